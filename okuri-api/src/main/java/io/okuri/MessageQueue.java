@@ -1,0 +1,124 @@
+package io.okuri;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/**
+ * One queue. Thread-safe, and valid until its node is closed or the queue is deleted: a queue that
+ * is created again under the same name is another queue, and must be opened anew.
+ *
+ * <p>A call that changes the queue completes only once the change is in the bucket. If it fails
+ * with {@link UnknownOutcomeException} the change may have been made, or may yet be. After any
+ * other failure it has not.
+ *
+ * <p>Futures complete on the node's callback threads, never on the thread that runs the queue.
+ */
+public interface MessageQueue {
+  /** The queue's name. */
+  QueueName name();
+
+  /**
+   * Sends a message and waits until it is durable. That includes the {@linkplain
+   * OkuriOptions#withLinger linger}, so a loop is far faster with {@link #sendAsync} or {@link
+   * #sendAll}.
+   */
+  SendResult send(Message message);
+
+  /**
+   * Starts a send. Blocks only while the node's {@linkplain OkuriOptions#withSendBufferBytes send
+   * buffer} is full. Cancelling the future does not call the message back.
+   */
+  CompletableFuture<SendResult> sendAsync(Message message);
+
+  /**
+   * Sends messages without lingering, and gives their results in order. This is no transaction: if
+   * only some were stored, it throws {@link UnknownOutcomeException}.
+   */
+  List<SendResult> sendAll(List<Message> messages);
+
+  /** Starts a {@link #sendAll}. Blocks as {@link #sendAsync} does. */
+  CompletableFuture<List<SendResult>> sendAllAsync(List<Message> messages);
+
+  /** Ends the linger of the sends that are waiting. Returns at once. */
+  void flush();
+
+  /** Claims one message, waiting up to {@code wait} for it. */
+  default Optional<Delivery> receive(Duration wait) {
+    return receive(ReceiveOptions.upTo(1).withWait(wait)).stream().findFirst();
+  }
+
+  /**
+   * Claims messages, roughly oldest first. Returns as soon as it has any, and may return fewer than
+   * are ready: about 16 MiB at most, for one. An empty result means that the bucket, read after the
+   * call began, had nothing to deliver.
+   */
+  List<Delivery> receive(ReceiveOptions options);
+
+  /** Starts a receive, which holds no thread. Cancelling the future gives back what it claimed. */
+  CompletableFuture<List<Delivery>> receiveAsync(ReceiveOptions options);
+
+  /**
+   * Removes a delivered message for good. An ack after the visibility timeout succeeds, unless the
+   * message has been claimed again.
+   *
+   * @throws StaleReceiptException if the message has been settled or claimed again
+   * @throws IllegalArgumentException if the receipt is garbled, or is another queue's
+   */
+  void ack(Receipt receipt);
+
+  /** Starts an {@link #ack}. */
+  CompletableFuture<Void> ackAsync(Receipt receipt);
+
+  /** Acks in one commit, and says in order what became of each receipt. */
+  List<Settlement> ackAll(List<Receipt> receipts);
+
+  /** Starts an {@link #ackAll}. */
+  CompletableFuture<List<Settlement>> ackAllAsync(List<Receipt> receipts);
+
+  /**
+   * Gives a message back, to be offered again after {@code delay}. The receipt is then stale.
+   *
+   * @throws StaleReceiptException as {@link #ack} does
+   */
+  void nack(Receipt receipt, Duration delay);
+
+  /** Starts a {@link #nack}. */
+  CompletableFuture<Void> nackAsync(Receipt receipt, Duration delay);
+
+  /** Nacks many, and says in order what became of each receipt. */
+  List<Settlement> nackAll(List<Receipt> receipts, Duration delay);
+
+  /** Starts a {@link #nackAll}. */
+  CompletableFuture<List<Settlement>> nackAllAsync(List<Receipt> receipts, Duration delay);
+
+  /**
+   * Keeps a message hidden until {@code visibility} from now. The receipt stays valid.
+   *
+   * @throws StaleReceiptException as {@link #ack} does
+   */
+  void extend(Receipt receipt, Duration visibility);
+
+  /** Starts an {@link #extend}. */
+  CompletableFuture<Void> extendAsync(Receipt receipt, Duration visibility);
+
+  /** Extends in one commit, and says in order what became of each receipt. */
+  List<Settlement> extendAll(List<Receipt> receipts, Duration visibility);
+
+  /** Starts an {@link #extendAll}. */
+  CompletableFuture<List<Settlement>> extendAllAsync(List<Receipt> receipts, Duration visibility);
+
+  /** Counts the messages. Writes nothing. */
+  QueueStats stats();
+
+  /**
+   * The ready messages, roughly oldest first, without claiming them. The stream reads them a few at
+   * a time as it is consumed, so {@code peek().limit(10)} is cheap on any backlog.
+   */
+  Stream<QueuedMessage> peek();
+
+  /** What an operator does to the queue as a whole. */
+  QueueAdmin admin();
+}

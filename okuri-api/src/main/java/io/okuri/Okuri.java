@@ -1,0 +1,88 @@
+package io.okuri;
+
+import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.spi.EngineProvider;
+import io.okuri.spi.StoreUrl;
+import java.util.List;
+import java.util.ServiceLoader;
+
+/**
+ * A node: this process's connection to the queues in one store.
+ *
+ * <pre>{@code
+ * try (Okuri okuri = Okuri.open("s3://jobs/prod")) {
+ *   MessageQueue invoices = okuri.openOrCreate("invoices");
+ *   invoices.send(Message.of(json));
+ *
+ *   for (Delivery delivery : invoices.receive(ReceiveOptions.upTo(10))) {
+ *     email(delivery.text());
+ *     invoices.ack(delivery.receipt());
+ *   }
+ * }
+ * }</pre>
+ *
+ * <p>A node is thread-safe. Open one and share it: calls on one node share requests, while separate
+ * nodes compete for them. It keeps nothing that matters, so it may die at any moment.
+ */
+public interface Okuri extends AutoCloseable {
+
+  /** As {@link #open(String, OkuriOptions)}, with the defaults. */
+  static Okuri open(String url) {
+    return open(url, OkuriOptions.defaults());
+  }
+
+  /**
+   * Starts a node on the store at a {@linkplain StoreUrl URL}. The store is first contacted when a
+   * queue is opened.
+   *
+   * @throws IllegalArgumentException if the URL is bad, or no adapter serves it
+   */
+  static Okuri open(String url, OkuriOptions options) {
+    return engine(options).open(StoreUrl.parse(url), options);
+  }
+
+  /** Starts a node on a store that the caller built, and closes after the node. */
+  static Okuri open(ConditionalObjectStore store, OkuriOptions options) {
+    return engine(options).open(store, options);
+  }
+
+  /**
+   * Opens a queue that exists.
+   *
+   * @throws QueueNotFoundException if it does not
+   */
+  MessageQueue queue(String name);
+
+  /** Opens a queue, creating it with the default settings if need be. Safe at every start-up. */
+  default MessageQueue openOrCreate(String name) {
+    return openOrCreate(name, QueueOptions.none());
+  }
+
+  /**
+   * Opens a queue, creating it if need be. Safe at every start-up, and on many nodes at once.
+   *
+   * @throws SettingsConflictException if it exists and differs in a setting that was asked for
+   */
+  MessageQueue openOrCreate(String name, QueueOptions options);
+
+  /** The queues in the store, in order of name. */
+  List<QueueName> queues();
+
+  /**
+   * Ends waiting receives, commits the sends and acks that were already called, and stops the
+   * node's threads. It waits for about the {@linkplain OkuriOptions#withTimeout timeout} at most.
+   * Later calls throw {@link IllegalStateException}.
+   */
+  @Override
+  void close();
+
+  private static EngineProvider engine(OkuriOptions options) {
+    return ServiceLoader.load(EngineProvider.class, options.classLoader())
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new OkuriException(
+                    "no engine found. Put okuri-engine on the class path, and in a shaded jar merge"
+                        + " the META-INF/services files"));
+  }
+}

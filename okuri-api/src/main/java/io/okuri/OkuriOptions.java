@@ -1,0 +1,172 @@
+package io.okuri;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one node behaves. Nothing here is stored, and nodes of one queue may differ. Immutable.
+ *
+ * <pre>{@code
+ * Okuri.open("s3://jobs/prod", OkuriOptions.defaults().withLinger(Duration.ofSeconds(1)))
+ * }</pre>
+ */
+public final class OkuriOptions {
+  /** Never changed once an {@code OkuriOptions} holds it, whose final field publishes it safely. */
+  private static final class Values {
+    Duration linger = Duration.ofMillis(100);
+    Duration timeout = Duration.ofSeconds(30);
+    int sendBufferBytes = 32 << 20;
+    boolean blockWhenFull = true;
+    InstantSource clock = InstantSource.system();
+    OkuriListener listener = new OkuriListener() {};
+    @Nullable ClassLoader classLoader;
+    @Nullable Executor storeExecutor;
+
+    Values copy() {
+      Values copy = new Values();
+      copy.linger = linger;
+      copy.timeout = timeout;
+      copy.sendBufferBytes = sendBufferBytes;
+      copy.blockWhenFull = blockWhenFull;
+      copy.clock = clock;
+      copy.listener = listener;
+      copy.classLoader = classLoader;
+      copy.storeExecutor = storeExecutor;
+      return copy;
+    }
+  }
+
+  private final Values values;
+
+  private OkuriOptions(Values values) {
+    this.values = values;
+  }
+
+  /** The defaults, which each {@code with} method states. */
+  public static OkuriOptions defaults() {
+    return new OkuriOptions(new Values());
+  }
+
+  /**
+   * How long a send waits for others to share its commit: 100 ms by default. Longer is cheaper. A
+   * full batch does not wait.
+   */
+  public OkuriOptions withLinger(Duration linger) {
+    Checks.within("the linger", linger, Duration.ZERO, Duration.ofMinutes(1));
+    return with(v -> v.linger = linger);
+  }
+
+  /** How long a call keeps trying through faults and contention: 30 seconds by default. */
+  public OkuriOptions withTimeout(Duration timeout) {
+    Checks.within("the timeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
+    return with(v -> v.timeout = timeout);
+  }
+
+  /**
+   * How many bytes of sends may wait to become durable: 32 MiB by default. A message that is larger
+   * than this is taken when nothing else waits.
+   */
+  public OkuriOptions withSendBufferBytes(int bytes) {
+    Checks.within("the send buffer's size", bytes, 1 << 10, 1 << 30);
+    return with(v -> v.sendBufferBytes = bytes);
+  }
+
+  /**
+   * What a send does when the buffer is full. By default it blocks its caller for up to the
+   * timeout. With {@code false} it fails at once with {@link OverloadedException}.
+   */
+  public OkuriOptions withBlockWhenFull(boolean block) {
+    return with(v -> v.blockWhenFull = block);
+  }
+
+  /** The clock that stamps messages and judges deadlines: the system's by default. */
+  public OkuriOptions withClock(InstantSource clock) {
+    return with(v -> v.clock = requireNonNull(clock));
+  }
+
+  /** Who hears of faults in the background, besides the log. */
+  public OkuriOptions withListener(OkuriListener listener) {
+    return with(v -> v.listener = requireNonNull(listener));
+  }
+
+  /** Where to look for adapters and the engine. */
+  public OkuriOptions withClassLoader(ClassLoader loader) {
+    return with(v -> v.classLoader = requireNonNull(loader));
+  }
+
+  /**
+   * Runs the blocking requests to the store on the caller's executor, which is never shut down. It
+   * should run many at once, and none on the submitting thread. By default a node has a pool of its
+   * own.
+   */
+  public OkuriOptions withStoreExecutor(Executor executor) {
+    return with(v -> v.storeExecutor = requireNonNull(executor));
+  }
+
+  /** See {@link #withLinger}. */
+  public Duration linger() {
+    return values.linger;
+  }
+
+  /** See {@link #withTimeout}. */
+  public Duration timeout() {
+    return values.timeout;
+  }
+
+  /** See {@link #withSendBufferBytes}. */
+  public int sendBufferBytes() {
+    return values.sendBufferBytes;
+  }
+
+  /** See {@link #withBlockWhenFull}. */
+  public boolean blockWhenFull() {
+    return values.blockWhenFull;
+  }
+
+  /** See {@link #withClock}. */
+  public InstantSource clock() {
+    return values.clock;
+  }
+
+  /** See {@link #withListener}. */
+  public OkuriListener listener() {
+    return values.listener;
+  }
+
+  /**
+   * The loader that was set. Otherwise it is the calling thread's context loader if that sees this
+   * copy of okuri, and okuri's own if not.
+   */
+  public ClassLoader classLoader() {
+    if (values.classLoader != null) {
+      return values.classLoader;
+    }
+    ClassLoader context = Thread.currentThread().getContextClassLoader();
+    return context != null && seesOkuri(context) ? context : Okuri.class.getClassLoader();
+  }
+
+  /** See {@link #withStoreExecutor}. */
+  public Optional<Executor> storeExecutor() {
+    return Optional.ofNullable(values.storeExecutor);
+  }
+
+  private OkuriOptions with(Consumer<Values> change) {
+    Values copy = values.copy();
+    change.accept(copy);
+    return new OkuriOptions(copy);
+  }
+
+  private static boolean seesOkuri(ClassLoader loader) {
+    try {
+      return Class.forName(Okuri.class.getName(), false, loader) == Okuri.class;
+    } catch (ClassNotFoundException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package io.okuri;
+
+import java.util.List;
+import java.util.Map;
+
+/** What an operator does to a queue as a whole. Every call is safe while the queue is in use. */
+public interface QueueAdmin {
+  /** The settings, as the bucket has them now. */
+  QueueSettings settings();
+
+  /** Changes the settings that {@code options} sets, and returns them all. */
+  QueueSettings configure(QueueOptions options);
+
+  /** Stops new deliveries on every node. Sends, acks, nacks and extensions go on. */
+  void pause();
+
+  /** Ends a {@link #pause}. */
+  void resume();
+
+  /**
+   * Discards every message, those in flight and those set aside by {@link #repair} too.
+   *
+   * @return how many were ready, in flight or delayed
+   */
+  long purge();
+
+  /** Discards the queue and its messages. A small tombstone stays, and the name can be reused. */
+  void delete();
+
+  /**
+   * The manifest as a tree of maps, lists, strings, numbers and booleans, with no message bodies.
+   * It is for people: its shape may change in any release.
+   */
+  Map<String, Object> inspect();
+
+  /** Reads and verifies every object that the queue names. Writes nothing. */
+  CheckReport check();
+
+  /**
+   * Sets aside the messages that {@link #check} finds unreadable, so that they are no longer
+   * offered. Their objects stay in the bucket until a {@link #purge}, and readable messages in the
+   * same objects are still delivered.
+   *
+   * @return what was set aside
+   */
+  List<Damage> repair();
+
+  /**
+   * Deletes now every object of the queue that it does not need. Nodes also do this in the
+   * background.
+   *
+   * @return how many objects were deleted
+   */
+  long gc();
+}

@@ -1,0 +1,30 @@
+package io.okuri;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Instant;
+import java.util.Map;
+import java.util.UUID;
+
+/** A message as its queue holds it. */
+public interface QueuedMessage {
+  /** The id that its send returned. */
+  UUID id();
+
+  /** A copy of the body. */
+  byte[] body();
+
+  /** The body as UTF-8 text, with U+FFFD for any bytes that are not. */
+  default String text() {
+    return new String(body(), UTF_8);
+  }
+
+  /** The attributes, in order of name. */
+  Map<String, String> attributes();
+
+  /** When it was sent, by the sender's clock. */
+  Instant sentAt();
+
+  /** How many times it has been delivered: 1 in its first {@link Delivery}, and 0 before that. */
+  int attempt();
+}

@@ -1,0 +1,61 @@
+package io.okuri;
+
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How much to receive, and how long to wait for it. Immutable.
+ *
+ * <pre>{@code
+ * queue.receive(ReceiveOptions.upTo(100).withWait(Duration.ofSeconds(20)))
+ * }</pre>
+ */
+public final class ReceiveOptions {
+  /** The most messages that one receive may ask for. */
+  public static final int MAX_MESSAGES = 10_000;
+
+  private static final Duration MAX_WAIT = Duration.ofDays(365);
+
+  private final int max;
+  private final Duration wait;
+  private final @Nullable Duration visibility;
+
+  private ReceiveOptions(int max, Duration wait, @Nullable Duration visibility) {
+    this.max = max;
+    this.wait = wait;
+    this.visibility = visibility;
+  }
+
+  /** At most {@code max} messages, with no wait, under the queue's own visibility timeout. */
+  public static ReceiveOptions upTo(int max) {
+    Checks.within("the number of messages to receive", max, 1, MAX_MESSAGES);
+    return new ReceiveOptions(max, Duration.ZERO, null);
+  }
+
+  /** Waits this long for a first message: a long poll. */
+  public ReceiveOptions withWait(Duration wait) {
+    Checks.within("the wait", wait, Duration.ZERO, MAX_WAIT);
+    return new ReceiveOptions(max, wait, visibility);
+  }
+
+  /** Hides the messages from other receivers for this long, whatever the queue's setting. */
+  public ReceiveOptions withVisibility(Duration visibility) {
+    return new ReceiveOptions(max, wait, Checks.visibility(visibility));
+  }
+
+  /** The most messages to return. */
+  public int max() {
+    return max;
+  }
+
+  /** How long to wait for a first message. */
+  public Duration waitTime() {
+    return wait;
+  }
+
+  /** The visibility timeout, if it is not the queue's. */
+  public Optional<Duration> visibility() {
+    return Optional.ofNullable(visibility);
+  }
+}
