@@ -10,4 +10,18 @@
 
   <artifactId>okuri-adapter-local</artifactId>
   <description>The file: and mem: stores.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.jimfs</groupId>
+      <artifactId>jimfs</artifactId>
+      <version>1.3.2</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,271 @@
+package io.okuri.local;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.READ;
+
+import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.spi.KeyPage;
+import io.okuri.spi.ReadResult;
+import io.okuri.spi.StoreException;
+import io.okuri.spi.StoreLimits;
+import io.okuri.spi.StoredObject;
+import io.okuri.spi.Version;
+import io.okuri.spi.WriteResult;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A store in a directory, which any number of threads and processes on one host may share. It is
+ * not safe across hosts on a network file system.
+ *
+ * <p>An object is a file that holds exactly its bytes, at the path that its key spells, so a
+ * bucket's prefix can be copied into a directory and opened there. The store adds only {@code
+ * .lock} and {@code .drafts}, which a copy may leave out. Nothing else in a process that is writing
+ * to the store should open those, since closing a file drops the process's lock on it.
+ *
+ * <p>A write syncs its body to a draft, renames that into place under the lock, and syncs the
+ * directories. A writer may be killed at any point, and the next write removes its draft. If one is
+ * suspended while it holds the lock, other writes fail after five seconds with a retryable error.
+ * Reads take no lock and write nothing.
+ *
+ * <p>Every write gets a new version, made from the file's modification time, and replacing an
+ * absent key is refused.
+ */
+public final class FileStore implements ConditionalObjectStore {
+  private static final Duration LOCK_PATIENCE = Duration.ofSeconds(5);
+  private static final int MAX_READ_ATTEMPTS = 100;
+
+  /** Large, because each page reads its directories from the start. */
+  private static final int PAGE_SIZE = 10_000;
+
+  private final Path root;
+  private final Path drafts;
+  private final StoreLock lock;
+  private final InstantSource clock;
+
+  FileStore(Path root, InstantSource clock, Duration lockPatience) {
+    this.root = root;
+    this.drafts = root.resolve(".drafts");
+    this.lock = new StoreLock(root, lockPatience);
+    this.clock = clock;
+  }
+
+  /**
+   * Opens the store in a directory. One that does not exist is an empty store, and the first write
+   * creates it.
+   *
+   * @throws StoreException if something other than a directory is in the way
+   */
+  public static FileStore open(Path directory) {
+    Path root = directory.toAbsolutePath();
+    for (Path path = root; path != null; path = path.getParent()) {
+      if (Files.exists(path, NOFOLLOW_LINKS) && !Files.isDirectory(path)) {
+        throw new StoreException(
+            StoreException.Kind.NO_BUCKET,
+            "cannot open a store in %s: %s is not a directory".formatted(root, path));
+      }
+    }
+    return new FileStore(root, InstantSource.system(), LOCK_PATIENCE);
+  }
+
+  @Override
+  public Optional<StoredObject> read(String key) {
+    return read(key, 0, Long.MAX_VALUE);
+  }
+
+  @Override
+  public ReadResult readIfChanged(String key, Version known) {
+    try {
+      if (versionOf(key).equals(Optional.of(known))) {
+        return new ReadResult.Unchanged();
+      }
+    } catch (IOException e) {
+      throw Failures.translate("read " + key, root, e);
+    }
+    return read(key).map(ReadResult.class::cast).orElseGet(ReadResult.Absent::new);
+  }
+
+  @Override
+  public Optional<byte[]> readRange(String key, long offset, int length) {
+    Keys.checkRange(offset, length);
+    return read(key, offset, length).map(StoredObject::body);
+  }
+
+  @Override
+  public WriteResult create(String key, byte[] body) {
+    return write("create " + key, Keys.checkKey(key), Optional.empty(), body);
+  }
+
+  @Override
+  public WriteResult replace(String key, Version expected, byte[] body) {
+    return write("replace " + key, Keys.checkKey(key), Optional.of(expected), body);
+  }
+
+  @Override
+  public void delete(List<String> keys) {
+    keys.forEach(Keys::checkKey);
+    Set<Path> directories = new HashSet<>();
+    for (String key : keys) {
+      try {
+        if (find(key).isPresent()) {
+          lock.holding(stamps -> unlink(key, stamps))
+              .map(Path::getParent)
+              .ifPresent(directories::add);
+        }
+      } catch (IOException e) {
+        throw Failures.translate("delete " + key, root, e);
+      }
+    }
+    try {
+      for (Path directory : directories) {
+        Disk.syncUpTo(root, directory);
+      }
+    } catch (IOException e) {
+      throw Failures.translate("sync deletions", root, e);
+    }
+  }
+
+  @Override
+  public KeyPage list(String prefix, @Nullable String pageToken) {
+    try {
+      return Listing.page(root, prefix, pageToken, PAGE_SIZE);
+    } catch (IOException e) {
+      throw Failures.translate("list '" + prefix + "'", root, e);
+    }
+  }
+
+  @Override
+  public StoreLimits limits() {
+    return StoreLimits.none();
+  }
+
+  /** Does nothing: the store holds no file or thread between calls. */
+  @Override
+  public void close() {}
+
+  @Override
+  public String toString() {
+    return "file:" + root;
+  }
+
+  /**
+   * Java cannot ask an open file for its modification time. But stamps never recur, so a file that
+   * is found both before and after opening is the one that was opened.
+   */
+  private Optional<StoredObject> read(String key, long offset, long length) {
+    try {
+      for (int attempt = 0; attempt < MAX_READ_ATTEMPTS; attempt++) {
+        Optional<ObjectFile> found = find(key);
+        if (found.isEmpty()) {
+          return Optional.empty();
+        }
+        ObjectFile file = found.get();
+        try (FileChannel channel = FileChannel.open(file.path(), READ)) {
+          if (find(key).equals(found)) {
+            return Optional.of(
+                new StoredObject(Disk.read(channel, offset, length), file.version()));
+          }
+        } catch (NoSuchFileException justDeleted) {
+          return Optional.empty();
+        }
+      }
+      throw new IOException("it is replaced faster than it can be opened");
+    } catch (IOException e) {
+      throw Failures.translate("read " + key, root, e);
+    }
+  }
+
+  private WriteResult write(String operation, String key, Optional<Version> expected, byte[] body) {
+    Optional<Draft> begun;
+    try {
+      prepareDirectory();
+      // Checking early spares most losers of a race from writing and syncing a body.
+      begun =
+          lock.holding(
+              stamps ->
+                  versionOf(key).equals(expected)
+                      ? Optional.of(Draft.begin(drafts))
+                      : Optional.empty());
+    } catch (IOException e) {
+      throw Failures.translate(operation, root, e);
+    }
+    if (begun.isEmpty()) {
+      return new WriteResult.Refused();
+    }
+    Draft draft = begun.get();
+    try {
+      draft.fill(body);
+      Optional<ObjectFile> written = lock.holding(stamps -> swap(key, expected, draft, stamps));
+      if (written.isEmpty()) {
+        return new WriteResult.Refused();
+      }
+      Disk.syncUpTo(root, written.get().path().getParent());
+      return new WriteResult.Applied(written.get().version());
+    } catch (IOException e) {
+      StoreException failure = Failures.translate(operation, root, e);
+      if (draft.mayBePublished()) {
+        return new WriteResult.Unknown(failure);
+      }
+      throw failure;
+    } finally {
+      draft.close();
+    }
+  }
+
+  /** The compare-and-swap itself. Returns the new file, or nothing if the condition fails. */
+  private Optional<ObjectFile> swap(
+      String key, Optional<Version> expected, Draft draft, Stamps stamps) throws IOException {
+    Path path = pathOf(key);
+    Optional<ObjectFile> current = ObjectFile.at(path);
+    if (!current.map(ObjectFile::version).equals(expected)) {
+      return Optional.empty();
+    }
+    if (current.isPresent()) {
+      stamps.retire(current.get().stamp());
+    }
+    return Optional.of(draft.publish(path, stamps, clock.instant()));
+  }
+
+  /** Returns the path that was removed, if the key is still there. */
+  private Optional<Path> unlink(String key, Stamps stamps) throws IOException {
+    Optional<ObjectFile> current = find(key);
+    if (current.isPresent()) {
+      ObjectFile file = current.get();
+      stamps.retire(file.stamp());
+      Files.delete(file.path());
+      Disk.pruneParents(file.path(), root);
+    }
+    return current.map(ObjectFile::path);
+  }
+
+  /** Makes {@code .drafts} last, so that finding it proves that the root itself is durable. */
+  private void prepareDirectory() throws IOException {
+    if (!Files.isDirectory(drafts)) {
+      Disk.createParents(drafts);
+      Disk.syncAncestors(root);
+      Files.createDirectories(drafts);
+    }
+  }
+
+  private Optional<Version> versionOf(String key) throws IOException {
+    return find(key).map(ObjectFile::version);
+  }
+
+  private Optional<ObjectFile> find(String key) throws IOException {
+    return ObjectFile.at(pathOf(key));
+  }
+
+  private Path pathOf(String key) throws IOException {
+    return Layout.resolve(root, Keys.split(Keys.checkKey(key)));
+  }
+}

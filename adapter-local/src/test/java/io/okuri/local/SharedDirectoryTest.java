@@ -1,0 +1,139 @@
+package io.okuri.local;
+
+import static io.okuri.local.StoreContract.applied;
+import static io.okuri.local.StoreContract.bytes;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import io.okuri.local.Peer.Role;
+import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.spi.StoreException;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.Timeout.ThreadMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One directory, shared with real processes that race, stall and are killed. */
+@Timeout(value = 5, unit = MINUTES, threadMode = ThreadMode.SEPARATE_THREAD)
+final class SharedDirectoryTest {
+  @TempDir Path scratch;
+  private Path root;
+  private FileStore store;
+
+  @BeforeEach
+  void startCounterAtOne() {
+    root = scratch.resolve("store");
+    store = FileStore.open(root);
+    Counter.add(store, 1);
+  }
+
+  @Test
+  void processesThreadsLinksAndClassLoadersTogetherLoseNoUpdate() throws Exception {
+    Path link = Files.createSymbolicLink(scratch.resolve("link"), root);
+    try (Peer first = new Peer(Role.COUNT, root);
+        Peer second = new Peer(Role.COUNT, link);
+        URLClassLoader loader = new SecondCopy()) {
+      Class<?> copy = loader.loadClass(FileStore.class.getName());
+      assertThat(copy).isNotEqualTo(FileStore.class);
+      List<ConditionalObjectStore> clients =
+          List.of(
+              store,
+              store,
+              FileStore.open(link),
+              (ConditionalObjectStore) copy.getMethod("open", Path.class).invoke(null, root));
+      first.await();
+      second.await();
+
+      Race.run(clients.size(), racer -> Counter.add(clients.get(racer), 25));
+
+      long added = 2 + first.finish() + second.finish() + 4 * 25;
+      assertThat(Counter.value(store)).isEqualTo(1 + added);
+    }
+  }
+
+  @Test
+  void killingAWriterLosesNoAppliedWriteAndTearsNone() throws IOException {
+    for (int round = 0; round < 4; round++) {
+      long before = Counter.value(store);
+      try (Peer peer = new Peer(Role.COUNT, root)) {
+        peer.await();
+        Counter.add(store, 5);
+
+        long reported = before + 1 + 5 + peer.kill();
+
+        // The last write may have landed unreported.
+        assertThat(Counter.value(store)).isBetween(reported, reported + 1);
+      }
+    }
+    assertThat(store.list("", null).keys()).containsExactly(Counter.KEY);
+  }
+
+  @Test
+  void aDeadWritersDraftIsNeverListedAndTheNextWriteRemovesIt() throws IOException {
+    try (Peer peer = new Peer(Role.STALL_IN_DRAFT, root)) {
+      peer.await();
+      peer.kill();
+    }
+    assertThat(root.resolve(".drafts")).isNotEmptyDirectory();
+    assertThat(store.list("", null).keys()).containsExactly(Counter.KEY);
+
+    Counter.add(store, 1);
+
+    assertThat(root.resolve(".drafts")).isEmptyDirectory();
+  }
+
+  @Test
+  void aSlowWriterHoldsUpNobodyAndKeepsItsDraft() throws IOException {
+    try (Peer peer = new Peer(Role.STALL_IN_DRAFT, root)) {
+      peer.await();
+      Counter.add(store, 1);
+      peer.finish();
+    }
+
+    assertThat(store.readRange("slow", 0, 10)).contains(bytes("slow"));
+  }
+
+  @Test
+  void aStalledLockHolderFailsWritesRetryablyUntilItDiesAndNeverStopsReads() throws IOException {
+    FileStore impatient = new FileStore(root, InstantSource.system(), Duration.ofMillis(20));
+    try (Peer peer = new Peer(Role.STALL_IN_LOCK, root)) {
+      peer.await();
+
+      assertThatExceptionOfType(StoreException.class)
+          .isThrownBy(() -> impatient.create("key", bytes("body")))
+          .withMessageContaining("another process has held " + root.resolve(".lock"))
+          .matches(StoreException::isRetryable);
+      assertThat(Counter.value(impatient)).isEqualTo(1);
+
+      peer.kill();
+      applied(impatient.create("key", bytes("body")));
+    }
+  }
+
+  /** Loads the adapter again, as a second application in one server would. */
+  private static final class SecondCopy extends URLClassLoader {
+    SecondCopy() {
+      super(new URL[] {FileStore.class.getProtectionDomain().getCodeSource().getLocation()});
+    }
+
+    @Override
+    protected synchronized Class<?> loadClass(String name, boolean resolve)
+        throws ClassNotFoundException {
+      if (!name.startsWith(FileStore.class.getPackageName())) {
+        return FileStore.class.getClassLoader().loadClass(name);
+      }
+      Class<?> loaded = findLoadedClass(name);
+      return loaded != null ? loaded : findClass(name);
+    }
+  }
+}
