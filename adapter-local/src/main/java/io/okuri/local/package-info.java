@@ -1,5 +1,5 @@
 /**
- * The stores that need no server: {@link io.okuri.local.FileStore} in a directory, and {@link
+ * The stores that need no server: {@link io.okuri.local.DirectoryStore} in a directory, and {@link
  * io.okuri.local.MemoryStore} on the heap.
  */
 @NullMarked

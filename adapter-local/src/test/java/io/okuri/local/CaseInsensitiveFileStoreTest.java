@@ -21,7 +21,7 @@ final class CaseInsensitiveFileStoreTest extends StoreContract {
 
   @Override
   ConditionalObjectStore client() {
-    return FileStore.open(root);
+    return DirectoryStore.open(root);
   }
 
   @AfterEach
@@ -61,7 +61,7 @@ final class CaseInsensitiveFileStoreTest extends StoreContract {
       Files.copy(root.resolve("q").resolve(name), copy.resolve(name));
     }
 
-    store = FileStore.open(copy);
+    store = DirectoryStore.open(copy);
 
     assertThat(keys("")).containsExactlyInAnyOrder("jobs", "Jobs");
     assertThat(text("Jobs")).isEqualTo("upper");

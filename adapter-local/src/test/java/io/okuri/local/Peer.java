@@ -76,7 +76,8 @@ final class Peer implements AutoCloseable {
     StoreLock lock = new StoreLock(root, Duration.ofMinutes(1));
     switch (Role.valueOf(args[0])) {
       case COUNT -> {
-        FileStore store = new FileStore(root, InstantSource.system(), Duration.ofMinutes(1));
+        DirectoryStore store =
+            new DirectoryStore(root, InstantSource.system(), Duration.ofMinutes(1));
         while (System.in.available() == 0 && !System.out.checkError()) {
           Counter.add(store, 1);
           System.out.println("added");
@@ -87,7 +88,7 @@ final class Peer implements AutoCloseable {
         try (Draft draft = lock.holding(stamps -> Draft.begin(root.resolve(".drafts")))) {
           draft.fill("slow".getBytes(UTF_8));
           // A second write by this process must not cost the first its lock.
-          Counter.add(FileStore.open(root), 1);
+          Counter.add(DirectoryStore.open(root), 1);
           stall();
           lock.holding(stamps -> draft.publish(root.resolve("slow"), stamps, Instant.now()));
         }

@@ -28,12 +28,12 @@ import org.junit.jupiter.api.io.TempDir;
 final class SharedDirectoryTest {
   @TempDir Path scratch;
   private Path root;
-  private FileStore store;
+  private DirectoryStore store;
 
   @BeforeEach
   void startCounterAtOne() {
     root = scratch.resolve("store");
-    store = FileStore.open(root);
+    store = DirectoryStore.open(root);
     Counter.add(store, 1);
   }
 
@@ -43,13 +43,13 @@ final class SharedDirectoryTest {
     try (Peer first = new Peer(Role.COUNT, root);
         Peer second = new Peer(Role.COUNT, link);
         URLClassLoader loader = new SecondCopy()) {
-      Class<?> copy = loader.loadClass(FileStore.class.getName());
-      assertThat(copy).isNotEqualTo(FileStore.class);
+      Class<?> copy = loader.loadClass(DirectoryStore.class.getName());
+      assertThat(copy).isNotEqualTo(DirectoryStore.class);
       List<ConditionalObjectStore> clients =
           List.of(
               store,
               store,
-              FileStore.open(link),
+              DirectoryStore.open(link),
               (ConditionalObjectStore) copy.getMethod("open", Path.class).invoke(null, root));
       first.await();
       second.await();
@@ -105,7 +105,8 @@ final class SharedDirectoryTest {
 
   @Test
   void aStalledLockHolderFailsWritesRetryablyUntilItDiesAndNeverStopsReads() throws IOException {
-    FileStore impatient = new FileStore(root, InstantSource.system(), Duration.ofMillis(20));
+    DirectoryStore impatient =
+        new DirectoryStore(root, InstantSource.system(), Duration.ofMillis(20));
     try (Peer peer = new Peer(Role.STALL_IN_LOCK, root)) {
       peer.await();
 
@@ -123,14 +124,14 @@ final class SharedDirectoryTest {
   /** Loads the adapter again, as a second application in one server would. */
   private static final class SecondCopy extends URLClassLoader {
     SecondCopy() {
-      super(new URL[] {FileStore.class.getProtectionDomain().getCodeSource().getLocation()});
+      super(new URL[] {DirectoryStore.class.getProtectionDomain().getCodeSource().getLocation()});
     }
 
     @Override
     protected synchronized Class<?> loadClass(String name, boolean resolve)
         throws ClassNotFoundException {
-      if (!name.startsWith(FileStore.class.getPackageName())) {
-        return FileStore.class.getClassLoader().loadClass(name);
+      if (!name.startsWith(DirectoryStore.class.getPackageName())) {
+        return DirectoryStore.class.getClassLoader().loadClass(name);
       }
       Class<?> loaded = findLoadedClass(name);
       return loaded != null ? loaded : findClass(name);

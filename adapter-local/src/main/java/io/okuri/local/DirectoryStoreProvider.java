@@ -6,10 +6,10 @@ import io.okuri.spi.StoreUrl;
 import java.nio.file.Path;
 import java.util.Set;
 
-/** Opens {@code file:/path}, or a plain path, as a {@link FileStore}. */
-public final class FileStoreProvider implements StoreProvider {
+/** Opens {@code file:/path}, or a plain path, as a {@link DirectoryStore}. */
+public final class DirectoryStoreProvider implements StoreProvider {
   /** For {@link java.util.ServiceLoader}. */
-  public FileStoreProvider() {}
+  public DirectoryStoreProvider() {}
 
   @Override
   public String scheme() {
@@ -23,6 +23,6 @@ public final class FileStoreProvider implements StoreProvider {
 
   @Override
   public ConditionalObjectStore open(StoreUrl url) {
-    return FileStore.open(Path.of(url.path()));
+    return DirectoryStore.open(Path.of(url.path()));
   }
 }

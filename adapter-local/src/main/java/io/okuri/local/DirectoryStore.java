@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Every write gets a new version, made from the file's modification time, and replacing an
  * absent key is refused.
  */
-public final class FileStore implements ConditionalObjectStore {
+public final class DirectoryStore implements ConditionalObjectStore {
   private static final Duration LOCK_PATIENCE = Duration.ofSeconds(5);
   private static final int MAX_READ_ATTEMPTS = 100;
 
@@ -53,7 +53,7 @@ public final class FileStore implements ConditionalObjectStore {
   private final StoreLock lock;
   private final InstantSource clock;
 
-  FileStore(Path root, InstantSource clock, Duration lockPatience) {
+  DirectoryStore(Path root, InstantSource clock, Duration lockPatience) {
     this.root = root;
     this.drafts = root.resolve(".drafts");
     this.lock = new StoreLock(root, lockPatience);
@@ -66,7 +66,7 @@ public final class FileStore implements ConditionalObjectStore {
    *
    * @throws StoreException if something other than a directory is in the way
    */
-  public static FileStore open(Path directory) {
+  public static DirectoryStore open(Path directory) {
     Path root = directory.toAbsolutePath();
     for (Path path = root; path != null; path = path.getParent()) {
       if (Files.exists(path, NOFOLLOW_LINKS) && !Files.isDirectory(path)) {
@@ -75,7 +75,7 @@ public final class FileStore implements ConditionalObjectStore {
             "cannot open a store in %s: %s is not a directory".formatted(root, path));
       }
     }
-    return new FileStore(root, InstantSource.system(), LOCK_PATIENCE);
+    return new DirectoryStore(root, InstantSource.system(), LOCK_PATIENCE);
   }
 
   @Override

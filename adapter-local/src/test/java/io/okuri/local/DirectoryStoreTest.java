@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The file store on the real file system, under a clock that never ticks. */
-final class FileStoreTest extends StoreContract {
+final class DirectoryStoreTest extends StoreContract {
   private static final Instant NOW = Instant.parse("2025-01-01T00:00:00Z");
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
@@ -34,12 +34,12 @@ final class FileStoreTest extends StoreContract {
 
   @Override
   ConditionalObjectStore client() {
-    return new FileStore(root(), InstantSource.fixed(NOW), PATIENCE);
+    return new DirectoryStore(root(), InstantSource.fixed(NOW), PATIENCE);
   }
 
   @Test
   void nothingIsCreatedUntilTheFirstWrite() {
-    FileStore opened = FileStore.open(root());
+    DirectoryStore opened = DirectoryStore.open(root());
     opened.read("a/b");
     opened.list("", null);
     opened.delete(List.of("a/b"));
@@ -104,7 +104,8 @@ final class FileStoreTest extends StoreContract {
 
   @Test
   void aClockThatStepsBackBringsNoVersionBack() {
-    FileStore ahead = new FileStore(root(), InstantSource.fixed(NOW.plusSeconds(60)), PATIENCE);
+    DirectoryStore ahead =
+        new DirectoryStore(root(), InstantSource.fixed(NOW.plusSeconds(60)), PATIENCE);
     Version a = put("key", "A");
     Version b = applied(ahead.replace("key", a, bytes("B")));
 
@@ -117,7 +118,7 @@ final class FileStoreTest extends StoreContract {
 
     for (Path directory : List.of(file, file.resolve("below"))) {
       assertThatExceptionOfType(StoreException.class)
-          .isThrownBy(() -> FileStore.open(directory))
+          .isThrownBy(() -> DirectoryStore.open(directory))
           .withMessageEndingWith(file + " is not a directory")
           .returns(Kind.NO_BUCKET, StoreException::kind);
     }
