@@ -119,7 +119,7 @@ public final class StoreUrl {
    */
   public String path() {
     if (!authority.isEmpty()) {
-      throw bad(scheme + ": takes no host, so leave out the //");
+      throw bad(scheme + ": takes no host; write " + scheme + ":/path or " + scheme + ":name");
     }
     if (path.isEmpty()) {
       throw bad("nothing follows " + scheme + ":");

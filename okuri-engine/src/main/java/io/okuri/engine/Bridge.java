@@ -1,0 +1,116 @@
+package io.okuri.engine;
+
+import io.okuri.OkuriException;
+import io.okuri.OkuriListener;
+import io.okuri.OkuriOptions;
+import io.okuri.QueueName;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.model.Limits;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Ports;
+import io.okuri.engine.port.StorePort;
+import io.okuri.engine.queue.Node;
+import io.okuri.engine.runtime.Entropy;
+import io.okuri.engine.runtime.PooledStore;
+import io.okuri.engine.runtime.Threads;
+import io.okuri.spi.ConditionalObjectStore;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Carries calls from the application's threads to a node's loop, and their results back. */
+final class Bridge {
+  private static final System.Logger LOG = System.getLogger("io.okuri");
+
+  private final Threads threads = new Threads();
+  private final OkuriOptions options;
+  private final Node node;
+  private final SendBuffer sendBuffer;
+
+  Bridge(ConditionalObjectStore store, OkuriOptions options) {
+    this.options = options;
+    StorePort port =
+        new PooledStore(store, options.storeExecutor().orElse(threads.store()), threads);
+    Ports ports = new Ports(threads, options.clock(), new Entropy(), port);
+    this.node = new Node(ports, options, Limits.STANDARD, new Reporter());
+    this.sendBuffer = new SendBuffer(options);
+  }
+
+  Node node() {
+    return node;
+  }
+
+  SendBuffer sendBuffer() {
+    return sendBuffer;
+  }
+
+  /** Starts an operation on the loop. The future completes there, so no user may be given it. */
+  <T> CompletableFuture<T> start(Supplier<CompletableFuture<T>> operation) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    if (!threads.post(() -> Futures.relay(node.call(operation), result))) {
+      result.completeExceptionally(new IllegalStateException("the node is closed"));
+    }
+    return result;
+  }
+
+  <T> T run(Supplier<CompletableFuture<T>> operation) {
+    return await(start(operation));
+  }
+
+  void post(Runnable task) {
+    threads.post(task);
+  }
+
+  /** The same result, on a future that the application may do anything with. */
+  <T> CompletableFuture<T> handOver(CompletableFuture<T> internal) {
+    return handOver(internal, unwanted -> {});
+  }
+
+  /** As {@link #handOver(CompletableFuture)}, saying on the loop if the result came too late. */
+  <T> CompletableFuture<T> handOver(CompletableFuture<T> internal, Consumer<T> onUnwanted) {
+    CompletableFuture<T> external = new CompletableFuture<>();
+    Futures.when(
+        internal,
+        value ->
+            threads.callBack(
+                () -> {
+                  if (!external.complete(value)) {
+                    post(() -> onUnwanted.accept(value));
+                  }
+                }),
+        failure -> threads.callBack(() -> external.completeExceptionally(failure)));
+    return external;
+  }
+
+  static <T> T await(CompletableFuture<T> future) {
+    try {
+      return future.get();
+    } catch (ExecutionException e) {
+      throw Futures.unwrap(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new UnknownOutcomeException("interrupted while waiting for the store", e);
+    }
+  }
+
+  void close() {
+    CompletableFuture<Void> closed = new CompletableFuture<>();
+    if (threads.post(() -> Futures.relay(Futures.attempt(node::close), closed))) {
+      closed.join();
+    }
+    threads.stop();
+  }
+
+  private final class Reporter implements OkuriListener {
+    @Override
+    public void onFault(QueueName queue, OkuriException fault) {
+      threads.callBack(
+          () -> {
+            LOG.log(Level.WARNING, "queue {0}: {1}", queue, fault.getMessage());
+            options.listener().onFault(queue, fault);
+          });
+    }
+  }
+}

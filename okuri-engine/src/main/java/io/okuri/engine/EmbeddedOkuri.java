@@ -1,0 +1,52 @@
+package io.okuri.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.MessageQueue;
+import io.okuri.Okuri;
+import io.okuri.QueueName;
+import io.okuri.QueueOptions;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** A node on threads of its own. */
+final class EmbeddedOkuri implements Okuri {
+  private final Bridge bridge;
+  private final Runnable closeStore;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  EmbeddedOkuri(Bridge bridge, Runnable closeStore) {
+    this.bridge = bridge;
+    this.closeStore = closeStore;
+  }
+
+  @Override
+  public MessageQueue queue(String name) {
+    QueueName checked = new QueueName(name);
+    return new EmbeddedQueue(bridge, bridge.run(() -> bridge.node().open(checked)));
+  }
+
+  @Override
+  public MessageQueue openOrCreate(String name, QueueOptions options) {
+    QueueName checked = new QueueName(name);
+    requireNonNull(options);
+    return new EmbeddedQueue(
+        bridge, bridge.run(() -> bridge.node().openOrCreate(checked, options)));
+  }
+
+  @Override
+  public List<QueueName> queues() {
+    return bridge.run(bridge.node()::list);
+  }
+
+  @Override
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      try {
+        bridge.close();
+      } finally {
+        closeStore.run();
+      }
+    }
+  }
+}

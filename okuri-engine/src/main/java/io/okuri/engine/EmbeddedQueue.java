@@ -1,0 +1,219 @@
+package io.okuri.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.Delivery;
+import io.okuri.Durations;
+import io.okuri.Message;
+import io.okuri.MessageQueue;
+import io.okuri.QueueAdmin;
+import io.okuri.QueueName;
+import io.okuri.QueueSettings;
+import io.okuri.QueueStats;
+import io.okuri.QueuedMessage;
+import io.okuri.Receipt;
+import io.okuri.ReceiveOptions;
+import io.okuri.SendResult;
+import io.okuri.Settlement;
+import io.okuri.StaleReceiptException;
+import io.okuri.engine.format.ReceiptCodec;
+import io.okuri.engine.model.Ticket;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.transition.Settle;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/** Checks a call's arguments on the caller's thread, and hands the rest to the loop. */
+final class EmbeddedQueue implements MessageQueue {
+  private final Bridge bridge;
+  private final OpenQueue queue;
+  private final Sender sender;
+  private final ReceiptCodec receipts;
+
+  EmbeddedQueue(Bridge bridge, OpenQueue queue) {
+    this.bridge = bridge;
+    this.queue = queue;
+    this.sender = new Sender(bridge, queue);
+    this.receipts = new ReceiptCodec(queue.name());
+  }
+
+  @Override
+  public QueueName name() {
+    return queue.name();
+  }
+
+  @Override
+  public SendResult send(Message message) {
+    return Bridge.await(sender.send(message));
+  }
+
+  @Override
+  public CompletableFuture<SendResult> sendAsync(Message message) {
+    return bridge.handOver(sender.send(message));
+  }
+
+  @Override
+  public List<SendResult> sendAll(List<Message> messages) {
+    return Bridge.await(sender.sendAll(messages));
+  }
+
+  @Override
+  public CompletableFuture<List<SendResult>> sendAllAsync(List<Message> messages) {
+    return bridge.handOver(sender.sendAll(messages));
+  }
+
+  @Override
+  public void flush() {
+    sender.flush();
+  }
+
+  @Override
+  public List<Delivery> receive(ReceiveOptions options) {
+    CompletableFuture<List<Delivery>> received = receiveAsync(options);
+    try {
+      return Bridge.await(received);
+    } finally {
+      received.cancel(false);
+    }
+  }
+
+  @Override
+  public CompletableFuture<List<Delivery>> receiveAsync(ReceiveOptions options) {
+    requireNonNull(options);
+    CompletableFuture<Void> unwanted = new CompletableFuture<>();
+    CompletableFuture<List<Claimed>> claimed =
+        bridge.start(
+            () -> {
+              CompletableFuture<List<Claimed>> wait = queue.receive(options);
+              Futures.whenOver(unwanted, () -> wait.cancel(false));
+              return wait;
+            });
+    CompletableFuture<List<Delivery>> received =
+        bridge.handOver(claimed.thenApply(List::copyOf), late -> queue.release(claimed.join()));
+    Futures.whenOver(
+        received,
+        () -> {
+          if (!claimed.isDone()) {
+            bridge.post(() -> unwanted.complete(null));
+          }
+        });
+    return received;
+  }
+
+  @Override
+  public void ack(Receipt receipt) {
+    Bridge.await(settle(receipt, new Settle.Ack()));
+  }
+
+  @Override
+  public CompletableFuture<Void> ackAsync(Receipt receipt) {
+    return bridge.handOver(settle(receipt, new Settle.Ack()));
+  }
+
+  @Override
+  public List<Settlement> ackAll(List<Receipt> receipts) {
+    return Bridge.await(settle(receipts, new Settle.Ack()));
+  }
+
+  @Override
+  public CompletableFuture<List<Settlement>> ackAllAsync(List<Receipt> receipts) {
+    return bridge.handOver(settle(receipts, new Settle.Ack()));
+  }
+
+  @Override
+  public void nack(Receipt receipt, Duration delay) {
+    Bridge.await(settle(receipt, nackAfter(delay)));
+  }
+
+  @Override
+  public CompletableFuture<Void> nackAsync(Receipt receipt, Duration delay) {
+    return bridge.handOver(settle(receipt, nackAfter(delay)));
+  }
+
+  @Override
+  public List<Settlement> nackAll(List<Receipt> receipts, Duration delay) {
+    return Bridge.await(settle(receipts, nackAfter(delay)));
+  }
+
+  @Override
+  public CompletableFuture<List<Settlement>> nackAllAsync(List<Receipt> receipts, Duration delay) {
+    return bridge.handOver(settle(receipts, nackAfter(delay)));
+  }
+
+  @Override
+  public void extend(Receipt receipt, Duration visibility) {
+    Bridge.await(settle(receipt, extendBy(visibility)));
+  }
+
+  @Override
+  public CompletableFuture<Void> extendAsync(Receipt receipt, Duration visibility) {
+    return bridge.handOver(settle(receipt, extendBy(visibility)));
+  }
+
+  @Override
+  public List<Settlement> extendAll(List<Receipt> receipts, Duration visibility) {
+    return Bridge.await(settle(receipts, extendBy(visibility)));
+  }
+
+  @Override
+  public CompletableFuture<List<Settlement>> extendAllAsync(
+      List<Receipt> receipts, Duration visibility) {
+    return bridge.handOver(settle(receipts, extendBy(visibility)));
+  }
+
+  @Override
+  public QueueStats stats() {
+    return bridge.run(queue.operator()::stats);
+  }
+
+  @Override
+  public Stream<QueuedMessage> peek() {
+    return StreamSupport.stream(new Peek(bridge, bridge.run(queue.operator()::browse)), false);
+  }
+
+  @Override
+  public QueueAdmin admin() {
+    return new EmbeddedAdmin(bridge, queue.operator());
+  }
+
+  @Override
+  public String toString() {
+    return "queue " + name();
+  }
+
+  private CompletableFuture<Void> settle(Receipt receipt, Settle.Verdict verdict) {
+    return settle(List.of(receipt), verdict)
+        .thenAccept(
+            results -> {
+              if (results.get(0) == Settlement.STALE) {
+                throw new StaleReceiptException(
+                    "the receipt is stale: its message has been settled or claimed again");
+              }
+            });
+  }
+
+  private CompletableFuture<List<Settlement>> settle(List<Receipt> all, Settle.Verdict verdict) {
+    List<Ticket> tickets = all.stream().map(receipts::decode).toList();
+    return bridge.start(() -> queue.settle(tickets, verdict, Duration.ZERO));
+  }
+
+  private static Settle.Verdict nackAfter(Duration delay) {
+    return new Settle.Nack(upTo(QueueSettings.MAX_DELAY, "the delay", delay));
+  }
+
+  private static Settle.Verdict extendBy(Duration visibility) {
+    return new Settle.Extend(upTo(QueueSettings.MAX_VISIBILITY, "the extension", visibility));
+  }
+
+  private static Duration upTo(Duration max, String what, Duration value) {
+    if (value.isNegative() || value.compareTo(max) > 0) {
+      throw new IllegalArgumentException(what + " must be from 0s to " + Durations.format(max));
+    }
+    return value;
+  }
+}

@@ -1,0 +1,89 @@
+package io.okuri.engine;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.okuri.Message;
+import io.okuri.OkuriException;
+import io.okuri.SendResult;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.queue.OpenQueue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Lets a queue's sends onto the loop as the send buffer has room for them. */
+final class Sender {
+  /** A long list goes in as parts of this fraction of the buffer, so that several overlap. */
+  private static final int PARTS = 8;
+
+  private final Bridge bridge;
+  private final OpenQueue queue;
+  private final SendBuffer buffer;
+
+  Sender(Bridge bridge, OpenQueue queue) {
+    this.bridge = bridge;
+    this.queue = queue;
+    this.buffer = bridge.sendBuffer();
+  }
+
+  CompletableFuture<SendResult> send(Message message) {
+    return admit(buffer.costOf(message), () -> queue.send(message));
+  }
+
+  CompletableFuture<List<SendResult>> sendAll(List<Message> all) {
+    List<Message> messages = List.copyOf(all);
+    List<CompletableFuture<List<SendResult>>> parts = new ArrayList<>();
+    int next = 0;
+    while (next < messages.size()
+        && parts.stream().noneMatch(CompletableFuture::isCompletedExceptionally)) {
+      int first = next;
+      int cost = buffer.costOf(messages.get(next++));
+      while (next < messages.size()
+          && cost + buffer.costOf(messages.get(next)) <= buffer.capacity() / PARTS) {
+        cost += buffer.costOf(messages.get(next++));
+      }
+      List<Message> part = messages.subList(first, next);
+      parts.add(admit(cost, () -> together(part.stream().map(queue::send).toList())));
+    }
+    flush();
+    return together(parts).thenApply(lists -> lists.stream().flatMap(List::stream).toList());
+  }
+
+  void flush() {
+    bridge.post(queue::flush);
+  }
+
+  private <T> CompletableFuture<T> admit(int cost, Supplier<CompletableFuture<T>> sends) {
+    try {
+      buffer.acquire(cost, this::flush);
+    } catch (OkuriException e) {
+      return failedFuture(e);
+    }
+    CompletableFuture<T> sent = bridge.start(sends);
+    return sent.whenComplete((result, failure) -> buffer.release(cost));
+  }
+
+  /** All the results, or a failure that does not claim that nothing was stored when some was. */
+  private static <T> CompletableFuture<List<T>> together(List<CompletableFuture<T>> sends) {
+    return Futures.recover(
+        Futures.all(sends),
+        failure -> {
+          boolean someMayBeStored =
+              sends.stream()
+                  .map(
+                      send ->
+                          send.handle(
+                              (value, e) ->
+                                  e == null
+                                      || Futures.unwrap(e) instanceof UnknownOutcomeException))
+                  .anyMatch(CompletableFuture::join);
+          return failedFuture(
+              someMayBeStored && !(failure instanceof UnknownOutcomeException)
+                  ? new UnknownOutcomeException(
+                      "only some of the messages may be stored: " + failure.getMessage(), failure)
+                  : failure);
+        });
+  }
+}

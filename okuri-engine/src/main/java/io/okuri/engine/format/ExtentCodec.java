@@ -1,0 +1,119 @@
+package io.okuri.engine.format;
+
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Summary;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Lists of extents, as manifests hold them and as pages do. */
+public final class ExtentCodec {
+  private static final int INLINE = 0;
+  private static final int SEGMENT = 1;
+  private static final int PAGE = 2;
+
+  /** No object that okuri writes comes near this. */
+  static final int MAX_OBJECT_SIZE = 64 << 20;
+
+  private ExtentCodec() {}
+
+  public static Bytes encodePage(List<Extent> extents) {
+    Out out = new Out(4096);
+    write(out, extents);
+    return Frame.PAGE.wrap(out);
+  }
+
+  /** The extent that stands for {@code extents} once {@code page} is stored as {@code object}. */
+  public static Extent describePage(ObjectId object, Bytes page, List<Extent> extents) {
+    int level = 1 + extents.stream().mapToInt(Extent::level).max().orElseThrow();
+    return new Extent(
+        extents.get(0).first(),
+        extents.get(extents.size() - 1).end(),
+        Summary.of(extents.stream().map(Extent::summary).toList()),
+        new Extent.Page(object, page.length(), Frame.checksumOf(page), level));
+  }
+
+  public static List<Extent> decodePage(String key, Extent.Page page, Bytes bytes) {
+    In in = Frame.PAGE.unwrap(key, bytes);
+    in.require(
+        Frame.checksumOf(bytes) == page.checksum(), "it is not the page that the manifest names");
+    List<Extent> extents = read(in);
+    in.requireEnd();
+    return extents;
+  }
+
+  static void write(Out out, List<Extent> extents) {
+    out.varint(extents.size());
+    long previous = 0;
+    for (Extent extent : extents) {
+      out.varint(extent.first() - previous);
+      out.varint(extent.end() - extent.first());
+      write(out, extent.summary());
+      write(out, extent.content());
+      previous = extent.end();
+    }
+  }
+
+  static List<Extent> read(In in) {
+    List<Extent> extents = new ArrayList<>();
+    long end = 0;
+    for (int left = in.count(); left > 0; left--) {
+      long first = end + in.varint();
+      end = first + in.varint();
+      in.require(first < end && end < Positions.LIMIT, "an extent is out of range");
+      extents.add(new Extent(first, end, summary(in), content(in)));
+    }
+    return List.copyOf(extents);
+  }
+
+  private static void write(Out out, Summary summary) {
+    out.varint(summary.largest());
+    Values.write(out, summary.allHidden());
+    Values.write(out, summary.anyHidden());
+    out.list(summary.groups(), out::i64);
+  }
+
+  private static Summary summary(In in) {
+    return new Summary(
+        in.atMost(MAX_OBJECT_SIZE), Values.window(in), Values.window(in), in.list(in::i64));
+  }
+
+  private static void write(Out out, Extent.Content content) {
+    if (content instanceof Extent.Inline inline) {
+      out.u8(INLINE);
+      out.sized(inline.segment());
+    } else if (content instanceof Extent.Segment segment) {
+      out.u8(SEGMENT);
+      Values.write(out, segment.object());
+      out.varint(segment.size());
+      out.varint(segment.indexSize());
+      out.i32(segment.checksum());
+    } else if (content instanceof Extent.Page page) {
+      out.u8(PAGE);
+      Values.write(out, page.object());
+      out.varint(page.size());
+      out.i32(page.checksum());
+      out.varint(page.level());
+    }
+  }
+
+  private static Extent.Content content(In in) {
+    return switch (in.atMost(PAGE)) {
+      case INLINE -> new Extent.Inline(in.sized());
+      case SEGMENT ->
+          new Extent.Segment(
+              Values.objectId(in, ObjectId.Kind.SEGMENT), size(in), size(in), in.i32());
+      default ->
+          new Extent.Page(
+              Values.objectId(in, ObjectId.Kind.PAGE), size(in), in.i32(), in.atMost(1 << 16));
+    };
+  }
+
+  private static int size(In in) {
+    int size = in.atMost(MAX_OBJECT_SIZE);
+    in.require(size > 0, "it names an empty object");
+    return size;
+  }
+}

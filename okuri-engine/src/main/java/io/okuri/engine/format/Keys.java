@@ -1,0 +1,71 @@
+package io.okuri.engine.format;
+
+import io.okuri.QueueName;
+import io.okuri.engine.model.ObjectId;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The keys of one shard's objects. */
+public record Keys(QueueName queue, int shard) {
+  /** Manifests have a prefix of their own, so that listing queues does not list their segments. */
+  public static final String MANIFESTS = "manifests/";
+
+  private static final Pattern ROOT = Pattern.compile(MANIFESTS + "([^/]+)/0\\.0");
+  private static final Pattern OBJECT =
+      Pattern.compile("(0|[1-9][0-9]{0,17})-([0-9a-f]{16})([0-9a-f]{16})\\.([a-z]+)");
+
+  /** The queue whose first manifest slot this is, if it is one. */
+  public static Optional<QueueName> queueOf(String key) {
+    Matcher root = ROOT.matcher(key);
+    try {
+      return root.matches() ? Optional.of(new QueueName(root.group(1))) : Optional.empty();
+    } catch (IllegalArgumentException notOurs) {
+      return Optional.empty();
+    }
+  }
+
+  public String manifest(int slot) {
+    return MANIFESTS + queue + "/" + shard + "." + slot;
+  }
+
+  public String objects() {
+    return "data/" + queue + "/" + shard + "/";
+  }
+
+  public String of(ObjectId object) {
+    HexFormat hex = HexFormat.of();
+    return objects()
+        + object.epoch()
+        + "-"
+        + hex.toHexDigits(object.id().getMostSignificantBits())
+        + hex.toHexDigits(object.id().getLeastSignificantBits())
+        + "."
+        + suffix(object.kind());
+  }
+
+  /** The object at a key, or nothing if this shard would never have written such a key. */
+  public Optional<ObjectId> parse(String key) {
+    Matcher name =
+        OBJECT.matcher(key.startsWith(objects()) ? key.substring(objects().length()) : "");
+    if (!name.matches()) {
+      return Optional.empty();
+    }
+    UUID id =
+        new UUID(
+            HexFormat.fromHexDigitsToLong(name.group(2)),
+            HexFormat.fromHexDigitsToLong(name.group(3)));
+    return Stream.of(ObjectId.Kind.values())
+        .filter(kind -> suffix(kind).equals(name.group(4)))
+        .findFirst()
+        .map(kind -> new ObjectId(kind, Long.parseLong(name.group(1)), id));
+  }
+
+  private static String suffix(ObjectId.Kind kind) {
+    return kind.name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,82 @@
+package io.okuri.engine.format;
+
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Window;
+import java.util.BitSet;
+
+/** The small values that several kinds of object contain. */
+final class Values {
+  private static final int RANGES = 0;
+  private static final int BITMAP = 1;
+
+  private Values() {}
+
+  static void write(Out out, Window window) {
+    out.varint(window.until() - window.from());
+    if (!window.isEmpty()) {
+      out.signed(window.until());
+    }
+  }
+
+  static Window window(In in) {
+    long length = in.varint();
+    if (length == 0) {
+      return Window.NEVER;
+    }
+    long until = in.signed();
+    in.require(until <= Window.LIMIT && until - length >= -Window.LIMIT, "a time is out of range");
+    return new Window(until - length, until);
+  }
+
+  static void write(Out out, ObjectId object) {
+    out.varint(object.epoch());
+    out.uuid(object.id());
+  }
+
+  static ObjectId objectId(In in, ObjectId.Kind kind) {
+    return new ObjectId(kind, in.varint(), in.uuid());
+  }
+
+  /** Writes ranges or a bitmap, whichever is shorter. */
+  static void write(Out out, Positions positions) {
+    Out ranges = new Out(16);
+    ranges.u8(RANGES);
+    ranges.varint(positions.ranges().size());
+    long previous = 0;
+    for (Positions.Range range : positions.ranges()) {
+      ranges.varint(range.first() - previous);
+      ranges.varint(range.end() - range.first() - 1);
+      previous = range.end();
+    }
+    if (positions.isEmpty()
+        || ranges.bytes().length() <= (positions.end() - positions.first()) / 8 + 12) {
+      out.raw(ranges.bytes().buffer());
+      return;
+    }
+    long first = positions.first();
+    BitSet bits = new BitSet();
+    positions.ranges().forEach(r -> bits.set((int) (r.first() - first), (int) (r.end() - first)));
+    out.u8(BITMAP);
+    out.varint(first);
+    out.sized(Bytes.wrap(bits.toByteArray()));
+  }
+
+  static Positions positions(In in) {
+    Positions.Builder positions = new Positions.Builder();
+    if (in.atMost(BITMAP) == BITMAP) {
+      long first = in.varint();
+      BitSet.valueOf(in.sized().buffer()).stream().forEach(bit -> positions.add(first + bit));
+      return positions.build();
+    }
+    long end = 0;
+    for (int left = in.count(); left > 0; left--) {
+      long first = end + in.varint();
+      end = first + in.varint() + 1;
+      in.require(end < Positions.LIMIT, "a position is out of range");
+      positions.add(first, end);
+    }
+    return positions.build();
+  }
+}

@@ -1,0 +1,8 @@
+package io.okuri.engine.model;
+
+/** The sole authority on one shard, as of one commit. */
+public record Manifest(History history, ShardState state) {
+  public long sequence() {
+    return history.sequence();
+  }
+}

@@ -1,0 +1,58 @@
+package io.okuri.engine.model;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/**
+ * The clock readings, in epoch milliseconds, at which something is hidden or held.
+ *
+ * <p>A window has a start as well as an end. A reader whose clock is before the start takes the
+ * writer's stamp to be absurdly far ahead, and the window to be over. So a clock that is years fast
+ * cannot hide a message for years, and no timing is ever off by more than the clocks are.
+ */
+public record Window(long from, long until) {
+  /** Readings are clamped to this, over two million years either side of 1970. */
+  public static final long LIMIT = 1L << 56;
+
+  public static final Window NEVER = new Window(0, 0);
+  public static final Window ALWAYS = new Window(-LIMIT, LIMIT);
+
+  /** Clocks this far apart still believe each other's shortest windows. */
+  private static final Duration TOLERATED_SKEW = Duration.ofMinutes(5);
+
+  public static Window lasting(Duration duration, Instant now) {
+    long length = duration.toMillis();
+    long start = now.toEpochMilli() - Math.max(length, TOLERATED_SKEW.toMillis());
+    return length == 0 ? NEVER : of(start, now.toEpochMilli() + length);
+  }
+
+  private static Window of(long from, long until) {
+    Window window = new Window(Math.max(from, -LIMIT), Math.min(until, LIMIT));
+    return window.isEmpty() ? NEVER : window;
+  }
+
+  public boolean isEmpty() {
+    return from >= until;
+  }
+
+  public boolean contains(Instant now) {
+    long reading = now.toEpochMilli();
+    return from <= reading && reading < until;
+  }
+
+  public Instant end() {
+    return Instant.ofEpochMilli(until);
+  }
+
+  public Window intersect(Window other) {
+    return of(Math.max(from, other.from), Math.min(until, other.until));
+  }
+
+  /** The least window that contains both. */
+  public Window hull(Window other) {
+    if (isEmpty() || other.isEmpty()) {
+      return isEmpty() ? other : this;
+    }
+    return of(Math.min(from, other.from), Math.max(until, other.until));
+  }
+}

@@ -1,0 +1,11 @@
+/**
+ * The engine's face: {@link io.okuri.engine.OkuriEngine}, which is all that is public API here, and
+ * the thread-safe wrappers that carry calls to a node's loop.
+ *
+ * <p>The packages below are internal. Each depends only on those after it: {@code queue}, {@code
+ * shard}, {@code storage}, {@code transition}, {@code format}, {@code model}, {@code port}.
+ */
+@NullMarked
+package io.okuri.engine;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,34 @@
+package io.okuri.engine.port;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.UUID;
+import java.util.random.RandomGenerator;
+
+/** Everything that a node takes from the world. */
+public record Ports(Loop loop, InstantSource clock, RandomGenerator random, StorePort store) {
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
+  private static final int MAX_DOUBLINGS = 5;
+
+  /** The time of day, to the millisecond that the format keeps. */
+  public Instant now() {
+    return Instant.ofEpochMilli(clock.millis());
+  }
+
+  /** A version 4 UUID. */
+  public UUID newId() {
+    return new UUID(
+        (random.nextLong() & ~0xF000L) | 0x4000L, (random.nextLong() >>> 2) | Long.MIN_VALUE);
+  }
+
+  /** Between half of {@code duration} and all of it. */
+  public Duration jittered(Duration duration) {
+    return Duration.ofNanos((long) (duration.toNanos() * (0.5 + random.nextDouble() / 2)));
+  }
+
+  /** How long to pause after this many failures in a row, counting from one. */
+  public Duration backoff(int failures) {
+    return jittered(FIRST_PAUSE.multipliedBy(1L << Math.min(failures - 1, MAX_DOUBLINGS)));
+  }
+}

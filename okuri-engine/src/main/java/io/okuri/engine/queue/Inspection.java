@@ -1,0 +1,117 @@
+package io.okuri.engine.queue;
+
+import io.okuri.Durations;
+import io.okuri.QueueName;
+import io.okuri.QueueSettings;
+import io.okuri.engine.format.Keys;
+import io.okuri.engine.format.ManifestCodec;
+import io.okuri.engine.model.Commit;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.History;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.shard.Shard;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Shows manifests to a person, as trees of plain values. */
+final class Inspection {
+  private Inspection() {}
+
+  static Map<String, Object> of(QueueName name, List<Map<String, Object>> shards) {
+    return new Tree().with("queue", name.value()).with("shards", shards).map;
+  }
+
+  static Map<String, Object> of(Shard shard) {
+    Manifest manifest = shard.ring().head().orElseThrow();
+    History history = manifest.history();
+    ShardState state = manifest.state();
+    Keys keys = shard.keys();
+    return new Tree()
+        .with("key", keys.manifest((int) (history.sequence() % history.ringSize())))
+        .with("bytes", ManifestCodec.encode(manifest).length())
+        .with("sequence", history.sequence())
+        .with("ringSize", history.ringSize())
+        .with("incarnation", state.definition().incarnation())
+        .with("settings", settings(state.definition().settings()))
+        .with("epoch", state.epoch())
+        .with("purgeWatermark", state.watermark())
+        .with("lanes", state.lanes(), lane -> lane(keys, lane))
+        .with("holds", state.holds().entrySet(), entry -> hold(entry.getKey(), entry.getValue()))
+        .with(
+            "quarantine",
+            state.quarantine(),
+            entry ->
+                new Tree().with("key", keys.of(entry.object())).with("messages", entry.messages()))
+        .with("writers", history.writers(), Inspection::writer)
+        .map;
+  }
+
+  private static Map<String, Object> settings(QueueSettings settings) {
+    return new Tree()
+        .with("visibility", Durations.format(settings.visibility()))
+        .with("paused", settings.paused())
+        .map;
+  }
+
+  private static Tree lane(Keys keys, Lane lane) {
+    return new Tree()
+        .with("id", lane.id())
+        .with("end", lane.end())
+        .with("fresh", lane.fresh().toString())
+        .with("extents", lane.extents(), extent -> extent(keys, extent));
+  }
+
+  private static Tree extent(Keys keys, Extent extent) {
+    Tree tree =
+        new Tree().with("positions", Positions.range(extent.first(), extent.end()).toString());
+    return extent
+        .object()
+        .map(object -> tree.with("key", keys.of(object)))
+        .orElseGet(() -> tree.with("inlineBytes", extent.inlineBytes()));
+  }
+
+  private static Tree hold(Hold hold, Positions positions) {
+    Tree tree =
+        new Tree()
+            .with("status", hold.status().getClass().getSimpleName().toLowerCase(Locale.ROOT))
+            .with("lane", hold.lane())
+            .with("positions", positions.toString())
+            .with("attempts", hold.attempts());
+    if (!hold.hidden().isEmpty()) {
+      tree.with("hiddenUntil", hold.hidden().end().toString());
+    }
+    if (hold.status() instanceof Hold.Claimed claimed) {
+      tree.with("token", claimed.token()).with("since", claimed.since().toString());
+    }
+    return tree;
+  }
+
+  private static Tree writer(Commit commit) {
+    return new Tree()
+        .with("id", HexFormat.of().toHexDigits(commit.writer()))
+        .with("sequence", commit.sequence())
+        .with("busy", commit.busy());
+  }
+
+  private static final class Tree {
+    private final Map<String, Object> map = new LinkedHashMap<>();
+
+    Tree with(String name, Object value) {
+      map.put(name, value);
+      return this;
+    }
+
+    <T> Tree with(String name, Collection<T> items, Function<T, Tree> show) {
+      return with(name, items.stream().map(item -> show.apply(item).map).toList());
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.okuri.engine.runtime;
+
+import io.okuri.engine.port.StorePort;
+import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.spi.StoreException;
+import io.okuri.spi.StoreLimits;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+
+/** Runs the store's blocking calls on an executor, and brings their results back to the loop. */
+public final class PooledStore implements StorePort {
+  private final ConditionalObjectStore store;
+  private final Executor executor;
+  private final Threads threads;
+
+  public PooledStore(ConditionalObjectStore store, Executor executor, Threads threads) {
+    this.store = store;
+    this.executor = executor;
+    this.threads = threads;
+  }
+
+  @Override
+  public <T> CompletableFuture<T> submit(Request<T> request) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    try {
+      executor.execute(() -> run(request, result));
+    } catch (RejectedExecutionException e) {
+      StoreException refusal =
+          new StoreException(
+              StoreException.Kind.UNAVAILABLE, "the store's executor is full or shut down", e);
+      threads.post(() -> result.completeExceptionally(refusal));
+    }
+    return result;
+  }
+
+  @Override
+  public StoreLimits limits() {
+    return store.limits();
+  }
+
+  private <T> void run(Request<T> request, CompletableFuture<T> result) {
+    try {
+      T value = request.call().apply(store);
+      threads.post(() -> result.complete(value));
+    } catch (RuntimeException | Error e) {
+      threads.post(() -> result.completeExceptionally(e));
+    }
+  }
+}

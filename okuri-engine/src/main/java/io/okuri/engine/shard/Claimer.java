@@ -1,0 +1,135 @@
+package io.okuri.engine.shard;
+
+import io.okuri.ReceiveOptions;
+import io.okuri.Settlement;
+import io.okuri.engine.format.ReceiptCodec;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.model.Ticket;
+import io.okuri.engine.transition.Claim;
+import io.okuri.engine.transition.Draft;
+import io.okuri.engine.transition.Grant;
+import io.okuri.engine.transition.Library;
+import io.okuri.engine.transition.Reading;
+import io.okuri.engine.transition.Settle;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+
+/** Claims messages of one shard and reads them, and settles their receipts. */
+public final class Claimer {
+  /** No claim has this token, so a ticket that bears it is stale. */
+  private static final long NO_TOKEN = 0;
+
+  private final Shard shard;
+  private final long incarnation;
+  private final ReceiptCodec receipts;
+
+  public Claimer(Shard shard, long incarnation) {
+    this.shard = shard;
+    this.incarnation = incarnation;
+    this.receipts = new ReceiptCodec(shard.keys().queue());
+  }
+
+  /** How many of the requests, from the first, would come to something on the known manifest. */
+  public CompletableFuture<Integer> forecast(List<ReceiveOptions> requests) {
+    NodeContext node = shard.node();
+    return shard
+        .shelf()
+        .consult(
+            (state, library) -> {
+              Draft draft = new Draft(state, library, node.limits(), node.ports().now());
+              int served = 0;
+              for (ReceiveOptions request : requests) {
+                int before = draft.changes();
+                claimFor(request).apply(draft);
+                if (draft.changes() == before) {
+                  break;
+                }
+                served++;
+              }
+              return served;
+            });
+  }
+
+  /** Commits a claim, then reads its messages. Those that are damaged are given back. */
+  public CompletableFuture<List<Claimed>> claim(ReceiveOptions request) {
+    return shard
+        .committer()
+        .submit(() -> claimFor(request), Duration.ZERO)
+        .thenCompose(
+            grants -> shard.shelf().consult((state, library) -> read(grants, state, library)));
+  }
+
+  public CompletableFuture<List<Settlement>> settle(
+      List<Ticket> tickets, Settle.Verdict verdict, Duration linger) {
+    long lineage = lineage();
+    List<Ticket> ours =
+        tickets.stream()
+            .map(t -> t.lineage() == lineage ? t : new Ticket(t.shard(), lineage, NO_TOKEN, 0))
+            .toList();
+    Settle settle = new Settle(incarnation, ours, verdict);
+    return shard.committer().submit(() -> settle, linger);
+  }
+
+  /** Gives back, with no attempt spent, messages that the application never saw. */
+  public void release(List<Ticket> tickets) {
+    if (!tickets.isEmpty()) {
+      shard.inBackground(settle(tickets, new Settle.Release(Duration.ZERO), Duration.ZERO));
+    }
+  }
+
+  private Claim claimFor(ReceiveOptions request) {
+    return new Claim(incarnation, request.max(), request.visibility(), shard.shelf().unreadable());
+  }
+
+  private List<Claimed> read(List<Grant> grants, ShardState state, Library library) {
+    // Grants share segments, so each lane is read once for all of them.
+    Map<Long, Positions> byLane = new TreeMap<>();
+    grants.forEach(grant -> byLane.merge(grant.lane(), grant.positions(), Positions::plus));
+    Map<Long, Reading> readings = new TreeMap<>();
+    Library.forEach(
+        state.lanes().stream().filter(lane -> byLane.containsKey(lane.id())).toList(),
+        lane -> {
+          Positions granted = byLane.getOrDefault(lane.id(), Positions.NONE);
+          readings.put(
+              lane.id(), Reading.of(lane, granted.intersect(state.unsettled(lane)), library));
+        });
+
+    Map<Long, Map<Long, Reading.Found>> found = new HashMap<>();
+    readings.forEach(
+        (lane, reading) -> {
+          reading.losses().forEach(shard.shelf()::avoid);
+          found.put(lane, reading.byPosition());
+        });
+    return deliveries(grants, found);
+  }
+
+  private List<Claimed> deliveries(List<Grant> grants, Map<Long, Map<Long, Reading.Found>> found) {
+    List<Claimed> deliveries = new ArrayList<>();
+    List<Ticket> unread = new ArrayList<>();
+    long lineage = lineage();
+    for (Grant grant : grants) {
+      Map<Long, Reading.Found> records = found.getOrDefault(grant.lane(), Map.of());
+      for (long position : grant.positions().stream().toArray()) {
+        Ticket ticket = new Ticket(shard.keys().shard(), lineage, grant.token(), position);
+        Reading.Found record = records.get(position);
+        if (record == null) {
+          unread.add(ticket);
+        } else {
+          deliveries.add(new Claimed(record, grant.attempt(), ticket, receipts));
+        }
+      }
+    }
+    release(unread);
+    return deliveries;
+  }
+
+  private long lineage() {
+    return shard.ring().head().orElseThrow().history().lineage();
+  }
+}

@@ -1,0 +1,198 @@
+package io.okuri.engine.shard;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.okuri.Durations;
+import io.okuri.OverloadedException;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.Alarm;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Loop;
+import io.okuri.engine.port.Moment;
+import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.Shelf;
+import io.okuri.engine.transition.Draft;
+import io.okuri.engine.transition.Library;
+import io.okuri.engine.transition.Transition;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Group commit: gathers the operations that wait on a shard into one compare-and-swap, one round at
+ * a time.
+ *
+ * <p>A result is released only when its commit is in the bucket. If the round changed nothing, it
+ * is released only once a read that began after the call has confirmed the manifest.
+ */
+public final class Committer {
+  /** How often a proposal that found no room looks again. */
+  private static final Duration ROOM_INTERVAL = Duration.ofMillis(250);
+
+  private final NodeContext node;
+  private final Loop loop;
+  private final Ring ring;
+  private final Shelf shelf;
+  private final Consumer<List<ObjectId>> onCommit;
+  private final Runnable onNoRoom;
+  private final Writer writer;
+  private final Alarm alarm;
+  private final List<Proposal<?>> waiting = new ArrayList<>();
+
+  private boolean running;
+  private boolean mustRead;
+  private int failures;
+  private Moment pausedUntil;
+
+  Committer(
+      NodeContext node,
+      Ring ring,
+      Shelf shelf,
+      Consumer<List<ObjectId>> onCommit,
+      Runnable onNoRoom) {
+    this.node = node;
+    this.loop = node.loop();
+    this.ring = ring;
+    this.shelf = shelf;
+    this.onCommit = onCommit;
+    this.onNoRoom = onNoRoom;
+    this.writer = new Writer(node, ring);
+    this.alarm = new Alarm(loop, this::startRound);
+    this.pausedUntil = loop.now();
+  }
+
+  public <R> CompletableFuture<R> submit(Transition<R> transition) {
+    return submit(() -> transition, Duration.ZERO);
+  }
+
+  /**
+   * Submits an operation that joins the next commit, and causes one after {@code linger} at most.
+   *
+   * @param transition asked anew for each attempt, so that it can take in what has come since
+   */
+  public <R> CompletableFuture<R> submit(Supplier<Transition<R>> transition, Duration linger) {
+    Duration wait = node.errands().isClosing() ? Duration.ZERO : linger;
+    Proposal<R> proposal =
+        new Proposal<>(transition, ring.mark(), loop.now().plus(wait), node.deadline(wait));
+    waiting.add(proposal);
+    wakeFor(proposal.due());
+    return proposal.result();
+  }
+
+  /** Ends the linger of all that is waiting. */
+  public void hurry() {
+    Moment now = loop.now();
+    waiting.forEach(proposal -> proposal.dueAt(now));
+    wakeFor(now);
+  }
+
+  private void wakeFor(Moment due) {
+    if (!running && !waiting.isEmpty()) {
+      alarm.ringBy(due.max(pausedUntil).max(ring.writableAt()));
+    }
+  }
+
+  private void startRound() {
+    running = true;
+    boolean read = mustRead || !ring.canWrite() || writer.shouldLookFirst();
+    mustRead = false;
+    Futures.when(
+        (read ? ring.refresh() : Futures.done())
+            .thenCompose(fresh -> shelf.consult(this::plan))
+            .thenCompose(this::carryOut),
+        done -> {
+          failures = 0;
+          endRound(this::overloaded);
+        },
+        failure -> {
+          if (Futures.isRetryable(failure)) {
+            pausedUntil = loop.now().plus(node.ports().backoff(++failures));
+            mustRead = true;
+          } else {
+            List.copyOf(waiting).forEach(proposal -> proposal.fail(failure));
+          }
+          endRound(() -> failure);
+        });
+  }
+
+  private Plan plan(ShardState state, Library library) {
+    Instant now = node.ports().now();
+    return Plan.of(
+        List.copyOf(waiting),
+        ring.confirmed(),
+        () -> new Draft(state, library, node.limits(), now));
+  }
+
+  private CompletableFuture<Void> carryOut(Plan plan) {
+    if (!plan.deferred().isEmpty()) {
+      plan.deferred().forEach(proposal -> proposal.dueAt(loop.now().plus(ROOM_INTERVAL)));
+      mustRead = true;
+      onNoRoom.run();
+    }
+    if (plan.next().isEmpty()) {
+      releaseConfirmed(plan);
+      return Futures.done();
+    }
+    if (!ring.canWrite()) {
+      return Futures.done();
+    }
+    Draft.Outcome next = plan.next().get();
+    Moment deadline =
+        plan.answers().stream().map(a -> a.proposal().deadline()).reduce(loop.now(), Moment::max);
+    return Futures.recover(
+        writer
+            .commit(next.state(), deadline)
+            .thenAccept(
+                won -> {
+                  if (won) {
+                    onCommit.accept(next.dropped());
+                    plan.answers().forEach(answer -> answer.release().run());
+                  }
+                }),
+        failure -> {
+          if (!(failure instanceof UnknownOutcomeException)) {
+            return failedFuture(failure);
+          }
+          // Those that changed nothing have nothing to be unsure of, and go round again.
+          plan.answers().stream()
+              .filter(Proposal.Answer::changedDraft)
+              .forEach(answer -> answer.proposal().fail(failure));
+          mustRead = true;
+          return Futures.done();
+        });
+  }
+
+  private void releaseConfirmed(Plan plan) {
+    for (Proposal.Answer answer : plan.answers()) {
+      if (plan.confirmed().isAfter(answer.proposal().made())) {
+        answer.release().run();
+      } else {
+        mustRead = true;
+      }
+    }
+  }
+
+  private void endRound(Supplier<RuntimeException> whyLate) {
+    Moment now = loop.now();
+    for (Proposal<?> proposal : List.copyOf(waiting)) {
+      if (!proposal.result().isDone() && proposal.deadline().isBefore(now)) {
+        proposal.fail(whyLate.get());
+      }
+    }
+    waiting.removeIf(proposal -> proposal.result().isDone());
+    running = false;
+    waiting.stream().map(Proposal::due).reduce(Moment::min).ifPresent(this::wakeFor);
+  }
+
+  private RuntimeException overloaded() {
+    return new OverloadedException(
+        "no commit within %s: other nodes kept winning, or the manifest is at its size limit"
+            .formatted(Durations.format(node.options().timeout())));
+  }
+}

@@ -1,0 +1,61 @@
+package io.okuri.engine.shard;
+
+import io.okuri.engine.storage.Ring;
+import io.okuri.engine.transition.Draft;
+import io.okuri.engine.transition.Library;
+import io.okuri.engine.transition.NoRoom;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * What the waiting proposals come to on one manifest.
+ *
+ * @param confirmed how fresh that manifest was known to be
+ * @param deferred the proposals that found no room
+ * @param next the state to commit, if anything changed
+ */
+record Plan(
+    Ring.Mark confirmed,
+    List<Proposal.Answer> answers,
+    List<Proposal<?>> deferred,
+    Optional<Draft.Outcome> next) {
+
+  static Plan of(List<Proposal<?>> proposals, Ring.Mark confirmed, Supplier<Draft> drafts) {
+    Map<Proposal<?>, RuntimeException> refused = new HashMap<>();
+    List<Proposal.Answer> answers = new ArrayList<>();
+    List<Proposal<?>> deferred = new ArrayList<>();
+    Draft draft = drafts.get();
+    int next = 0;
+    while (next < proposals.size()) {
+      Proposal<?> proposal = proposals.get(next);
+      RuntimeException refusal = refused.get(proposal);
+      int changes = draft.changes();
+      try {
+        if (refusal instanceof NoRoom) {
+          deferred.add(proposal);
+        } else {
+          answers.add(refusal == null ? proposal.applyTo(draft) : proposal.refusal(refusal));
+        }
+        next++;
+      } catch (Library.NotLoaded e) {
+        throw e;
+      } catch (RuntimeException e) {
+        refused.put(proposal, e);
+        if (draft.changes() > changes) {
+          // It got halfway, so the draft is spoiled. Start over, knowing its answer.
+          draft = drafts.get();
+          answers.clear();
+          deferred.clear();
+          next = 0;
+        }
+      }
+    }
+    Optional<Draft.Outcome> outcome =
+        draft.changes() > 0 ? Optional.of(draft.finish()) : Optional.empty();
+    return new Plan(confirmed, answers, deferred, outcome);
+  }
+}

@@ -1,0 +1,64 @@
+package io.okuri.engine.shard;
+
+import io.okuri.engine.port.Moment;
+import io.okuri.engine.storage.Ring;
+import io.okuri.engine.transition.Draft;
+import io.okuri.engine.transition.Transition;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** An operation that waits for a commit, and the caller that waits for its result. */
+final class Proposal<R> {
+  private final Supplier<Transition<R>> transition;
+  private final CompletableFuture<R> result = new CompletableFuture<>();
+  private final Ring.Mark made;
+  private final Moment deadline;
+  private Moment due;
+
+  /**
+   * What a proposal came to on one draft. It is true only once that draft is committed or, if
+   * nothing changed, once the draft's base is confirmed.
+   */
+  record Answer(Proposal<?> proposal, boolean changedDraft, Runnable release) {}
+
+  Proposal(Supplier<Transition<R>> transition, Ring.Mark made, Moment due, Moment deadline) {
+    this.transition = transition;
+    this.made = made;
+    this.due = due;
+    this.deadline = deadline;
+  }
+
+  Answer applyTo(Draft draft) {
+    int before = draft.changes();
+    R value = transition.get().apply(draft);
+    return new Answer(this, draft.changes() > before, () -> result.complete(value));
+  }
+
+  Answer refusal(RuntimeException reason) {
+    return new Answer(this, false, () -> fail(reason));
+  }
+
+  void fail(RuntimeException reason) {
+    result.completeExceptionally(reason);
+  }
+
+  CompletableFuture<R> result() {
+    return result;
+  }
+
+  Ring.Mark made() {
+    return made;
+  }
+
+  Moment deadline() {
+    return deadline;
+  }
+
+  Moment due() {
+    return due;
+  }
+
+  void dueAt(Moment when) {
+    due = when;
+  }
+}

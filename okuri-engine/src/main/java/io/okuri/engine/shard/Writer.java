@@ -1,0 +1,166 @@
+package io.okuri.engine.shard;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.format.ManifestCodec;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Commit;
+import io.okuri.engine.model.History;
+import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Loop;
+import io.okuri.engine.port.Moment;
+import io.okuri.engine.storage.Ring;
+import io.okuri.spi.WriteResult;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one manifest and finds out what became of it.
+ *
+ * <p>Anything but <em>applied</em> takes one path: read again and look for this commit in the table
+ * of writers. Even a refusal may be the echo of this very write.
+ */
+final class Writer {
+  /** For this long after another node has committed, a GET is a better first guess than a PUT. */
+  private static final Duration COMPANY_MEMORY = Duration.ofSeconds(30);
+
+  /** A manifest that was read this recently is not worth reading again before a write. */
+  private static final Duration JUST_READ = Duration.ofMillis(5);
+
+  private final NodeContext node;
+  private final Loop loop;
+  private final Ring ring;
+  private final long id;
+  private long attempts;
+  private long lastSequenceSeen = -1;
+  private Moment companyUntil;
+  private Moment heardAt;
+
+  Writer(NodeContext node, Ring ring) {
+    this.node = node;
+    this.loop = node.loop();
+    this.ring = ring;
+    this.id = node.ports().random().nextLong();
+    this.companyUntil = loop.now();
+    this.heardAt = loop.now();
+    ring.watch(this::noticeCompany);
+  }
+
+  /** Whether the known manifest is likely to be stale. Safety does not depend on the answer. */
+  boolean shouldLookFirst() {
+    return !loop.hasPassed(companyUntil) && loop.hasPassed(heardAt.plus(JUST_READ));
+  }
+
+  /**
+   * Tries to make {@code state} the successor of the head.
+   *
+   * @return true if it is committed, and false if another commit took its place. Fails with {@link
+   *     UnknownOutcomeException} if that cannot be told, and otherwise only if nothing was written
+   */
+  CompletableFuture<Boolean> commit(ShardState state, Moment deadline) {
+    Commit commit = new Commit(id, ++attempts, ring.nextSequence(), false);
+    Manifest manifest = new Manifest(ring.historyOf(commit, node.limits().writers()), state);
+    Attempt attempt = new Attempt(manifest, ManifestCodec.encode(manifest), deadline);
+    return ring.write(manifest, attempt.encoded).thenCompose(attempt::judge);
+  }
+
+  private void noticeCompany() {
+    heardAt = loop.now();
+    ring.head()
+        .map(head -> head.history().last())
+        .ifPresent(
+            last -> {
+              if (lastSequenceSeen >= 0
+                  && last.sequence() > lastSequenceSeen
+                  && last.writer() != id) {
+                companyUntil = heardAt.plus(COMPANY_MEMORY);
+              }
+              lastSequenceSeen = last.sequence();
+            });
+  }
+
+  /** A write that has been sent at least once, and so may land at any time. */
+  private final class Attempt {
+    private final Manifest manifest;
+    private final Bytes encoded;
+    private final Moment deadline;
+    private @Nullable RuntimeException lastFault;
+    private int setbacks;
+
+    Attempt(Manifest manifest, Bytes encoded, Moment deadline) {
+      this.manifest = manifest;
+      this.encoded = encoded;
+      this.deadline = deadline;
+    }
+
+    CompletableFuture<Boolean> judge(WriteResult result) {
+      if (result instanceof WriteResult.Applied) {
+        return completedFuture(true);
+      }
+      if (result instanceof WriteResult.Unknown unknown) {
+        lastFault = unknown.cause();
+      }
+      return findOut();
+    }
+
+    private CompletableFuture<Boolean> findOut() {
+      return ring.refresh()
+          .handle(
+              (fresh, failure) ->
+                  failure == null ? conclude() : afterPause(Futures.unwrap(failure)))
+          .thenCompose(Function.identity());
+    }
+
+    private CompletableFuture<Boolean> conclude() {
+      if (!isDecided()) {
+        return afterPause(this::sendAgain);
+      }
+      History history = ring.head().orElseThrow().history();
+      return switch (history.fateOf(manifest.history().last())) {
+        case WON -> completedFuture(true);
+        case LOST -> completedFuture(false);
+        case UNKNOWN -> unknown("too many other nodes have committed since");
+      };
+    }
+
+    /** Nothing has moved, so the write may still land. Only the same bytes are safe to send. */
+    private CompletableFuture<Boolean> sendAgain() {
+      if (isDecided()) {
+        return conclude();
+      }
+      return ring.write(manifest, encoded)
+          .handle(
+              (result, failure) ->
+                  failure == null ? judge(result) : afterPause(Futures.unwrap(failure)))
+          .thenCompose(Function.identity());
+    }
+
+    private CompletableFuture<Boolean> afterPause(RuntimeException fault) {
+      lastFault = fault;
+      return Futures.isRetryable(fault) ? afterPause(this::findOut) : unknown(fault.getMessage());
+    }
+
+    private CompletableFuture<Boolean> afterPause(Supplier<CompletableFuture<Boolean>> step) {
+      if (loop.hasPassed(deadline)) {
+        return unknown(lastFault == null ? "the store keeps refusing it" : lastFault.getMessage());
+      }
+      return loop.sleep(node.ports().backoff(++setbacks)).thenCompose(woken -> step.get());
+    }
+
+    private boolean isDecided() {
+      return ring.nextSequence() > manifest.sequence();
+    }
+
+    private CompletableFuture<Boolean> unknown(@Nullable String reason) {
+      return failedFuture(
+          new UnknownOutcomeException("the commit may or may not be stored: " + reason, lastFault));
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package io.okuri.engine.storage;
+
+import io.okuri.DamagedObjectException;
+import io.okuri.engine.format.Keys;
+import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.Slot;
+import io.okuri.engine.port.Bucket;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.transition.Library;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The library for one run of a pure function, and for its reruns. It keeps all that it has handed
+ * out, so each rerun gets further however small the cache is.
+ */
+final class Loan implements Library {
+  private static final int PARALLEL_LOADS = 16;
+
+  /** What a read of {@code length} bytes from {@code offset} gave. */
+  private record Chunk(int offset, int length, Bytes bytes) {
+    boolean covers(Part<?> part) {
+      return offset <= part.offset() && part.offset() + part.length() <= offset + length;
+    }
+
+    Bytes of(Part<?> part) {
+      return bytes.slice(part.offset() - offset, part.length());
+    }
+  }
+
+  private final Bucket bucket;
+  private final Keys keys;
+  private final Cache cache;
+  private final Casualties casualties;
+  private final Map<Part<?>, Object> lent = new HashMap<>();
+  private final Map<Part<?>, DamagedObjectException> failed = new HashMap<>();
+  private final Set<Part<?>> wanted = new LinkedHashSet<>();
+
+  Loan(Bucket bucket, Keys keys, Cache cache, Casualties casualties) {
+    this.bucket = bucket;
+    this.keys = keys;
+    this.cache = cache;
+    this.casualties = casualties;
+  }
+
+  @Override
+  public List<Extent> page(Extent page) {
+    return get(new Part.Page((Extent.Page) page.content()));
+  }
+
+  @Override
+  public List<Slot> index(Extent extent) {
+    return extent.content() instanceof Extent.Inline inline
+        ? SegmentCodec.decodeIndex(keyOf(extent), extent, inline.segment())
+        : get(new Part.Index(extent, (Extent.Segment) extent.content()));
+  }
+
+  @Override
+  public Records records(Extent extent, Slot first, Slot last) {
+    int start = first.offset();
+    int length = last.end() - start;
+    Bytes span =
+        extent.content() instanceof Extent.Inline inline
+            ? inline.segment().slice(start, length)
+            : get(new Part.Records(extent.object().orElseThrow(), start, length));
+    String key = keyOf(extent);
+    return slot -> SegmentCodec.parcel(key, slot, span.slice(slot.offset() - start, slot.length()));
+  }
+
+  @Override
+  public String keyOf(Extent extent) {
+    return extent.object().map(keys::of).orElseGet(() -> keys.manifest(0));
+  }
+
+  /** Loads some of what the last run wanted, and says whether all of that was sound. */
+  CompletableFuture<Boolean> loadWanted() {
+    List<Part<?>> parts = wanted.stream().limit(PARALLEL_LOADS).toList();
+    wanted.clear();
+    return Futures.each(parts, this::load).thenApply(sound -> !sound.contains(false));
+  }
+
+  private CompletableFuture<Boolean> load(Part<?> part) {
+    String key = keys.of(part.object());
+    return bucket
+        .readRange(key, part.offset(), part.fetchLength())
+        .thenApply(
+            found -> {
+              try {
+                byte[] bytes =
+                    found.orElseThrow(() -> new DamagedObjectException(key, "it is missing"));
+                Chunk chunk = new Chunk(part.offset(), part.fetchLength(), Bytes.wrap(bytes));
+                lent.put(part, decode(part, chunk));
+                if (bytes.length > part.length()) {
+                  cache.put(part.object(), chunk, bytes.length);
+                }
+                return true;
+              } catch (DamagedObjectException damage) {
+                failed.put(part, damage);
+                return false;
+              }
+            });
+  }
+
+  @SuppressWarnings("unchecked") // Each value was decoded by a part equal to its key.
+  private <T> T get(Part<T> part) {
+    DamagedObjectException damage = failed.get(part);
+    if (damage != null) {
+      // It is wanted again under a manifest read since, so it was not merely collected.
+      casualties.add(part.object(), damage);
+    }
+    casualties.requireSound(part.object());
+    Object value = lent.containsKey(part) ? lent.get(part) : cache.get(part);
+    if (value == null && cache.get(part.object()) instanceof Chunk chunk && chunk.covers(part)) {
+      value = decode(part, chunk);
+    }
+    if (value == null) {
+      wanted.add(part);
+      throw new NotLoaded();
+    }
+    lent.put(part, value);
+    return (T) value;
+  }
+
+  private Object decode(Part<?> part, Chunk chunk) {
+    Object value = part.decode(keys.of(part.object()), chunk.of(part));
+    if (part.weight() > 0) {
+      cache.put(part, value, part.weight());
+    }
+    return value;
+  }
+}

@@ -1,0 +1,94 @@
+package io.okuri.engine.storage;
+
+import io.okuri.engine.format.ExtentCodec;
+import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Slot;
+import java.util.List;
+
+/** A range of an immutable object, and what it decodes to. Equal parts give equal values. */
+sealed interface Part<T> {
+  /** A request costs the same whatever its size, so a small object is read whole. */
+  int SMALL_OBJECT = 256 << 10;
+
+  /** Receivers go through a segment in order, so the records that follow are wanted next. */
+  int READ_AHEAD = 1 << 20;
+
+  ObjectId object();
+
+  default int offset() {
+    return 0;
+  }
+
+  int length();
+
+  /** How much to read from {@link #offset}, if this part has to be fetched. */
+  default int fetchLength() {
+    return length();
+  }
+
+  T decode(String key, Bytes bytes);
+
+  /** Roughly the memory that the decoded value takes, or zero if it is not worth caching. */
+  default long weight() {
+    return 256 + 10L * length();
+  }
+
+  record Page(Extent.Page page) implements Part<List<Extent>> {
+    @Override
+    public ObjectId object() {
+      return page.object();
+    }
+
+    @Override
+    public int length() {
+      return page.size();
+    }
+
+    @Override
+    public List<Extent> decode(String key, Bytes bytes) {
+      return ExtentCodec.decodePage(key, page, bytes);
+    }
+  }
+
+  record Index(Extent extent, Extent.Segment segment) implements Part<List<Slot>> {
+    @Override
+    public ObjectId object() {
+      return segment.object();
+    }
+
+    @Override
+    public int length() {
+      return segment.indexSize();
+    }
+
+    @Override
+    public int fetchLength() {
+      return segment.size() <= SMALL_OBJECT ? segment.size() : length();
+    }
+
+    @Override
+    public List<Slot> decode(String key, Bytes bytes) {
+      return SegmentCodec.decodeIndex(key, extent, bytes);
+    }
+  }
+
+  record Records(ObjectId object, @Override int offset, int length) implements Part<Bytes> {
+    @Override
+    public int fetchLength() {
+      return Math.max(length, READ_AHEAD);
+    }
+
+    @Override
+    public Bytes decode(String key, Bytes bytes) {
+      return bytes;
+    }
+
+    @Override
+    public long weight() {
+      return 0;
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package io.okuri.engine.storage;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.okuri.DamagedObjectException;
+import io.okuri.engine.format.Keys;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.Bucket;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Moment;
+import io.okuri.engine.port.Ports;
+import io.okuri.engine.transition.Library;
+import io.okuri.engine.transition.Loss;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+
+/** Uploads a shard's immutable objects, and loads them for the pure functions that ask. */
+public final class Shelf {
+  private static final long SCRATCH_CACHE_BYTES = 16 << 20;
+
+  private final Ports ports;
+  private final Bucket bucket;
+  private final Keys keys;
+  private final Ring ring;
+  private final Cache cache;
+  private final Casualties casualties;
+
+  public Shelf(
+      Ports ports, Keys keys, Ring ring, Cache cache, Consumer<DamagedObjectException> onDamage) {
+    this.ports = ports;
+    this.bucket = new Bucket(ports);
+    this.keys = keys;
+    this.ring = ring;
+    this.cache = cache;
+    this.casualties = new Casualties(ports.loop(), onDamage);
+  }
+
+  /**
+   * Runs a function of the newest known state, again and again, until it has the objects that it
+   * needs. If one has gone, the manifest is read anew first: the object may just have been
+   * collected, and then the function will not ask for it again.
+   */
+  public <R> CompletableFuture<R> consult(BiFunction<ShardState, Library, R> query) {
+    return run(query, new Loan(bucket, keys, cache, casualties));
+  }
+
+  /** As {@link #consult}, but it believes no cache, and leaves damage for the caller to report. */
+  public <R> CompletableFuture<R> consultAfresh(BiFunction<ShardState, Library, R> query) {
+    Casualties unreported = new Casualties(ports.loop(), damage -> {});
+    return run(query, new Loan(bucket, keys, new Cache(SCRATCH_CACHE_BYTES), unreported))
+        .whenComplete((result, failure) -> unreported.forget());
+  }
+
+  /** Stores an object under a new name, in the newest known epoch. */
+  public CompletableFuture<ObjectId> upload(ObjectId.Kind kind, Bytes bytes, Moment deadline) {
+    ObjectId object = new ObjectId(kind, ring.state().epoch(), ports.newId());
+    return bucket.upload(keys.of(object), bytes.shared(), deadline).thenApply(stored -> object);
+  }
+
+  public CompletableFuture<Void> delete(List<ObjectId> objects) {
+    objects.forEach(cache::remove);
+    return bucket.delete(objects.stream().map(keys::of).toList());
+  }
+
+  /** Reports damage, and has claims pass over it for a while. */
+  public void avoid(Loss loss) {
+    loss.extent().object().ifPresent(cache::remove);
+    casualties.add(loss);
+  }
+
+  /** By lane, the positions that claims should pass over. */
+  public Map<Long, Positions> unreadable() {
+    return casualties.positions();
+  }
+
+  private <R> CompletableFuture<R> run(BiFunction<ShardState, Library, R> query, Loan loan) {
+    try {
+      return completedFuture(query.apply(ring.state(), loan));
+    } catch (Library.NotLoaded e) {
+      CompletableFuture<R> result = new CompletableFuture<>();
+      Futures.when(
+          loan.loadWanted().thenCompose(sound -> sound ? Futures.done() : ring.refresh()),
+          loaded -> Futures.relay(run(query, loan), result),
+          result::completeExceptionally);
+      return result;
+    } catch (RuntimeException e) {
+      return failedFuture(e);
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package io.okuri.engine.transition;
+
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Ticket;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** A draft's holds, with a running count of the room that they take in the manifest. */
+final class Holds {
+  /** At least what the terms of a hold, and the start of its positions, take when encoded. */
+  static final int ENTRY_BYTES = 64;
+
+  private final Map<Hold, Positions> entries = new LinkedHashMap<>();
+  private final Map<Long, Set<Hold>> byToken = new HashMap<>();
+  private long bytes;
+  private int changes;
+
+  Holds(Map<Hold, Positions> initial) {
+    initial.forEach(this::add);
+    changes = 0;
+  }
+
+  /**
+   * What an entry is charged: enough for any subset of its positions, so that acks in any order
+   * never make it outgrow its charge.
+   */
+  static long charge(Positions positions) {
+    if (positions.isEmpty()) {
+      return 0;
+    }
+    long span = positions.end() - positions.first();
+    int bytesPerRange = 2 + (Long.SIZE - Long.numberOfLeadingZeros(span)) / 7;
+    return ENTRY_BYTES + Math.min(span / 8, positions.size() * bytesPerRange);
+  }
+
+  /** Whether one more entry, of these positions, keeps all holds within {@code budget}. */
+  boolean fits(Positions positions, int budget) {
+    return bytes + charge(positions) <= budget;
+  }
+
+  /** Whether some of a hold's positions can go on other terms within {@code budget}. */
+  boolean canSplit(Hold hold, Positions part, int budget) {
+    return part.equals(positionsOf(hold)) || fits(part, budget);
+  }
+
+  /** The claim that a receipt is valid for, if there still is one. */
+  Optional<Hold> claimOf(Ticket ticket) {
+    for (Hold hold : byToken.getOrDefault(ticket.token(), Set.of())) {
+      if (positionsOf(hold).contains(ticket.position())) {
+        return Optional.of(hold);
+      }
+    }
+    return Optional.empty();
+  }
+
+  List<Hold> matching(Predicate<Hold> kind) {
+    return entries.keySet().stream().filter(kind).toList();
+  }
+
+  Positions positionsOf(Hold hold) {
+    return entries.getOrDefault(hold, Positions.NONE);
+  }
+
+  void add(Hold hold, Positions positions) {
+    set(hold, positionsOf(hold).plus(positions));
+  }
+
+  void remove(Hold hold, Positions positions) {
+    set(hold, positionsOf(hold).minus(positions));
+  }
+
+  void move(Hold from, Hold to, Positions positions) {
+    if (!from.equals(to)) {
+      remove(from, positions);
+      add(to, positions);
+    }
+  }
+
+  int changes() {
+    return changes;
+  }
+
+  Map<Hold, Positions> asMap() {
+    return entries;
+  }
+
+  private void set(Hold hold, Positions positions) {
+    Positions before = positionsOf(hold);
+    if (positions.equals(before)) {
+      return;
+    }
+    changes++;
+    bytes += charge(positions) - charge(before);
+    if (positions.isEmpty()) {
+      entries.remove(hold);
+    } else {
+      entries.put(hold, positions);
+    }
+    if (hold.status() instanceof Hold.Claimed claimed && positions.isEmpty() != before.isEmpty()) {
+      Set<Hold> siblings = byToken.computeIfAbsent(claimed.token(), t -> new LinkedHashSet<>());
+      if (positions.isEmpty()) {
+        siblings.remove(hold);
+      } else {
+        siblings.add(hold);
+      }
+    }
+  }
+}

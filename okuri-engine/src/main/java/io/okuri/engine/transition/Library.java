@@ -1,0 +1,58 @@
+package io.okuri.engine.transition;
+
+import io.okuri.DamagedObjectException;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.Parcel;
+import io.okuri.engine.model.Slot;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * The immutable objects that a manifest names.
+ *
+ * <p>No method blocks. One whose object is not in memory throws {@link NotLoaded}, and whoever runs
+ * the function loads it and starts again. One whose object is damaged, or is missing though the
+ * newest manifest names it, throws {@link DamagedObjectException}.
+ */
+public interface Library {
+  /** The extents that a page lists. */
+  List<Extent> page(Extent page);
+
+  /** A segment's index, in order of position. */
+  List<Slot> index(Extent segment);
+
+  /** Makes a span of a segment's records available, from one slot to another. */
+  Records records(Extent segment, Slot first, Slot last);
+
+  /** The key to blame for damage to an extent. */
+  String keyOf(Extent extent);
+
+  /** Part of a segment. */
+  interface Records {
+    /** Verifies one record. Damage to it says nothing of its neighbours. */
+    Parcel parcel(Slot slot);
+  }
+
+  /** Not a failure: the signal to load what was asked for and start again. */
+  final class NotLoaded extends RuntimeException {
+    public NotLoaded() {
+      super(null, null, false, false);
+    }
+  }
+
+  /** Visits every item before giving up for want of one, so that their loads run in parallel. */
+  static <T> void forEach(Collection<T> items, Consumer<T> visit) {
+    NotLoaded wanting = null;
+    for (T item : items) {
+      try {
+        visit.accept(item);
+      } catch (NotLoaded e) {
+        wanting = e;
+      }
+    }
+    if (wanting != null) {
+      throw wanting;
+    }
+  }
+}

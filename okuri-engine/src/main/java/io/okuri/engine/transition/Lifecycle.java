@@ -1,0 +1,88 @@
+package io.okuri.engine.transition;
+
+import io.okuri.QueueOptions;
+import io.okuri.QueueSettings;
+import io.okuri.engine.model.Definition;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Settings;
+import java.util.function.UnaryOperator;
+
+/** The transitions of a queue as a whole. Each gives the definition that it leaves. */
+public final class Lifecycle {
+  private Lifecycle() {}
+
+  /** Creates the queue if its name is free. */
+  public static Transition<Definition> create(QueueOptions options) {
+    return draft -> {
+      Definition old = draft.definition();
+      if (old.phase() == Definition.Phase.DELETED) {
+        QueueSettings settings = Settings.apply(options, Settings.DEFAULTS);
+        draft.define(new Definition(Definition.Phase.LIVE, old.incarnation() + 1, settings));
+      }
+      return draft.definition();
+    };
+  }
+
+  public static Transition<Definition> configure(
+      long incarnation, UnaryOperator<QueueSettings> change) {
+    return draft -> {
+      Definition old = draft.definition();
+      old.requireLive(incarnation);
+      draft.define(old.with(change.apply(old.settings())));
+      return draft.definition();
+    };
+  }
+
+  /** Discards every message, and counts them. */
+  public static Transition<Long> purge(long incarnation) {
+    return draft -> {
+      draft.definition().requireLive(incarnation);
+      return discardAll(draft);
+    };
+  }
+
+  /** Empties the queue and closes it to every operation. Its counters carry on. */
+  public static Transition<Definition> beginDeleting(long incarnation) {
+    return draft -> {
+      if (!draft.definition().is(Definition.Phase.DELETING, incarnation)) {
+        draft.definition().requireLive(incarnation);
+        discardAll(draft);
+        draft.define(draft.definition().in(Definition.Phase.DELETING));
+      }
+      return draft.definition();
+    };
+  }
+
+  /**
+   * Commits for the sake of it, to overwrite a slot of the ring that may still hold message bodies,
+   * and to age the queue's uploads so that a sweep takes them.
+   */
+  public static Transition<Definition> scrub(long incarnation) {
+    return draft -> {
+      if (draft.definition().is(Definition.Phase.DELETING, incarnation)) {
+        draft.advanceEpoch(2);
+      }
+      return draft.definition();
+    };
+  }
+
+  /** Frees the name. */
+  public static Transition<Definition> finishDeleting(long incarnation) {
+    return draft -> {
+      if (draft.definition().is(Definition.Phase.DELETING, incarnation)) {
+        draft.define(draft.definition().in(Definition.Phase.DELETED));
+      }
+      return draft.definition();
+    };
+  }
+
+  private static long discardAll(Draft draft) {
+    draft.clearQuarantine();
+    long count = 0;
+    for (Lane lane : draft.lanes()) {
+      count += draft.discard(lane.id(), Positions.range(0, lane.end()));
+    }
+    return count;
+  }
+}

@@ -1,0 +1,17 @@
+package io.okuri.engine.transition;
+
+import io.okuri.Damage;
+import io.okuri.DamagedObjectException;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.Positions;
+
+/** Positions that cannot be read, because the object of {@code extent} is damaged. */
+public record Loss(long lane, Extent extent, Positions positions, DamagedObjectException cause) {
+  public Loss of(Positions others) {
+    return new Loss(lane, extent, others, cause);
+  }
+
+  public Damage damage() {
+    return new Damage(cause.key(), cause.problem(), positions.size());
+  }
+}

@@ -1,0 +1,88 @@
+package io.okuri.engine.transition;
+
+import io.okuri.Settlement;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Ticket;
+import io.okuri.engine.model.Window;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Acks, nacks, releases or extends deliveries. A receipt is valid by its token, never by time. */
+public record Settle(long incarnation, List<Ticket> tickets, Verdict verdict)
+    implements Transition<List<Settlement>> {
+
+  /** What the holder wants done. */
+  public sealed interface Verdict {}
+
+  /** The message is finished with. */
+  public record Ack() implements Verdict {}
+
+  /** The attempt failed. The message is offered again after the delay. */
+  public record Nack(Duration delay) implements Verdict {}
+
+  /** No attempt was made, so none is spent. The message is offered again after the delay. */
+  public record Release(Duration delay) implements Verdict {}
+
+  /** The attempt goes on, hidden for this long from now. */
+  public record Extend(Duration visibility) implements Verdict {}
+
+  @Override
+  public List<Settlement> apply(Draft draft) {
+    draft.definition().requireLive(incarnation);
+    Map<Hold, Set<Long>> valid = new LinkedHashMap<>();
+    List<Settlement> results = new ArrayList<>();
+    for (Ticket ticket : tickets) {
+      boolean applies =
+          draft
+              .holds()
+              .claimOf(ticket)
+              .map(hold -> valid.computeIfAbsent(hold, h -> new TreeSet<>()))
+              .map(positions -> positions.add(ticket.position()) || verdict instanceof Extend)
+              .orElse(false);
+      results.add(applies ? Settlement.APPLIED : Settlement.STALE);
+    }
+    valid.forEach(
+        (hold, sorted) -> {
+          Positions.Builder positions = new Positions.Builder();
+          sorted.forEach(positions::add);
+          settle(draft, hold, positions.build());
+        });
+    return List.copyOf(results);
+  }
+
+  private void settle(Draft draft, Hold hold, Positions positions) {
+    if (verdict instanceof Nack nack) {
+      giveBack(draft, hold, positions, hold.attempts(), nack.delay());
+    } else if (verdict instanceof Release release) {
+      giveBack(draft, hold, positions, hold.attempts() - 1, release.delay());
+    } else if (verdict instanceof Extend extend) {
+      extend(draft, hold, positions, Window.lasting(extend.visibility(), draft.now()));
+    } else {
+      draft.holds().remove(hold, positions);
+    }
+  }
+
+  private static void giveBack(
+      Draft draft, Hold hold, Positions positions, int attempts, Duration delay) {
+    if (!draft.holds().canSplit(hold, positions, draft.limits().splitBytes())) {
+      throw new NoRoom();
+    }
+    draft.holds().move(hold, hold.waiting(attempts, Window.lasting(delay, draft.now())), positions);
+  }
+
+  private static void extend(Draft draft, Hold hold, Positions positions, Window window) {
+    Holds holds = draft.holds();
+    if (holds.canSplit(hold, positions, draft.limits().splitBytes())) {
+      holds.move(hold, hold.withHidden(window), positions);
+    } else if (!hold.hidden().contains(draft.now()) || window.until() > hold.hidden().until()) {
+      // With no room for terms of their own, their neighbours are hidden for longer too.
+      holds.move(hold, hold.withHidden(window), holds.positionsOf(hold));
+    }
+  }
+}

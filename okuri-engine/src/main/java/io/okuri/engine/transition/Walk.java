@@ -1,0 +1,118 @@
+package io.okuri.engine.transition;
+
+import io.okuri.DamagedObjectException;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Finds the segments that hold some positions of a lane, going down through its pages. */
+public final class Walk {
+  /** The part of the wanted positions that one segment holds. */
+  public record Piece(Extent segment, Positions positions) {}
+
+  private final Library library;
+  private final long lane;
+  private final int maxPieces;
+  private final List<Piece> pieces = new ArrayList<>();
+  private final List<Extent> pages = new ArrayList<>();
+  private final List<Loss> losses = new ArrayList<>();
+  private long end;
+
+  private Walk(Library library, long lane, int maxPieces) {
+    this.library = library;
+    this.lane = lane;
+    this.maxPieces = maxPieces;
+  }
+
+  /** Walks in order of position, and stops after {@code maxPieces} segments. */
+  public static Walk over(Lane lane, Positions wanted, int maxPieces, Library library) {
+    Walk walk = new Walk(library, lane.id(), maxPieces);
+    walk.visit(lane.extents(), wanted);
+    if (walk.pieces.size() < maxPieces) {
+      walk.end = wanted.isEmpty() ? 0 : wanted.end();
+    }
+    return walk;
+  }
+
+  /** At most how many bytes the records at {@code positions} take. */
+  static long bytesOf(List<Extent> extents, Positions positions) {
+    return overlapping(extents, positions).stream()
+        .mapToLong(extent -> extent.bytesOf(extent.share(positions).size()))
+        .sum();
+  }
+
+  /** The first of {@code positions}, and as many more as surely fit in {@code budget} bytes. */
+  public static Positions prefixWithin(List<Extent> extents, Positions positions, long budget) {
+    long left = budget;
+    long count = 0;
+    for (Extent extent : overlapping(extents, positions)) {
+      long here = extent.share(positions).size();
+      if (extent.bytesOf(here) > left) {
+        return positions.take(Math.max(1, count + left / extent.summary().largest()));
+      }
+      left -= extent.bytesOf(here);
+      count += here;
+    }
+    return positions;
+  }
+
+  public long lane() {
+    return lane;
+  }
+
+  public List<Piece> pieces() {
+    return pieces;
+  }
+
+  /** The objects of the pieces, and of the pages on the way to them. */
+  public List<ObjectId> objects() {
+    return Stream.concat(pages.stream(), pieces.stream().map(Piece::segment))
+        .flatMap(extent -> extent.object().stream())
+        .toList();
+  }
+
+  /** The positions behind pages that could not be read. */
+  public List<Loss> losses() {
+    return losses;
+  }
+
+  /** Every wanted position before this is in a piece or a loss. */
+  public long end() {
+    return end;
+  }
+
+  private void visit(List<Extent> extents, Positions wanted) {
+    for (Extent extent : overlapping(extents, wanted)) {
+      Positions share = extent.share(wanted);
+      if (pieces.size() == maxPieces) {
+        return;
+      } else if (share.isEmpty()) {
+        continue;
+      }
+      if (extent.level() == 0) {
+        pieces.add(new Piece(extent, share));
+        end = share.end();
+        continue;
+      }
+      try {
+        List<Extent> listed = library.page(extent);
+        pages.add(extent);
+        visit(listed, share);
+      } catch (DamagedObjectException damage) {
+        losses.add(new Loss(lane, extent, share, damage));
+      }
+    }
+  }
+
+  private static List<Extent> overlapping(List<Extent> extents, Positions positions) {
+    return positions.isEmpty()
+        ? List.of()
+        : extents.stream()
+            .filter(extent -> extent.first() < positions.end() && positions.first() < extent.end())
+            .toList();
+  }
+}

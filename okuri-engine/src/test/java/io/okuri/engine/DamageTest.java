@@ -1,0 +1,172 @@
+package io.okuri.engine;
+
+import static io.okuri.engine.world.TestQueue.large;
+import static io.okuri.engine.world.TestQueue.numbered;
+import static io.okuri.engine.world.Wire.COMMIT;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.okuri.Damage;
+import io.okuri.DamagedObjectException;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.queue.Operator;
+import io.okuri.engine.world.TestNode;
+import io.okuri.engine.world.TestQueue;
+import io.okuri.engine.world.World;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Damage is reported with its key, is never delivered, and stops nothing else. */
+class DamageTest {
+  private final World world = new World(World.TINY);
+  private final TestQueue queue = world.node().create("q");
+
+  enum Harm {
+    FLIP_FIRST_BYTE,
+    FLIP_LAST_BYTE,
+    TRUNCATE,
+    EMPTY,
+    DELETE,
+    SWAP
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aDamagedSegmentIsPassedOverFoundByCheckAndSetAsideByRepair(Harm harm) {
+    queue.send(large("bad"));
+    String key = world.keys("data/").get(0);
+    queue.send(large("good"));
+    inflict(harm, key);
+    TestQueue reader = world.node().open("q");
+
+    assertThat(reader.drain()).containsExactly("good");
+    assertThat(reader.node().faults).singleElement().asString().contains(key);
+    assertThat(reader.operate(Operator::check).damage())
+        .extracting(Damage::key)
+        .containsExactly(key);
+
+    assertThat(reader.operate(Operator::repair)).extracting(Damage::messages).containsExactly(1L);
+    reader.gc();
+
+    assertThat(reader.operate(Operator::check).damage()).isEmpty();
+    assertThat(reader.stats().isEmpty()).isTrue();
+    assertThat(world.keys("data/")).isEqualTo(harm == Harm.DELETE ? List.of() : List.of(key));
+
+    reader.operate(Operator::purge);
+    world.run(ofSeconds(2));
+    assertThat(world.keys("data/")).isEmpty();
+  }
+
+  @Test
+  void theIntactMessagesOfADamagedSegmentSurviveItsRepair() {
+    queue.send(Stream.of("a", "b", "c").map(label -> label + " ".repeat(200)).toList());
+    inflict(Harm.FLIP_LAST_BYTE, world.keys("data/").get(0));
+
+    assertThat(queue.operate(Operator::repair)).extracting(Damage::messages).containsExactly(1L);
+
+    assertThat(queue.drain()).containsExactly("a", "b");
+  }
+
+  @Test
+  void aSegmentThatIsRestoredIsDeliveredWithNoAttemptSpent() {
+    queue.send(large("a"));
+    String key = world.keys("data/").get(0);
+    byte[] backup = world.bytes(key);
+    inflict(Harm.TRUNCATE, key);
+    assertThat(queue.receive(1)).isEmpty();
+
+    world.overwrite(key, backup);
+    world.run(ofMinutes(6));
+
+    assertThat(queue.receiveOne().attempt()).isEqualTo(1);
+  }
+
+  @Test
+  void aDamagedPageEndsASweepAndAfterRepairWhatItMayHaveNamedIsKept() {
+    queue.send(numbered(200));
+    world.run(ofMinutes(1));
+    queue.gc();
+    String page =
+        world.keys("data/").stream().filter(key -> key.endsWith(".page")).findFirst().orElseThrow();
+    inflict(Harm.TRUNCATE, page);
+    List<String> before = world.keys("data/");
+    TestQueue operator = world.node().open("q");
+
+    assertThatThrownBy(operator::gc)
+        .isInstanceOf(DamagedObjectException.class)
+        .hasMessageContaining(page);
+    long lost = operator.operate(Operator::repair).get(0).messages();
+    operator.gc();
+
+    assertThat(world.keys("data/")).containsAll(before);
+    assertThat(operator.drain()).hasSize((int) (200 - lost)).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void receivesGoPastADamagedPage() {
+    queue.send(numbered(200));
+    world.run(ofMinutes(1));
+    world.keys("data/").stream()
+        .filter(key -> key.endsWith(".page"))
+        .forEach(key -> inflict(Harm.EMPTY, key));
+    TestQueue reader = world.node().open("q");
+
+    List<String> delivered = reader.drain();
+
+    assertThat(delivered.size() + reader.stats().ready()).isEqualTo(200);
+    assertThat(delivered).contains("m0", "m199");
+    assertThat(reader.node().faults).isNotEmpty();
+  }
+
+  @Test
+  void aDamagedManifestIsReportedAndLeftAlone() {
+    inflict(Harm.FLIP_LAST_BYTE, "manifests/q/0.0");
+    TestNode node = world.node();
+
+    assertThatThrownBy(() -> node.create("q"))
+        .isInstanceOf(DamagedObjectException.class)
+        .hasMessageContaining("manifests/q/0.0");
+    assertThat(node.wire.count(COMMIT)).isZero();
+    assertThat(node.queues()).containsExactly("q");
+  }
+
+  @Test
+  void aNewerFormatIsNotWrittenToAndNamesTheReleaseThatIsNeeded() {
+    ByteBuffer frame = ByteBuffer.allocate(14).put("OKMF\2\0037.4\0".getBytes(US_ASCII));
+    frame.putInt(Bytes.wrap(frame.array()).slice(0, 10).checksum());
+    world.overwrite("manifests/q/0.0", frame.array());
+
+    assertThatThrownBy(() -> queue.send("a")).hasMessageContainingAll("version 2", "okuri 7.4");
+    assertThat(world.bytes("manifests/q/0.0")).isEqualTo(frame.array());
+  }
+
+  private void inflict(Harm harm, String key) {
+    byte[] bytes = world.bytes(key);
+    switch (harm) {
+      case FLIP_FIRST_BYTE -> bytes[0] ^= 1;
+      case FLIP_LAST_BYTE -> bytes[bytes.length - 1] ^= 1;
+      case TRUNCATE -> bytes = Arrays.copyOf(bytes, bytes.length / 2);
+      case EMPTY -> bytes = new byte[0];
+      case SWAP ->
+          bytes =
+              world.bytes(
+                  world.keys("data/").stream()
+                      .filter(k -> !k.equals(key))
+                      .findFirst()
+                      .orElseThrow());
+      case DELETE -> {
+        world.store().delete(List.of(key));
+        return;
+      }
+    }
+    world.overwrite(key, bytes);
+  }
+}

@@ -1,0 +1,206 @@
+package io.okuri.engine;
+
+import static io.okuri.Settlement.APPLIED;
+import static io.okuri.Settlement.STALE;
+import static io.okuri.engine.world.TestQueue.labels;
+import static io.okuri.engine.world.TestQueue.large;
+import static io.okuri.engine.world.Wire.ANY;
+import static io.okuri.engine.world.Wire.COMMIT;
+import static io.okuri.engine.world.Wire.LIST;
+import static io.okuri.engine.world.Wire.Mishap.REQUEST_HELD;
+import static io.okuri.engine.world.Wire.POLL;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.okuri.QueueNotFoundException;
+import io.okuri.QueueOptions;
+import io.okuri.ReceiveOptions;
+import io.okuri.SettingsConflictException;
+import io.okuri.engine.model.Limits;
+import io.okuri.engine.model.Settings;
+import io.okuri.engine.queue.Operator;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.world.TestNode;
+import io.okuri.engine.world.TestQueue;
+import io.okuri.engine.world.Wire.Trap;
+import io.okuri.engine.world.World;
+import org.junit.jupiter.api.Test;
+
+/** Creating, configuring, pausing, purging and deleting. */
+class LifecycleTest {
+  private final World world = new World();
+  private final TestQueue queue = world.node().create("q");
+  private final TestQueue other = world.node().open("q");
+
+  @Test
+  void openingAMissingQueueNamesItAndWritesNothing() {
+    TestNode node = world.node();
+
+    assertThatThrownBy(() -> node.open("Q"))
+        .isInstanceOf(QueueNotFoundException.class)
+        .hasMessageContaining("Q");
+    assertThat(node.wire.count(POLL)).isEqualTo(node.wire.count(ANY));
+  }
+
+  @Test
+  void creatingAnExistingQueueWritesNothingAndChecksOnlyWhatWasAskedFor() {
+    QueueOptions minute = QueueOptions.none().withVisibility(ofMinutes(1));
+    queue.operate(operator -> operator.configure(settings -> Settings.apply(minute, settings)));
+    TestNode node = world.node();
+
+    node.create("q");
+    node.create("q", minute);
+
+    assertThatThrownBy(() -> node.create("q", QueueOptions.none().withVisibility(ofSeconds(5))))
+        .isInstanceOf(SettingsConflictException.class)
+        .hasMessageContainingAll("visibility", "1m", "5s");
+    assertThat(node.wire.count(COMMIT)).isZero();
+  }
+
+  @Test
+  void ofTwoNodesThatCreateAQueueAtOnceOneWinsAndTheOtherIsTold() {
+    TestNode limited = world.node();
+    limited.wire.declareWriteInterval(ofSeconds(1));
+    Trap slow = limited.wire.once(COMMIT, REQUEST_HELD);
+    var loser = limited.startCreate("new", QueueOptions.none().withVisibility(ofSeconds(1)));
+    slow.awaitSprung();
+
+    world.node().create("new", QueueOptions.none().withVisibility(ofSeconds(2)));
+    slow.release();
+
+    assertThatThrownBy(() -> world.await(loser)).isInstanceOf(SettingsConflictException.class);
+    limited.open("new").send("a");
+    assertThat(world.keys("manifests/new/")).as("the winner's ring size").hasSize(1);
+  }
+
+  @Test
+  void aPausedQueueDeliversNothingButTakesSendsAndAcks() {
+    queue.send("a");
+    Claimed a = other.receiveOne();
+    queue.setPaused(true);
+
+    other.send("b");
+    assertThat(other.ack(a)).isEqualTo(APPLIED);
+    var poll = other.startReceive(ReceiveOptions.upTo(1).withWait(ofHours(1)));
+    world.run(ofMinutes(1));
+    assertThat(poll).isNotDone();
+
+    queue.setPaused(false);
+    assertThat(labels(world.await(poll))).containsExactly("b");
+  }
+
+  @Test
+  void aPurgeDiscardsEverythingAndMakesReceiptsStale() {
+    queue.send(large("a"));
+    queue.send("b");
+    Claimed a = other.receiveOne();
+
+    assertThat(queue.operate(Operator::purge)).isEqualTo(2);
+
+    assertThat(other.ack(a)).isEqualTo(STALE);
+    other.send("c");
+    assertThat(other.drain()).containsExactly("c");
+    assertThat(world.keys("data/")).isEmpty();
+  }
+
+  @Test
+  void deletingLeavesATombstoneWithNoBodyInAnySlot() {
+    TestNode node = world.node();
+    node.wire.declareWriteInterval(ofSeconds(1));
+    TestQueue ringed = node.create("ringed");
+    for (int i = 0; i < 20; i++) {
+      ringed.send("SECRET");
+    }
+    ringed.send(large("SECRET"));
+
+    ringed.delete();
+
+    assertThat(world.keys("manifests/ringed/")).hasSize(16);
+    assertThat(world.keys(""))
+        .noneMatch(key -> new String(world.bytes(key), UTF_8).contains("SECRET"));
+    assertThat(node.queues()).containsExactly("q");
+    assertThatThrownBy(() -> ringed.send("late")).isInstanceOf(QueueNotFoundException.class);
+  }
+
+  @Test
+  void aLongPollEndsWhenItsQueueIsDeleted() {
+    var poll = other.startReceive(ReceiveOptions.upTo(1).withWait(ofHours(1)));
+    queue.delete();
+
+    assertThatThrownBy(() -> world.await(poll)).isInstanceOf(QueueNotFoundException.class);
+  }
+
+  @Test
+  void aProducerThatStallsAcrossDeleteAndCreateLeavesTheNewQueueUntouched() {
+    Trap stall = other.wire().once(COMMIT, REQUEST_HELD);
+    var sent = other.startSend("old");
+    stall.awaitSprung();
+
+    TestQueue reborn = recreate();
+    stall.release();
+
+    assertThatThrownBy(() -> world.await(sent)).isInstanceOf(QueueNotFoundException.class);
+    assertThat(reborn.drain()).containsExactly("new");
+  }
+
+  @Test
+  void aSweeperThatStallsAcrossDeleteAndCreateLeavesTheNewQueueUntouched() {
+    Trap stall = other.wire().once(LIST, REQUEST_HELD);
+    var swept = other.queue().operator().gc();
+    stall.awaitSprung();
+
+    TestQueue reborn = recreate();
+    stall.release();
+
+    assertThat(world.await(swept)).isZero();
+    assertThat(reborn.drain()).containsExactly("new");
+  }
+
+  @Test
+  void aDeleterThatStallsIsFinishedByTheNextCreateAndLeavesTheNewQueueUntouched() {
+    queue.send(large("old"));
+    Trap stall = other.wire().once(LIST, REQUEST_HELD);
+    var deleted = other.queue().operator().delete();
+    stall.awaitSprung();
+
+    TestQueue reborn = world.node().create("q");
+    reborn.send(large("new"));
+    stall.release();
+
+    world.await(deleted);
+    assertThat(reborn.drain()).containsExactly("new");
+  }
+
+  @Test
+  void theReceiptsOfADeletedQueueAreStaleInItsSuccessor() {
+    queue.send("old");
+    Claimed old = queue.receiveOne();
+    TestQueue reborn = recreate();
+    Claimed current = reborn.receiveOne();
+
+    assertThat(reborn.ack(old)).isEqualTo(STALE);
+    assertThat(reborn.ack(current)).isEqualTo(APPLIED);
+  }
+
+  @Test
+  void theReceiptsOfAnotherBucketAreStale() {
+    TestQueue elsewhere = new World(Limits.STANDARD, 2).node().create("q");
+    elsewhere.send("there");
+    queue.send("here");
+    Claimed here = queue.receiveOne();
+
+    assertThat(queue.ack(elsewhere.receiveOne())).isEqualTo(STALE);
+    assertThat(queue.ack(here)).isEqualTo(APPLIED);
+  }
+
+  private TestQueue recreate() {
+    queue.delete();
+    TestQueue reborn = queue.node().create("q");
+    reborn.send(large("new"));
+    return reborn;
+  }
+}

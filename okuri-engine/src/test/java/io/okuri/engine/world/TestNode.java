@@ -1,0 +1,104 @@
+package io.okuri.engine.world;
+
+import io.okuri.OkuriException;
+import io.okuri.OkuriListener;
+import io.okuri.OkuriOptions;
+import io.okuri.QueueName;
+import io.okuri.QueueOptions;
+import io.okuri.engine.model.Limits;
+import io.okuri.engine.port.Loop;
+import io.okuri.engine.port.Moment;
+import io.okuri.engine.port.Ports;
+import io.okuri.engine.queue.Node;
+import io.okuri.engine.queue.OpenQueue;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** A real node with its own clock and its own wire to the bucket. */
+public final class TestNode implements Loop {
+  public final List<OkuriException> faults = new ArrayList<>();
+  public final Wire wire;
+
+  private final World world;
+  private final Node node;
+  private Duration skew = Duration.ZERO;
+  private boolean dead;
+
+  TestNode(World world, OkuriOptions options, Limits limits, SplittableRandom random) {
+    this.world = world;
+    this.wire = new Wire(world, this, random.split());
+    InstantSource clock = () -> World.START.plus(world.elapsed()).plus(skew);
+    OkuriListener listener =
+        new OkuriListener() {
+          @Override
+          public void onFault(QueueName queue, OkuriException fault) {
+            faults.add(fault);
+          }
+        };
+    this.node = new Node(new Ports(this, clock, random, wire), options, limits, listener);
+  }
+
+  public TestNode withClockOffBy(Duration offset) {
+    skew = offset;
+    return this;
+  }
+
+  public TestQueue create(String name) {
+    return create(name, QueueOptions.none());
+  }
+
+  public TestQueue create(String name, QueueOptions options) {
+    return world.await(startCreate(name, options));
+  }
+
+  public CompletableFuture<TestQueue> startCreate(String name, QueueOptions options) {
+    return node.openOrCreate(new QueueName(name), options).thenApply(this::wrap);
+  }
+
+  public TestQueue open(String name) {
+    return wrap(world.await(node.open(new QueueName(name))));
+  }
+
+  public List<String> queues() {
+    return world.await(node.list()).stream().map(QueueName::value).toList();
+  }
+
+  public void close() {
+    world.await(node.close());
+    kill();
+  }
+
+  /** Stops it between two instructions. Requests that have left still land. */
+  public void kill() {
+    dead = true;
+  }
+
+  @Override
+  public Moment now() {
+    return world.now();
+  }
+
+  @Override
+  public Timer at(Moment when, Runnable task) {
+    return world.at(
+        when,
+        () -> {
+          if (!dead) {
+            task.run();
+          }
+        });
+  }
+
+  <T> CompletableFuture<T> call(Supplier<CompletableFuture<T>> operation) {
+    return node.call(operation);
+  }
+
+  private TestQueue wrap(OpenQueue queue) {
+    return new TestQueue(world, this, queue);
+  }
+}

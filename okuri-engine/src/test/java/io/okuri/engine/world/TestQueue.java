@@ -1,0 +1,152 @@
+package io.okuri.engine.world;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.okuri.Message;
+import io.okuri.QueueStats;
+import io.okuri.QueuedMessage;
+import io.okuri.ReceiveOptions;
+import io.okuri.SendResult;
+import io.okuri.Settlement;
+import io.okuri.engine.model.Settings;
+import io.okuri.engine.model.Ticket;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.queue.Operator;
+import io.okuri.engine.shard.Browser;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.transition.Settle;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A node's queue, with calls that run the world until they are answered, and {@code start} ones.
+ */
+public record TestQueue(World world, TestNode node, OpenQueue queue) {
+  /** Too large to ride inside a manifest. */
+  public static String large(String label) {
+    return label + " ".repeat(40_000);
+  }
+
+  public static List<String> numbered(int count) {
+    return IntStream.range(0, count).mapToObj(i -> "m" + i).toList();
+  }
+
+  public static List<String> labels(List<? extends QueuedMessage> messages) {
+    return messages.stream().map(message -> message.text().strip()).toList();
+  }
+
+  public Wire wire() {
+    return node.wire;
+  }
+
+  public CompletableFuture<SendResult> startSend(String body) {
+    return startSend(Message.of(body));
+  }
+
+  public CompletableFuture<SendResult> startSend(Message message) {
+    return node.call(() -> queue.send(message));
+  }
+
+  public SendResult send(Message message) {
+    return world.await(startSend(message));
+  }
+
+  public void send(String... bodies) {
+    send(List.of(bodies));
+  }
+
+  public void send(List<String> bodies) {
+    world.await(Futures.each(bodies, this::startSend));
+  }
+
+  public CompletableFuture<List<Claimed>> startReceive(ReceiveOptions options) {
+    return node.call(() -> queue.receive(options));
+  }
+
+  public List<Claimed> receive(ReceiveOptions options) {
+    return world.await(startReceive(options));
+  }
+
+  public List<Claimed> receive(int max) {
+    return receive(ReceiveOptions.upTo(max));
+  }
+
+  public Claimed receiveOne() {
+    List<Claimed> received = receive(1);
+    assertThat(received).hasSize(1);
+    return received.get(0);
+  }
+
+  public CompletableFuture<List<Settlement>> startSettle(
+      List<Claimed> all, Settle.Verdict verdict) {
+    List<Ticket> tickets = all.stream().map(Claimed::ticket).toList();
+    return node.call(() -> queue.settle(tickets, verdict, Duration.ZERO));
+  }
+
+  public List<Settlement> settle(List<Claimed> all, Settle.Verdict verdict) {
+    return world.await(startSettle(all, verdict));
+  }
+
+  public Settlement settle(Claimed one, Settle.Verdict verdict) {
+    return settle(List.of(one), verdict).get(0);
+  }
+
+  public Settlement ack(Claimed one) {
+    return settle(one, new Settle.Ack());
+  }
+
+  public Settlement nack(Claimed one, Duration delay) {
+    return settle(one, new Settle.Nack(delay));
+  }
+
+  public Settlement extend(Claimed one, Duration by) {
+    return settle(one, new Settle.Extend(by));
+  }
+
+  /** Receives and acks until nothing is ready, and gives the labels in order of delivery. */
+  public List<String> drain() {
+    List<String> labels = new ArrayList<>();
+    for (List<Claimed> some = receive(1000); !some.isEmpty(); some = receive(1000)) {
+      assertThat(settle(some, new Settle.Ack())).containsOnly(Settlement.APPLIED);
+      labels.addAll(labels(some));
+    }
+    return labels;
+  }
+
+  public List<QueuedMessage> peek() {
+    List<QueuedMessage> seen = new ArrayList<>();
+    for (Browser browser : operate(Operator::browse)) {
+      Stream.generate(() -> world.await(browser.next()))
+          .takeWhile(Optional::isPresent)
+          .forEach(some -> seen.addAll(some.orElseThrow()));
+    }
+    return seen;
+  }
+
+  public QueueStats stats() {
+    return operate(Operator::stats);
+  }
+
+  public long gc() {
+    return operate(Operator::gc);
+  }
+
+  public void delete() {
+    operate(Operator::delete);
+  }
+
+  public void setPaused(boolean paused) {
+    operate(operator -> operator.configure(settings -> Settings.paused(paused, settings)));
+  }
+
+  public <T> T operate(Function<Operator, CompletableFuture<T>> call) {
+    return world.await(node.call(() -> call.apply(queue.operator())));
+  }
+}

@@ -1,0 +1,144 @@
+package io.okuri.engine.world;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.okuri.OkuriOptions;
+import io.okuri.engine.format.ManifestCodec;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Limits;
+import io.okuri.engine.model.Manifest;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Loop;
+import io.okuri.engine.port.Moment;
+import io.okuri.local.MemoryStore;
+import io.okuri.spi.KeyPage;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
+
+/** A bucket and any number of real nodes, on one thread, in virtual time, from one seed. */
+public final class World {
+  /** Limits so small that sealing, paging and eviction happen within a few messages. */
+  public static final Limits TINY = new Limits(1024, 8, 512, 2, 4096, 4);
+
+  public static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+
+  private static final Duration PATIENCE = Duration.ofHours(2);
+
+  private record Event(long at, long order, Runnable task) {}
+
+  private final TreeSet<Event> events =
+      new TreeSet<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
+  private final SplittableRandom seeds;
+  private final Limits limits;
+  private final MemoryStore store = new MemoryStore();
+  private long now;
+  private long order;
+
+  public World() {
+    this(Limits.STANDARD);
+  }
+
+  public World(Limits limits) {
+    this(limits, 1);
+  }
+
+  public World(Limits limits, long seed) {
+    this.limits = limits;
+    this.seeds = new SplittableRandom(seed);
+  }
+
+  public TestNode node() {
+    return node(OkuriOptions.defaults());
+  }
+
+  public TestNode node(OkuriOptions options) {
+    return new TestNode(this, options, limits, seeds.split());
+  }
+
+  /** Runs until the future is done, and gives its value or throws its failure. */
+  public <T> T await(CompletableFuture<T> future) {
+    runUntil(future::isDone);
+    try {
+      return future.join();
+    } catch (CompletionException e) {
+      throw Futures.unwrap(e);
+    }
+  }
+
+  public void runUntil(BooleanSupplier condition) {
+    long limit = now + PATIENCE.toNanos();
+    while (!condition.getAsBoolean()) {
+      assertThat(!events.isEmpty() && now < limit).as("what was awaited happened").isTrue();
+      step();
+    }
+  }
+
+  public void run(Duration duration) {
+    long end = now + duration.toNanos();
+    while (!events.isEmpty() && events.first().at() <= end) {
+      step();
+    }
+    now = end;
+  }
+
+  public Duration elapsed() {
+    return Duration.ofNanos(now);
+  }
+
+  public MemoryStore store() {
+    return store;
+  }
+
+  public List<String> keys(String prefix) {
+    List<String> keys = new ArrayList<>();
+    String token = null;
+    do {
+      KeyPage page = store.list(prefix, token);
+      keys.addAll(page.keys());
+      token = page.next().orElse(null);
+    } while (token != null);
+    return keys.stream().sorted().toList();
+  }
+
+  public byte[] bytes(String key) {
+    return store.read(key).orElseThrow().body().clone();
+  }
+
+  public void overwrite(String key, byte[] body) {
+    store.delete(List.of(key));
+    store.create(key, body);
+  }
+
+  /** The newest manifest of a shard, read past every node. */
+  public Manifest manifest(String queue, int shard) {
+    return keys("manifests/" + queue + "/").stream()
+        .filter(key -> key.startsWith("manifests/" + queue + "/" + shard + "."))
+        .map(key -> ManifestCodec.decode(key, Bytes.wrap(bytes(key))))
+        .max(Comparator.comparingLong(Manifest::sequence))
+        .orElseThrow();
+  }
+
+  Moment now() {
+    return new Moment(now);
+  }
+
+  Loop.Timer at(Moment when, Runnable task) {
+    Event event = new Event(Math.max(now, when.nanos()), order++, task);
+    events.add(event);
+    return () -> events.remove(event);
+  }
+
+  private void step() {
+    Event event = events.pollFirst();
+    now = event.at();
+    event.task().run();
+  }
+}
