@@ -1,0 +1,66 @@
+package io.okuri.cli;
+
+import io.okuri.Delivery;
+import io.okuri.MessageQueue;
+import io.okuri.ReceiveOptions;
+import io.okuri.Settlement;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** Acks each printed batch while the next is being claimed, so that they can share a commit. */
+final class AckingClaims implements Claims {
+  private final MessageQueue queue;
+  private final ReceiveOptions terms;
+  private CompletableFuture<List<Settlement>> acking = nothing();
+  private long stale;
+
+  AckingClaims(MessageQueue queue, ReceiveOptions terms) {
+    this.queue = queue;
+    this.terms = terms;
+  }
+
+  @Override
+  public List<Delivery> next(int max) {
+    CompletableFuture<List<Delivery>> receiving = queue.receiveAsync(Claims.upTo(max, terms));
+    try {
+      awaitAcks();
+    } catch (Failure e) {
+      receiving.cancel(false);
+      throw e;
+    }
+    return receiving.join();
+  }
+
+  @Override
+  public void printed(List<Delivery> batch) {
+    acking = queue.ackAllAsync(Claims.receipts(batch));
+  }
+
+  @Override
+  public void close() {
+    awaitAcks();
+    if (stale > 0) {
+      throw new Failure(
+          ExitCode.STALE_RECEIPT,
+          Words.count(stale, "printed message")
+              + " could not be acked: purged, or received again first. Try a longer --visibility",
+          null);
+    }
+  }
+
+  private void awaitAcks() {
+    try {
+      stale += Collections.frequency(acking.join(), Settlement.STALE);
+    } catch (CompletionException e) {
+      throw Failure.of(e).and("The last batch was printed, and may be delivered again");
+    } finally {
+      acking = nothing();
+    }
+  }
+
+  private static CompletableFuture<List<Settlement>> nothing() {
+    return CompletableFuture.completedFuture(List.of());
+  }
+}

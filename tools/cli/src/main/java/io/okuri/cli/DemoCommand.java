@@ -1,0 +1,115 @@
+package io.okuri.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+
+/** A tour that runs the real commands, so that what it shows is what a user would type and see. */
+@Command(
+    description = {
+      "Take a short tour, in a scratch store.",
+      "Sends, works and acks sample jobs in a temporary directory, which is then removed."
+    },
+    optionListHeading = "%n")
+final class DemoCommand implements Action {
+  private static final Pattern RECEIPT = Pattern.compile("\"receipt\":\"([^\"]+)\"");
+
+  @Override
+  public void run(Context context) {
+    if (context.hasStoreOption()) {
+      throw Failure.usage("the demo has a scratch store of its own. Leave out --store");
+    }
+    try {
+      Path store = Files.createTempDirectory("okuri-demo-");
+      try {
+        new Tour(context, store).give();
+      } finally {
+        remove(store);
+      }
+    } catch (IOException e) {
+      throw new Failure(ExitCode.FAILURE, "cannot use a temporary directory: " + e, e);
+    }
+  }
+
+  private record Tour(Context context, Path store) {
+    void give() {
+      say("# A queue is a few objects in a bucket. Here the bucket is " + store);
+      run("create", "jobs");
+
+      say("\n# Send three jobs. An id is printed once its job is durable.");
+      run("send", "jobs", "resize cat.png", "email Ada", "bill Grace");
+
+      say("\n# A worker takes a job, and dies before it can ack.");
+      String lost = receipt(run("receive", "jobs", "--visibility", "250ms"));
+
+      say("\n# Nothing is lost: the claim runs out, and the job comes back as attempt 2.");
+      run("receive", "jobs", "--max", "3", "--wait", "10s", "--ack");
+
+      say("\n# Should the first worker wake up after all, it is told that the job has moved on.");
+      expect(ExitCode.STALE_RECEIPT, "ack", "jobs", lost);
+
+      say("\n# All three jobs were acked, each once.");
+      run("stats", "jobs");
+
+      say("\n# Your turn: the same commands keep their queues in ./.okuri, or in a real bucket");
+      say("# with --store s3://bucket/prefix. See 'okuri --help' for the rest.");
+    }
+
+    private String run(String... args) {
+      return expect(ExitCode.SUCCESS, args);
+    }
+
+    private String expect(ExitCode expected, String... args) {
+      say("$ okuri " + Stream.of(args).map(Tour::quoted).collect(Collectors.joining(" ")));
+      ByteArrayOutputStream screen = new ByteArrayOutputStream();
+      Shell shell =
+          new Shell(
+              InputStream.nullInputStream(),
+              screen,
+              new PrintStream(screen, true, UTF_8),
+              Map.of("OKURI_STORE", store.toString()),
+              store,
+              /* terminal= */ false);
+      ExitCode actual = Cli.run(shell, List.of(args));
+      String shown = screen.toString(UTF_8).stripTrailing();
+      say(shown);
+      if (actual != expected) {
+        throw new Failure("the demo went wrong at 'okuri " + args[0] + "'. See the line above");
+      }
+      return shown;
+    }
+
+    private void say(String text) {
+      context.out().line(text);
+      context.out().flush();
+    }
+
+    private static String quoted(String argument) {
+      return argument.contains(" ") ? "'" + argument + "'" : argument;
+    }
+
+    private static String receipt(String line) {
+      return RECEIPT.matcher(line).results().findFirst().orElseThrow().group(1);
+    }
+  }
+
+  private static void remove(Path directory) throws IOException {
+    try (Stream<Path> tree = Files.walk(directory)) {
+      for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package io.okuri.cli;
+
+import io.okuri.OkuriException;
+import io.okuri.StaleReceiptException;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.spi.StoreException;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** Ends a command. The message gives the cause and then the next step, and no body or secret. */
+final class Failure extends RuntimeException {
+  private final ExitCode exitCode;
+
+  Failure(String message) {
+    this(ExitCode.FAILURE, message, null);
+  }
+
+  Failure(ExitCode exitCode, String message, @Nullable Throwable cause) {
+    super(message, cause);
+    this.exitCode = exitCode;
+  }
+
+  static Failure usage(String message) {
+    return new Failure(ExitCode.USAGE, message, null);
+  }
+
+  /** Says what any exception means to the person at the keyboard. */
+  static Failure of(Throwable error) {
+    if (error instanceof Failure failure) {
+      return failure;
+    }
+    if (error instanceof CompletionException && error.getCause() != null) {
+      return of(error.getCause());
+    }
+    return new Failure(exitCodeOf(error), explain(error), error);
+  }
+
+  ExitCode exitCode() {
+    return exitCode;
+  }
+
+  /** This failure, with one more sentence. */
+  Failure and(String sentence) {
+    return new Failure(exitCode, getMessage() + ". " + sentence, this);
+  }
+
+  @Override
+  public String getMessage() {
+    return String.valueOf(super.getMessage());
+  }
+
+  private static ExitCode exitCodeOf(Throwable error) {
+    if (error instanceof IllegalArgumentException) {
+      return ExitCode.USAGE;
+    }
+    if (error instanceof StaleReceiptException) {
+      return ExitCode.STALE_RECEIPT;
+    }
+    return error instanceof UnknownOutcomeException ? ExitCode.UNKNOWN_OUTCOME : ExitCode.FAILURE;
+  }
+
+  private static String explain(Throwable error) {
+    if (error instanceof StoreException e) {
+      return e.getMessage() + ". " + nextStep(e.kind());
+    }
+    if (error instanceof OkuriException || error instanceof IllegalArgumentException) {
+      return String.valueOf(error.getMessage());
+    }
+    if (error instanceof OutOfMemoryError) {
+      return "out of memory. Give Java more, as in JAVA_OPTS=-Xmx512m";
+    }
+    return "unexpected " + error + ". Set OKURI_DEBUG=1 to see where";
+  }
+
+  private static String nextStep(StoreException.Kind kind) {
+    return switch (kind) {
+      case UNAVAILABLE -> "Check the store's URL and that the store is up";
+      case THROTTLED -> "Try again later";
+      case FORBIDDEN -> "Check the credentials and what they allow";
+      case NO_BUCKET -> "Create the bucket, or correct the store's URL";
+      case REJECTED -> "Check the store's URL and settings";
+    };
+  }
+}

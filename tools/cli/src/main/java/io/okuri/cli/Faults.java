@@ -1,0 +1,37 @@
+package io.okuri.cli;
+
+import io.okuri.DamagedObjectException;
+import io.okuri.OkuriException;
+import io.okuri.OkuriListener;
+import io.okuri.QueueName;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Reports what a node meets in the background, as it happens and once each. */
+final class Faults implements OkuriListener {
+  private final Shell shell;
+  private final Set<String> damagedKeys = ConcurrentHashMap.newKeySet();
+  private final Set<String> warnings = ConcurrentHashMap.newKeySet();
+
+  Faults(Shell shell) {
+    this.shell = shell;
+  }
+
+  @Override
+  public void onFault(QueueName queue, OkuriException fault) {
+    String problem = Failure.of(fault).getMessage();
+    if (fault instanceof DamagedObjectException damage) {
+      if (damagedKeys.add(damage.key())) {
+        shell.tell(
+            "%s. Its damaged messages were passed over: see 'okuri check %s'"
+                .formatted(problem, queue));
+      }
+    } else if (warnings.add(problem)) {
+      shell.tell("warning: " + problem);
+    }
+  }
+
+  boolean metDamage() {
+    return !damagedKeys.isEmpty();
+  }
+}

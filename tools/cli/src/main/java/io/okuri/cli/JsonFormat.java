@@ -1,0 +1,137 @@
+package io.okuri.cli;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import io.okuri.Message;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** The lines of {@code --jsonl}: each is an object that describes a message. */
+final class JsonFormat implements LineSource.Format {
+  private static final int MAX_BASE64_CHARS = (Message.MAX_BODY_BYTES + 2) / 3 * 4;
+  private static final Pattern PLAIN_NAME = Pattern.compile("[\\w .-]{1,40}");
+
+  private final Map<String, String> defaults;
+  private final JsonFactory factory =
+      new JsonFactoryBuilder()
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxStringLength(MAX_BASE64_CHARS).build())
+          .build();
+
+  /** A line's own attributes win over {@code defaults}. */
+  JsonFormat(Map<String, String> defaults) {
+    this.defaults = defaults;
+  }
+
+  @Override
+  public Optional<Message> parse(Reader line) throws IOException {
+    try (JsonParser json = factory.createParser(line)) {
+      if (json.nextToken() == null) {
+        return Optional.empty();
+      }
+      require(
+          json.isExpectedStartObjectToken(),
+          "not a JSON object. Write {\"body\": \"...\"}, one a line");
+      Message message = message(json);
+      require(json.nextToken() == null, "more follows the object. Write one a line");
+      return Optional.of(message);
+    } catch (StreamConstraintsException e) {
+      throw new IllegalArgumentException("a value is too long: a body has the limit of 16 MiB");
+    } catch (JsonProcessingException repeatsTheBody) {
+      throw new IllegalArgumentException(
+          "bad JSON at column %d. Write one whole object a line"
+              .formatted(repeatsTheBody.getLocation().getColumnNr()));
+    }
+  }
+
+  private Message message(JsonParser json) throws IOException {
+    Message message = null;
+    Map<String, String> attributes = new HashMap<>(defaults);
+    Set<String> fields = new HashSet<>();
+    for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
+      if (!fields.add(field)) {
+        throw new IllegalArgumentException("the field " + quoted(field) + " is given twice");
+      }
+      if (json.nextToken() == JsonToken.VALUE_NULL) {
+        continue;
+      }
+      switch (field) {
+        case "body", "bodyBase64" -> {
+          require(message == null, "both \"body\" and \"bodyBase64\" are given. Keep one");
+          String text = string(json, field);
+          message = field.equals("body") ? Message.of(text) : Message.of(base64(text));
+        }
+        case "attributes" -> readAttributes(json, attributes);
+        case "group", "dedupKey", "delay" -> {
+          if (!json.hasToken(JsonToken.VALUE_STRING) || json.getTextLength() > 0) {
+            throw new IllegalArgumentException(
+                "this release does not support " + quoted(field) + ". Leave it out");
+          }
+        }
+        // What peek and receive print about the old message. The new one gets its own.
+        case "id", "attempt", "sentAt", "receipt" -> json.skipChildren();
+        default ->
+            throw new IllegalArgumentException(
+                "unknown field %s. Use body or bodyBase64, and attributes; to send each line as it is, use --lines"
+                    .formatted(quoted(field)));
+      }
+    }
+    if (message == null) {
+      throw new IllegalArgumentException("the object has no \"body\" or \"bodyBase64\"");
+    }
+    return message.withAttributes(attributes);
+  }
+
+  private static void readAttributes(JsonParser json, Map<String, String> into) throws IOException {
+    require(json.isExpectedStartObjectToken(), "\"attributes\" must be an object of strings");
+    long chars = 0;
+    for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+      if (json.nextToken() != JsonToken.VALUE_NULL) {
+        String value = string(json, name);
+        // Message has the exact limits. This one keeps an endless line out of memory.
+        chars += name.length() + value.length();
+        require(
+            chars <= Message.MAX_ATTRIBUTES_BYTES, "the attributes are over the limit of 64 KiB");
+        into.put(name, value);
+      }
+    }
+  }
+
+  private static String string(JsonParser json, String field) throws IOException {
+    if (!json.hasToken(JsonToken.VALUE_STRING)) {
+      throw new IllegalArgumentException(quoted(field) + " must be a string. Put it in quotes");
+    }
+    return json.getText();
+  }
+
+  private static byte[] base64(String text) {
+    try {
+      return Base64.getDecoder().decode(text);
+    } catch (IllegalArgumentException repeatsTheBody) {
+      throw new IllegalArgumentException("\"bodyBase64\" is not Base64");
+    }
+  }
+
+  /** A field's name, unless it looks more like data. */
+  private static String quoted(String field) {
+    return '"' + (PLAIN_NAME.matcher(field).matches() ? field : "...") + '"';
+  }
+
+  private static void require(boolean condition, String problem) {
+    if (!condition) {
+      throw new IllegalArgumentException(problem);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package io.okuri.cli;
+
+import io.okuri.Message;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.Map;
+import java.util.Optional;
+
+/** The lines of {@code --lines}: each is a body. */
+final class PlainFormat implements LineSource.Format {
+  /** A character is a byte at least, so a longer line is refused unread. Two more are for CRs. */
+  private static final int MAX_CHARS = Message.MAX_BODY_BYTES + 2;
+
+  private final Map<String, String> attributes;
+  private final char[] chunk = new char[8192];
+
+  PlainFormat(Map<String, String> attributes) {
+    this.attributes = attributes;
+  }
+
+  @Override
+  public Optional<Message> parse(Reader line) throws IOException {
+    StringBuilder text = new StringBuilder();
+    for (int count = line.read(chunk); count >= 0; count = line.read(chunk)) {
+      if (text.length() + count > MAX_CHARS) {
+        throw new IllegalArgumentException("the body is over the limit of 16 MiB");
+      }
+      text.append(String.valueOf(chunk, 0, count));
+    }
+    int end = text.length();
+    while (end > 0 && text.charAt(end - 1) == '\r') {
+      end--;
+    }
+    String body = text.substring(0, end);
+    return body.isBlank()
+        ? Optional.empty()
+        : Optional.of(Message.of(body).withAttributes(attributes));
+  }
+}

@@ -1,0 +1,176 @@
+package io.okuri.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.okuri.Message;
+import io.okuri.MessageQueue;
+import io.okuri.SendResult;
+import io.okuri.UnknownOutcomeException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.LinkedBlockingDeque;
+import java.util.concurrent.Semaphore;
+
+/**
+ * Streams a source into a queue, and prints each id in order once it is durable.
+ *
+ * <p>A feeder thread reads the source and starts the sends. The calling thread follows their
+ * results, so it prints ids and notices failures even while the input is idle.
+ */
+final class SendPipeline {
+  /** How many sends may be unprinted. The node bounds their bytes, and this their bookkeeping. */
+  private static final int WINDOW = 65_536;
+
+  /** A send that was started, or a message that could not be read, as a failed result. */
+  private record Send(long position, CompletableFuture<SendResult> result) {}
+
+  private final Source source;
+  private final MessageQueue queue;
+  private final Output out;
+  private final Progress progress;
+
+  /** The sends in input order, and then an empty element. */
+  private final BlockingDeque<Optional<Send>> started = new LinkedBlockingDeque<>();
+
+  private final Semaphore window = new Semaphore(WINDOW);
+
+  /** Held while starting a send, so that none starts unseen after {@link #stopFeeding}. */
+  private final Object starting = new Object();
+
+  private volatile boolean stopped;
+  private long sent;
+  private long lastSentPosition;
+
+  SendPipeline(Source source, MessageQueue queue, Output out, Progress progress) {
+    this.source = source;
+    this.queue = queue;
+    this.out = out;
+    this.progress = progress;
+  }
+
+  /** Sends everything, or throws a failure that says how far it got. */
+  void run() {
+    Thread feeder = new Thread(this::feed, "okuri-cli-feeder");
+    feeder.setDaemon(true); // Nothing can interrupt its read of standard input.
+    feeder.start();
+    try {
+      for (Optional<Send> next = take(); next.isPresent(); next = take()) {
+        print(next.get());
+      }
+      showResults();
+    } catch (CompletionException | Failure e) {
+      throw account(Failure.of(e), stopFeeding());
+    } finally {
+      progress.reached(sent);
+    }
+  }
+
+  private void print(Send send) {
+    SendResult result;
+    try {
+      if (!send.result().isDone()) {
+        showResults();
+      }
+      result = send.result().join();
+    } catch (RuntimeException e) {
+      started.addFirst(Optional.of(send)); // It still has to be accounted for.
+      throw e;
+    }
+    countAsSent(send);
+    out.line(result.id().toString());
+    window.release();
+  }
+
+  private void feed() {
+    try {
+      for (Optional<Message> next = source.next(); next.isPresent(); next = source.next()) {
+        window.acquireUninterruptibly();
+        synchronized (starting) {
+          if (stopped) {
+            return;
+          }
+          started.add(Optional.of(new Send(source.position(), queue.sendAsync(next.get()))));
+        }
+      }
+    } catch (RuntimeException e) {
+      started.add(Optional.of(new Send(source.position(), CompletableFuture.failedFuture(e))));
+    }
+    synchronized (starting) {
+      if (!stopped) {
+        queue.flush();
+        started.add(Optional.empty());
+      }
+    }
+  }
+
+  private Optional<Send> take() {
+    if (started.isEmpty()) {
+      showResults();
+    }
+    try {
+      return started.take();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new Failure("interrupted");
+    }
+  }
+
+  /** Called before every wait, so that output is prompt without a write for each line. */
+  private void showResults() {
+    out.flush();
+    progress.reached(sent);
+  }
+
+  private void countAsSent(Send send) {
+    sent++;
+    lastSentPosition = send.position();
+  }
+
+  /** Starts no more sends, and gives those that were started and not yet taken. */
+  private List<Send> stopFeeding() {
+    stopped = true;
+    window.release();
+    synchronized (starting) {
+      queue.flush();
+      return started.stream().flatMap(Optional::stream).toList();
+    }
+  }
+
+  /** Waits for the unfinished sends, since where to resume depends on what became of them. */
+  private Failure account(Failure cause, List<Send> unfinished) {
+    Send firstUnsent = null;
+    long mayRepeat = 0;
+    ExitCode exitCode = cause.exitCode();
+    for (Send send : unfinished) {
+      try {
+        send.result().join();
+        if (firstUnsent == null) {
+          countAsSent(send);
+        } else {
+          mayRepeat++;
+        }
+      } catch (CompletionException e) {
+        firstUnsent = requireNonNullElse(firstUnsent, send);
+        if (e.getCause() instanceof UnknownOutcomeException) {
+          exitCode = ExitCode.UNKNOWN_OUTCOME;
+          mayRepeat++;
+        }
+      }
+    }
+    Failure failure = new Failure(exitCode, cause.getMessage(), cause);
+    Optional<String> resume =
+        source.howToResume(firstUnsent != null ? firstUnsent.position() : lastSentPosition + 1);
+    if (resume.isEmpty()) {
+      return sent == 0 ? failure : failure.and("The message was sent");
+    }
+    String repeats =
+        mayRepeat == 0 ? "" : ", which may repeat " + Words.count(mayRepeat, "message");
+    return failure.and(
+        "%s %s sent before it; %s%s"
+            .formatted(
+                Words.count(sent, "message"), sent == 1 ? "was" : "were", resume.get(), repeats));
+  }
+}

@@ -1,0 +1,47 @@
+package io.okuri.cli;
+
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.Map;
+
+/**
+ * What a command gets from whoever started it.
+ *
+ * @param directory the working directory, as an absolute path
+ * @param terminal whether a person is watching standard error
+ */
+record Shell(
+    InputStream in,
+    OutputStream out,
+    PrintStream err,
+    Map<String, String> env,
+    Path directory,
+    boolean terminal) {
+
+  /** Whether logs and stack traces were asked for. */
+  boolean debugging() {
+    return !env.getOrDefault("OKURI_DEBUG", "").isEmpty();
+  }
+
+  /** Writes one line to standard error, in place of any progress that is showing. */
+  void tell(String message) {
+    err.println((terminal ? Progress.ERASE : "") + "okuri: " + Words.oneLine(message));
+  }
+
+  /** Opens a file that the user named, where {@code -} is standard input. */
+  InputStream open(String name) {
+    if (name.equals("-")) {
+      return in;
+    }
+    try {
+      // Unlike the streams of Files, this one also works on a pipe, such as <(command).
+      return new FileInputStream(directory.resolve(name).toFile());
+    } catch (FileNotFoundException e) {
+      throw new Failure("cannot read " + e.getMessage() + ". Check the path");
+    }
+  }
+}

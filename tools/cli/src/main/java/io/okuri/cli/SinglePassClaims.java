@@ -1,0 +1,80 @@
+package io.okuri.cli;
+
+import io.okuri.Delivery;
+import io.okuri.MessageQueue;
+import io.okuri.Receipt;
+import io.okuri.ReceiveOptions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * Goes through a queue once, for {@code --all} without {@code --ack}. Messages come back when their
+ * visibility runs out, so the queue may never look empty. Two things make the pass end:
+ *
+ * <ul>
+ *   <li>A pass that does not wait holds its messages for at least {@link #HOLD}, and gives them the
+ *       shorter visibility that was asked for at the end. So it reaches the back of the queue.
+ *   <li>Any pass stops when a message comes round again.
+ * </ul>
+ */
+final class SinglePassClaims implements Claims {
+  private static final Duration HOLD = Duration.ofSeconds(30);
+
+  /** Bounds memory. Later messages are held for the full time, and may be printed twice. */
+  private static final int MAX_REMEMBERED = 250_000;
+
+  private final MessageQueue queue;
+  private final Shell shell;
+  private final Duration visibility;
+  private final boolean holding;
+  private final ReceiveOptions terms;
+  private final Set<UUID> seen = new HashSet<>();
+  private final List<List<Receipt>> held = new ArrayList<>();
+  private boolean cameRound;
+
+  SinglePassClaims(MessageQueue queue, ReceiveOptions asked, Shell shell) {
+    this.queue = queue;
+    this.shell = shell;
+    this.visibility = asked.visibility().orElseGet(() -> queue.admin().settings().visibility());
+    this.holding = asked.waitTime().isZero() && visibility.compareTo(HOLD) < 0;
+    this.terms = holding ? asked.withVisibility(HOLD) : asked;
+  }
+
+  @Override
+  public List<Delivery> next(int max) {
+    if (cameRound) {
+      return List.of();
+    }
+    List<Delivery> batch = queue.receive(Claims.upTo(max, terms));
+    boolean hasRoom = seen.size() < MAX_REMEMBERED;
+    if (holding && hasRoom && !batch.isEmpty()) {
+      held.add(Claims.receipts(batch));
+    }
+    List<Delivery> fresh = new ArrayList<>();
+    for (Delivery delivery : batch) {
+      if (seen.contains(delivery.id())) {
+        cameRound = true;
+        continue;
+      }
+      fresh.add(delivery);
+      if (hasRoom || delivery.attempt() > 1) {
+        seen.add(delivery.id());
+      }
+    }
+    return fresh;
+  }
+
+  @Override
+  public void close() {
+    held.forEach(receipts -> queue.extendAll(receipts, visibility));
+    if (cameRound) {
+      shell.tell(
+          "stopped, since printed messages came round again and their receipts are now stale."
+              + " Use --ack, a longer --visibility, or 'okuri peek'");
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package io.okuri.cli;
+
+import io.okuri.MessageQueue;
+import io.okuri.QueueStats;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(description = "Count a queue's messages.")
+final class StatsCommand extends QueueAction {
+  @Option(names = "--json", description = "Print one JSON object.")
+  boolean json;
+
+  @Override
+  public void run(Context context) {
+    MessageQueue queue = context.queue(name);
+    QueueStats stats = queue.stats();
+    Map<String, @Nullable Object> figures = new LinkedHashMap<>();
+    figures.put("ready", stats.ready());
+    figures.put("inFlight", stats.inFlight());
+    figures.put("delayed", stats.delayed());
+    figures.put("deadLetters", 0); // Scripts may rely on the field. Nothing dead-letters a message.
+    figures.put("paused", queue.admin().settings().paused());
+    if (json) {
+      figures.put(
+          "oldestReadyAgeMillis", stats.oldestReadyAge().map(Duration::toMillis).orElse(null));
+      new JsonWriter(context.out()).line(figures);
+    } else {
+      figures.put("oldestReadyAge", stats.oldestReadyAge().map(Words::age).orElse("-"));
+      figures.forEach((label, value) -> context.out().line("%-15s %s".formatted(label, value)));
+    }
+  }
+}

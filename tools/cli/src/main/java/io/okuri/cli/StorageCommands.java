@@ -1,0 +1,88 @@
+package io.okuri.cli;
+
+import io.okuri.CheckReport;
+import io.okuri.Damage;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The commands that look at, and look after, a queue's objects in the bucket. */
+final class StorageCommands {
+  private StorageCommands() {}
+
+  @Command(
+      description = {
+        "Print a queue's manifest as JSON.",
+        "It is for people: its shape may change in any release."
+      })
+  static final class Inspect extends QueueAction {
+    @Override
+    public void run(Context context) {
+      new JsonWriter(context.out()).indented(context.queue(name).admin().inspect());
+    }
+  }
+
+  @Command(
+      description = {
+        "Verify every object that a queue needs.",
+        "Writes nothing. Lists each damaged object, and then exits with 1."
+      })
+  static final class Check extends QueueAction {
+    @Override
+    public void run(Context context) {
+      CheckReport report = context.queue(name).admin().check();
+      report.damage().forEach(damage -> context.out().line("Damaged " + describe(damage)));
+      context
+          .out()
+          .line(
+              "Checked %s: %s, %s"
+                  .formatted(
+                      Words.count(report.objects(), "object"),
+                      Words.count(report.messages(), "readable message"),
+                      report.damage().isEmpty()
+                          ? "no damage"
+                          : Words.count(report.damage().size(), "damaged object")));
+      if (!report.damage().isEmpty()) {
+        throw new Failure("the queue " + name + " has damage")
+            .and("Restore the objects, or set them aside with 'okuri repair " + name + " --yes'");
+      }
+    }
+  }
+
+  @Command(
+      description = {
+        "Set aside the messages that check finds unreadable.",
+        "They are no longer offered. Their objects stay in the bucket until a purge."
+      })
+  static final class Repair extends QueueAction {
+    @Option(names = "--yes", description = "Required, since there is no undoing it.")
+    boolean yes;
+
+    @Override
+    public void run(Context context) {
+      requireYes(yes, "gives up on the messages that 'okuri check " + name + "' finds unreadable");
+      List<Damage> setAside = context.queue(name).admin().repair();
+      setAside.forEach(damage -> context.out().line("Set aside " + describe(damage)));
+      if (setAside.isEmpty()) {
+        context.out().line("Nothing to repair in " + name);
+      }
+    }
+  }
+
+  @Command(
+      description = {
+        "Delete the objects that a queue no longer needs.",
+        "Busy nodes do this in the background. It is safe while the queue is in use."
+      })
+  static final class Gc extends QueueAction {
+    @Override
+    public void run(Context context) {
+      context.out().line("Deleted " + Words.count(context.queue(name).admin().gc(), "object"));
+    }
+  }
+
+  private static String describe(Damage damage) {
+    return "%s (%s): %s"
+        .formatted(damage.key(), Words.count(damage.messages(), "message"), damage.problem());
+  }
+}

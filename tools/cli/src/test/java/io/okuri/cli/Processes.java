@@ -1,0 +1,87 @@
+package io.okuri.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Runs programs as real processes, with their output in files. None outlives its test. */
+final class Processes implements AutoCloseable {
+  static final Path JAVA_HOME = Path.of(System.getProperty("java.home"));
+  static final Path TARGET = Path.of("target").toAbsolutePath();
+
+  /** A process that was started. */
+  record Running(Process process, Path out, Path err) {
+    /** Waits for it to succeed in silence, and gives the file of its output. */
+    Path succeeded() throws IOException, InterruptedException {
+      new Result(process.waitFor(), "", Files.readString(err)).ok();
+      return out;
+    }
+
+    Result result() throws IOException, InterruptedException {
+      return new Result(process.waitFor(), Files.readString(out), Files.readString(err));
+    }
+
+    /** As kill -9. */
+    void kill() throws InterruptedException {
+      process.destroyForcibly().waitFor();
+    }
+
+    /** The lines that it printed in full. */
+    List<String> wholeLines() throws IOException {
+      String text = Files.readString(out);
+      return text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
+    }
+  }
+
+  private final Path directory;
+  private final Map<String, String> env = new HashMap<>();
+  private final List<Process> started = new ArrayList<>();
+
+  Processes(Path directory) {
+    this.directory = directory;
+    env.put("PATH", System.getenv("PATH"));
+    env.put("AWS_EC2_METADATA_DISABLED", "true");
+  }
+
+  /** The whole environment of later processes, to be changed at will. */
+  Map<String, String> env() {
+    return env;
+  }
+
+  /** Starts the packaged tool, with a heap of 256 MB. */
+  Running startOkuri(String... args) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(JAVA_HOME.resolve("bin/java").toString());
+    command.addAll(List.of("-Xmx256m", "-jar", TARGET.resolve("okuri-cli.jar").toString()));
+    command.addAll(List.of(args));
+    return start(command.toArray(String[]::new));
+  }
+
+  Result okuri(String... args) throws IOException, InterruptedException {
+    return startOkuri(args).result();
+  }
+
+  Running start(String... command) throws IOException {
+    Path out = Files.createTempFile(directory, "process", ".out");
+    Path err = Files.createTempFile(directory, "process", ".err");
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(directory.toFile())
+            .redirectOutput(out.toFile())
+            .redirectError(err.toFile());
+    builder.environment().clear();
+    builder.environment().putAll(env);
+    Process process = builder.start();
+    started.add(process);
+    return new Running(process, out, err);
+  }
+
+  @Override
+  public void close() {
+    started.forEach(process -> process.destroyForcibly().onExit().join());
+  }
+}

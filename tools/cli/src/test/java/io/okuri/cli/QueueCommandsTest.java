@@ -1,0 +1,132 @@
+package io.okuri.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+final class QueueCommandsTest {
+  @TempDir Path directory;
+  private InProcess okuri;
+
+  @BeforeEach
+  void setUp() {
+    okuri = InProcess.withJobs(directory);
+  }
+
+  @Test
+  void creatingAgainSucceedsUnlessASettingDiffers() {
+    okuri.run("create", "jobs").ok();
+    okuri.run("create", "jobs", "--visibility", "30").ok();
+    okuri.run("create", "jobs", "--visibility", "5m").failed(1, "okuri configure jobs");
+  }
+
+  @Test
+  void configureChangesASettingAndWithNoneShowsThem() {
+    okuri.run("configure", "jobs", "--visibility", "5m").ok();
+
+    assertThat(okuri.run("configure", "jobs").ok().out()).contains("visibility 5m");
+  }
+
+  @Test
+  void aPausedQueueTakesSendsAndDeliversOnlyAfterResume() {
+    okuri.run("pause", "jobs").ok();
+    okuri.run("send", "jobs", "a").ok();
+    assertThat(okuri.run("receive", "jobs").ok().out()).isEmpty();
+    assertThat(okuri.run("stats", "jobs", "--json").field("paused")).containsExactly("true");
+
+    okuri.run("resume", "jobs").ok();
+
+    assertThat(okuri.run("receive", "jobs").ok().field("body")).containsExactly("a");
+  }
+
+  @Test
+  void purgeDiscardsTheMessagesAndKeepsTheQueue() {
+    okuri.sendNumbers(3);
+
+    assertThat(okuri.run("purge", "jobs", "--yes").ok().out()).contains("3 messages");
+    assertThat(okuri.readyBodies()).isEmpty();
+  }
+
+  @Test
+  void aDeletedQueueIsNoLongerListed() {
+    okuri.run("create", "mail").ok();
+    assertThat(okuri.run("list").ok().lines()).containsExactly("jobs", "mail");
+
+    okuri.run("delete", "jobs", "--yes").ok();
+
+    assertThat(okuri.run("list").ok().lines()).containsExactly("mail");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"send mail a", "receive mail", "stats mail", "peek mail", "pause mail", "gc mail"})
+  void aMissingQueueIsAnErrorThatSaysHowToCreateIt(String arguments) {
+    okuri.run(arguments.split(" ", -1)).failed(1, "okuri create mail");
+    assertThat(okuri.run("list").lines()).containsExactly("jobs");
+  }
+
+  @Test
+  void statsCountEachState() {
+    okuri.sendNumbers(6);
+    List<String> receipts = okuri.run("receive", "jobs", "--max", "3").ok().field("receipt");
+    okuri.run("nack", "jobs", receipts.get(0), "--delay", "1h").ok();
+
+    assertThat(okuri.run("stats", "jobs", "--json").ok().out())
+        .matches(
+            """
+            \\{"ready":3,"inFlight":2,"delayed":1,"deadLetters":0,"paused":false,\
+            "oldestReadyAgeMillis":\\d+}
+            """);
+    assertThat(okuri.run("stats", "jobs").ok().out()).containsPattern("inFlight +2\n");
+  }
+
+  @Test
+  void anEmptyQueueHasNoOldestAge() {
+    assertThat(okuri.run("stats", "jobs", "--json").ok().out())
+        .contains("\"oldestReadyAgeMillis\":null");
+  }
+
+  @Test
+  void inspectPrintsJsonWithNoBody() {
+    okuri.run("send", "jobs", "hunter2").ok();
+
+    assertThat(okuri.run("inspect", "jobs").ok().out())
+        .startsWith("{\n")
+        .endsWith("}\n")
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void aSoundQueuePassesItsCheckAndNeedsNoRepair() {
+    okuri.sendNumbers(2);
+
+    assertThat(okuri.run("check", "jobs").ok().out()).contains("2 readable messages, no damage");
+    assertThat(okuri.run("repair", "jobs", "--yes").ok().out()).contains("Nothing to repair");
+  }
+
+  @Test
+  void gcKeepsWhatTheQueueNeeds() {
+    List<String> bodies = okuri.sendNumbers(5_000);
+
+    assertThat(okuri.run("gc", "jobs").ok().out()).startsWith("Deleted ");
+    assertThat(okuri.readyBodies()).containsExactlyInAnyOrderElementsOf(bodies);
+  }
+
+  @Test
+  void theDemoShowsARedeliveryAndLeavesNothingBehind() {
+    String tour = okuri.run("demo").ok().out();
+
+    assertThat(tour)
+        .contains("$ okuri send jobs", "\"attempt\":2", "stale")
+        .containsPattern("ready +0");
+    String scratch = tour.lines().findFirst().orElseThrow().replaceFirst(".* the bucket is ", "");
+    assertThat(Path.of(scratch)).isAbsolute().doesNotExist();
+    assertThat(okuri.run("list").lines()).containsExactly("jobs");
+  }
+}

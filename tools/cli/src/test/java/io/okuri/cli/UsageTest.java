@@ -1,0 +1,176 @@
+package io.okuri.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+final class UsageTest {
+  @TempDir Path directory;
+  private InProcess okuri;
+
+  @BeforeEach
+  void setUp() {
+    okuri = InProcess.in(directory);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "demo",
+        "create",
+        "configure",
+        "list",
+        "pause",
+        "resume",
+        "purge",
+        "delete",
+        "send",
+        "receive",
+        "ack",
+        "nack",
+        "extend",
+        "stats",
+        "peek",
+        "inspect",
+        "check",
+        "repair",
+        "gc"
+      })
+  void everyCommandIsListedAndHasHelp(String command) {
+    assertThat(okuri.run("--help").ok().out()).contains("\n  " + command + " ");
+    assertThat(okuri.run(command, "--help").ok().out())
+        .startsWith("Usage: okuri " + command)
+        .isEqualTo(okuri.run("help", command).ok().out());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          recieve jobs                         | unknown command 'recieve' (did you mean receive?)
+          --store /tmp                         | no command was given
+          receive jobs --wiat 1                | unknown option --wiat
+          receive                              | missing QUEUE. See 'okuri receive --help'
+          receive jobs --wait                  | missing --wait D
+          receive jobs --wait soon             | --wait: bad duration 'soon'
+          receive jobs --wait 1 --wait 2       | --wait is given twice
+          receive jobs --max many              | --max: 'many' is not a whole number
+          receive jobs --max 0                 | --max must be 1 or more
+          receive jobs --max 2 --all           | contradict each other
+          receive jobs --visibility 8d         | must be from 0s to 7d
+          create a/b                           | bad queue name 'a/b'
+          create jobs more                     | too many arguments
+          create jobs --visibility 8d          | must be from 0s to 7d
+          ack jobs                             | missing RECEIPT
+          ack jobs not/one                     | bad receipt
+          extend jobs abc                      | missing --by D
+          purge jobs                           | Add --yes
+          delete jobs                          | Add --yes
+          repair jobs                          | Add --yes
+          send jobs                            | nothing to send
+          send jobs body --lines -             | more than one kind of input
+          send jobs body --attr tenant         | --attr tenant=acme
+          send jobs body --attr =value         | an attribute's name
+          send jobs body --linger 2m           | the linger must be
+          send jobs body --from-line 2         | --from-line goes with
+          send jobs -hello                     | Put -- before it
+          list --store jobs                    | it has no scheme
+          list --store ftp://host/jobs         | no adapter for the scheme 'ftp'
+          list --store mem:jobs?colour=red     | unknown option 'colour'
+          demo --store mem:jobs                | Leave out --store
+          """)
+  void wrongUsageIsOneLineAndWritesNothing(String arguments, String problem) {
+    assertThat(okuri.run(arguments.split(" ", -1)).failed(2, problem).out()).isEmpty();
+    assertThat(directory).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "list --store s3://key:hunter2@bucket",
+        "list --stor=s3://key:hunter2@bucket",
+        "list s3://key:hunter2@bucket",
+        "s3://key:hunter2@bucket",
+        "send jobs -hunter2",
+        "send jobs body --attr hunter2"
+      })
+  void anErrorDoesNotRepeatWhatMayBeASecret(String arguments) {
+    assertThat(okuri.run(arguments.split(" ", -1)).failed(2, "okuri").err())
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void noArgumentsPointToTheDemoAndTheHelp() {
+    okuri.run().failed(2, "okuri demo", "okuri --help");
+  }
+
+  @Test
+  void theStoreOptionGoesBeforeOrAfterTheCommandAndBeatsTheEnvironment() {
+    String other = directory.resolve("other").toString();
+    okuri.run("--store", other, "create", "a").ok();
+    okuri.run("--store=" + other, "create", "b").ok();
+    okuri.run("create", "c", "--store", other).ok();
+
+    assertThat(okuri.run("list", "--store", other).ok().lines()).containsExactly("a", "b", "c");
+    assertThat(okuri.run("list").ok().out()).isEmpty();
+  }
+
+  @Test
+  void theDefaultStoreIsInTheWorkingDirectoryAndIsAnnounced() {
+    Result result = okuri.withEnv(Map.of()).run("create", "jobs");
+
+    assertThat(result.exit()).isZero();
+    assertThat(result.err()).contains(directory.resolve(".okuri").toString()).hasLineCount(1);
+    assertThat(directory.resolve(".okuri")).isNotEmptyDirectory();
+  }
+
+  @Test
+  void anEmptyStoreVariableIsAnErrorAndNotTheDefault() {
+    okuri
+        .withEnv(Map.of("OKURI_STORE", ""))
+        .run("create", "jobs")
+        .failed(2, "OKURI_STORE is empty");
+    assertThat(directory).isEmptyDirectory();
+  }
+
+  @Test
+  void debuggingAddsTheStackTrace() {
+    assertThat(okuri.withEnv(Map.of("OKURI_DEBUG", "1")).run("frobnicate").err())
+        .contains("\tat io.okuri.cli.");
+  }
+
+  @Test
+  void argumentsAreDecodedFromTheirBytesWhateverTheJvmMadeOfThem() {
+    byte[] commandLine = "java\0-jar\0okuri.jar\0send\0\0café\0".getBytes(UTF_8);
+
+    assertThat(Argv.decode(commandLine, List.of("send", "", "caf\uFFFD\uFFFD")))
+        .containsExactly("send", "", "café");
+  }
+
+  @Test
+  void anArgumentThatIsNotUtf8IsRefused() {
+    byte[] commandLine = "java\0send\0café\0".getBytes(ISO_8859_1);
+
+    assertThatThrownBy(() -> Argv.decode(commandLine, List.of("send", "caf\uFFFD")))
+        .hasMessageContaining("argument 2 is not UTF-8");
+  }
+
+  @Test
+  void argumentsThatAreNotOnTheCommandLineAreLeftAlone() {
+    assertThat(Argv.decode("java\0@args\0".getBytes(UTF_8), List.of("send", "café")))
+        .containsExactly("send", "café");
+  }
+}
