@@ -15,6 +15,7 @@ import java.util.stream.Stream;
  * other failure it has not.
  *
  * <p>Futures complete on the node's callback threads, never on the thread that runs the queue.
+ * There are four, so a callback that may be slow belongs on an executor of the caller's.
  */
 public interface MessageQueue {
   /** The queue's name. */
@@ -35,7 +36,8 @@ public interface MessageQueue {
 
   /**
    * Sends messages without lingering, and gives their results in order. This is no transaction: if
-   * only some were stored, it throws {@link UnknownOutcomeException}.
+   * only some were stored, it throws {@link UnknownOutcomeException}. To learn the outcome of each,
+   * use {@link #sendAsync} and {@link #flush}.
    */
   List<SendResult> sendAll(List<Message> messages);
 

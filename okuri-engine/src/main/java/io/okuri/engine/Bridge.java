@@ -33,7 +33,7 @@ final class Bridge {
     this.options = options;
     StorePort port =
         new PooledStore(store, options.storeExecutor().orElse(threads.store()), threads);
-    Ports ports = new Ports(threads, options.clock(), new Entropy(), port);
+    Ports ports = new Ports(threads, options.clock(), new Entropy(), port, options.timeout());
     this.node = new Node(ports, options, Limits.STANDARD, new Reporter());
     this.sendBuffer = new SendBuffer(options);
   }

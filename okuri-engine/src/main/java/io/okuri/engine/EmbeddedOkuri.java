@@ -7,13 +7,12 @@ import io.okuri.Okuri;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A node on threads of its own. */
 final class EmbeddedOkuri implements Okuri {
   private final Bridge bridge;
   private final Runnable closeStore;
-  private final AtomicBoolean closed = new AtomicBoolean();
+  private boolean closed;
 
   EmbeddedOkuri(Bridge bridge, Runnable closeStore) {
     this.bridge = bridge;
@@ -40,8 +39,9 @@ final class EmbeddedOkuri implements Okuri {
   }
 
   @Override
-  public void close() {
-    if (closed.compareAndSet(false, true)) {
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
       try {
         bridge.close();
       } finally {

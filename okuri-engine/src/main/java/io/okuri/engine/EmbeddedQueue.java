@@ -16,6 +16,7 @@ import io.okuri.ReceiveOptions;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
 import io.okuri.StaleReceiptException;
+import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.format.ReceiptCodec;
 import io.okuri.engine.model.Ticket;
 import io.okuri.engine.port.Futures;
@@ -74,25 +75,24 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public List<Delivery> receive(ReceiveOptions options) {
-    CompletableFuture<List<Delivery>> received = receiveAsync(options);
+    CompletableFuture<Void> unwanted = new CompletableFuture<>();
+    CompletableFuture<List<Claimed>> claimed = claim(options, unwanted);
     try {
-      return Bridge.await(received);
-    } finally {
-      received.cancel(false);
+      return List.copyOf(Bridge.await(claimed));
+    } catch (UnknownOutcomeException perhapsInterrupted) {
+      bridge.post(
+          () -> {
+            unwanted.complete(null);
+            Futures.when(claimed, queue::release, failure -> {});
+          });
+      throw perhapsInterrupted;
     }
   }
 
   @Override
   public CompletableFuture<List<Delivery>> receiveAsync(ReceiveOptions options) {
-    requireNonNull(options);
     CompletableFuture<Void> unwanted = new CompletableFuture<>();
-    CompletableFuture<List<Claimed>> claimed =
-        bridge.start(
-            () -> {
-              CompletableFuture<List<Claimed>> wait = queue.receive(options);
-              Futures.whenOver(unwanted, () -> wait.cancel(false));
-              return wait;
-            });
+    CompletableFuture<List<Claimed>> claimed = claim(options, unwanted);
     CompletableFuture<List<Delivery>> received =
         bridge.handOver(claimed.thenApply(List::copyOf), late -> queue.release(claimed.join()));
     Futures.whenOver(
@@ -184,6 +184,18 @@ final class EmbeddedQueue implements MessageQueue {
   @Override
   public String toString() {
     return "queue " + name();
+  }
+
+  /** Starts a receive, which stops waiting if {@code unwanted} is completed on the loop. */
+  private CompletableFuture<List<Claimed>> claim(
+      ReceiveOptions options, CompletableFuture<Void> unwanted) {
+    requireNonNull(options);
+    return bridge.start(
+        () -> {
+          CompletableFuture<List<Claimed>> wait = queue.receive(options);
+          Futures.whenOver(unwanted, () -> wait.cancel(false));
+          return wait;
+        });
   }
 
   private CompletableFuture<Void> settle(Receipt receipt, Settle.Verdict verdict) {

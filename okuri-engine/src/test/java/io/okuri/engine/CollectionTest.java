@@ -111,7 +111,7 @@ class CollectionTest {
     slow.awaitSprung();
 
     queue.settle(queue.receive(100), new Settle.Ack());
-    world.run(ofMinutes(1));
+    world.run(ofSeconds(5));
     slow.release();
 
     world.await(swept);

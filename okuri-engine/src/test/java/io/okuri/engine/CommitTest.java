@@ -284,4 +284,12 @@ class CommitTest {
   private long sequence() {
     return world.manifest("q", 0).sequence();
   }
+
+  @Test
+  void aRequestThatHangsDoesNotHangItsCaller() {
+    queue.wire().always(ANY, REQUEST_HELD);
+
+    assertThatThrownBy(() -> queue.send("a")).isInstanceOf(UnknownOutcomeException.class);
+    assertThatThrownBy(() -> queue.receive(1)).hasMessageContaining("no answer within 30s");
+  }
 }

@@ -3,11 +3,15 @@ package io.okuri.engine;
 import static io.okuri.Settlement.APPLIED;
 import static io.okuri.Settlement.STALE;
 import static io.okuri.engine.world.TestQueue.labels;
+import static io.okuri.engine.world.TestQueue.large;
 import static io.okuri.engine.world.TestQueue.numbered;
 import static io.okuri.engine.world.Wire.ANY;
 import static io.okuri.engine.world.Wire.COMMIT;
+import static io.okuri.engine.world.Wire.DOWNLOAD;
+import static io.okuri.engine.world.Wire.Mishap.FORBIDDEN;
 import static io.okuri.engine.world.Wire.Mishap.REPLY_HELD;
 import static io.okuri.engine.world.Wire.Mishap.REQUEST_LOST;
+import static io.okuri.engine.world.Wire.Mishap.THROTTLED;
 import static io.okuri.engine.world.Wire.POLL;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
@@ -17,9 +21,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.okuri.Message;
+import io.okuri.QueueOptions;
 import io.okuri.QueueStats;
 import io.okuri.QueuedMessage;
 import io.okuri.ReceiveOptions;
+import io.okuri.engine.model.Limits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.transition.Settle;
@@ -28,6 +34,7 @@ import io.okuri.engine.world.Wire.Trap;
 import io.okuri.engine.world.World;
 import io.okuri.spi.StoreException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -267,5 +274,47 @@ class DeliveryTest {
     List<Claimed> received = world.await(poll);
     assertThat(world.elapsed().minus(start)).isLessThan(limit);
     return received.get(0);
+  }
+
+  @Test
+  void nacksThatAreFarApartDoNotBecomeOneHoldTooLargeToTakeOver() {
+    World small = new World(new Limits(1 << 20, 10_000, 512, 64, 4096, 4));
+    TestQueue busy = small.node().create("q", QueueOptions.none().withVisibility(ofDays(1)));
+    busy.send("straggler");
+    List<Claimed> nacked = new ArrayList<>(busy.receive(1));
+    busy.send(numbered(50_000));
+    busy.drain();
+    busy.send(numbered(2000));
+    nacked.addAll(busy.receive(2000));
+
+    busy.settle(nacked, new Settle.Nack(Duration.ZERO));
+
+    assertThat(busy.drain()).hasSize(2001);
+  }
+
+  @Test
+  void aClaimWhoseSegmentCannotBeReadForAWhileIsStillDeliveredOrGivenBack() {
+    queue.send(large("a"));
+    other.wire().times(10, DOWNLOAD, THROTTLED);
+    Claimed a = other.receiveOne();
+    other.settle(a, new Settle.Release(Duration.ZERO));
+
+    queue.wire().always(DOWNLOAD, FORBIDDEN);
+    assertThatThrownBy(() -> queue.receive(1)).isInstanceOf(StoreException.class);
+    world.run(ofSeconds(1));
+
+    assertThat(other.receiveOne().attempt()).isEqualTo(1);
+  }
+
+  @Test
+  void aLargeReceiveUnfoldsOnlyThePagesThatItClaimsFrom() {
+    World small = new World(World.TINY);
+    TestQueue backlog = small.node().create("q");
+    backlog.send(Collections.nCopies(300, "x".repeat(900)));
+    small.run(ofMinutes(4));
+
+    assertThat(backlog.receive(10_000)).hasSize(4);
+
+    assertThat(small.manifest("q", 0).state().log().extents()).hasSizeLessThan(20);
   }
 }

@@ -218,4 +218,13 @@ class EmbeddedTest {
     assertThat(queue.receive(Duration.ZERO).orElseThrow().toString()).doesNotContain("SECRET");
     assertThat(queue.admin().inspect().toString()).contains("claimed").doesNotContain("SECRET");
   }
+
+  @Test
+  void aPeekEndsThoughItsConsumerKeepsSending() {
+    queue.sendAll(numbered(40).stream().map(Message::of).toList());
+
+    queue.peek().forEach(message -> queue.send(Message.of(message.body())));
+
+    assertThat(queue.stats().ready()).isEqualTo(80);
+  }
 }

@@ -8,6 +8,7 @@ import static io.okuri.engine.world.Wire.ANY;
 import static io.okuri.engine.world.Wire.COMMIT;
 import static io.okuri.engine.world.Wire.LIST;
 import static io.okuri.engine.world.Wire.Mishap.REQUEST_HELD;
+import static io.okuri.engine.world.Wire.Mishap.THROTTLED;
 import static io.okuri.engine.world.Wire.POLL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
@@ -20,6 +21,8 @@ import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
 import io.okuri.SettingsConflictException;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.model.Definition;
 import io.okuri.engine.model.Limits;
 import io.okuri.engine.model.Settings;
 import io.okuri.engine.queue.Operator;
@@ -202,5 +205,27 @@ class LifecycleTest {
     TestQueue reborn = queue.node().create("q");
     reborn.send(large("new"));
     return reborn;
+  }
+
+  @Test
+  void aDeletionThatFailsHalfwaySaysSoAndIsFinishedByTheNextNodeToLook() {
+    other.send(large("a"));
+    queue.wire().always(LIST, THROTTLED);
+    assertThatThrownBy(queue::delete).isInstanceOf(UnknownOutcomeException.class);
+
+    assertThatThrownBy(() -> world.node().open("q")).isInstanceOf(QueueNotFoundException.class);
+
+    assertThat(world.manifest("q", 0).state().definition().phase())
+        .isEqualTo(Definition.Phase.DELETED);
+  }
+
+  @Test
+  void aSendToADeletedQueueLeavesNoBodyBehind() {
+    queue.delete();
+
+    assertThatThrownBy(() -> other.send(large("a"))).isInstanceOf(QueueNotFoundException.class);
+    world.run(ofSeconds(1));
+
+    assertThat(world.keys("data/")).isEmpty();
   }
 }

@@ -15,11 +15,13 @@ import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
 import io.okuri.engine.model.Limits;
+import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.World;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -126,5 +128,21 @@ class StorageTest {
 
     assertThat(received).containsExactlyInAnyOrderElementsOf(numbered(600));
     assertThat(queues).allMatch(queue -> queue.node().faults.isEmpty());
+  }
+
+  @Test
+  void scatteredMessagesAreChargedForTheSpansThatMustBeReadToGetThem() {
+    World world = new World(World.TINY);
+    TestQueue queue = world.node().create("q");
+    queue.send(Collections.nCopies(160, "x".repeat(90)));
+    List<Claimed> all = new ArrayList<>();
+    while (all.size() < 160) {
+      all.addAll(queue.receive(160));
+    }
+    List<Claimed> middles = all.stream().filter(m -> (m.ticket().position() + 1) % 8 > 1).toList();
+    queue.settle(middles, new Settle.Ack());
+    world.run(ofMinutes(1));
+
+    assertThat(queue.receive(160)).hasSizeBetween(4, 12);
   }
 }

@@ -77,8 +77,8 @@ final class In {
     return Instant.ofEpochMilli(signed());
   }
 
-  <E extends Enum<E>> E choice(E[] values) {
-    return values[atMost(values.length - 1)];
+  <T> T choice(List<T> values) {
+    return values.get(atMost(values.size() - 1));
   }
 
   String text() {

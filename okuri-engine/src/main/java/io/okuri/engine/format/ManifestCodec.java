@@ -14,12 +14,20 @@ import io.okuri.engine.model.Quarantined;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.Traits;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Manifests. */
 public final class ManifestCodec {
   private static final int WAITING = 0;
   private static final int CLAIMED = 1;
+
+  /** Each is stored as its index here. */
+  private static final List<Definition.Phase> PHASES =
+      List.of(Definition.Phase.LIVE, Definition.Phase.DELETING, Definition.Phase.DELETED);
+
+  private static final List<ObjectId.Kind> KINDS =
+      List.of(ObjectId.Kind.SEGMENT, ObjectId.Kind.PAGE);
 
   private ManifestCodec() {}
 
@@ -78,7 +86,7 @@ public final class ManifestCodec {
   }
 
   private static void write(Out out, Definition definition) {
-    out.varint(definition.phase().ordinal());
+    out.varint(PHASES.indexOf(definition.phase()));
     out.varint(definition.incarnation());
     out.duration(definition.settings().visibility());
     out.flag(definition.settings().paused());
@@ -86,9 +94,7 @@ public final class ManifestCodec {
 
   private static Definition definition(In in) {
     return new Definition(
-        in.choice(Definition.Phase.values()),
-        in.varint(),
-        new QueueSettings(in.duration(), in.flag()));
+        in.choice(PHASES), in.varint(), new QueueSettings(in.duration(), in.flag()));
   }
 
   private static void write(Out out, Lane lane) {
@@ -110,9 +116,9 @@ public final class ManifestCodec {
       out.i64(hold.group());
     }
     Values.write(out, hold.hidden());
+    out.varint(hold.status().token());
     if (hold.status() instanceof Hold.Claimed claimed) {
       out.u8(CLAIMED);
-      out.varint(claimed.token());
       out.instant(claimed.since());
     } else {
       out.u8(WAITING);
@@ -137,18 +143,19 @@ public final class ManifestCodec {
   }
 
   private static Hold.Status status(In in) {
+    long token = in.varint();
     return in.atMost(CLAIMED) == CLAIMED
-        ? new Hold.Claimed(in.varint(), in.instant())
-        : new Hold.Waiting();
+        ? new Hold.Claimed(token, in.instant())
+        : new Hold.Waiting(token);
   }
 
   private static void write(Out out, Quarantined entry) {
-    out.varint(entry.object().kind().ordinal());
+    out.varint(KINDS.indexOf(entry.object().kind()));
     Values.write(out, entry.object());
     out.varint(entry.messages());
   }
 
   private static Quarantined quarantined(In in) {
-    return new Quarantined(Values.objectId(in, in.choice(ObjectId.Kind.values())), in.varint());
+    return new Quarantined(Values.objectId(in, in.choice(KINDS)), in.varint());
   }
 }

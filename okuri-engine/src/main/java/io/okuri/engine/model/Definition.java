@@ -9,7 +9,7 @@ import io.okuri.QueueSettings;
  * @param incarnation tells this queue from earlier and later ones of the same name
  */
 public record Definition(Phase phase, long incarnation, QueueSettings settings) {
-  /** A queue goes round these in order. The order is part of the stored format. */
+  /** A queue goes round these in order. */
   public enum Phase {
     LIVE,
     DELETING,

@@ -45,12 +45,18 @@ public record Extent(long first, long end, Summary summary, Content content) {
     return content instanceof Page page ? Optional.of(page.object()) : Optional.empty();
   }
 
-  /** At most how many bytes {@code count} of its records take. */
-  public long bytesOf(long count) {
-    long bound = count * summary.largest();
-    if (content instanceof Segment segment) {
-      return Math.min(bound, segment.size());
+  /** At most how many bytes are read to get its share of {@code positions}, gaps included. */
+  public long bytesOf(Positions positions, int segmentBytes) {
+    Positions share = share(positions);
+    if (share.isEmpty()) {
+      return 0;
     }
-    return content instanceof Inline ? Math.min(bound, inlineBytes()) : bound;
+    long spanned = Math.min(share.end() - share.first(), Integer.MAX_VALUE) * summary.largest();
+    if (content instanceof Segment segment) {
+      return Math.min(spanned, segment.size());
+    }
+    long scattered =
+        Math.min(share.size(), Integer.MAX_VALUE) * Math.max(summary.largest(), segmentBytes);
+    return Math.min(spanned, content instanceof Inline ? inlineBytes() : scattered);
   }
 }

@@ -19,19 +19,25 @@ import java.time.Instant;
  * @param hidden when they may not be claimed. Its passing changes nothing by itself
  */
 public record Hold(long lane, int attempts, long group, Window hidden, Status status) {
-  public sealed interface Status {}
+  public sealed interface Status {
+    long token();
+  }
 
   /** Delivered. A receipt with this token settles it, however late. */
   public record Claimed(long token, Instant since) implements Status {}
 
-  /** Given back. No receipt is valid. */
-  public record Waiting() implements Status {}
+  /**
+   * Given back. No receipt is valid.
+   *
+   * @param token the claim that it was. This keeps entries apart, and so no larger than a claim
+   */
+  public record Waiting(long token) implements Status {}
 
   public Hold withHidden(Window window) {
     return new Hold(lane, attempts, group, window, status);
   }
 
   public Hold waiting(int attemptsSpent, Window window) {
-    return new Hold(lane, attemptsSpent, group, window, new Waiting());
+    return new Hold(lane, attemptsSpent, group, window, new Waiting(status.token()));
   }
 }

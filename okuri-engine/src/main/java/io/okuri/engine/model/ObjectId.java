@@ -7,7 +7,7 @@ import java.util.UUID;
  * id is never used twice.
  */
 public record ObjectId(Kind kind, long epoch, UUID id) {
-  /** The order is part of the stored format. */
+
   public enum Kind {
     SEGMENT,
     PAGE

@@ -1,7 +1,9 @@
 package io.okuri.engine.port;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.okuri.Durations;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoreException;
@@ -59,7 +61,8 @@ public final class Bucket {
             return new WriteResult.Unknown(
                 new StoreException(StoreException.Kind.REJECTED, "write " + key + ": " + e, e));
           }
-        });
+        },
+        silence -> completedFuture(new WriteResult.Unknown(silence)));
   }
 
   /** Stores an immutable object under a key that nobody else will ever write. */
@@ -127,8 +130,26 @@ public final class Bucket {
   }
 
   private <T> CompletableFuture<T> once(
-      StorePort.Verb verb, String key, Function<ConditionalObjectStore, T> call) {
-    return ports.store().submit(new StorePort.Request<>(verb, key, call));
+      StorePort.Verb verb,
+      String key,
+      Function<ConditionalObjectStore, T> call,
+      Function<StoreException, CompletableFuture<T>> onSilence) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    Loop.Timer timer =
+        ports
+            .loop()
+            .at(
+                ports.loop().now().plus(ports.patience()),
+                () -> Futures.relay(onSilence.apply(silence(verb, key)), answer));
+    Futures.whenOver(answer, timer::cancel);
+    Futures.relay(ports.store().submit(new StorePort.Request<>(verb, key, call)), answer);
+    return answer;
+  }
+
+  private StoreException silence(StorePort.Verb verb, String key) {
+    return new StoreException(
+        StoreException.Kind.UNAVAILABLE,
+        "%s %s: no answer within %s".formatted(verb, key, Durations.format(ports.patience())));
   }
 
   private <T> CompletableFuture<T> retrying(
@@ -136,7 +157,7 @@ public final class Bucket {
     // A request that has hung until its own timeout has had its time.
     Moment deadline = ports.loop().now().plus(Duration.ofSeconds(5));
     return retrying(
-        () -> once(verb, key, call),
+        () -> once(verb, key, call, CompletableFuture::failedFuture),
         failures -> failures < TRIES && !ports.loop().hasPassed(deadline),
         0);
   }

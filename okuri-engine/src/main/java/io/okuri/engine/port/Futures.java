@@ -65,6 +65,21 @@ public final class Futures {
     return future.exceptionallyCompose(failure -> recovery.apply(unwrap(failure)));
   }
 
+  /**
+   * Goes on in one of two ways. Unlike with {@link #recover}, neither catches the other's failure.
+   */
+  public static <T, R> CompletableFuture<R> either(
+      CompletableFuture<T> future,
+      Function<T, CompletableFuture<R>> onValue,
+      Function<RuntimeException, CompletableFuture<R>> onFailure) {
+    CompletableFuture<R> result = new CompletableFuture<>();
+    when(
+        future,
+        value -> relay(attempt(() -> onValue.apply(value)), result),
+        failure -> relay(attempt(() -> onFailure.apply(failure)), result));
+    return result;
+  }
+
   /** Waits for all of them, and then fails if any did. */
   public static <T> CompletableFuture<List<T>> all(List<CompletableFuture<T>> futures) {
     return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))

@@ -6,8 +6,13 @@ import java.time.InstantSource;
 import java.util.UUID;
 import java.util.random.RandomGenerator;
 
-/** Everything that a node takes from the world. */
-public record Ports(Loop loop, InstantSource clock, RandomGenerator random, StorePort store) {
+/**
+ * Everything that a node takes from the world.
+ *
+ * @param patience how long to wait for the store's answer, in case an adapter has no deadline
+ */
+public record Ports(
+    Loop loop, InstantSource clock, RandomGenerator random, StorePort store, Duration patience) {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
   private static final int MAX_DOUBLINGS = 5;
 

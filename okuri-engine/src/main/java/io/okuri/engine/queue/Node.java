@@ -51,15 +51,14 @@ public final class Node {
   public CompletableFuture<OpenQueue> open(QueueName name) {
     Shards shards = shardsOf(name);
     return shards
-        .root()
-        .current()
+        .find()
         .thenApply(
-            state -> {
-              if (state.definition().phase() != Definition.Phase.LIVE) {
+            definition -> {
+              if (definition.phase() != Definition.Phase.LIVE) {
                 forgetUnused(name);
                 throw new QueueNotFoundException("there is no queue named " + name);
               }
-              return opened(shards, state.definition());
+              return opened(shards, definition);
             });
   }
 

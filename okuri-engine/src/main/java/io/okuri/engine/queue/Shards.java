@@ -1,12 +1,15 @@
 package io.okuri.engine.queue;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
+import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.format.Keys;
 import io.okuri.engine.model.Definition;
+import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.shard.NodeContext;
 import io.okuri.engine.shard.Shard;
@@ -57,7 +60,27 @@ final class Shards {
     return root()
         .committer()
         .submit(Lifecycle.beginDeleting(incarnation))
-        .thenCompose(this::finishDeleting);
+        .thenCompose(deleting -> Futures.recover(finishDeleting(deleting), this::halfDeleted));
+  }
+
+  /** Gives the root's definition, first finishing a deletion that another node left half done. */
+  CompletableFuture<Definition> find() {
+    return root()
+        .current()
+        .thenApply(ShardState::definition)
+        .thenCompose(
+            found ->
+                found.phase() == Definition.Phase.DELETING
+                    ? Futures.recover(finishDeleting(found), failure -> completedFuture(found))
+                    : completedFuture(found));
+  }
+
+  private CompletableFuture<Definition> halfDeleted(RuntimeException failure) {
+    return failedFuture(
+        new UnknownOutcomeException(
+            "the queue is gone, but objects of it may remain until its name is next used: "
+                + failure.getMessage(),
+            failure));
   }
 
   private CompletableFuture<Definition> create(QueueOptions options, Definition found) {

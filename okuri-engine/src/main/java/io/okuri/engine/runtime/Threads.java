@@ -68,8 +68,8 @@ public final class Threads implements Loop {
   /** Runs a task on the loop, from any thread, and says false if the loop has stopped. */
   public boolean post(Runnable task) {
     try {
-      loop.execute(guarded(task));
-      return true;
+      // A pool that stops during this call cancels the task, and does not throw.
+      return !loop.submit(guarded(task)).isCancelled();
     } catch (RejectedExecutionException stopped) {
       return false;
     }

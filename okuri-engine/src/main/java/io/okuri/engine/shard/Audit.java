@@ -6,6 +6,7 @@ import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.transition.Library;
 import io.okuri.engine.transition.Loss;
+import io.okuri.engine.transition.ReadBudget;
 import io.okuri.engine.transition.Reading;
 import io.okuri.engine.transition.Walk;
 import java.util.HashSet;
@@ -56,8 +57,7 @@ public final class Audit {
             state,
             library,
             state::unsettled,
-            (lane, all) ->
-                Walk.prefixWithin(lane.extents(), all, shard.node().limits().readBytes()),
+            new ReadBudget(shard.node().limits())::affordable,
             SEGMENTS_A_STEP);
     next.ifPresent(walk -> record(state, walk, Reading.of(walk, library)));
     return next.isPresent();

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.okuri.SendResult;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Parcel;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.transition.Append;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -80,6 +82,12 @@ final class Batch {
   void place(Extent.@Nullable Content where) {
     content = where;
     uploading = false;
+  }
+
+  Optional<ObjectId> upload() {
+    return content instanceof Extent.Segment segment
+        ? Optional.of(segment.object())
+        : Optional.empty();
   }
 
   Append.Batch toAppend() {

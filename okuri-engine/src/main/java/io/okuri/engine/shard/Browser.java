@@ -1,9 +1,11 @@
 package io.okuri.engine.shard;
 
 import io.okuri.QueuedMessage;
+import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.transition.Census;
 import io.okuri.engine.transition.Library;
+import io.okuri.engine.transition.ReadBudget;
 import io.okuri.engine.transition.Reading;
 import io.okuri.engine.transition.Walk;
 import java.util.HashMap;
@@ -19,11 +21,14 @@ public final class Browser {
   private static final int SEGMENTS_A_STEP = 32;
 
   private final Shard shard;
+  private final ShardState start;
   private final Tour tour = new Tour();
   private int stretch = FIRST_STRETCH;
 
+  /** Leaves out what is sent from now on, so that it ends however busy the queue is. */
   public Browser(Shard shard) {
     this.shard = shard;
+    this.start = shard.ring().state();
   }
 
   /** The next few messages, which damage may make none. At the end it gives nothing at all. */
@@ -32,13 +37,17 @@ public final class Browser {
   }
 
   private Optional<List<QueuedMessage>> step(ShardState state, Library library) {
+    state.definition().requireLive(start.definition().incarnation());
     Census census = new Census(state, shard.node().ports().now());
-    int bytes = shard.node().limits().batchBytes();
+    ReadBudget budget = new ReadBudget(shard.node().limits());
     return tour.next(
             state,
             library,
-            census::ready,
-            (lane, all) -> Walk.prefixWithin(lane.extents(), all.take(stretch), bytes),
+            lane ->
+                census
+                    .ready(lane)
+                    .within(0, lane.id() == Lane.LOG ? start.log().end() : lane.end()),
+            (lane, all) -> budget.affordable(lane, all.take(stretch)),
             SEGMENTS_A_STEP)
         .map(walk -> show(state, walk, Reading.of(walk, library)));
   }

@@ -1,11 +1,15 @@
 package io.okuri.engine.shard;
 
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import io.okuri.ReceiveOptions;
 import io.okuri.Settlement;
 import io.okuri.engine.format.ReceiptCodec;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.Ticket;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Moment;
 import io.okuri.engine.transition.Claim;
 import io.okuri.engine.transition.Draft;
 import io.okuri.engine.transition.Grant;
@@ -19,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Claims messages of one shard and reads them, and settles their receipts. */
 public final class Claimer {
@@ -61,8 +66,7 @@ public final class Claimer {
     return shard
         .committer()
         .submit(() -> claimFor(request), Duration.ZERO)
-        .thenCompose(
-            grants -> shard.shelf().consult((state, library) -> read(grants, state, library)));
+        .thenCompose(grants -> read(grants, shard.node().deadline(Duration.ZERO), 1));
   }
 
   public CompletableFuture<List<Settlement>> settle(
@@ -85,6 +89,22 @@ public final class Claimer {
 
   private Claim claimFor(ReceiveOptions request) {
     return new Claim(incarnation, request.max(), request.visibility(), shard.shelf().unreadable());
+  }
+
+  /** The claim is committed, so its messages are worth waiting for, or else giving back. */
+  private CompletableFuture<List<Claimed>> read(List<Grant> grants, Moment deadline, int tries) {
+    NodeContext node = shard.node();
+    return Futures.recover(
+        shard.shelf().consult((state, library) -> read(grants, state, library)),
+        failure -> {
+          if (Futures.isRetryable(failure) && !node.loop().hasPassed(deadline)) {
+            return node.loop()
+                .sleep(node.ports().backoff(tries))
+                .thenCompose(woken -> read(grants, deadline, tries + 1));
+          }
+          release(grants.stream().flatMap(this::ticketsOf).toList());
+          return failedFuture(failure);
+        });
   }
 
   private List<Claimed> read(List<Grant> grants, ShardState state, Library library) {
@@ -112,12 +132,10 @@ public final class Claimer {
   private List<Claimed> deliveries(List<Grant> grants, Map<Long, Map<Long, Reading.Found>> found) {
     List<Claimed> deliveries = new ArrayList<>();
     List<Ticket> unread = new ArrayList<>();
-    long lineage = lineage();
     for (Grant grant : grants) {
       Map<Long, Reading.Found> records = found.getOrDefault(grant.lane(), Map.of());
-      for (long position : grant.positions().stream().toArray()) {
-        Ticket ticket = new Ticket(shard.keys().shard(), lineage, grant.token(), position);
-        Reading.Found record = records.get(position);
+      for (Ticket ticket : ticketsOf(grant).toList()) {
+        Reading.Found record = records.get(ticket.position());
         if (record == null) {
           unread.add(ticket);
         } else {
@@ -127,6 +145,12 @@ public final class Claimer {
     }
     release(unread);
     return deliveries;
+  }
+
+  private Stream<Ticket> ticketsOf(Grant grant) {
+    long lineage = lineage();
+    return grant.positions().stream()
+        .mapToObj(position -> new Ticket(shard.keys().shard(), lineage, grant.token(), position));
   }
 
   private long lineage() {

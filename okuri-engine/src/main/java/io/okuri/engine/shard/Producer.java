@@ -1,6 +1,7 @@
 package io.okuri.engine.shard;
 
 import io.okuri.OverloadedException;
+import io.okuri.QueueNotFoundException;
 import io.okuri.SendResult;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.Limits;
@@ -181,6 +182,11 @@ public final class Producer {
   }
 
   private void fail(List<Batch> failed, RuntimeException reason) {
+    if (reason instanceof QueueNotFoundException) {
+      // No commit will ever name these, and no sweep follows a commit that was not made.
+      shard.inBackground(
+          shard.shelf().delete(failed.stream().flatMap(b -> b.upload().stream()).toList()));
+    }
     batches.removeAll(failed);
     failed.forEach(batch -> batch.fail(reason));
   }

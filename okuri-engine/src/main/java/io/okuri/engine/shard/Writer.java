@@ -17,7 +17,6 @@ import io.okuri.engine.storage.Ring;
 import io.okuri.spi.WriteResult;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -111,11 +110,7 @@ final class Writer {
     }
 
     private CompletableFuture<Boolean> findOut() {
-      return ring.refresh()
-          .handle(
-              (fresh, failure) ->
-                  failure == null ? conclude() : afterPause(Futures.unwrap(failure)))
-          .thenCompose(Function.identity());
+      return Futures.either(ring.refresh(), fresh -> conclude(), this::afterFault);
     }
 
     private CompletableFuture<Boolean> conclude() {
@@ -135,14 +130,10 @@ final class Writer {
       if (isDecided()) {
         return conclude();
       }
-      return ring.write(manifest, encoded)
-          .handle(
-              (result, failure) ->
-                  failure == null ? judge(result) : afterPause(Futures.unwrap(failure)))
-          .thenCompose(Function.identity());
+      return Futures.either(ring.write(manifest, encoded), this::judge, this::afterFault);
     }
 
-    private CompletableFuture<Boolean> afterPause(RuntimeException fault) {
+    private CompletableFuture<Boolean> afterFault(RuntimeException fault) {
       lastFault = fault;
       return Futures.isRetryable(fault) ? afterPause(this::findOut) : unknown(fault.getMessage());
     }

@@ -78,12 +78,13 @@ sealed interface Part<T> {
   record Records(ObjectId object, @Override int offset, int length) implements Part<Bytes> {
     @Override
     public int fetchLength() {
-      return Math.max(length, READ_AHEAD);
+      return (int) Math.max(length, Math.min(READ_AHEAD, 16L * length));
     }
 
     @Override
     public Bytes decode(String key, Bytes bytes) {
-      return bytes;
+      // Let go of what was read ahead, which is for the cache alone to keep.
+      return Bytes.wrap(bytes.shared());
     }
 
     @Override

@@ -12,9 +12,10 @@ import java.util.List;
 final class Basket {
   private final Draft draft;
   private final Window hidden;
+  private final ReadBudget budget;
   private final List<Grant> grants = new ArrayList<>();
   private long room;
-  private long bytes;
+  private boolean outOfBytes;
 
   Basket(Draft draft, Claim claim) {
     this.draft = draft;
@@ -22,19 +23,15 @@ final class Basket {
         Window.lasting(
             claim.visibility().orElse(draft.definition().settings().visibility()), draft.now());
     this.room = claim.max();
-    this.bytes = draft.limits().readBytes();
+    this.budget = new ReadBudget(draft.limits());
   }
 
   List<Grant> grants() {
     return List.copyOf(grants);
   }
 
-  long room() {
-    return room;
-  }
-
   boolean isFull() {
-    return room == 0 || bytes <= 0;
+    return room == 0 || outOfBytes;
   }
 
   boolean hasRoomForNewClaim() {
@@ -44,6 +41,10 @@ final class Basket {
   /** Claims as many of a hold's {@code positions} as fit, which makes their old receipts stale. */
   void takeOver(Hold hold, Positions positions) {
     Positions taken = affordable(hold.lane(), positions);
+    if (!draft.holds().canSplit(hold, taken, draft.limits().splitBytes())) {
+      // The reserve holds single messages only, which any receiver can take over in turn.
+      taken = taken.take(1);
+    }
     if (!taken.isEmpty() && draft.holds().canSplit(hold, taken, draft.limits().takeOverBytes())) {
       draft.holds().remove(hold, taken);
       grant(hold.lane(), taken, hold.attempts(), hold.group());
@@ -70,12 +71,13 @@ final class Basket {
     draft.holds().add(new Hold(lane, attempt, group, hidden, claimed), positions);
     grants.add(new Grant(token, lane, positions, attempt));
     room -= positions.size();
-    bytes -= Walk.bytesOf(draft.lane(lane).extents(), positions);
+    budget.spend(draft.lane(lane), positions);
   }
 
-  private Positions affordable(long lane, Positions positions) {
-    return isFull()
-        ? Positions.NONE
-        : Walk.prefixWithin(draft.lane(lane).extents(), positions.take(room), bytes);
+  /** As many of {@code positions}, from the first, as there is room for. */
+  Positions affordable(long lane, Positions positions) {
+    Positions affordable = budget.affordable(draft.lane(lane), positions.take(room));
+    outOfBytes |= affordable.isEmpty() && !positions.isEmpty();
+    return affordable;
   }
 }

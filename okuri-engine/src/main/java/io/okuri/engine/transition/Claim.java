@@ -57,7 +57,7 @@ public record Claim(
     if (basket.isFull() || !basket.hasRoomForNewClaim()) {
       return;
     }
-    Positions wanted = fresh.take(basket.room());
+    Positions wanted = basket.affordable(Lane.LOG, fresh);
     int index = 0;
     while (!wanted.isEmpty() && index < draft.lane(Lane.LOG).extents().size()) {
       Extent extent = draft.lane(Lane.LOG).extents().get(index);
@@ -69,7 +69,7 @@ public record Claim(
         draft.unfold(Lane.LOG, index);
       } catch (DamagedObjectException reportedByTheLibrary) {
         fresh = fresh.minus(extent.share(fresh));
-        wanted = fresh.take(basket.room());
+        wanted = basket.affordable(Lane.LOG, fresh);
       }
     }
     basket.takeFresh(Lane.LOG, wanted, Traits.PLAIN);

@@ -50,6 +50,16 @@ final class Holds {
     return part.equals(positionsOf(hold)) || fits(part, budget);
   }
 
+  /** As {@link #canSplit}, for terms that other positions may be on already. */
+  boolean canMove(Hold from, Hold to, Positions part, int budget) {
+    long growth =
+        charge(positionsOf(to).plus(part))
+            - charge(positionsOf(to))
+            + charge(positionsOf(from).minus(part))
+            - charge(positionsOf(from));
+    return growth <= 0 || bytes + growth <= budget;
+  }
+
   /** The claim that a receipt is valid for, if there still is one. */
   Optional<Hold> claimOf(Ticket ticket) {
     for (Hold hold : byToken.getOrDefault(ticket.token(), Set.of())) {

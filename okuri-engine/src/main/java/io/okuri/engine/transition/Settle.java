@@ -70,15 +70,16 @@ public record Settle(long incarnation, List<Ticket> tickets, Verdict verdict)
 
   private static void giveBack(
       Draft draft, Hold hold, Positions positions, int attempts, Duration delay) {
-    if (!draft.holds().canSplit(hold, positions, draft.limits().splitBytes())) {
+    Hold waiting = hold.waiting(attempts, Window.lasting(delay, draft.now()));
+    if (!draft.holds().canMove(hold, waiting, positions, draft.limits().splitBytes())) {
       throw new NoRoom();
     }
-    draft.holds().move(hold, hold.waiting(attempts, Window.lasting(delay, draft.now())), positions);
+    draft.holds().move(hold, waiting, positions);
   }
 
   private static void extend(Draft draft, Hold hold, Positions positions, Window window) {
     Holds holds = draft.holds();
-    if (holds.canSplit(hold, positions, draft.limits().splitBytes())) {
+    if (holds.canMove(hold, hold.withHidden(window), positions, draft.limits().splitBytes())) {
       holds.move(hold, hold.withHidden(window), positions);
     } else if (!hold.hidden().contains(draft.now()) || window.until() > hold.hidden().until()) {
       // With no room for terms of their own, their neighbours are hidden for longer too.

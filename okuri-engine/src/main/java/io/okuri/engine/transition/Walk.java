@@ -38,28 +38,6 @@ public final class Walk {
     return walk;
   }
 
-  /** At most how many bytes the records at {@code positions} take. */
-  static long bytesOf(List<Extent> extents, Positions positions) {
-    return overlapping(extents, positions).stream()
-        .mapToLong(extent -> extent.bytesOf(extent.share(positions).size()))
-        .sum();
-  }
-
-  /** The first of {@code positions}, and as many more as surely fit in {@code budget} bytes. */
-  public static Positions prefixWithin(List<Extent> extents, Positions positions, long budget) {
-    long left = budget;
-    long count = 0;
-    for (Extent extent : overlapping(extents, positions)) {
-      long here = extent.share(positions).size();
-      if (extent.bytesOf(here) > left) {
-        return positions.take(Math.max(1, count + left / extent.summary().largest()));
-      }
-      left -= extent.bytesOf(here);
-      count += here;
-    }
-    return positions;
-  }
-
   public long lane() {
     return lane;
   }
@@ -108,7 +86,7 @@ public final class Walk {
     }
   }
 
-  private static List<Extent> overlapping(List<Extent> extents, Positions positions) {
+  static List<Extent> overlapping(List<Extent> extents, Positions positions) {
     return positions.isEmpty()
         ? List.of()
         : extents.stream()

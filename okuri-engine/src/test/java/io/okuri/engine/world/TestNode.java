@@ -40,7 +40,9 @@ public final class TestNode implements Loop {
             faults.add(fault);
           }
         };
-    this.node = new Node(new Ports(this, clock, random, wire), options, limits, listener);
+    this.node =
+        new Node(
+            new Ports(this, clock, random, wire, options.timeout()), options, limits, listener);
   }
 
   public TestNode withClockOffBy(Duration offset) {

@@ -1,0 +1,52 @@
+package io.okuri.engine.transition;
+
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Limits;
+import io.okuri.engine.model.Positions;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Keeps what one receive, or one step of a tour, has to read within a number of bytes. */
+public final class ReadBudget {
+  private final Limits limits;
+  private final Map<Long, Positions> taken = new HashMap<>();
+  private long left;
+
+  public ReadBudget(Limits limits) {
+    this.limits = limits;
+    this.left = limits.readBytes();
+  }
+
+  /** As many of {@code positions}, from the first, as fit. The very first always does. */
+  public Positions affordable(Lane lane, Positions positions) {
+    if (costOf(lane, positions) <= left) {
+      return positions;
+    }
+    long fits = taken.isEmpty() ? 1 : 0;
+    long tooMany = positions.size();
+    while (tooMany - fits > 1) {
+      long middle = (fits + tooMany) / 2;
+      if (costOf(lane, positions.take(middle)) <= left) {
+        fits = middle;
+      } else {
+        tooMany = middle;
+      }
+    }
+    return positions.take(fits);
+  }
+
+  void spend(Lane lane, Positions positions) {
+    left -= costOf(lane, positions);
+    taken.merge(lane.id(), positions, Positions::plus);
+  }
+
+  /** What is read once serves all who share it, so only the difference counts. */
+  private long costOf(Lane lane, Positions positions) {
+    Positions before = taken.getOrDefault(lane.id(), Positions.NONE);
+    Positions after = before.plus(positions);
+    return Walk.overlapping(lane.extents(), positions).stream()
+        .mapToLong(
+            e -> e.bytesOf(after, limits.batchBytes()) - e.bytesOf(before, limits.batchBytes()))
+        .sum();
+  }
+}
