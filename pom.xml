@@ -22,7 +22,12 @@
     <module>adapter-local</module>
     <module>okuri-engine</module>
     <module>test-fixtures</module>
+    <module>conformance-tests</module>
     <module>adapter-s3</module>
+    <module>adapter-minio</module>
+    <module>adapter-r2</module>
+    <module>adapter-gcs</module>
+    <module>adapter-azure</module>
     <module>tools/cli</module>
   </modules>
 

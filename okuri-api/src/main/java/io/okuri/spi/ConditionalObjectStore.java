@@ -1,5 +1,6 @@
 package io.okuri.spi;
 
+import io.okuri.Finding;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -92,6 +93,18 @@ public interface ConditionalObjectStore extends AutoCloseable {
 
   /** The limits that callers should keep to. They never change, and asking makes no request. */
   StoreLimits limits();
+
+  /**
+   * Looks at the server and the bucket's settings, for {@code doctor} and for certificates. It
+   * writes nothing. A setting that cannot be read is a finding, not an exception.
+   *
+   * @throws StoreException only if the server or the bucket cannot be reached at all
+   */
+  default StoreDescription describe() {
+    Finding unseen =
+        new Finding(Finding.Severity.UNSEEN, "bucket settings", "the adapter does not report them");
+    return new StoreDescription(getClass().getName(), Optional.empty(), List.of(unseen), List.of());
+  }
 
   /** Releases what the store made, and nothing that it was lent. Closing twice is harmless. */
   @Override

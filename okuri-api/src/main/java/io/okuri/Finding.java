@@ -1,0 +1,21 @@
+package io.okuri;
+
+/**
+ * One thing that an examination of a store showed.
+ *
+ * @param subject what was looked at, in a word or two: {@code versioning}, say
+ * @param detail one line that says what was seen and, if that is bad, what to do
+ */
+public record Finding(Severity severity, String subject, String detail) {
+  /** How much a finding matters. */
+  public enum Severity {
+    /** As it should be. */
+    OK,
+    /** It could not be looked at: the credentials may not, or the server does not say. */
+    UNSEEN,
+    /** Queues are safe, but may be slower or dearer than they need be. */
+    WARNING,
+    /** Queues would not work here, or would lose messages. */
+    FAILURE
+  }
+}
