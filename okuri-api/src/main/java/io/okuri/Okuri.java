@@ -62,11 +62,21 @@ public interface Okuri extends AutoCloseable {
    * Opens a queue, creating it if need be. Safe at every start-up, and on many nodes at once.
    *
    * @throws SettingsConflictException if it exists and differs in a setting that was asked for
+   * @throws UnsafeStoreException if it has to be created, and the store ignores conditions
    */
   MessageQueue openOrCreate(String name, QueueOptions options);
 
   /** The queues in the store, in order of name. */
   List<QueueName> queues();
+
+  /**
+   * Takes a few seconds to check the store: permissions, conditional writes, latency, clock skew
+   * and the bucket's settings. It writes a few scratch objects under {@code probes/}, and deletes
+   * them.
+   *
+   * @throws OkuriException only if the store cannot be reached at all
+   */
+  Diagnosis doctor();
 
   /**
    * Ends waiting receives, commits the sends and acks that were already called, and stops the

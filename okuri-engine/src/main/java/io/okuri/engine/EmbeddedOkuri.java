@@ -2,6 +2,7 @@ package io.okuri.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.okuri.Diagnosis;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
 import io.okuri.QueueName;
@@ -36,6 +37,11 @@ final class EmbeddedOkuri implements Okuri {
   @Override
   public List<QueueName> queues() {
     return bridge.run(bridge.node()::list);
+  }
+
+  @Override
+  public Diagnosis doctor() {
+    return bridge.run(bridge.node()::doctor);
   }
 
   @Override

@@ -3,7 +3,8 @@
  * the thread-safe wrappers that carry calls to a node's loop.
  *
  * <p>The packages below are internal. Each depends only on those after it: {@code queue}, {@code
- * shard}, {@code storage}, {@code transition}, {@code format}, {@code model}, {@code port}.
+ * doctor}, {@code shard}, {@code storage}, {@code transition}, {@code format}, {@code model},
+ * {@code port}.
  */
 @NullMarked
 package io.okuri.engine;

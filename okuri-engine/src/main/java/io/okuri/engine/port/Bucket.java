@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.okuri.Durations;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.ReadResult;
+import io.okuri.spi.StoreDescription;
 import io.okuri.spi.StoreException;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
@@ -42,6 +43,10 @@ public final class Bucket {
 
   public CompletableFuture<Optional<byte[]>> readRange(String key, long offset, int length) {
     return retrying(StorePort.Verb.GET, key, store -> store.readRange(key, offset, length));
+  }
+
+  public CompletableFuture<StoreDescription> describe() {
+    return retrying(StorePort.Verb.GET, "", ConditionalObjectStore::describe);
   }
 
   /** One conditional write, tried once. With no {@code expected} version it is a create. */

@@ -2,12 +2,14 @@ package io.okuri.engine.queue;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.okuri.Diagnosis;
 import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
 import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.doctor.Doctor;
 import io.okuri.engine.model.Definition;
 import io.okuri.engine.model.Limits;
 import io.okuri.engine.model.Settings;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One participant in the queues of a store. Every method must be called on its loop. */
 public final class Node {
@@ -31,6 +34,8 @@ public final class Node {
   private final NodeContext context;
   private final Map<QueueName, Shards> names = new LinkedHashMap<>();
   private final Map<QueueName, OpenQueue> open = new LinkedHashMap<>();
+
+  private @Nullable CompletableFuture<Void> vetting;
 
   public Node(Ports ports, OkuriOptions options, Limits limits, OkuriListener listener) {
     this.context =
@@ -65,7 +70,7 @@ public final class Node {
   public CompletableFuture<OpenQueue> openOrCreate(QueueName name, QueueOptions options) {
     Shards shards = shardsOf(name);
     return shards
-        .create(options)
+        .create(options, this::vetStore)
         .thenApply(
             definition -> {
               Settings.requireMet(name, options, definition.settings());
@@ -75,6 +80,10 @@ public final class Node {
 
   public CompletableFuture<List<QueueName>> list() {
     return new Catalog(context.ports()).liveQueues();
+  }
+
+  public CompletableFuture<Diagnosis> doctor() {
+    return Doctor.examine(context.ports());
   }
 
   /** Finishes what was asked for, within the timeout, and fails whatever is left after that. */
@@ -94,6 +103,14 @@ public final class Node {
                             new UnknownOutcomeException(
                                 "the node was closed before the store answered", null)));
     return finished.thenRun(patience::cancel);
+  }
+
+  /** Checks the store before this node's first creation of a queue. Only a pass is remembered. */
+  private CompletableFuture<Void> vetStore() {
+    if (vetting == null || vetting.isCompletedExceptionally()) {
+      vetting = Doctor.requireConditions(context.ports());
+    }
+    return vetting;
   }
 
   private Shards shardsOf(QueueName name) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** The shards of one queue's name, and the changes that concern them all. */
@@ -48,8 +49,16 @@ final class Shards {
   }
 
   /** Gives the live queue, first finishing a deletion or creating it as need be. */
-  CompletableFuture<Definition> create(QueueOptions options) {
-    return root().current().thenCompose(state -> create(options, state.definition()));
+  CompletableFuture<Definition> create(
+      QueueOptions options, Supplier<CompletableFuture<Void>> vetStore) {
+    return root()
+        .current()
+        .thenApply(ShardState::definition)
+        .thenCompose(
+            found ->
+                found.phase() == Definition.Phase.LIVE
+                    ? completedFuture(found)
+                    : vetStore.get().thenCompose(sound -> create(options, found)));
   }
 
   CompletableFuture<Definition> configure(long incarnation, UnaryOperator<QueueSettings> change) {

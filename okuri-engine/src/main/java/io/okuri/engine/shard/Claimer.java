@@ -76,6 +76,7 @@ public final class Claimer {
         tickets.stream()
             .map(t -> t.lineage() == lineage ? t : new Ticket(t.shard(), lineage, NO_TOKEN, 0))
             .toList();
+    shard.committer().expectMoreLike(tickets.size());
     Settle settle = new Settle(incarnation, ours, verdict);
     return shard.committer().submit(() -> settle, linger);
   }

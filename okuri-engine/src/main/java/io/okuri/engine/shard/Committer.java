@@ -42,6 +42,7 @@ public final class Committer {
   private final Consumer<List<ObjectId>> onCommit;
   private final Runnable onNoRoom;
   private final Writer writer;
+  private final Turns turns;
   private final Alarm alarm;
   private final List<Proposal<?>> waiting = new ArrayList<>();
 
@@ -62,7 +63,9 @@ public final class Committer {
     this.shelf = shelf;
     this.onCommit = onCommit;
     this.onNoRoom = onNoRoom;
-    this.writer = new Writer(node, ring);
+    long id = node.ports().random().nextLong();
+    this.writer = new Writer(node, ring, id);
+    this.turns = new Turns(node, ring, id);
     this.alarm = new Alarm(loop, this::startRound);
     this.pausedUntil = loop.now();
   }
@@ -92,6 +95,11 @@ public final class Committer {
     wakeFor(now);
   }
 
+  /** Notes operations that suggest that this node will be back for another commit at once. */
+  void expectMoreLike(int operations) {
+    turns.count(operations);
+  }
+
   private void wakeFor(Moment due) {
     if (!running && !waiting.isEmpty()) {
       alarm.ringBy(due.max(pausedUntil).max(ring.writableAt()));
@@ -100,10 +108,11 @@ public final class Committer {
 
   private void startRound() {
     running = true;
-    boolean read = mustRead || !ring.canWrite() || writer.shouldLookFirst();
+    boolean read = mustRead || !ring.canWrite();
     mustRead = false;
     Futures.when(
-        (read ? ring.refresh() : Futures.done())
+        turns
+            .await(read)
             .thenCompose(fresh -> shelf.consult(this::plan))
             .thenCompose(this::carryOut),
         done -> {
@@ -145,12 +154,14 @@ public final class Committer {
     Draft.Outcome next = plan.next().get();
     Moment deadline =
         plan.answers().stream().map(a -> a.proposal().deadline()).reduce(loop.now(), Moment::max);
+    Moment began = loop.now();
     return Futures.recover(
         writer
-            .commit(next.state(), deadline)
+            .commit(next.state(), turns.isBusy(), deadline)
             .thenAccept(
                 won -> {
                   if (won) {
+                    turns.committed(began);
                     onCommit.accept(next.dropped());
                     plan.answers().forEach(answer -> answer.release().run());
                   }

@@ -30,6 +30,9 @@ import java.util.concurrent.CompletableFuture;
 public final class Producer {
   private static final int PARALLEL_UPLOADS = 8;
 
+  /** A producer that lingers for longer than this is not worth others' waiting for. */
+  private static final Duration BUSY_LINGER = Duration.ofMillis(250);
+
   private final Shard shard;
   private final NodeContext node;
   private final Limits limits;
@@ -64,6 +67,9 @@ public final class Producer {
       batches.add(batch);
       flushing = false;
       alarm.ringSoon();
+    }
+    if (node.options().linger().compareTo(BUSY_LINGER) <= 0) {
+      shard.committer().expectMoreLike(1);
     }
     boolean wasSmall = isSmall(batch);
     CompletableFuture<SendResult> result = batch.add(id, parcel);

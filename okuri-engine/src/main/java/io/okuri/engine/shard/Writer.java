@@ -15,7 +15,6 @@ import io.okuri.engine.port.Loop;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.storage.Ring;
 import io.okuri.spi.WriteResult;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,34 +26,17 @@ import org.jspecify.annotations.Nullable;
  * of writers. Even a refusal may be the echo of this very write.
  */
 final class Writer {
-  /** For this long after another node has committed, a GET is a better first guess than a PUT. */
-  private static final Duration COMPANY_MEMORY = Duration.ofSeconds(30);
-
-  /** A manifest that was read this recently is not worth reading again before a write. */
-  private static final Duration JUST_READ = Duration.ofMillis(5);
-
   private final NodeContext node;
   private final Loop loop;
   private final Ring ring;
   private final long id;
   private long attempts;
-  private long lastSequenceSeen = -1;
-  private Moment companyUntil;
-  private Moment heardAt;
 
-  Writer(NodeContext node, Ring ring) {
+  Writer(NodeContext node, Ring ring, long id) {
     this.node = node;
     this.loop = node.loop();
     this.ring = ring;
-    this.id = node.ports().random().nextLong();
-    this.companyUntil = loop.now();
-    this.heardAt = loop.now();
-    ring.watch(this::noticeCompany);
-  }
-
-  /** Whether the known manifest is likely to be stale. Safety does not depend on the answer. */
-  boolean shouldLookFirst() {
-    return !loop.hasPassed(companyUntil) && loop.hasPassed(heardAt.plus(JUST_READ));
+    this.id = id;
   }
 
   /**
@@ -63,26 +45,11 @@ final class Writer {
    * @return true if it is committed, and false if another commit took its place. Fails with {@link
    *     UnknownOutcomeException} if that cannot be told, and otherwise only if nothing was written
    */
-  CompletableFuture<Boolean> commit(ShardState state, Moment deadline) {
-    Commit commit = new Commit(id, ++attempts, ring.nextSequence(), false);
+  CompletableFuture<Boolean> commit(ShardState state, boolean busy, Moment deadline) {
+    Commit commit = new Commit(id, ++attempts, ring.nextSequence(), busy);
     Manifest manifest = new Manifest(ring.historyOf(commit, node.limits().writers()), state);
     Attempt attempt = new Attempt(manifest, ManifestCodec.encode(manifest), deadline);
     return ring.write(manifest, attempt.encoded).thenCompose(attempt::judge);
-  }
-
-  private void noticeCompany() {
-    heardAt = loop.now();
-    ring.head()
-        .map(head -> head.history().last())
-        .ifPresent(
-            last -> {
-              if (lastSequenceSeen >= 0
-                  && last.sequence() > lastSequenceSeen
-                  && last.writer() != id) {
-                companyUntil = heardAt.plus(COMPANY_MEMORY);
-              }
-              lastSequenceSeen = last.sequence();
-            });
   }
 
   /** A write that has been sent at least once, and so may land at any time. */

@@ -1,5 +1,6 @@
 package io.okuri.engine.world;
 
+import io.okuri.Diagnosis;
 import io.okuri.OkuriException;
 import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
@@ -68,6 +69,10 @@ public final class TestNode implements Loop {
 
   public List<String> queues() {
     return world.await(node.list()).stream().map(QueueName::value).toList();
+  }
+
+  public Diagnosis doctor() {
+    return world.await(node.doctor());
   }
 
   public void close() {

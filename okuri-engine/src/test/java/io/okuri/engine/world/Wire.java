@@ -46,7 +46,7 @@ public final class Wire implements StorePort {
   public static final Predicate<Request<?>> UPLOAD = is(Verb.PUT, "data/");
   public static final Predicate<Request<?>> DOWNLOAD = is(Verb.GET, "data/");
   public static final Predicate<Request<?>> LIST = is(Verb.LIST, "");
-  public static final Predicate<Request<?>> DELETE = is(Verb.DELETE, "");
+  public static final Predicate<Request<?>> DELETE = is(Verb.DELETE, "data/");
 
   /** A mishap that lies in wait for matching requests. */
   public final class Trap {

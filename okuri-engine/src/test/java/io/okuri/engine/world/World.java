@@ -1,5 +1,6 @@
 package io.okuri.engine.world;
 
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.OkuriOptions;
@@ -87,6 +88,22 @@ public final class World {
       step();
     }
     now = end;
+  }
+
+  /** Sends numbered messages through each queue in turn, and gives their latencies, least first. */
+  public List<Duration> sendSteadily(List<TestQueue> queues, int perSecond, Duration duration) {
+    List<CompletableFuture<Duration>> sends = new ArrayList<>();
+    Duration gap = ofSeconds(1).dividedBy(perSecond);
+    for (int i = 0; i < duration.dividedBy(gap); i++) {
+      Duration start = elapsed();
+      sends.add(
+          queues
+              .get(i % queues.size())
+              .startSend("m" + i)
+              .thenApply(sent -> elapsed().minus(start)));
+      run(gap);
+    }
+    return await(Futures.all(sends)).stream().sorted().toList();
   }
 
   public Duration elapsed() {

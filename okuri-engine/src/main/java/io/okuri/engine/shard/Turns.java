@@ -1,0 +1,142 @@
+package io.okuri.engine.shard;
+
+import io.okuri.engine.model.Commit;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Loop;
+import io.okuri.engine.port.Moment;
+import io.okuri.engine.storage.Ring;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Decides when this node should try to commit, so that busy nodes take turns and do not race.
+ *
+ * <p>Retrying at once wastes most PUTs, and backing off lets the last winner win for ever. So a
+ * writer that is sure to be back marks its commit busy. Busy writers go in order of longest wait,
+ * watch with conditional GETs, and skip one that does not show up. A writer that is not busy never
+ * waits. All this is a hint: safety never depends on it.
+ */
+final class Turns {
+  /** For this long after another node has committed, a GET is a better first guess than a PUT. */
+  private static final Duration COMPANY_MEMORY = Duration.ofSeconds(30);
+
+  /** A manifest that was read this recently is not worth reading again before a write. */
+  private static final Duration JUST_READ = Duration.ofMillis(5);
+
+  /** A writer is busy if this many operations have come since its last commit, at this pace. */
+  private static final int BUSY_OPERATIONS = 3;
+
+  private static final Duration BUSY_PACE = Duration.ofMillis(250);
+
+  /** A newcomer needs a GET and a PUT, so it cannot get in between commits that have no gap. */
+  private static final int COMMITS_WITHOUT_A_GAP = 12;
+
+  private final NodeContext node;
+  private final Loop loop;
+  private final Ring ring;
+  private final long writer;
+  private final Set<Commit> absentees = new HashSet<>();
+
+  private Duration putTime = Duration.ZERO;
+  private long operations;
+  private int streak;
+  private long lastSequenceSeen = -1;
+  private Moment committedAt;
+  private Moment companyUntil;
+  private Moment heardAt;
+
+  Turns(NodeContext node, Ring ring, long writer) {
+    this.node = node;
+    this.loop = node.loop();
+    this.ring = ring;
+    this.writer = writer;
+    this.committedAt = loop.now();
+    this.companyUntil = committedAt;
+    this.heardAt = committedAt;
+    ring.watch(this::noticeCompany);
+  }
+
+  /** Notes sends or settlements of a kind that tend to keep coming. */
+  void count(int more) {
+    operations += more;
+  }
+
+  boolean isBusy() {
+    long steady = loop.now().since(committedAt).dividedBy(BUSY_PACE);
+    return operations >= Math.max(BUSY_OPERATIONS, steady) && !node.errands().isClosing();
+  }
+
+  void committed(Moment began) {
+    Duration took = loop.now().since(began);
+    putTime = putTime.isZero() ? took : putTime.multipliedBy(7).plus(took).dividedBy(8);
+    streak = began.since(committedAt).compareTo(putTime) < 0 ? streak + 1 : 0;
+    committedAt = loop.now();
+    operations = 0;
+  }
+
+  /** Completes when it is this node's turn, with a manifest that is likely to be the newest. */
+  CompletableFuture<Void> await(boolean mustRead) {
+    if (streak >= COMMITS_WITHOUT_A_GAP) {
+      streak = 0;
+      return loop.sleep(putTime.multipliedBy(2)).thenCompose(woken -> await(mustRead));
+    }
+    boolean stale = !loop.hasPassed(companyUntil) && loop.hasPassed(heardAt.plus(JUST_READ));
+    return (mustRead || stale ? ring.refresh() : Futures.done()).thenCompose(read -> queueUp());
+  }
+
+  private CompletableFuture<Void> queueUp() {
+    List<Commit> ahead = ahead();
+    if (ahead.isEmpty()) {
+      return Futures.done();
+    }
+    // Those further back are more patient, so that they do not all give up at once.
+    Duration patience = putTime.multipliedBy(3L + 2L * ahead.size()).dividedBy(2);
+    Moment giveUp = loop.now().plus(patience).plus(node.ports().jittered(putTime));
+    return watch(ahead, ring.nextSequence(), giveUp);
+  }
+
+  private CompletableFuture<Void> watch(List<Commit> ahead, long sequence, Moment giveUp) {
+    if (ring.nextSequence() != sequence) {
+      return queueUp();
+    }
+    if (loop.hasPassed(giveUp)) {
+      absentees.addAll(ahead);
+      return Futures.done();
+    }
+    Duration pause = putTime.multipliedBy(ahead.size() - 1L).plus(putTime.dividedBy(16));
+    return loop.sleepUntil(loop.now().plus(pause).min(giveUp))
+        .thenCompose(woken -> ring.refresh())
+        .thenCompose(read -> watch(ahead, sequence, giveUp));
+  }
+
+  /** The busy writers that have waited longer than this one, if it is busy itself. */
+  private List<Commit> ahead() {
+    List<Commit> table = ring.head().map(head -> head.history().writers()).orElse(List.of());
+    absentees.retainAll(table);
+    List<Commit> busy = table.stream().filter(Commit::busy).toList();
+    // One that has missed a whole round has left.
+    List<Commit> line =
+        busy.stream()
+            .filter(commit -> ring.nextSequence() - commit.sequence() <= busy.size() + 3)
+            .filter(commit -> !absentees.contains(commit))
+            .toList();
+    List<Commit> ahead = line.stream().takeWhile(commit -> commit.writer() != writer).toList();
+    return ahead.size() < line.size() ? ahead : List.of();
+  }
+
+  private void noticeCompany() {
+    heardAt = loop.now();
+    Optional<Commit> last = ring.head().map(head -> head.history().last());
+    if (last.isPresent() && last.get().sequence() > lastSequenceSeen) {
+      if (lastSequenceSeen >= 0 && last.get().writer() != writer) {
+        companyUntil = heardAt.plus(COMPANY_MEMORY);
+        streak = 0;
+      }
+      lastSequenceSeen = last.get().sequence();
+    }
+  }
+}
