@@ -10,4 +10,32 @@
 
   <artifactId>okuri-conformance-tests</artifactId>
   <description>The kit that certifies an adapter and its backend.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-engine</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- Only StoreConformance needs it, and whoever extends that class has JUnit already. -->
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+
+    <!-- The local stores are certified here, since the engine's tests depend on them. -->
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-adapter-local</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

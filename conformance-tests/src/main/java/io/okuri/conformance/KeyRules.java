@@ -1,0 +1,138 @@
+package io.okuri.conformance;
+
+import io.okuri.spi.KeyPage;
+import io.okuri.spi.ReadResult;
+import io.okuri.spi.StoredObject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Naming, deleting and listing keys. */
+final class KeyRules {
+  private static final int MAX_KEY_LENGTH = 512;
+
+  /** More than the 1,000 that most stores put in a page, or take in one delete. */
+  private static final int MANY = 1_050;
+
+  private KeyRules() {}
+
+  static void oddKeys(Lab lab) {
+    List<String> keys =
+        List.of(
+            "-",
+            "_",
+            "0",
+            "a..b",
+            "a.b/c-d/e_f",
+            "con/NUL.txt",
+            "x.gz",
+            "x",
+            "Jobs/a",
+            "jobs/a",
+            "jobs/A",
+            "y".repeat(100),
+            "d/".repeat(20) + "deep",
+            longest(MAX_KEY_LENGTH - lab.prefixLength()));
+    List<StoredObject> written = keys.stream().map(lab.client(0)::create).toList();
+    for (int i = 0; i < keys.size(); i++) {
+      lab.expect(keys.get(i), "a read", written.get(i), lab.client(1).read(keys.get(i)));
+    }
+    expectKeys(lab, "", keys, lab.client(1).keys(""));
+    lab.client(1).delete(keys);
+    expectKeys(lab, "", List.of(), lab.client(0).keys(""));
+  }
+
+  static void deletes(Lab lab) {
+    List<String> doomed = numbered(MANY);
+    // Those at the edges of the batches that stores commonly take.
+    List<String> present =
+        Stream.of(0, 99, 100, 255, 256, 999, 1_000, MANY - 1).map(doomed::get).toList();
+    List<String> bystanders = List.of(doomed.get(0) + "0", "keys/1", "other/1000");
+    lab.crew().forEach(present, lab.client(0)::create);
+    lab.crew().forEach(bystanders, lab.client(0)::create);
+
+    lab.client(1).delete(List.of());
+    lab.client(1).delete(List.of("never/written"));
+    lab.client(1).delete(doomed);
+
+    for (String key : present) {
+      lab.expect(key, "a read after the delete", new ReadResult.Absent(), lab.client(0).read(key));
+    }
+    for (String key : bystanders) {
+      if (!(lab.client(0).read(key) instanceof StoredObject)) {
+        throw lab.violation(key + " to stay, since no delete named it", "absent");
+      }
+    }
+  }
+
+  static void listing(Lab lab) {
+    List<String> keys = List.of("a/1", "a/b/2", "a/b/c/3", "a-b/4", "a.b/5", "ab/6", "A/7", "top");
+    Client reader = lab.client(1);
+    expectKeys(lab, "", List.of(), reader.keys(""));
+    keys.forEach(lab.client(0)::create);
+    for (String prefix : List.of("", "a/", "a/b/", "A/", "to/", "none/at/all/")) {
+      List<String> under = keys.stream().filter(key -> key.startsWith(prefix)).toList();
+      expectKeys(lab, prefix, under, reader.keys(prefix));
+    }
+  }
+
+  static void paging(Lab lab) {
+    List<String> keys = numbered(MANY);
+    lab.crew().forEach(keys, lab.client(0)::create);
+    Client sweeper = lab.client(1);
+
+    List<KeyPage> pages = new ArrayList<>();
+    sweeper.forEachPage("keys/", pages::add);
+    List<String> listed = pages.stream().flatMap(page -> page.keys().stream()).toList();
+    expectKeys(lab, "keys/", keys, listed);
+    if (listed.size() > keys.size()) {
+      lab.note("a listing gives some keys twice");
+    }
+    if (pages.size() == 1) {
+      lab.note(MANY + " keys fit in one page, so no page token was tried");
+    }
+
+    // Deleting the ends of a page upsets tokens that are offsets, and those that must exist.
+    List<String> swept = new ArrayList<>();
+    sweeper.forEachPage(
+        "keys/",
+        page -> {
+          List<String> found = page.keys();
+          swept.addAll(found);
+          if (!found.isEmpty()) {
+            sweeper.delete(
+                Stream.of(found.get(0), found.get(found.size() - 1)).distinct().toList());
+          }
+        });
+    expectKeys(lab, "keys/", keys, swept);
+  }
+
+  private static void expectKeys(
+      Lab lab, String prefix, List<String> expected, List<String> listed) {
+    Set<String> missing = new TreeSet<>(expected);
+    listed.forEach(missing::remove);
+    Set<String> extra = new TreeSet<>(listed);
+    expected.forEach(extra::remove);
+    if (!missing.isEmpty() || !extra.isEmpty()) {
+      throw lab.violation(
+          prefix,
+          "a listing of '" + prefix + "' to give its " + expected.size() + " keys",
+          missing.isEmpty()
+              ? "one that also has " + Words.some(extra)
+              : "one without " + Words.some(missing));
+    }
+  }
+
+  private static List<String> numbered(int count) {
+    return IntStream.range(0, count).mapToObj(n -> "keys/" + (1_000 + n)).toList();
+  }
+
+  private static String longest(int length) {
+    String part = "L".repeat(99) + "/";
+    int parts = (length - 1) / part.length();
+    return part.repeat(parts) + "L".repeat(length - parts * part.length());
+  }
+}

@@ -1,0 +1,138 @@
+package io.okuri.conformance;
+
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.Durations;
+import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.spi.StoreDescription;
+import io.okuri.spi.StoreException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The clients, the threads and the prefix that the rules of one run share. */
+final class Session implements AutoCloseable {
+  private static final int CLIENTS = 8;
+  private static final int SWEEPS = 5;
+
+  /** Longer than any adapter's default deadline, and than the longest write interval. */
+  private static final Duration PATIENCE = Duration.ofMinutes(6);
+
+  private final Supplier<? extends ConditionalObjectStore> factory;
+  private final Duration patience;
+  private final List<ConditionalObjectStore> stores = new ArrayList<>();
+  private final Crew crew = new Crew();
+  private final String prefix = "certify-" + UUID.randomUUID().toString().substring(24) + "/";
+  private int experiments;
+
+  private Session(Supplier<? extends ConditionalObjectStore> factory, Duration patience) {
+    this.factory = factory;
+    this.patience = patience;
+  }
+
+  static Session open(Supplier<? extends ConditionalObjectStore> factory) {
+    return open(factory, PATIENCE);
+  }
+
+  /** Opens the clients, and throws if they cannot list: the run could then not clean up. */
+  static Session open(Supplier<? extends ConditionalObjectStore> factory, Duration patience) {
+    Session session = new Session(factory, patience);
+    try {
+      while (session.stores.size() < CLIENTS) {
+        session.stores.add(requireNonNull(factory.get(), "the factory gave no client"));
+      }
+      Retries.of(() -> session.stores.get(0).list(session.prefix, null));
+      return session;
+    } catch (RuntimeException | Error e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  /** What the store says of itself. If it fails to, its rule has the details. */
+  StoreDescription description() {
+    try {
+      return lab(prefix).client(0).describe();
+    } catch (Violation | Inconclusive | StoreException e) {
+      return new StoreDescription("an unknown server", Optional.empty(), List.of(), List.of());
+    }
+  }
+
+  Verdict run(Check check) {
+    Lab lab = lab(prefix + ++experiments + "/");
+    Outcome outcome = perform(check.experiment(), lab);
+    return new Verdict(check.rule(), outcome, lab.notes());
+  }
+
+  /** Deletes all that the rules wrote, even after an interrupt, or says why it could not. */
+  Optional<String> cleanUp() {
+    boolean interrupted = Thread.interrupted();
+    try {
+      Outcome outcome = perform(Session::sweep, lab(prefix));
+      String remain = "objects may remain under " + prefix + ": ";
+      if (outcome instanceof Outcome.Failed failed) {
+        return Optional.of(remain + failed.seen());
+      }
+      return outcome instanceof Outcome.NotRun notRun
+          ? Optional.of(remain + notRun.cause())
+          : Optional.empty();
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    crew.close();
+    for (ConditionalObjectStore store : stores) {
+      try {
+        store.close();
+      } catch (RuntimeException e) {
+        // Closing has a rule of its own, and the other clients must still be closed.
+      }
+    }
+  }
+
+  private Lab lab(String scope) {
+    return new Lab(stores, factory, scope, crew);
+  }
+
+  private Outcome perform(Consumer<Lab> experiment, Lab lab) {
+    try {
+      if (crew.supervise(
+          () -> experiment.accept(lab), () -> lab.trace().silence().compareTo(patience) > 0)) {
+        return new Outcome.Passed();
+      }
+      return lab.violation("every request to end", "no reply for " + Durations.format(patience))
+          .failure();
+    } catch (Violation violation) {
+      return violation.failure();
+    } catch (StoreException e) {
+      return e.kind() == StoreException.Kind.REJECTED
+          ? lab.violation("a legal request to be served", Words.of(e)).failure()
+          : new Outcome.NotRun(Words.of(e));
+    } catch (Inconclusive e) {
+      return new Outcome.NotRun(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Lists more than once, since a store that fails the rules may hide some keys at first. */
+  private static void sweep(Lab lab) {
+    Client client = lab.client(0);
+    Pacer.sleep(client.store().limits().writeInterval());
+    List<String> keys = client.keys("");
+    for (int sweeps = 0; sweeps < SWEEPS && !keys.isEmpty(); sweeps++) {
+      client.delete(keys);
+      keys = client.keys("");
+    }
+    if (!keys.isEmpty()) {
+      throw new Inconclusive(keys.size() + " are still listed after being deleted");
+    }
+  }
+}
