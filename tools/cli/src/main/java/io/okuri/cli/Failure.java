@@ -32,6 +32,9 @@ final class Failure extends RuntimeException {
     if (error instanceof CompletionException && error.getCause() != null) {
       return of(error.getCause());
     }
+    if (error.getCause() instanceof OutOfMemoryError outOfMemory) {
+      return new Failure(exitCodeOf(error), explain(outOfMemory), error);
+    }
     return new Failure(exitCodeOf(error), explain(error), error);
   }
 

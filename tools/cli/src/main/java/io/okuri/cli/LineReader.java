@@ -82,7 +82,10 @@ final class LineReader extends Reader {
       char c = buffer[next - 1];
       if (c == NOT_TEXT) {
         throw new IOException(
-            "not " + charset + " text. Save the input as UTF-8, or send bytes with --file");
+            "not "
+                + charset
+                + " text: it has a NUL or another encoding. Save the input as UTF-8, or send"
+                + " bytes with --file");
       }
       into[offset + count++] = c;
     }

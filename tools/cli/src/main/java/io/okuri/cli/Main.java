@@ -8,6 +8,7 @@ import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.logging.LogManager;
+import org.jspecify.annotations.Nullable;
 
 /** The entry point, and the only class that touches the state of the process. */
 public final class Main {
@@ -28,8 +29,32 @@ public final class Main {
     if (!shell.debugging()) {
       LogManager.getLogManager().reset();
     }
-    Thread.setDefaultUncaughtExceptionHandler(
-        (thread, error) -> Runtime.getRuntime().halt(Cli.report(error, shell).number()));
+    Thread.setDefaultUncaughtExceptionHandler(new LastResort(shell));
     System.exit(Cli.run(shell, Argv.asUtf8(args)).number());
+  }
+
+  /** Ends the process when any thread dies, since the others might wait for it for ever. */
+  private static final class LastResort implements Thread.UncaughtExceptionHandler {
+    private final Shell shell;
+    private final Runtime runtime = Runtime.getRuntime();
+
+    /** Room to report running out of memory. */
+    @SuppressWarnings("UnusedVariable")
+    private byte @Nullable [] ballast = new byte[2 << 20];
+
+    LastResort(Shell shell) {
+      this.shell = shell;
+    }
+
+    @Override
+    public synchronized void uncaughtException(Thread thread, Throwable error) {
+      ballast = null;
+      int exitCode = 1;
+      try {
+        exitCode = Cli.report(error, shell).number();
+      } finally {
+        runtime.halt(exitCode);
+      }
+    }
   }
 }

@@ -3,6 +3,7 @@ package io.okuri.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.okuri.Message;
+import io.okuri.MessageQueue;
 import io.okuri.OkuriOptions;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -87,7 +88,10 @@ final class SendCommand extends QueueAction {
     OkuriOptions options = OkuriOptions.defaults().withLinger(linger);
     try (Source source = source(context.shell(), attributes());
         Progress progress = context.progress("sent")) {
-      new SendPipeline(source, context.queue(name, options), context.out(), progress).run();
+      MessageQueue queue = context.queue(name, options);
+      if (new SendPipeline(source, queue, context.out(), progress).run() == 0) {
+        context.shell().tell("nothing was sent, since the input has no messages");
+      }
     }
   }
 

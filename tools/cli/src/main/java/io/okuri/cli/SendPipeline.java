@@ -22,7 +22,7 @@ import java.util.concurrent.Semaphore;
  */
 final class SendPipeline {
   /** How many sends may be unprinted. The node bounds their bytes, and this their bookkeeping. */
-  private static final int WINDOW = 65_536;
+  private static final int WINDOW = 32_768;
 
   /** A send that was started, or a message that could not be read, as a failed result. */
   private record Send(long position, CompletableFuture<SendResult> result) {}
@@ -51,8 +51,8 @@ final class SendPipeline {
     this.progress = progress;
   }
 
-  /** Sends everything, or throws a failure that says how far it got. */
-  void run() {
+  /** Sends everything and says how many, or throws a failure that says how far it got. */
+  long run() {
     Thread feeder = new Thread(this::feed, "okuri-cli-feeder");
     feeder.setDaemon(true); // Nothing can interrupt its read of standard input.
     feeder.start();
@@ -61,6 +61,7 @@ final class SendPipeline {
         print(next.get());
       }
       showResults();
+      return sent;
     } catch (CompletionException | Failure e) {
       throw account(Failure.of(e), stopFeeding());
     } finally {

@@ -2,6 +2,7 @@ package io.okuri.cli;
 
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
+import java.io.FilterInputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -35,7 +36,11 @@ record Shell(
   /** Opens a file that the user named, where {@code -} is standard input. */
   InputStream open(String name) {
     if (name.equals("-")) {
-      return in;
+      return new FilterInputStream(in) {
+        /** On some systems a close would wait for the thread that is still reading. */
+        @Override
+        public void close() {}
+      };
     }
     try {
       // Unlike the streams of Files, this one also works on a pipe, such as <(command).

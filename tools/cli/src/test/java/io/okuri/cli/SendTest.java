@@ -95,6 +95,14 @@ final class SendTest {
   }
 
   @Test
+  void emptyInputSucceedsButNotInSilence() {
+    Result result = okuri.reading("\n").run("send", "jobs", "--lines", "-");
+
+    assertThat(result.exit()).isZero();
+    assertThat(result.err()).contains("nothing was sent");
+  }
+
+  @Test
   void aMissingFileIsNamedWithWhereToResume() throws IOException {
     Files.writeString(directory.resolve("here"), "a");
 
@@ -125,6 +133,15 @@ final class SendTest {
   @Timeout(50)
   void theEndOfInputEndsTheLinger() {
     assertThat(okuri.run("send", "jobs", "a", "--linger", "1m").ok().lines()).hasSize(1);
+  }
+
+  @Test
+  @Timeout(50)
+  void aFullWindowOfTinyMessagesDoesNotWaitOutTheLinger() {
+    Result result =
+        okuri.reading("a\n".repeat(70_000)).run("send", "jobs", "--lines", "-", "--linger", "1m");
+
+    assertThat(result.ok().lines()).hasSize(70_000);
   }
 
   @Test
