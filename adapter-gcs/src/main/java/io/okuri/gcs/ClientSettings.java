@@ -1,0 +1,143 @@
+package io.okuri.gcs;
+
+import com.google.api.client.http.HttpTransport;
+import com.google.api.client.http.apache.v2.ApacheHttpTransport;
+import com.google.api.client.util.SecurityUtils;
+import com.google.auth.Credentials;
+import com.google.auth.oauth2.GoogleCredentials;
+import com.google.cloud.NoCredentials;
+import com.google.cloud.http.HttpTransportOptions;
+import com.google.cloud.storage.StorageOptions;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ProxySelector;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateException;
+import javax.net.ssl.SSLContext;
+import org.apache.http.HttpHost;
+import org.apache.http.config.RegistryBuilder;
+import org.apache.http.conn.routing.HttpRoutePlanner;
+import org.apache.http.conn.socket.ConnectionSocketFactory;
+import org.apache.http.conn.socket.PlainConnectionSocketFactory;
+import org.apache.http.conn.ssl.SSLConnectionSocketFactory;
+import org.apache.http.impl.client.HttpClients;
+import org.apache.http.impl.conn.DefaultProxyRoutePlanner;
+import org.apache.http.impl.conn.PoolingHttpClientConnectionManager;
+import org.apache.http.impl.conn.SystemDefaultRoutePlanner;
+import org.apache.http.protocol.HttpContext;
+import org.apache.http.ssl.SSLContexts;
+import org.jspecify.annotations.Nullable;
+
+/** Sets the SDK up for a store that was lent no client. What is null was not set. */
+record ClientSettings(
+    @Nullable URI endpoint,
+    @Nullable Credentials credentials,
+    @Nullable Path caFile,
+    @Nullable URI proxy) {
+
+  private static final int MAX_CONNECTIONS = 128;
+
+  boolean isEmpty() {
+    return endpoint == null && credentials == null && caFile == null && proxy == null;
+  }
+
+  StorageOptions options(HttpTransport transport) {
+    StorageOptions.Builder options =
+        StorageOptions.http()
+            .setTransportOptions(
+                HttpTransportOptions.newBuilder().setHttpTransportFactory(() -> transport).build())
+            .setCredentials(credentials != null ? credentials : defaultCredentials())
+            // No request of ours names it, but without one the SDK asks the metadata server.
+            .setProjectId("unused");
+    if (endpoint != null) {
+      options.setHost(endpoint.toString());
+    }
+    return options.build();
+  }
+
+  /**
+   * The SDK's default transport shares five idle connections with the whole JVM, and can be neither
+   * closed nor interrupted.
+   */
+  HttpTransport newTransport() {
+    PoolingHttpClientConnectionManager pool =
+        new PoolingHttpClientConnectionManager(
+            RegistryBuilder.<ConnectionSocketFactory>create()
+                .register("http", new PlainSockets())
+                .register("https", new TlsSockets(trust()))
+                .build());
+    pool.setMaxTotal(MAX_CONNECTIONS);
+    pool.setDefaultMaxPerRoute(MAX_CONNECTIONS);
+    return new ApacheHttpTransport(
+        HttpClients.custom()
+            .setConnectionManager(pool)
+            .setRoutePlanner(routes())
+            .disableAutomaticRetries()
+            .disableRedirectHandling()
+            .disableContentCompression()
+            .disableCookieManagement()
+            .build());
+  }
+
+  /** A token for Google must not cross the network in the clear, and an emulator wants none. */
+  private Credentials defaultCredentials() {
+    return endpoint != null && endpoint.getScheme().equals("http")
+        ? NoCredentials.getInstance()
+        : new DefaultCredentials(GoogleCredentials::getApplicationDefault);
+  }
+
+  private HttpRoutePlanner routes() {
+    return proxy == null
+        ? new SystemDefaultRoutePlanner(ProxySelector.getDefault())
+        : new DefaultProxyRoutePlanner(new HttpHost(proxy.getHost(), proxy.getPort()));
+  }
+
+  private SSLContext trust() {
+    if (caFile == null) {
+      return SSLContexts.createSystemDefault();
+    }
+    try (InputStream pem = Files.newInputStream(caFile)) {
+      KeyStore roots = SecurityUtils.getDefaultKeyStore();
+      roots.load(null, null);
+      SecurityUtils.loadKeyStoreFromCertificates(
+          roots, SecurityUtils.getX509CertificateFactory(), pem);
+      if (roots.size() == 0) {
+        throw new CertificateException("the file is empty");
+      }
+      return SSLContexts.custom().loadTrustMaterial(roots, null).build();
+    } catch (IOException e) {
+      throw new IllegalArgumentException("'caFile' is not a file that can be read: " + caFile, e);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalArgumentException("'caFile' must hold PEM certificates: " + caFile, e);
+    }
+  }
+
+  /** A channel's socket closes when its thread is interrupted, as it is by a {@link Deadline}. */
+  private static Socket interruptibleSocket() throws IOException {
+    return SocketChannel.open().socket();
+  }
+
+  private static final class PlainSockets extends PlainConnectionSocketFactory {
+    @Override
+    public Socket createSocket(HttpContext context) throws IOException {
+      return interruptibleSocket();
+    }
+  }
+
+  private static final class TlsSockets extends SSLConnectionSocketFactory {
+    TlsSockets(SSLContext trust) {
+      super(trust);
+    }
+
+    @Override
+    public Socket createSocket(HttpContext context) throws IOException {
+      return interruptibleSocket();
+    }
+  }
+}

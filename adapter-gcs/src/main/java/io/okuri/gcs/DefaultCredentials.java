@@ -1,0 +1,68 @@
+package io.okuri.gcs;
+
+import com.google.api.services.storage.StorageScopes;
+import com.google.auth.Credentials;
+import com.google.auth.oauth2.GoogleCredentials;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Credentials that are looked up by the first request, within its deadline. Left to itself the SDK
+ * looks when a client is built, and if it finds none, goes on anonymously without a word.
+ */
+final class DefaultCredentials extends Credentials {
+  interface Lookup {
+    GoogleCredentials find() throws IOException;
+  }
+
+  private final transient Lookup lookup;
+  private transient @Nullable GoogleCredentials found;
+
+  DefaultCredentials(Lookup lookup) {
+    this.lookup = lookup;
+  }
+
+  @Override
+  public Map<String, List<String>> getRequestMetadata(URI uri) throws IOException {
+    return found().getRequestMetadata(uri);
+  }
+
+  @Override
+  public void refresh() throws IOException {
+    found().refresh();
+  }
+
+  @Override
+  public String getUniverseDomain() throws IOException {
+    return found().getUniverseDomain();
+  }
+
+  @Override
+  public String getAuthenticationType() {
+    return "OAuth2";
+  }
+
+  @Override
+  public boolean hasRequestMetadata() {
+    return true;
+  }
+
+  @Override
+  public boolean hasRequestMetadataOnly() {
+    return true;
+  }
+
+  private synchronized GoogleCredentials found() throws IOException {
+    if (found == null) {
+      GoogleCredentials credentials = lookup.find();
+      found =
+          credentials.createScopedRequired()
+              ? credentials.createScoped(StorageScopes.DEVSTORAGE_READ_WRITE)
+              : credentials;
+    }
+    return found;
+  }
+}
