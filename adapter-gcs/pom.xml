@@ -89,7 +89,7 @@
     </dependency>
     <dependency>
       <groupId>io.okuri</groupId>
-      <artifactId>okuri-engine</artifactId>
+      <artifactId>okuri-conformance-tests</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

@@ -20,6 +20,7 @@ import io.okuri.spi.WriteResult;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -244,7 +245,7 @@ public final class GcsStore implements ConditionalObjectStore {
     StorageObject object =
         new StorageObject()
             .setName(nameOf(key))
-            .encodeCrc32c(crc32c(body))
+            .setCrc32c(crc32c(body))
             // Google's caches may otherwise serve a public object that is an hour old.
             .setCacheControl("no-store");
     try {
@@ -274,9 +275,10 @@ public final class GcsStore implements ConditionalObjectStore {
     return Replies.written(insert.executeUnparsed());
   }
 
-  private static byte[] crc32c(byte[] body) {
+  private static String crc32c(byte[] body) {
     CRC32C sum = new CRC32C();
     sum.update(body);
-    return ByteBuffer.allocate(Integer.BYTES).putInt((int) sum.getValue()).array();
+    byte[] bigEndian = ByteBuffer.allocate(Integer.BYTES).putInt((int) sum.getValue()).array();
+    return Base64.getEncoder().encodeToString(bigEndian);
   }
 }
