@@ -73,7 +73,9 @@ final class BucketSettings {
 
   private static Finding versioning(Bucket bucket) {
     boolean on =
-        Optional.ofNullable(bucket.getVersioning()).map(Bucket.Versioning::getEnabled).orElse(false);
+        Optional.ofNullable(bucket.getVersioning())
+            .map(Bucket.Versioning::getEnabled)
+            .orElse(false);
     return on
         ? new Finding(WARNING, VERSIONING, "keeps and bills every replaced manifest; turn it off")
         : new Finding(OK, VERSIONING, "off");

@@ -41,7 +41,12 @@ record ClientSettings(
     @Nullable Path caFile,
     @Nullable URI proxy) {
 
-  private static final int MAX_CONNECTIONS = 128;
+  static final int MAX_CONNECTIONS = 128;
+
+  /**
+   * A gateway on the way may forget a connection that has been idle for longer, and say nothing.
+   */
+  private static final long MAX_IDLE_MILLIS = 60_000;
 
   boolean isEmpty() {
     return endpoint == null && credentials == null && caFile == null && proxy == null;
@@ -77,6 +82,7 @@ record ClientSettings(
     return new ApacheHttpTransport(
         HttpClients.custom()
             .setConnectionManager(pool)
+            .setKeepAliveStrategy((reply, context) -> MAX_IDLE_MILLIS)
             .setRoutePlanner(routes())
             .disableAutomaticRetries()
             .disableRedirectHandling()

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connection implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Connection.class.getName());
-  private static final int CONNECT_TIMEOUT_MILLIS = 3_000;
+  private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
 
   /** One request, and the reading of its reply. */
   interface Exchange<T> {

@@ -44,11 +44,12 @@ final class Deleter {
   void delete(List<String> keys) {
     List<String> distinct = keys.stream().distinct().toList();
     Map<String, ErrorReply> throttled = attempt(distinct, recentWrites.untilSettled(distinct));
-    throttled = attempt(List.copyOf(throttled.keySet()), GcsStore.WRITE_INTERVAL);
-    throttled.forEach(
-        (key, reply) -> {
-          throw errors.translate("delete", key, reply);
-        });
+    Map<String, ErrorReply> again =
+        attempt(List.copyOf(throttled.keySet()), GcsStore.WRITE_INTERVAL);
+    if (!again.isEmpty()) {
+      Map.Entry<String, ErrorReply> first = again.entrySet().iterator().next();
+      throw errors.translate("delete", first.getKey(), first.getValue());
+    }
   }
 
   /** Gives the keys that were throttled, and throws for any other failure. */

@@ -109,14 +109,16 @@ final class GcsErrors {
     Diagnosis diagnosis = e instanceof ErrorReply reply ? diagnose(reply) : diagnoseExchange(e);
     return new StoreException(
         diagnosis.kind(),
-        "cannot %s gs://%s/%s%s: %s".formatted(operation, bucket, root, key, diagnosis.explanation()),
+        "cannot %s gs://%s/%s%s: %s"
+            .formatted(operation, bucket, root, key, diagnosis.explanation()),
         e);
   }
 
   String answered(ErrorReply reply) {
     String text = oneLine(reply.text());
     return "%s answered %s%s"
-        .formatted(server, oneLine("" + reply.getMessage()), text.isEmpty() ? "" : " (" + text + ")");
+        .formatted(
+            server, oneLine("" + reply.getMessage()), text.isEmpty() ? "" : " (" + text + ")");
   }
 
   private Diagnosis diagnose(ErrorReply reply) {

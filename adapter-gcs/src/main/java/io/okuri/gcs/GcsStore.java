@@ -232,7 +232,8 @@ public final class GcsStore implements ConditionalObjectStore {
     }
     try {
       KeyPage first = page(api -> list(api, nameOf(key)).setMaxResults(1L));
-      boolean unlisted = first.keys().isEmpty() ? first.next().isEmpty() : !first.keys().contains(key);
+      boolean unlisted =
+          first.keys().isEmpty() ? first.next().isEmpty() : !first.keys().contains(key);
       if (!unlisted && !GcsErrors.blamesObject(failure)) {
         throw new IOException("it answered 404 for a key that may exist");
       }

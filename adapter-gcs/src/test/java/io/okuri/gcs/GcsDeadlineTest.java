@@ -7,6 +7,7 @@ import static io.okuri.gcs.TestStores.storeIn;
 import static io.okuri.gcs.TestStores.unknown;
 import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.auth.oauth2.AccessToken;
 import com.google.auth.oauth2.GoogleCredentials;
 import io.okuri.fixtures.Fault;

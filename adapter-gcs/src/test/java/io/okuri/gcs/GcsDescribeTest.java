@@ -2,6 +2,7 @@ package io.okuri.gcs;
 
 import static io.okuri.gcs.TestStores.error;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.okuri.Finding;
 import io.okuri.Finding.Severity;
 import io.okuri.fixtures.Fault;

@@ -13,6 +13,7 @@ import static io.okuri.spi.StoreException.Kind.REJECTED;
 import static io.okuri.spi.StoreException.Kind.THROTTLED;
 import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.okuri.fixtures.Fault;
 import io.okuri.fixtures.Loopback;
 import io.okuri.spi.ReadResult;
@@ -137,7 +138,8 @@ final class GcsFaultsTest extends ProxiedStoreTest {
 
   @Test
   void aBodyThatWasDamagedOnItsWayIsWorthSendingAgain() {
-    proxy.onNext("POST", new Fault.Answer(400, errorJson(400, "invalid", "Provided CRC32C is off")));
+    proxy.onNext(
+        "POST", new Fault.Answer(400, errorJson(400, "invalid", "Provided CRC32C is off")));
 
     assertThat(unknown(store.create("k", OLD)).isRetryable()).isTrue();
   }

@@ -12,6 +12,7 @@ import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import com.google.api.client.http.HttpTransport;
 import com.google.auth.oauth2.AccessToken;
 import com.google.auth.oauth2.GoogleCredentials;
@@ -94,10 +95,11 @@ final class GcsLendingTest extends ProxiedStoreTest {
     GoogleCredentials token = GoogleCredentials.create(new AccessToken("lent", null));
     Storage client = clientOf(bucket).setCredentials(token).build().getService();
 
-    try (GcsStore borrower = borrowing(client).build()) {
+    try (GcsStore borrower = borrowing(client).build();
+        GcsStore anonymous = borrowing(defaultClient()).build()) {
       applied(borrower.create("k", OLD));
+      failure(FORBIDDEN, () -> anonymous.create("k", OLD));
     }
-    failure(FORBIDDEN, () -> store.create("k", OLD));
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.okuri.gcs;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.okuri.Delivery;
 import io.okuri.Finding;
 import io.okuri.Finding.Severity;

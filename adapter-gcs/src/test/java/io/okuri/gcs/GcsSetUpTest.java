@@ -8,6 +8,7 @@ import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
 import static io.okuri.spi.StoreException.Kind.REJECTED;
 import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.auth.oauth2.AccessToken;
 import com.google.auth.oauth2.GoogleCredentials;
 import com.google.cloud.NoCredentials;

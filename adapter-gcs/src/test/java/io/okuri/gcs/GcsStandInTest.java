@@ -5,6 +5,7 @@ import static io.okuri.gcs.TestStores.OLD;
 import static io.okuri.gcs.TestStores.clientOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.google.api.gax.retrying.RetrySettings;
 import com.google.cloud.storage.Blob;
 import com.google.cloud.storage.BlobId;

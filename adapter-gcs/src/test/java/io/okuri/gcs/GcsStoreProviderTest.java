@@ -2,6 +2,7 @@ package io.okuri.gcs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreProvider;
 import io.okuri.spi.Stores;
@@ -39,7 +40,8 @@ final class GcsStoreProviderTest {
     URL api = StoreProvider.class.getProtectionDomain().getCodeSource().getLocation();
 
     try (URLClassLoader bare = new URLClassLoader(new URL[] {adapter, api}, null)) {
-      Object provider = bare.loadClass(GcsStoreProvider.class.getName()).getConstructor().newInstance();
+      Object provider =
+          bare.loadClass(GcsStoreProvider.class.getName()).getConstructor().newInstance();
 
       assertThat(provider.getClass().getMethod("scheme").invoke(provider)).isEqualTo("gs");
       assertThat(provider.getClass().getMethod("options").invoke(provider))

@@ -6,6 +6,7 @@ import static io.okuri.gcs.TestStores.applied;
 import static io.okuri.gcs.TestStores.storeIn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import io.okuri.fixtures.HttpRequest;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoredObject;
@@ -116,6 +117,20 @@ final class GcsStoreTest extends ProxiedStoreTest {
     applied(store.create("folder/k", OLD));
 
     assertThat(store.list("", null).keys()).containsExactly("folder/k");
+  }
+
+  @Test
+  void noAnswerUsesUpAConnection() {
+    try (GcsStore pooled = storeIn(direct).build()) {
+      Version version = applied(pooled.create("k", OLD));
+
+      for (int i = 0; i <= ClientSettings.MAX_CONNECTIONS; i++) {
+        assertThat(pooled.read("absent")).isEmpty();
+        assertThat(pooled.readIfChanged("k", version)).isEqualTo(new ReadResult.Unchanged());
+        assertThat(pooled.create("k", NEW)).isEqualTo(new WriteResult.Refused());
+        pooled.delete(List.of("absent"));
+      }
+    }
   }
 
   @Test
