@@ -26,7 +26,7 @@ final class DefaultCredentials extends Credentials {
   }
 
   @Override
-  public Map<String, List<String>> getRequestMetadata(URI uri) throws IOException {
+  public Map<String, List<String>> getRequestMetadata(@Nullable URI uri) throws IOException {
     return found().getRequestMetadata(uri);
   }
 
