@@ -1,0 +1,140 @@
+package io.okuri.azure;
+
+import com.azure.core.http.HttpClient;
+import com.azure.core.http.ProxyOptions;
+import com.azure.core.http.jdk.httpclient.JdkHttpClientBuilder;
+import com.azure.storage.blob.BlobServiceClient;
+import com.azure.storage.blob.BlobServiceClientBuilder;
+import com.azure.storage.blob.BlobServiceVersion;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the SDK client of a store that was lent none. What is null was not set. */
+record ClientSettings(
+    @Nullable String account,
+    @Nullable URI endpoint,
+    @Nullable Credentials credentials,
+    @Nullable Path caFile,
+    @Nullable URI proxy) {
+
+  /** The JDK counts the TLS handshake as part of connecting. */
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+
+  /** The SDK's default is its newest, which reaches some regions and emulators months later. */
+  private static final BlobServiceVersion API = BlobServiceVersion.V2024_11_04;
+
+  boolean isEmpty() {
+    return Stream.of(account, endpoint, credentials, caFile, proxy).allMatch(Objects::isNull);
+  }
+
+  BlobServiceClient newClient(Map<String, String> environment) {
+    HttpClient http = httpClient();
+    Credentials signer = credentials != null ? credentials : Credentials.from(environment);
+    String address = address(signer.account());
+    if (signer instanceof Credentials.Token && !address.startsWith("https:")) {
+      throw new IllegalArgumentException(
+          "a token is never sent over plain HTTP; use an https 'endpoint', or set "
+              + Credentials.VARIABLE);
+    }
+    BlobServiceClientBuilder client = new BlobServiceClientBuilder();
+    signer.applyTo(client);
+    return client.endpoint(address).serviceVersion(API).httpClient(http).buildClient();
+  }
+
+  private String address(Optional<Credentials.Account> signedFor) {
+    if (account != null && signedFor.isPresent() && !account.equals(signedFor.get().name())) {
+      throw new IllegalArgumentException(
+          "'account' is %s, but the %s is for %s"
+              .formatted(
+                  account,
+                  credentials == null ? Credentials.VARIABLE : "key or connection string",
+                  signedFor.get().name()));
+    }
+    if (endpoint != null) {
+      // The SDK takes a path for the account's name only after a port, and otherwise drops it.
+      boolean keepsPath = endpoint.getPort() > 0 || endpoint.getPath().matches("/?");
+      return keepsPath
+          ? endpoint.toString()
+          : "%s://%s:%d%s"
+              .formatted(
+                  endpoint.getScheme(), endpoint.getHost(), portOf(endpoint), endpoint.getPath());
+    }
+    return signedFor
+        .map(Credentials.Account::address)
+        .or(() -> Optional.ofNullable(account).map(Credentials::addressOf))
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "no storage account is named; add ?account= to the store's URL, or set "
+                        + Credentials.VARIABLE));
+  }
+
+  private HttpClient httpClient() {
+    // Given a builder, the SDK leaves the JDK its own threads, and so adds no shutdown hook.
+    java.net.http.HttpClient.Builder jdk = java.net.http.HttpClient.newBuilder();
+    if (caFile != null) {
+      jdk.sslContext(trustOnly(caFile));
+    }
+    // Zero turns off the SDK's timeouts of a minute each. The request's deadline covers them all.
+    JdkHttpClientBuilder http =
+        new JdkHttpClientBuilder(jdk)
+            .connectionTimeout(CONNECT_TIMEOUT)
+            .writeTimeout(Duration.ZERO)
+            .responseTimeout(Duration.ZERO)
+            .readTimeout(Duration.ZERO);
+    if (proxy != null) {
+      http.proxy(
+          new ProxyOptions(
+              ProxyOptions.Type.HTTP,
+              InetSocketAddress.createUnresolved(proxy.getHost(), portOf(proxy))));
+    }
+    return http.build();
+  }
+
+  private static int portOf(URI uri) {
+    if (uri.getPort() > 0) {
+      return uri.getPort();
+    }
+    return uri.getScheme().equals("https") ? 443 : 80;
+  }
+
+  private static SSLContext trustOnly(Path caFile) {
+    try (InputStream in = Files.newInputStream(caFile)) {
+      KeyStore roots = KeyStore.getInstance(KeyStore.getDefaultType());
+      roots.load(null, null);
+      for (Certificate root : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+        roots.setCertificateEntry("root-" + roots.size(), root);
+      }
+      if (roots.size() == 0) {
+        throw new CertificateException("the file is empty");
+      }
+      TrustManagerFactory trust =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      trust.init(roots);
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, trust.getTrustManagers(), null);
+      return context;
+    } catch (IOException e) {
+      throw new IllegalArgumentException("'caFile' is not a file that can be read: " + caFile, e);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalArgumentException("'caFile' must hold PEM certificates: " + caFile, e);
+    }
+  }
+}
