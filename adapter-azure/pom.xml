@@ -70,7 +70,7 @@
 
     <dependency>
       <groupId>io.okuri</groupId>
-      <artifactId>okuri-engine</artifactId>
+      <artifactId>okuri-conformance-tests</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

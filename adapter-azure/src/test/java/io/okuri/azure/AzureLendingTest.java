@@ -1,0 +1,121 @@
+package io.okuri.azure;
+
+import static io.okuri.azure.TestStores.OLD;
+import static io.okuri.azure.TestStores.applied;
+import static io.okuri.azure.TestStores.clientOf;
+import static io.okuri.azure.TestStores.error;
+import static io.okuri.azure.TestStores.failure;
+import static io.okuri.azure.TestStores.failuresOfEveryOperation;
+import static io.okuri.azure.TestStores.storeIn;
+import static io.okuri.azure.TestStores.unknown;
+import static io.okuri.spi.StoreException.Kind.REJECTED;
+import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import com.azure.core.http.HttpHeaderName;
+import com.azure.core.http.HttpHeaders;
+import com.azure.core.http.policy.AddHeadersPolicy;
+import com.azure.core.http.policy.FixedDelayOptions;
+import com.azure.core.http.policy.RetryOptions;
+import com.azure.storage.blob.BlobServiceClient;
+import com.azure.storage.blob.BlobServiceClientBuilder;
+import io.okuri.fixtures.AzureContainer;
+import io.okuri.fixtures.AzuriteExtension;
+import io.okuri.fixtures.Fault;
+import io.okuri.fixtures.FaultProxy;
+import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** A store on an application's own client. */
+@ExtendWith(AzuriteExtension.class)
+final class AzureLendingTest {
+  private final FaultProxy proxy;
+  private final AzureContainer container;
+  private final BlobServiceClientBuilder application;
+
+  AzureLendingTest(AzureContainer direct) throws IOException {
+    proxy = FaultProxy.to(direct.endpoint());
+    container = direct.behind(proxy);
+    application =
+        clientOf(container)
+            .retryOptions(new RetryOptions(new FixedDelayOptions(3, Duration.ofMillis(1))));
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    proxy.close();
+  }
+
+  @Test
+  void theStoreSkipsALentClientsRetriesAndLeavesThemToItsOwner() {
+    BlobServiceClient client = application.buildClient();
+    proxy.onNext("PUT", new Fault.DropReply());
+
+    try (AzureStore store = borrowing(client).build()) {
+      unknown(store.create("k", OLD));
+    }
+    assertThat(proxy.requests()).hasSize(1);
+
+    proxy.onNext("GET", error(503, "ServerBusy"));
+    assertThat(
+            client
+                .getBlobContainerClient(container.name())
+                .getBlobClient("k")
+                .downloadContent()
+                .toBytes())
+        .isEqualTo(OLD);
+    assertThat(proxy.pendingFaults()).isEmpty();
+  }
+
+  @Test
+  void aLentClientsPoliciesAndEncryptionScopeApply() {
+    HttpHeaders team = new HttpHeaders().set(HttpHeaderName.fromString("x-team"), "billing");
+    application.addPolicy(new AddHeadersPolicy(team)).encryptionScope("vault");
+
+    try (AzureStore store = borrowing(application.buildClient()).build()) {
+      applied(store.create("k", OLD));
+    }
+
+    assertThat(proxy.requests().get(0).headers())
+        .containsEntry("x-team", "billing")
+        .containsEntry("x-ms-encryption-scope", "vault");
+  }
+
+  @Test
+  void theDeadlineBindsALentClientEvenInTheMiddleOfABody() {
+    BlobServiceClient client = application.buildClient();
+    try (AzureStore patient = borrowing(client).build();
+        AzureStore impatient = borrowing(client).timeout(Duration.ofMillis(500)).build()) {
+      applied(patient.create("k", OLD));
+      proxy.onNext("GET", new Fault.StallReply());
+
+      assertThat(failure(UNAVAILABLE, () -> impatient.read("k")))
+          .hasMessageContaining("timeout=500ms");
+    }
+  }
+
+  @Test
+  void aClosedStoreSendsNothing() {
+    AzureStore store = storeIn(container).build();
+    store.close();
+
+    assertThat(failuresOfEveryOperation(REJECTED, store))
+        .allSatisfy(e -> assertThat(e).hasMessageEndingWith("the store is closed"));
+    assertThat(proxy.requests()).isEmpty();
+  }
+
+  @Test
+  void aSettingThatALentClientWouldIgnoreIsRefused() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> borrowing(application.buildClient()).account("contoso").build())
+        .withMessageContaining("lent client");
+  }
+
+  private AzureStoreBuilder borrowing(BlobServiceClient client) {
+    return AzureStore.builder(container.name()).client(client);
+  }
+}
