@@ -44,11 +44,6 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <dependency>
-      <groupId>com.azure</groupId>
-      <artifactId>azure-core-http-jdk-httpclient</artifactId>
-      <version>1.1.4</version>
-    </dependency>
     <!-- The default credential chain: workload and managed identities, and the az command. -->
     <dependency>
       <groupId>com.azure</groupId>
@@ -78,6 +73,13 @@
       <groupId>io.okuri</groupId>
       <artifactId>okuri-test-fixtures</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- For the clients that tests lend to a store, or use to look behind it. -->
+    <dependency>
+      <groupId>com.azure</groupId>
+      <artifactId>azure-core-http-jdk-httpclient</artifactId>
+      <version>1.1.4</version>
       <scope>test</scope>
     </dependency>
     <dependency>

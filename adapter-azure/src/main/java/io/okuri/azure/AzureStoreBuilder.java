@@ -187,7 +187,7 @@ public final class AzureStoreBuilder {
         client == null || settings.isEmpty(),
         "a lent client has its own account, endpoint, credentials, caFile and proxy; set them on"
             + " the client");
-    BlobServiceClient model = client != null ? client : settings.newClient(environment);
+    BlobServiceClient model = client != null ? client : settings.newClient(environment, timeout);
     return new AzureStore(new Connection(model, timeout), container, root);
   }
 

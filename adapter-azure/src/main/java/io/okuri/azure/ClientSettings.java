@@ -1,15 +1,14 @@
 package io.okuri.azure;
 
-import com.azure.core.http.HttpClient;
-import com.azure.core.http.ProxyOptions;
-import com.azure.core.http.jdk.httpclient.JdkHttpClientBuilder;
 import com.azure.storage.blob.BlobServiceClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
 import com.azure.storage.blob.BlobServiceVersion;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
+import java.net.ProxySelector;
 import java.net.URI;
+import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -34,9 +33,6 @@ record ClientSettings(
     @Nullable Path caFile,
     @Nullable URI proxy) {
 
-  /** The JDK counts the TLS handshake as part of connecting. */
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
-
   /** The SDK's default is its newest, which reaches some regions and emulators months later. */
   private static final BlobServiceVersion API = BlobServiceVersion.V2024_11_04;
 
@@ -44,9 +40,9 @@ record ClientSettings(
     return Stream.of(account, endpoint, credentials, caFile, proxy).allMatch(Objects::isNull);
   }
 
-  BlobServiceClient newClient(Map<String, String> environment) {
-    HttpClient http = httpClient();
-    Credentials signer = credentials != null ? credentials : Credentials.from(environment);
+  BlobServiceClient newClient(Map<String, String> environment, Duration timeout) {
+    Transport http = transport(timeout);
+    Credentials signer = credentials != null ? credentials : Credentials.from(environment, timeout);
     String address = address(signer.account());
     if (signer instanceof Credentials.Token && !address.startsWith("https:")) {
       throw new IllegalArgumentException(
@@ -86,26 +82,16 @@ record ClientSettings(
                         + Credentials.VARIABLE));
   }
 
-  private HttpClient httpClient() {
-    // Given a builder, the SDK leaves the JDK its own threads, and so adds no shutdown hook.
-    java.net.http.HttpClient.Builder jdk = java.net.http.HttpClient.newBuilder();
+  private Transport transport(Duration timeout) {
+    HttpClient.Builder http = HttpClient.newBuilder();
     if (caFile != null) {
-      jdk.sslContext(trustOnly(caFile));
+      http.sslContext(trustOnly(caFile));
     }
-    // Zero turns off the SDK's timeouts of a minute each. The request's deadline covers them all.
-    JdkHttpClientBuilder http =
-        new JdkHttpClientBuilder(jdk)
-            .connectionTimeout(CONNECT_TIMEOUT)
-            .writeTimeout(Duration.ZERO)
-            .responseTimeout(Duration.ZERO)
-            .readTimeout(Duration.ZERO);
     if (proxy != null) {
       http.proxy(
-          new ProxyOptions(
-              ProxyOptions.Type.HTTP,
-              InetSocketAddress.createUnresolved(proxy.getHost(), portOf(proxy))));
+          ProxySelector.of(InetSocketAddress.createUnresolved(proxy.getHost(), portOf(proxy))));
     }
-    return http.build();
+    return new Transport(http, timeout);
   }
 
   private static int portOf(URI uri) {

@@ -6,6 +6,8 @@ import com.azure.core.credential.TokenCredential;
 import com.azure.identity.DefaultAzureCredentialBuilder;
 import com.azure.storage.blob.BlobServiceClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
+import java.net.http.HttpClient;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -15,11 +17,18 @@ sealed interface Credentials {
   String VARIABLE = "AZURE_STORAGE_CONNECTION_STRING";
 
   /** The environment's connection string, or else Azure's default chain. */
-  static Credentials from(Map<String, String> environment) {
+  static Credentials from(Map<String, String> environment, Duration timeout) {
     String text = environment.getOrDefault(VARIABLE, "");
     return text.isBlank()
-        ? new Token(() -> new DefaultAzureCredentialBuilder().build())
+        ? new Token(() -> defaultChain(timeout))
         : ConnectionString.parse(VARIABLE, text);
+  }
+
+  /** Its transport is its own: the store's proxy and CA would cut off the sources of tokens. */
+  private static TokenCredential defaultChain(Duration timeout) {
+    return new DefaultAzureCredentialBuilder()
+        .httpClient(new Transport(HttpClient.newBuilder(), timeout))
+        .build();
   }
 
   /** The address of an account in Azure's public cloud. */

@@ -5,9 +5,13 @@ import com.azure.core.http.HttpPipelineBuilder;
 import com.azure.core.http.HttpPipelineCallContext;
 import com.azure.core.http.HttpPipelineNextPolicy;
 import com.azure.core.http.HttpResponse;
+import com.azure.core.http.policy.AzureSasCredentialPolicy;
+import com.azure.core.http.policy.BearerTokenAuthenticationPolicy;
 import com.azure.core.http.policy.HttpPipelinePolicy;
 import com.azure.core.http.policy.RetryPolicy;
 import com.azure.storage.common.policy.RequestRetryPolicy;
+import com.azure.storage.common.policy.StorageSharedKeyCredentialPolicy;
+import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.List;
 import reactor.core.publisher.Mono;
@@ -37,7 +41,7 @@ final class SingleTry {
 
   private static final String SENT = "io.okuri.azure.sent";
 
-  /** Asks the SDK's HTTP clients to read a reply to its end, which frees its connection. */
+  /** Asks a lent client to read a reply to its end, which frees its connection. */
   private static final String READ_EAGERLY = "azure-eagerly-read-response";
 
   private volatile boolean signedBefore;
@@ -51,8 +55,9 @@ final class SingleTry {
     for (int i = 0; i < original.getPolicyCount(); i++) {
       HttpPipelinePolicy policy = original.getPolicy(i);
       if (!(policy instanceof RequestRetryPolicy || policy instanceof RetryPolicy)) {
-        // Not the policy itself: the builder would reconfigure a tracing one under its owner.
-        policies.add(policy::process);
+        // The SDK looks for a signer by its class. The rest are hidden from the builder, which
+        // would reconfigure a tracing policy under its owner.
+        policies.add(isSigner(policy) ? policy : policy::process);
       }
     }
     policies.add(watch::beforeSending);
@@ -63,6 +68,12 @@ final class SingleTry {
         .build();
   }
 
+  private static boolean isSigner(HttpPipelinePolicy policy) {
+    return policy instanceof StorageSharedKeyCredentialPolicy
+        || policy instanceof AzureSasCredentialPolicy
+        || policy instanceof BearerTokenAuthenticationPolicy;
+  }
+
   private Mono<HttpResponse> beforeSigning(
       HttpPipelineCallContext call, HttpPipelineNextPolicy next) {
     return Mono.defer(next::process)
@@ -71,6 +82,11 @@ final class SingleTry {
 
   private Mono<HttpResponse> beforeSending(
       HttpPipelineCallContext call, HttpPipelineNextPolicy next) {
+    try {
+      call.getHttpRequest().getUrl().toURI();
+    } catch (URISyntaxException repeatsTheSignature) {
+      throw new IllegalArgumentException("the signature has a character that a URL cannot");
+    }
     signedBefore = true;
     call.setData(SENT, true);
     call.setData(READ_EAGERLY, true);

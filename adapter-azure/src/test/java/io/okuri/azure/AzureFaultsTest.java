@@ -126,7 +126,8 @@ final class AzureFaultsTest {
   void aTruncatedReplyIsNeverAShorterObjectOrListing() {
     applied(store.create("k", OLD));
     List<Runnable> reads =
-        List.of(() -> store.read("k"), () -> store.readRange("k", 0, 2), () -> store.list("", null));
+        List.of(
+            () -> store.read("k"), () -> store.readRange("k", 0, 2), () -> store.list("", null));
 
     for (Runnable read : reads) {
       proxy.onNext("GET", new Fault.TruncateReply());

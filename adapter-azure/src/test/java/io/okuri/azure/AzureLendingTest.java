@@ -3,7 +3,6 @@ package io.okuri.azure;
 import static io.okuri.azure.TestStores.OLD;
 import static io.okuri.azure.TestStores.applied;
 import static io.okuri.azure.TestStores.clientOf;
-import static io.okuri.azure.TestStores.error;
 import static io.okuri.azure.TestStores.failure;
 import static io.okuri.azure.TestStores.failuresOfEveryOperation;
 import static io.okuri.azure.TestStores.storeIn;
@@ -60,14 +59,8 @@ final class AzureLendingTest {
     }
     assertThat(proxy.requests()).hasSize(1);
 
-    proxy.onNext("GET", error(503, "ServerBusy"));
-    assertThat(
-            client
-                .getBlobContainerClient(container.name())
-                .getBlobClient("k")
-                .downloadContent()
-                .toBytes())
-        .isEqualTo(OLD);
+    proxy.onNext("DELETE", new Fault.DropRequest());
+    client.getBlobContainerClient(container.name()).getBlobClient("k").delete();
     assertThat(proxy.pendingFaults()).isEmpty();
   }
 

@@ -4,6 +4,7 @@ import static io.okuri.azure.TestStores.NEW;
 import static io.okuri.azure.TestStores.OLD;
 import static io.okuri.azure.TestStores.applied;
 import static io.okuri.azure.TestStores.blobsIn;
+import static io.okuri.azure.TestStores.clientOf;
 import static io.okuri.azure.TestStores.error;
 import static io.okuri.azure.TestStores.failure;
 import static io.okuri.azure.TestStores.failuresOfEveryOperation;
@@ -20,6 +21,9 @@ import com.azure.core.credential.AccessToken;
 import com.azure.core.credential.AzureNamedKeyCredential;
 import com.azure.core.credential.AzureSasCredential;
 import com.azure.core.credential.TokenCredential;
+import com.azure.core.http.HttpClient;
+import com.azure.storage.blob.BlobServiceClient;
+import com.azure.storage.blob.models.CustomerProvidedKey;
 import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
@@ -30,6 +34,7 @@ import io.okuri.fixtures.FaultProxy;
 import io.okuri.fixtures.HttpRequest;
 import io.okuri.fixtures.Loopback;
 import io.okuri.fixtures.PrivateCertificate;
+import io.okuri.spi.WriteResult;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -102,6 +107,38 @@ final class AzureSetUpTest {
   }
 
   @Test
+  void aSignatureThatDoesNotFitInAUrlIsNotRepeated() {
+    AzureSasCredential mangled = new AzureSasCredential("sig=hunter2 and more");
+
+    assertThat(failuresOfEveryOperation(FORBIDDEN, storeIn(container).credentials(mangled).build()))
+        .allSatisfy(e -> assertThat(e).rootCause().hasMessageNotContaining("hunter2"));
+  }
+
+  @Test
+  void aLentClientsEncryptionKeyGoesWithAWrite() throws IOException {
+    CustomerProvidedKey key = new CustomerProvidedKey(new byte[32]);
+    try (FaultProxy tls = FaultProxy.to(container.endpoint(), certificate)) {
+      HttpClient trusting =
+          new ClientSettings(null, null, null, certificate.caFile(), null)
+              .newClient(container.environment(), Duration.ofMinutes(1))
+              .getHttpPipeline()
+              .getHttpClient();
+      BlobServiceClient client =
+          clientOf(container.behind(tls))
+              .httpClient(trusting)
+              .customerProvidedKey(key)
+              .buildClient();
+      try (AzureStore store = AzureStore.builder(container.name()).client(client).build()) {
+        tls.onNext("PUT", error(412, "ConditionNotMet")); // Azurite cannot encrypt.
+        assertThat(store.create("k", OLD)).isEqualTo(new WriteResult.Refused());
+      }
+
+      assertThat(tls.requests().get(0).headers())
+          .containsEntry("x-ms-encryption-key-sha256", key.getKeySha256());
+    }
+  }
+
+  @Test
   void aKeyCanRotate() {
     AzureNamedKeyCredential key = key(WRONG_KEY);
     try (AzureStore store = storeIn(container).credentials(key).build()) {
@@ -155,13 +192,15 @@ final class AzureSetUpTest {
           .hasMessageNotContaining("hunter2");
 
       for (String token : List.of("first", "second")) {
-        vault.set(Mono.just(new AccessToken(token, OffsetDateTime.now(ZoneOffset.UTC).minusDays(1))));
+        vault.set(
+            Mono.just(new AccessToken(token, OffsetDateTime.now(ZoneOffset.UTC).minusDays(1))));
         tls.onNext("GET", error(404, "BlobNotFound"));
         assertThat(store.read("k")).isEmpty();
       }
 
       vault.set(none);
-      assertThat(failure(UNAVAILABLE, () -> store.create("k", NEW))).hasMessageContaining("renewed");
+      assertThat(failure(UNAVAILABLE, () -> store.create("k", NEW)))
+          .hasMessageContaining("renewed");
       assertThat(tls.requests())
           .map(request -> request.headers().get("authorization"))
           .containsExactly("Bearer first", "Bearer second");

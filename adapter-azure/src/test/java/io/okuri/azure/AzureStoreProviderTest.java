@@ -14,6 +14,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -38,7 +39,8 @@ final class AzureStoreProviderTest {
   @Test
   void aUrlTakesItsOptions() {
     try (AzureStore store =
-        open("account=contoso&endpoint=http://127.0.0.1:1/contoso&proxy=http://127.0.0.1/&timeout=5s")) {
+        open(
+            "account=contoso&endpoint=http://127.0.0.1:1/contoso&proxy=http://127.0.0.1/&timeout=5s")) {
       assertThat(store).hasToString("azure://jobs/prod/");
       assertThat(store.limits().writeInterval()).isZero();
     }
@@ -78,7 +80,7 @@ final class AzureStoreProviderTest {
     Credentials signature = new Credentials.Signature(new AzureSasCredential("sig=x"));
     ClientSettings settings = new ClientSettings(account, endpoint, signature, null, null);
 
-    assertThat(settings.newClient(Map.of()).getAccountUrl()).isEqualTo(address);
+    assertThat(addressOf(settings, Map.of())).isEqualTo(address);
   }
 
   @Test
@@ -87,9 +89,9 @@ final class AzureStoreProviderTest {
     Map<String, String> china =
         Map.of(Credentials.VARIABLE, CONTOSO + ";EndpointSuffix=core.chinacloudapi.cn\n");
 
-    assertThat(new ClientSettings(null, null, key, null, null).newClient(china).getAccountUrl())
+    assertThat(addressOf(new ClientSettings(null, null, key, null, null), china))
         .isEqualTo("https://fabrikam.blob.core.windows.net");
-    assertThat(new ClientSettings(null, null, null, null, null).newClient(china).getAccountUrl())
+    assertThat(addressOf(new ClientSettings(null, null, null, null, null), china))
         .isEqualTo("https://contoso.blob.core.chinacloudapi.cn");
   }
 
@@ -97,7 +99,8 @@ final class AzureStoreProviderTest {
   void aConnectionStringForAnotherAccountIsRefused() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> open("account=fabrikam"))
-        .withMessage("'account' is fabrikam, but the AZURE_STORAGE_CONNECTION_STRING is for contoso");
+        .withMessage(
+            "'account' is fabrikam, but the AZURE_STORAGE_CONNECTION_STRING is for contoso");
   }
 
   @Test
@@ -183,12 +186,17 @@ final class AzureStoreProviderTest {
 
   @Test
   void aPrefixThatAzureWouldRewriteOrHasNoRoomForIsRefused() {
-    for (String prefix : new String[] {"/", "/a", "a//b", "a/../b", "a.", "a\\b", "a".repeat(512)}) {
+    for (String prefix :
+        new String[] {"/", "/a", "a//b", "a/../b", "a.", "a\\b", "a".repeat(512)}) {
       assertThatIllegalArgumentException()
           .as(prefix)
           .isThrownBy(() -> AzureStore.builder("jobs").prefix(prefix))
           .withMessageStartingWith("a prefix");
     }
+  }
+
+  private static String addressOf(ClientSettings settings, Map<String, String> environment) {
+    return settings.newClient(environment, Duration.ofSeconds(1)).getAccountUrl();
   }
 
   private static AzureStore open(String options) {
