@@ -48,6 +48,7 @@ final class SingleTry {
 
   private SingleTry() {}
 
+  @SuppressWarnings("UnnecessaryMethodReference") // It hides the policy's class.
   static HttpPipeline of(HttpPipeline original) {
     SingleTry watch = new SingleTry();
     List<HttpPipelinePolicy> policies = new ArrayList<>();

@@ -14,8 +14,13 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import com.azure.core.http.HttpHeaderName;
 import com.azure.core.http.HttpHeaders;
+import com.azure.core.http.HttpPipelineCallContext;
+import com.azure.core.http.HttpPipelineNextPolicy;
+import com.azure.core.http.HttpPipelinePosition;
+import com.azure.core.http.HttpResponse;
 import com.azure.core.http.policy.AddHeadersPolicy;
 import com.azure.core.http.policy.FixedDelayOptions;
+import com.azure.core.http.policy.HttpPipelinePolicy;
 import com.azure.core.http.policy.RetryOptions;
 import com.azure.storage.blob.BlobServiceClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
@@ -28,6 +33,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import reactor.core.publisher.Mono;
 
 /** A store on an application's own client. */
 @ExtendWith(AzuriteExtension.class)
@@ -76,6 +82,33 @@ final class AzureLendingTest {
     assertThat(proxy.requests().get(0).headers())
         .containsEntry("x-team", "billing")
         .containsEntry("x-ms-encryption-scope", "vault");
+  }
+
+  @Test
+  void aRangeIsCutOutIfTheServerSendsEverything() {
+    application.addPolicy(
+        new HttpPipelinePolicy() {
+          @Override
+          public Mono<HttpResponse> process(
+              HttpPipelineCallContext call, HttpPipelineNextPolicy next) {
+            call.getHttpRequest().getHeaders().remove(HttpHeaderName.fromString("x-ms-range"));
+            return next.process();
+          }
+
+          @Override
+          public HttpPipelinePosition getPipelinePosition() {
+            return HttpPipelinePosition.PER_CALL; // ahead of the signature
+          }
+        });
+
+    try (AzureStore store = borrowing(application.buildClient()).build()) {
+      applied(store.create("k", new byte[] {0, 1, 2, 3}));
+
+      assertThat(store.readRange("k", 1, 2)).contains(new byte[] {1, 2});
+      assertThat(store.readRange("k", 3, 9)).contains(new byte[] {3});
+      assertThat(store.readRange("k", 9, 9)).contains(new byte[0]);
+    }
+    assertThat(proxy.requests()).noneMatch(request -> request.headers().containsKey("x-ms-range"));
   }
 
   @Test
