@@ -39,6 +39,7 @@
     <aws.version>2.59.7</aws.version>
     <error-prone.version>2.42.0</error-prone.version>
     <jackson.version>2.23.0</jackson.version>
+    <jimfs.version>1.3.2</jimfs.version>
     <jspecify.version>1.0.1</jspecify.version>
     <junit.version>5.14.5</junit.version>
     <nullaway.version>0.14.4</nullaway.version>

@@ -20,7 +20,7 @@
     <dependency>
       <groupId>com.google.jimfs</groupId>
       <artifactId>jimfs</artifactId>
-      <version>1.3.2</version>
+      <version>${jimfs.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.ReadResult;
+import io.okuri.spi.StoreDescription;
 import io.okuri.spi.StoreException;
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.StoredObject;
@@ -147,6 +148,16 @@ public final class DirectoryStore implements ConditionalObjectStore {
   @Override
   public StoreLimits limits() {
     return StoreLimits.none();
+  }
+
+  @Override
+  public StoreDescription describe() {
+    Volume volume = Volume.holding(root);
+    return new StoreDescription(
+        "the directory " + root,
+        Optional.of(clock.instant()),
+        List.of(volume.finding()),
+        List.of("A directory is not safe to share between hosts."));
   }
 
   /** Does nothing: the store holds no file or thread between calls. */

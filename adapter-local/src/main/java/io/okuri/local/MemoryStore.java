@@ -1,12 +1,15 @@
 package io.okuri.local;
 
+import io.okuri.Finding;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.ReadResult;
+import io.okuri.spi.StoreDescription;
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -89,6 +92,16 @@ public final class MemoryStore implements ConditionalObjectStore {
   @Override
   public StoreLimits limits() {
     return StoreLimits.none();
+  }
+
+  @Override
+  public StoreDescription describe() {
+    String risk = "the objects are on the heap, and are lost when this process ends";
+    return new StoreDescription(
+        "the memory of this process",
+        Optional.of(Instant.now()),
+        List.of(new Finding(Finding.Severity.WARNING, "durability", risk)),
+        List.of());
   }
 
   /** Does nothing: the objects stay, and the store can still be used. */

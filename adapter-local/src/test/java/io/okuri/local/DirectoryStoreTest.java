@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.KeyPage;
+import io.okuri.spi.StoreDescription;
 import io.okuri.spi.StoreException;
 import io.okuri.spi.StoreException.Kind;
 import io.okuri.spi.Stores;
@@ -47,6 +48,18 @@ final class DirectoryStoreTest extends StoreContract {
 
     applied(opened.create("a/b", bytes("body")));
     assertThat(root()).isDirectory();
+  }
+
+  @Test
+  void describingADirectoryThatIsNotThereYetNamesItsFileSystemAndCreatesNothing()
+      throws IOException {
+    Path absent = scratch.resolve("not/yet");
+
+    StoreDescription description = DirectoryStore.open(absent).describe();
+
+    assertThat(description.server()).contains(absent.toString());
+    assertThat(description.findings().get(0).detail()).contains(Files.getFileStore(scratch).type());
+    assertThat(scratch.resolve("not")).doesNotExist();
   }
 
   @Test

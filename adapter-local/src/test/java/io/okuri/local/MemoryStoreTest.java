@@ -2,6 +2,7 @@ package io.okuri.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.okuri.Finding;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.Stores;
 import java.util.List;
@@ -25,6 +26,15 @@ final class MemoryStoreTest extends StoreContract {
     assertThat(Stores.open(url).read("key")).isPresent();
     assertThat(Stores.open(url + "-other").read("key")).isEmpty();
     assertThat(new MemoryStore().read("key")).isEmpty();
+  }
+
+  @Test
+  void itsDescriptionWarnsThatNothingIsDurable() {
+    assertThat(store.describe().findings())
+        .singleElement()
+        .matches(finding -> finding.severity() == Finding.Severity.WARNING)
+        .extracting(Finding::subject)
+        .isEqualTo("durability");
   }
 
   @Test

@@ -6,24 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.KeyPage;
-import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** What the SPI promises, and what both local stores promise beyond it. */
+/** What both local stores promise beyond the SPI. The conformance kit's tests certify them. */
 abstract class StoreContract {
   static final WriteResult REFUSED = new WriteResult.Refused();
 
@@ -35,36 +29,6 @@ abstract class StoreContract {
   @BeforeEach
   void openStore() {
     store = client();
-  }
-
-  @Test
-  void anAbsentKeyReadsAsAbsentInEveryWay() {
-    assertThat(store.read("a/b")).isEmpty();
-    assertThat(store.readRange("a/b", 0, 1)).isEmpty();
-    assertThat(store.readIfChanged("a/b", new Version("1"))).isEqualTo(new ReadResult.Absent());
-    assertThat(keys("")).isEmpty();
-  }
-
-  @ParameterizedTest
-  @ValueSource(ints = {0, 1, 256 << 10, (1 << 20) + 1})
-  void aBodyComesBackIdenticalWithTheVersionOfItsWrite(int size) {
-    byte[] body = new byte[size];
-    new Random(size).nextBytes(body);
-    Version version = applied(store.create("a/b", body.clone()));
-
-    StoredObject read = client().read("a/b").orElseThrow();
-
-    assertThat(read.body()).isEqualTo(body);
-    assertThat(read.version()).isEqualTo(version);
-  }
-
-  @Test
-  void creatingAKeyThatExistsIsRefusedAndChangesNothing() {
-    Version version = put("key", "first");
-
-    assertThat(store.create("key", bytes("second"))).isEqualTo(REFUSED);
-    assertThat(text("key")).isEqualTo("first");
-    assertThat(store.readIfChanged("key", version)).isEqualTo(new ReadResult.Unchanged());
   }
 
   @Test
@@ -201,57 +165,6 @@ abstract class StoreContract {
   }
 
   @Test
-  void ofRacingCreatesExactlyOneLands() throws Exception {
-    for (int round = 0; round < 20; round++) {
-      String key = "race/" + round + "/key";
-
-      List<WriteResult> results = Race.run(8, racer -> client().create(key, bytes("" + racer)));
-
-      assertThat(results).filteredOn(REFUSED::equals).hasSize(7);
-      WriteResult winner = results.get(Integer.parseInt(text(key)));
-      assertThat(applied(winner)).isEqualTo(store.read(key).orElseThrow().version());
-    }
-  }
-
-  @Test
-  void racingReplacesLoseNoUpdate() throws Exception {
-    Race.run(4, racer -> Counter.add(client(), 25));
-
-    assertThat(Counter.value(store)).isEqualTo(100);
-  }
-
-  @Test
-  void aReadDuringAWriteGivesTheOldOrTheNewObjectWholeWithItsOwnVersion() throws Exception {
-    Map<Version, Long> written = new ConcurrentHashMap<>();
-    Map<Version, Long> seen = new ConcurrentHashMap<>();
-    AtomicBoolean writing = new AtomicBoolean(true);
-    written.put(Counter.add(store, 1), 1L);
-
-    Race.run(
-        2,
-        racer -> {
-          if (racer == 0) {
-            try {
-              for (long value = 2; value <= 100; value++) {
-                written.put(Counter.add(store, 1), value);
-              }
-            } finally {
-              writing.set(false);
-            }
-          } else {
-            do {
-              StoredObject read = store.read(Counter.KEY).orElseThrow();
-              long value = Counter.decode(read.body());
-              assertThat(seen.computeIfAbsent(read.version(), first -> value)).isEqualTo(value);
-            } while (writing.get());
-          }
-          return racer;
-        });
-
-    assertThat(written).hasSize(100).containsAllEntriesOf(seen);
-  }
-
-  @Test
   void keysThatComeAndGoInOneDirectoryDoNotDisturbEachOther() throws Exception {
     List<String> keys = List.of("data/q/a", "data/q/b", "data/Q/a", "data/q/A");
 
@@ -270,15 +183,6 @@ abstract class StoreContract {
         });
 
     assertThat(keys("")).isEmpty();
-  }
-
-  @Test
-  void closingLosesNothing() {
-    put("key", "body");
-    store.close();
-    store.close();
-
-    assertThat(client().read("key")).isPresent();
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.okuri.conformance;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.spi.StoreDescription;
 import io.okuri.spi.StoreException;
 import java.time.Duration;
 import java.time.Instant;
@@ -96,6 +97,7 @@ public final class Certifier {
                     rule, new Verdict(rule, new Outcome.NotRun(skipped(rule)), List.of())));
 
     try (Session session = Session.open(clients)) {
+      StoreDescription description = session.description();
       int passes = 0;
       boolean again = true;
       Optional<String> leftovers = Optional.empty();
@@ -112,13 +114,12 @@ public final class Certifier {
         again = passed && leftovers.isEmpty() && System.nanoTime() - start < soak.toNanos();
       }
       return new Report(
-          session.description().server(),
+          description.server(),
           startedAt,
           Duration.ofNanos(System.nanoTime() - start),
           passes,
           List.copyOf(verdicts.values()),
-          Stream.concat(session.description().caveats().stream(), Rulebook.CAVEATS.stream())
-              .toList(),
+          Stream.concat(description.caveats().stream(), Rulebook.CAVEATS.stream()).toList(),
           leftovers);
     }
   }

@@ -28,7 +28,7 @@ final class RaceRules {
   private static final int RACERS = 16;
   private static final int READ_ROUNDS = 24;
   private static final int READERS = 3;
-  private static final int MAX_READS = 200;
+  private static final int MAX_READS = 1_000;
 
   /**
    * A racer's write, and its answer. There is none if it threw, which says that it did not land.

@@ -11,7 +11,7 @@ import java.util.Optional;
  * @param server how the server identified itself
  * @param passes how many passes over the rules were begun
  * @param verdicts the latest for every rule, run or not, in order of number
- * @param caveats what no run can show
+ * @param caveats the risks that no run can rule out, in a sentence each
  * @param leftovers where the run's objects remain and why, if they could not all be deleted
  */
 public record Report(

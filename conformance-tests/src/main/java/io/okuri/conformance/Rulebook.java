@@ -130,10 +130,10 @@ final class Rulebook {
   /** The promises of the SPI that no experiment on a healthy store can test. */
   static final List<String> CAVEATS =
       List.of(
-          "that an applied write survives a crash or a power cut",
-          "that conditions hold while the server has lost disks or peers",
-          "that a lost reply is reported as unknown, and a denied read never as an absent key",
-          "that a race rarer than those of this run is never lost");
+          "An applied write may not survive a crash or a power cut.",
+          "Conditions may not hold while the server has lost disks or peers.",
+          "The adapter may misreport a lost reply or a denied read.",
+          "The server may lose a race too seldom for this run to have seen it.");
 
   private Rulebook() {}
 }
