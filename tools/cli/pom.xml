@@ -28,6 +28,11 @@
       <artifactId>jackson-core</artifactId>
       <version>${jackson.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-conformance-tests</artifactId>
+      <version>${project.version}</version>
+    </dependency>
 
     <!-- Runtime scope keeps the tool to the public API. Local comes before the cloud adapters, so
          that a search for file: ends before it opens their jars. -->
@@ -46,6 +51,30 @@
     <dependency>
       <groupId>io.okuri</groupId>
       <artifactId>okuri-adapter-s3</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-adapter-minio</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-adapter-r2</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-adapter-gcs</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-adapter-azure</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>
     </dependency>
@@ -100,6 +129,26 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <!-- A server that only races expose, for the integration tests to run. -->
+          <execution>
+            <id>s3mock</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.adobe.testing</groupId>
+                  <artifactId>s3mock</artifactId>
+                  <version>4.11.0</version>
+                  <classifier>exec</classifier>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                  <destFileName>s3mock.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
             </configuration>
           </execution>
         </executions>

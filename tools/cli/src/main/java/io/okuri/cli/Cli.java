@@ -9,12 +9,12 @@ final class Cli {
   static ExitCode run(Shell shell, List<String> args) {
     try {
       Grammar.Request request = Grammar.parse(args);
-      Context context = new Context(shell, request.store());
+      Context context = new Context(shell, request.store(), request.adapters());
       try (context) {
         request.action().run(context);
       }
       return context.metDamage() ? ExitCode.FAILURE : ExitCode.SUCCESS;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | LinkageError e) {
       return report(e, shell);
     }
   }

@@ -5,7 +5,11 @@ import io.okuri.Okuri;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
+import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.spi.StoreUrl;
+import io.okuri.spi.Stores;
 import java.nio.file.Path;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What one command works with: its shell, its output, and the node that it opens on the store. */
@@ -14,13 +18,16 @@ final class Context implements AutoCloseable {
 
   private final Shell shell;
   private final @Nullable String storeOption;
+  private final @Nullable String adaptersOption;
   private final Output out;
   private final Faults faults;
+  private @Nullable AdapterJars adapterJars;
   private @Nullable Okuri node;
 
-  Context(Shell shell, @Nullable String storeOption) {
+  Context(Shell shell, @Nullable String storeOption, @Nullable String adaptersOption) {
     this.shell = shell;
     this.storeOption = storeOption;
+    this.adaptersOption = adaptersOption;
     this.out = new Output(shell.out());
     this.faults = new Faults(shell);
   }
@@ -43,12 +50,19 @@ final class Context implements AutoCloseable {
 
   /** Opens the node, which a command does once, after it has checked its arguments. */
   Okuri open(OkuriOptions options) {
-    node = Okuri.open(storeUrl(), options.withListener(faults));
+    node = Okuri.open(storeUrl(), options.withListener(faults).withClassLoader(loadAdapters()));
     return node;
   }
 
   Okuri open() {
     return open(OkuriOptions.defaults());
+  }
+
+  /** In place of a node: opens bare clients of the store, which the caller closes. */
+  Supplier<ConditionalObjectStore> clients() {
+    StoreUrl url = StoreUrl.parse(storeUrl());
+    ClassLoader loader = loadAdapters();
+    return () -> Stores.open(url, loader);
   }
 
   /** Opens the node, and on it a queue that must exist. */
@@ -77,7 +91,19 @@ final class Context implements AutoCloseable {
       if (node != null) {
         node.close();
       }
+      if (adapterJars != null) {
+        adapterJars.uninstall();
+      }
     }
+  }
+
+  private ClassLoader loadAdapters() {
+    String directory = adaptersOption != null ? adaptersOption : shell.env().get("OKURI_ADAPTERS");
+    if (directory == null || directory.isEmpty()) {
+      return Context.class.getClassLoader();
+    }
+    adapterJars = AdapterJars.install(shell.directory().resolve(directory));
+    return adapterJars;
   }
 
   private String storeUrl() {

@@ -72,6 +72,9 @@ final class Failure extends RuntimeException {
     if (error instanceof OutOfMemoryError) {
       return "out of memory. Give Java more, as in JAVA_OPTS=-Xmx512m";
     }
+    if (error instanceof LinkageError) {
+      return "cannot load a class: " + error + ". Put every jar that the adapter needs beside it";
+    }
     return "unexpected " + error + ". Set OKURI_DEBUG=1 to see where";
   }
 

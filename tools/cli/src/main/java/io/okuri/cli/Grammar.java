@@ -19,7 +19,7 @@ import picocli.CommandLine.TypeConversionException;
 /** Turns arguments into an action, or into a one-line account of what is wrong with them. */
 final class Grammar {
   /** What the arguments asked for. */
-  record Request(Action action, @Nullable String store) {}
+  record Request(Action action, @Nullable String store, @Nullable String adapters) {}
 
   private record Entry(String name, Class<? extends Action> type) {}
 
@@ -44,7 +44,9 @@ final class Grammar {
           new Entry("inspect", StorageCommands.Inspect.class),
           new Entry("check", StorageCommands.Check.class),
           new Entry("repair", StorageCommands.Repair.class),
-          new Entry("gc", StorageCommands.Gc.class));
+          new Entry("gc", StorageCommands.Gc.class),
+          new Entry("doctor", DoctorCommand.class),
+          new Entry("certify", CertifyCommand.class));
 
   private Grammar() {}
 
@@ -60,7 +62,7 @@ final class Grammar {
     RootCommand root = new RootCommand();
     try {
       ParseResult result = parser(root, commandName(words)).parseArgs(words.toArray(String[]::new));
-      return new Request(action(root, result), root.store);
+      return new Request(action(root, result), root.store, root.adapters);
     } catch (ParameterException e) {
       throw UsageErrors.explain(e);
     }
@@ -112,12 +114,13 @@ final class Grammar {
         .registerConverter(QueueName.class, converter(QueueName::new))
         .registerConverter(Receipt.class, converter(Receipt::new))
         .registerConverter(Duration.class, converter(Durations::parse))
-        .registerConverter(Long.class, Grammar::wholeNumber);
+        .registerConverter(Integer.class, text -> wholeNumber(text, Integer::valueOf))
+        .registerConverter(Long.class, text -> wholeNumber(text, Long::valueOf));
   }
 
-  private static Long wholeNumber(String text) {
+  private static <T> T wholeNumber(String text, Function<String, T> parse) {
     try {
-      return Long.valueOf(text);
+      return parse.apply(text);
     } catch (NumberFormatException e) {
       throw new TypeConversionException("'" + text + "' is not a whole number");
     }

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.core.util.Separators;
 import io.okuri.Delivery;
 import io.okuri.QueuedMessage;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -27,7 +28,7 @@ final class JsonWriter {
   private final CharsetDecoder strictUtf8 = UTF_8.newDecoder();
   private final CharBuffer scratch = CharBuffer.allocate(4096);
 
-  JsonWriter(Output out) {
+  JsonWriter(OutputStream out) {
     try {
       json =
           new JsonFactoryBuilder()

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.logging.LogManager;
 import org.jspecify.annotations.Nullable;
 
-/** The entry point, and the only class that touches the state of the process. */
+/** The entry point, which ties a command to the process's streams, environment and exit code. */
 public final class Main {
   private Main() {}
 

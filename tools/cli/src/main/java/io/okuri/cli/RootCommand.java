@@ -35,17 +35,28 @@ final class RootCommand {
   @Nullable String store;
 
   @Option(
+      names = "--adapters",
+      paramLabel = "DIR",
+      scope = ScopeType.INHERIT,
+      order = 101,
+      description = {
+        "A directory of jars with more adapters.",
+        "Default: OKURI_ADAPTERS, else none."
+      })
+  @Nullable String adapters;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       scope = ScopeType.INHERIT,
-      order = 101,
+      order = 102,
       description = "Show this help.")
   boolean help;
 
   @Option(
       names = {"-V", "--version"},
       versionHelp = true,
-      order = 102,
+      order = 103,
       description = "Show the version.")
   boolean version;
 }

@@ -115,7 +115,7 @@ final class LauncherIT extends ProcessTestBase {
 
     assertThat(Files.readString(directory.resolve("classes.log")))
         .contains("io.okuri.cli.SendCommand")
-        .doesNotContain("software.amazon", "com.fasterxml");
+        .doesNotContain("software.amazon", "io.minio", "com.google", "com.azure", "com.fasterxml");
     assertThat(processes.start(okuri, "peek", "jobs", "--all").result().ok().field("body"))
         .containsExactly("送り", "café");
   }

@@ -1,6 +1,6 @@
 package io.okuri.cli;
 
-import io.okuri.fixtures.MinioBucket;
+import io.okuri.fixtures.TestBucket;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +31,7 @@ abstract class ProcessTestBase {
     processes.close();
   }
 
-  final void use(MinioBucket bucket) {
+  final void use(TestBucket bucket) {
     processes.env().putAll(bucket.environment());
     processes.env().put("OKURI_STORE", bucket.storeUrl("prod"));
   }

@@ -45,6 +45,7 @@ final class Processes implements AutoCloseable {
     this.directory = directory;
     env.put("PATH", System.getenv("PATH"));
     env.put("AWS_EC2_METADATA_DISABLED", "true");
+    env.put("NO_GCE_CHECK", "true");
   }
 
   /** The whole environment of later processes, to be changed at will. */
