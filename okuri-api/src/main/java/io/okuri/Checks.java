@@ -55,4 +55,8 @@ final class Checks {
     String shown = text.length() > MAX_QUOTED ? text.substring(0, MAX_QUOTED) + "..." : text;
     return "'" + shown.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?") + "'";
   }
+
+  static Duration delay(Duration delay) {
+    return within("the delay", delay, Duration.ZERO, QueueSettings.MAX_DELAY);
+  }
 }

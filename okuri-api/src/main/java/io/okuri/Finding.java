@@ -1,7 +1,7 @@
 package io.okuri;
 
 /**
- * One thing that an examination of a store showed.
+ * One thing that an examination of a store or a queue showed.
  *
  * @param subject what was looked at, in a word or two: {@code versioning}, say
  * @param detail one line that says what was seen and, if that is bad, what to do
@@ -13,9 +13,9 @@ public record Finding(Severity severity, String subject, String detail) {
     OK,
     /** It could not be looked at: the credentials may not, or the server does not say. */
     UNSEEN,
-    /** Queues are safe, but may be slower or dearer than they need be. */
+    /** Messages are safe, but may be slower or dearer than they need be. */
     WARNING,
-    /** Queues would not work here, or would lose messages. */
+    /** Messages are stopped, or could be lost, until someone acts. */
     FAILURE
   }
 }

@@ -25,6 +25,12 @@ public interface MessageQueue {
    * Sends a message and waits until it is durable. That includes the {@linkplain
    * OkuriOptions#withLinger linger}, so a loop is far faster with {@link #sendAsync} or {@link
    * #sendAll}.
+   *
+   * <p>A node stores a FIFO group's messages in the order of its calls. If one fails, those of its
+   * group that were waiting behind it fail too.
+   *
+   * @throws IllegalArgumentException if the queue is FIFO and the message has no group or has a
+   *     delay, or if it is not and the message has a group
    */
   SendResult send(Message message);
 
@@ -81,7 +87,8 @@ public interface MessageQueue {
   CompletableFuture<List<Settlement>> ackAllAsync(List<Receipt> receipts);
 
   /**
-   * Gives a message back, to be offered again after {@code delay}. The receipt is then stale.
+   * Gives a message back, to be offered again after {@code delay}, or dead-lettered if this was its
+   * last attempt. The receipt is then stale.
    *
    * @throws StaleReceiptException as {@link #ack} does
    */
@@ -111,6 +118,30 @@ public interface MessageQueue {
 
   /** Starts an {@link #extendAll}. */
   CompletableFuture<List<Settlement>> extendAllAsync(List<Receipt> receipts, Duration visibility);
+
+  /** Sets up a worker that calls a handler for each message. */
+  @SuppressWarnings("overloads")
+  Worker.Builder worker(Handler<Job> handler);
+
+  /** As {@link #worker(Handler)}, awaiting a future that the handler returns. */
+  @SuppressWarnings("overloads")
+  default Worker.Builder worker(Handler.Returning<Job> handler) {
+    return worker((Handler<Job>) handler);
+  }
+
+  /**
+   * Sets up a worker that calls a handler with the messages that are at hand, from 1 to {@code
+   * max}. What the handler throws applies to them all, and {@link Job#fail} to one. A message on
+   * its last attempt comes alone, so that it is not dead-lettered for another's fault.
+   */
+  @SuppressWarnings("overloads")
+  Worker.Builder batchWorker(int max, Handler<List<Job>> handler);
+
+  /** As {@link #batchWorker(int, Handler)}, awaiting a future that the handler returns. */
+  @SuppressWarnings("overloads")
+  default Worker.Builder batchWorker(int max, Handler.Returning<List<Job>> handler) {
+    return batchWorker(max, (Handler<List<Job>>) handler);
+  }
 
   /** Counts the messages. Writes nothing. */
   QueueStats stats();

@@ -79,9 +79,10 @@ public interface Okuri extends AutoCloseable {
   Diagnosis doctor();
 
   /**
-   * Ends waiting receives, commits the sends and acks that were already called, and stops the
-   * node's threads. It waits for about the {@linkplain OkuriOptions#withTimeout timeout} at most.
-   * Later calls throw {@link IllegalStateException}.
+   * {@linkplain Worker#stop Stops} its workers, ends waiting receives, commits the sends and acks
+   * that were already called, and stops the node's threads. Once the workers have stopped, it waits
+   * for about the {@linkplain OkuriOptions#withTimeout timeout} at most. Later calls throw {@link
+   * IllegalStateException}.
    */
   @Override
   void close();

@@ -10,4 +10,10 @@ public interface OkuriListener {
    * that a receive had to pass over, say. The fault is logged too.
    */
   default void onFault(QueueName queue, OkuriException fault) {}
+
+  /**
+   * A worker's handler failed. The log has only the message's id and the class of the failure,
+   * since its text may quote the body.
+   */
+  default void onHandlerFailure(QueueName queue, QueuedMessage message, Throwable failure) {}
 }

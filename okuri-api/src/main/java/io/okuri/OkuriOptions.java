@@ -25,6 +25,7 @@ public final class OkuriOptions {
     boolean blockWhenFull = true;
     InstantSource clock = InstantSource.system();
     OkuriListener listener = new OkuriListener() {};
+    @Nullable String name;
     @Nullable ClassLoader classLoader;
     @Nullable Executor storeExecutor;
 
@@ -36,6 +37,7 @@ public final class OkuriOptions {
       copy.blockWhenFull = blockWhenFull;
       copy.clock = clock;
       copy.listener = listener;
+      copy.name = name;
       copy.classLoader = classLoader;
       copy.storeExecutor = storeExecutor;
       return copy;
@@ -95,6 +97,15 @@ public final class OkuriOptions {
     return with(v -> v.listener = requireNonNull(listener));
   }
 
+  /**
+   * What {@link QueueAdmin#status} calls this node, in up to 64 bytes. The default is its process
+   * id and host name.
+   */
+  public OkuriOptions withName(String name) {
+    Checks.text("a node's name", name, 64);
+    return with(v -> v.name = name);
+  }
+
   /** Where to look for adapters and the engine. */
   public OkuriOptions withClassLoader(ClassLoader loader) {
     return with(v -> v.classLoader = requireNonNull(loader));
@@ -137,6 +148,11 @@ public final class OkuriOptions {
   /** See {@link #withListener}. */
   public OkuriListener listener() {
     return values.listener;
+  }
+
+  /** See {@link #withName}. */
+  public Optional<String> name() {
+    return Optional.ofNullable(values.name);
   }
 
   /**

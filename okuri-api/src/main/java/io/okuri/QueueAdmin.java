@@ -8,7 +8,12 @@ public interface QueueAdmin {
   /** The settings, as the bucket has them now. */
   QueueSettings settings();
 
-  /** Changes the settings that {@code options} sets, and returns them all. */
+  /**
+   * Changes the settings that {@code options} sets, and returns them all.
+   *
+   * @throws SettingsConflictException if it would change the number of shards, or whether the queue
+   *     is FIFO
+   */
   QueueSettings configure(QueueOptions options);
 
   /** Stops new deliveries on every node. Sends, acks, nacks and extensions go on. */
@@ -26,6 +31,28 @@ public interface QueueAdmin {
 
   /** Discards the queue and its messages. A small tombstone stays, and the name can be reused. */
   void delete();
+
+  /**
+   * Says in plain words why the queue is or is not moving: who holds what, and whether it is
+   * paused, blocked, at its cap, damaged at the front or contended. The wording may change in any
+   * release. Writes nothing.
+   */
+  List<Finding> status();
+
+  /**
+   * Moves messages to another queue, where they keep their ids and start with no attempt spent. It
+   * takes those that were ready when it began. If it is broken off, calling it again within a day
+   * moves each message once.
+   *
+   * <p>{@link RedriveOptions#toSource} works from either end. On a dead-letter queue it returns all
+   * the dead letters, and on a queue that has a dead-letter queue it fetches its own.
+   *
+   * @return how many were moved
+   * @throws QueueNotFoundException if a target does not exist
+   * @throws IllegalArgumentException if the target is this queue, or is FIFO and a message has no
+   *     group
+   */
+  long redrive(RedriveOptions options);
 
   /**
    * The manifest as a tree of maps, lists, strings, numbers and booleans, with no message bodies.

@@ -1,8 +1,15 @@
 package io.okuri;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Settings to ask of a queue. Only those that were set count: the others take their defaults in a
@@ -13,24 +20,147 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class QueueOptions {
-  private final @Nullable Duration visibility;
+  private static final Duration MAX_DEDUP_WINDOW = Duration.ofDays(14);
+  private static final int MAX_TAG_NAME_BYTES = 512;
+  private static final int MAX_TAGS_BYTES = 32 << 10;
 
-  private QueueOptions(@Nullable Duration visibility) {
-    this.visibility = visibility;
+  private final List<Consumer<Values>> changes;
+
+  private QueueOptions(List<Consumer<Values>> changes) {
+    this.changes = changes;
   }
 
   /** Asks for nothing. */
   public static QueueOptions none() {
-    return new QueueOptions(null);
+    return new QueueOptions(List.of());
+  }
+
+  /**
+   * Whether every message has a {@linkplain Message#withGroup group}, whose messages are delivered
+   * in the order sent, to one holder at a time. The default is false. Fixed at creation.
+   */
+  public QueueOptions withFifo(boolean fifo) {
+    return with(v -> v.fifo = fifo);
+  }
+
+  /**
+   * How many manifests share the queue's traffic: 1 by default, and 64 at most. More let more nodes
+   * commit at once, and each costs an idle consumer a request a second. Fixed at creation.
+   */
+  public QueueOptions withShards(int shards) {
+    Checks.within("the number of shards", shards, 1, QueueSettings.MAX_SHARDS);
+    return with(v -> v.shards = shards);
   }
 
   /** How long a received message stays hidden from other receivers. The default is 30 seconds. */
   public QueueOptions withVisibility(Duration visibility) {
-    return new QueueOptions(Checks.visibility(visibility));
+    Checks.visibility(visibility);
+    return with(v -> v.visibility = stored(visibility));
   }
 
-  /** The visibility timeout, if it was set. */
-  public Optional<Duration> visibility() {
-    return Optional.ofNullable(visibility);
+  /**
+   * How many deliveries a message gets before it moves to the dead-letter queue, whether they were
+   * nacked or ran out of time. The default is 10, or no limit if the name ends in {@code -dlq}.
+   */
+  public QueueOptions withMaxAttempts(int attempts) {
+    Checks.within("the maximum of attempts", attempts, 1, 1_000_000);
+    return with(v -> v.maxAttempts = OptionalInt.of(attempts));
+  }
+
+  /** Delivers a message again however often it has failed. */
+  public QueueOptions withUnlimitedAttempts() {
+    return with(v -> v.maxAttempts = OptionalInt.empty());
+  }
+
+  /**
+   * Where dead letters go: by default, the queue's name with {@code -dlq} added. It is an ordinary
+   * queue, which is created on first use with no limit on attempts, and outlives this one.
+   */
+  public QueueOptions withDeadLetterQueue(String name) {
+    QueueName checked = new QueueName(name);
+    return with(v -> v.deadLetterQueue = checked);
+  }
+
+  /**
+   * How long a {@linkplain Message#withDedupKey dedup key} is remembered: 5 minutes by default, and
+   * from 1 second to 14 days. A key keeps the window that it was sent under.
+   */
+  public QueueOptions withDedupWindow(Duration window) {
+    Checks.within("the dedup window", window, Duration.ofSeconds(1), MAX_DEDUP_WINDOW);
+    return with(v -> v.dedupWindow = stored(window));
+  }
+
+  /** How long a message with no delay of its own waits before it is ready. The default is zero. */
+  public QueueOptions withDelay(Duration delay) {
+    Checks.delay(delay);
+    return with(v -> v.delay = stored(delay));
+  }
+
+  /** Adds or replaces a tag, which means nothing to okuri. A queue's tags may total 32 KiB. */
+  public QueueOptions withTag(String name, String value) {
+    Checks.text("a tag's name", name, MAX_TAG_NAME_BYTES);
+    Checks.utf8("a tag's value", value);
+    return with(v -> v.tags.put(name, value));
+  }
+
+  /** Removes a tag, if the queue has it. */
+  public QueueOptions withoutTag(String name) {
+    requireNonNull(name);
+    return with(v -> v.tags.remove(name));
+  }
+
+  /**
+   * What {@code settings} would be with these options.
+   *
+   * @throws IllegalArgumentException if the tags would be too large
+   */
+  public QueueSettings applyTo(QueueSettings settings) {
+    Values v = new Values(settings);
+    changes.forEach(change -> change.accept(v));
+    int tagBytes =
+        v.tags.entrySet().stream()
+            .mapToInt(tag -> (tag.getKey() + tag.getValue()).getBytes(UTF_8).length)
+            .sum();
+    Checks.within("the size in bytes of a queue's tags", tagBytes, 0, MAX_TAGS_BYTES);
+    return new QueueSettings(
+        v.fifo,
+        v.shards,
+        v.visibility,
+        v.maxAttempts,
+        v.deadLetterQueue,
+        v.dedupWindow,
+        v.delay,
+        v.tags,
+        settings.paused());
+  }
+
+  private QueueOptions with(Consumer<Values> change) {
+    return new QueueOptions(Stream.concat(changes.stream(), Stream.of(change)).toList());
+  }
+
+  private static Duration stored(Duration duration) {
+    return Duration.ofMillis(duration.toMillis());
+  }
+
+  private static final class Values {
+    boolean fifo;
+    int shards;
+    Duration visibility;
+    OptionalInt maxAttempts;
+    QueueName deadLetterQueue;
+    Duration dedupWindow;
+    Duration delay;
+    final Map<String, String> tags;
+
+    Values(QueueSettings settings) {
+      fifo = settings.fifo();
+      shards = settings.shards();
+      visibility = settings.visibility();
+      maxAttempts = settings.maxAttempts();
+      deadLetterQueue = settings.deadLetterQueue();
+      dedupWindow = settings.dedupWindow();
+      delay = settings.delay();
+      tags = new HashMap<>(settings.tags());
+    }
   }
 }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
 
 /** A message as its queue holds it. */
@@ -27,4 +29,13 @@ public interface QueuedMessage {
 
   /** How many times it has been delivered: 1 in its first {@link Delivery}, and 0 before that. */
   int attempt();
+
+  /** The group that it was sent with. It keeps this in a dead-letter queue too. */
+  Optional<String> group();
+
+  /** In a FIFO queue, a number that is greater than those of its group's earlier messages. */
+  OptionalLong sequence();
+
+  /** How it came to be here, if it failed in another queue. */
+  Optional<DeadLetter> deadLetter();
 }

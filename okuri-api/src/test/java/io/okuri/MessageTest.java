@@ -3,15 +3,36 @@ package io.okuri;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 final class MessageTest {
+  @Test
+  void eachWithKeepsTheRestAndADelayAndARunAtReplaceEachOther() {
+    Message message =
+        Message.of("x")
+            .withGroup("g")
+            .withDedupKey("k")
+            .withDelay(Duration.ZERO)
+            .withRunAt(Instant.EPOCH)
+            .withAttribute("a", "b");
+
+    assertThat(message.group()).contains("g");
+    assertThat(message.dedupKey()).contains("k");
+    assertThat(message.runAt()).contains(Instant.EPOCH);
+    assertThat(message.delay()).isEmpty();
+    assertThatThrownBy(() -> message.withGroup("")).hasMessageContaining("the group");
+    assertThatThrownBy(() -> message.withDedupKey("k".repeat(257))).hasMessageContaining("256");
+  }
+
   private static final Message EMPTY = Message.of("");
 
   @Test

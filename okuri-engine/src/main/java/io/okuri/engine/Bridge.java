@@ -4,6 +4,7 @@ import io.okuri.OkuriException;
 import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueName;
+import io.okuri.QueuedMessage;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.model.Limits;
 import io.okuri.engine.port.Futures;
@@ -11,6 +12,7 @@ import io.okuri.engine.port.Ports;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.runtime.Entropy;
+import io.okuri.engine.runtime.Host;
 import io.okuri.engine.runtime.PooledStore;
 import io.okuri.engine.runtime.Threads;
 import io.okuri.spi.ConditionalObjectStore;
@@ -34,7 +36,12 @@ final class Bridge {
     StorePort port =
         new PooledStore(store, options.storeExecutor().orElse(threads.store()), threads);
     Ports ports = new Ports(threads, options.clock(), new Entropy(), port, options.timeout());
-    this.node = new Node(ports, options, Limits.STANDARD, new Reporter());
+    this.node =
+        new Node(
+            ports,
+            options.name().isPresent() ? options : options.withName(Host.processName()),
+            Limits.STANDARD,
+            new Reporter());
     this.sendBuffer = new SendBuffer(options);
   }
 
@@ -61,6 +68,18 @@ final class Bridge {
 
   void post(Runnable task) {
     threads.post(task);
+  }
+
+  void callBack(Runnable task) {
+    threads.callBack(task);
+  }
+
+  void report(QueueName queue, OkuriException fault) {
+    threads.callBack(
+        () -> {
+          LOG.log(Level.WARNING, "queue {0}: {1}", queue, fault.getMessage());
+          options.listener().onFault(queue, fault);
+        });
   }
 
   /** The same result, on a future that the application may do anything with. */
@@ -106,10 +125,16 @@ final class Bridge {
   private final class Reporter implements OkuriListener {
     @Override
     public void onFault(QueueName queue, OkuriException fault) {
+      report(queue, fault);
+    }
+
+    @Override
+    public void onHandlerFailure(QueueName queue, QueuedMessage message, Throwable failure) {
       threads.callBack(
           () -> {
-            LOG.log(Level.WARNING, "queue {0}: {1}", queue, fault.getMessage());
-            options.listener().onFault(queue, fault);
+            String kind = failure.getClass().getName();
+            LOG.log(Level.WARNING, "queue {0}: the handler of {1} threw {2}", queue, message, kind);
+            options.listener().onHandlerFailure(queue, message, failure);
           });
     }
   }

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.okuri.CheckReport;
 import io.okuri.Damage;
+import io.okuri.Finding;
 import io.okuri.QueueAdmin;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
-import io.okuri.engine.model.Settings;
+import io.okuri.RedriveOptions;
 import io.okuri.engine.queue.Operator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 
 /** An operator's calls, each blocking until the loop has answered it. */
 final class EmbeddedAdmin implements QueueAdmin {
@@ -31,17 +31,17 @@ final class EmbeddedAdmin implements QueueAdmin {
   @Override
   public QueueSettings configure(QueueOptions options) {
     requireNonNull(options);
-    return change(settings -> Settings.apply(options, settings));
+    return bridge.run(() -> operator.configure(options));
   }
 
   @Override
   public void pause() {
-    change(settings -> Settings.paused(true, settings));
+    bridge.run(() -> operator.setPaused(true));
   }
 
   @Override
   public void resume() {
-    change(settings -> Settings.paused(false, settings));
+    bridge.run(() -> operator.setPaused(false));
   }
 
   @Override
@@ -52,6 +52,17 @@ final class EmbeddedAdmin implements QueueAdmin {
   @Override
   public void delete() {
     bridge.run(operator::delete);
+  }
+
+  @Override
+  public List<Finding> status() {
+    return bridge.run(operator::status);
+  }
+
+  @Override
+  public long redrive(RedriveOptions options) {
+    requireNonNull(options);
+    return bridge.run(() -> operator.redrive(options));
   }
 
   @Override
@@ -72,9 +83,5 @@ final class EmbeddedAdmin implements QueueAdmin {
   @Override
   public long gc() {
     return bridge.run(operator::gc);
-  }
-
-  private QueueSettings change(UnaryOperator<QueueSettings> change) {
-    return bridge.run(() -> operator.configure(change));
   }
 }

@@ -3,7 +3,8 @@ package io.okuri.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.Delivery;
-import io.okuri.Durations;
+import io.okuri.Handler;
+import io.okuri.Job;
 import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.QueueAdmin;
@@ -17,6 +18,7 @@ import io.okuri.SendResult;
 import io.okuri.Settlement;
 import io.okuri.StaleReceiptException;
 import io.okuri.UnknownOutcomeException;
+import io.okuri.Worker;
 import io.okuri.engine.format.ReceiptCodec;
 import io.okuri.engine.model.Ticket;
 import io.okuri.engine.port.Futures;
@@ -167,6 +169,19 @@ final class EmbeddedQueue implements MessageQueue {
   }
 
   @Override
+  @SuppressWarnings("overloads")
+  public Worker.Builder worker(Handler<Job> handler) {
+    Handler.Returning<Job> single = WorkerBuilder.returning(handler);
+    return new WorkerBuilder(bridge, queue, 1, jobs -> single.start(jobs.get(0)));
+  }
+
+  @Override
+  @SuppressWarnings("overloads")
+  public Worker.Builder batchWorker(int max, Handler<List<Job>> handler) {
+    return new WorkerBuilder(bridge, queue, max, WorkerBuilder.returning(handler));
+  }
+
+  @Override
   public QueueStats stats() {
     return bridge.run(queue.operator()::stats);
   }
@@ -215,17 +230,12 @@ final class EmbeddedQueue implements MessageQueue {
   }
 
   private static Settle.Verdict nackAfter(Duration delay) {
-    return new Settle.Nack(upTo(QueueSettings.MAX_DELAY, "the delay", delay));
+    return new Settle.Nack(
+        Arguments.within("the delay", delay, Duration.ZERO, QueueSettings.MAX_DELAY));
   }
 
   private static Settle.Verdict extendBy(Duration visibility) {
-    return new Settle.Extend(upTo(QueueSettings.MAX_VISIBILITY, "the extension", visibility));
-  }
-
-  private static Duration upTo(Duration max, String what, Duration value) {
-    if (value.isNegative() || value.compareTo(max) > 0) {
-      throw new IllegalArgumentException(what + " must be from 0s to " + Durations.format(max));
-    }
-    return value;
+    return new Settle.Extend(
+        Arguments.within("the extension", visibility, Duration.ZERO, QueueSettings.MAX_VISIBILITY));
   }
 }

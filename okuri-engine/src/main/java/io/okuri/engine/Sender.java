@@ -11,6 +11,7 @@ import io.okuri.engine.queue.OpenQueue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /** Lets a queue's sends onto the loop as the send buffer has room for them. */
@@ -29,11 +30,14 @@ final class Sender {
   }
 
   CompletableFuture<SendResult> send(Message message) {
+    queue.check(message);
     return admit(buffer.costOf(message), () -> queue.send(message));
   }
 
   CompletableFuture<List<SendResult>> sendAll(List<Message> all) {
     List<Message> messages = List.copyOf(all);
+    messages.forEach(queue::check);
+    AtomicBoolean broken = new AtomicBoolean();
     List<CompletableFuture<List<SendResult>>> parts = new ArrayList<>();
     int next = 0;
     while (next < messages.size()
@@ -45,7 +49,7 @@ final class Sender {
         cost += buffer.costOf(messages.get(next++));
       }
       List<Message> part = messages.subList(first, next);
-      parts.add(admit(cost, () -> together(part.stream().map(queue::send).toList())));
+      parts.add(admit(cost, () -> sendPart(part, broken)));
     }
     flush();
     return together(parts).thenApply(lists -> lists.stream().flatMap(List::stream).toList());
@@ -53,6 +57,16 @@ final class Sender {
 
   void flush() {
     bridge.post(queue::flush);
+  }
+
+  /** On the loop. A part that was on its way when an earlier one failed must not leave a gap. */
+  private CompletableFuture<List<SendResult>> sendPart(List<Message> part, AtomicBoolean broken) {
+    if (broken.get()) {
+      return failedFuture(new OkuriException("not sent, since an earlier message failed"));
+    }
+    List<CompletableFuture<SendResult>> sends = part.stream().map(queue::send).toList();
+    sends.forEach(send -> Futures.when(send, sent -> {}, failure -> broken.set(true)));
+    return together(sends);
   }
 
   private <T> CompletableFuture<T> admit(int cost, Supplier<CompletableFuture<T>> sends) {

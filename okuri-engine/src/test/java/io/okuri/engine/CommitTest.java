@@ -166,7 +166,7 @@ class CommitTest {
     assertThatThrownBy(() -> queue.ack(kept)).isInstanceOf(StoreException.class);
     denial.release();
 
-    assertThat(queue.stats()).isEqualTo(new QueueStats(0, 1, 0, Optional.empty()));
+    assertThat(queue.stats()).isEqualTo(new QueueStats(0, 1, 0, 0, Optional.empty()));
     assertThat(queue.ack(kept)).isEqualTo(Settlement.APPLIED);
     assertThat(queue.drain()).isEmpty();
   }

@@ -137,7 +137,7 @@ class DeliveryTest {
     assertThat(queue.nack(a, ofMinutes(2))).isEqualTo(APPLIED);
 
     assertThat(queue.ack(a)).isEqualTo(STALE);
-    assertThat(queue.stats()).isEqualTo(new QueueStats(0, 0, 1, Optional.empty()));
+    assertThat(queue.stats()).isEqualTo(new QueueStats(0, 0, 1, 0, Optional.empty()));
     world.run(ofMinutes(2));
     assertThat(other.receiveOne().attempt()).isEqualTo(2);
   }
@@ -278,7 +278,7 @@ class DeliveryTest {
 
   @Test
   void nacksThatAreFarApartDoNotBecomeOneHoldTooLargeToTakeOver() {
-    World small = new World(new Limits(1 << 20, 10_000, 512, 64, 4096, 4));
+    World small = new World(new Limits(1 << 20, 10_000, 4, 512, 64, 2, 5120, 4));
     TestQueue busy = small.node().create("q", QueueOptions.none().withVisibility(ofDays(1)));
     busy.send("straggler");
     List<Claimed> nacked = new ArrayList<>(busy.receive(1));

@@ -24,7 +24,6 @@ import io.okuri.SettingsConflictException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.model.Definition;
 import io.okuri.engine.model.Limits;
-import io.okuri.engine.model.Settings;
 import io.okuri.engine.queue.Operator;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.world.TestNode;
@@ -52,7 +51,7 @@ class LifecycleTest {
   @Test
   void creatingAnExistingQueueWritesNothingAndChecksOnlyWhatWasAskedFor() {
     QueueOptions minute = QueueOptions.none().withVisibility(ofMinutes(1));
-    queue.operate(operator -> operator.configure(settings -> Settings.apply(minute, settings)));
+    queue.operate(operator -> operator.configure(minute));
     TestNode node = world.node();
 
     node.create("q");

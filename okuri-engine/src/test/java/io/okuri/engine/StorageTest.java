@@ -15,10 +15,12 @@ import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
 import io.okuri.engine.model.Limits;
+import io.okuri.engine.port.StorePort;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
+import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.World;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -91,7 +93,8 @@ class StorageTest {
     assertThat(behind.stats().ready()).isEqualTo(commits);
     TestQueue fresh = cold.open("q");
 
-    assertThat(behind.wire().count(POLL)).isLessThanOrEqualTo(6);
+    assertThat(behind.wire().count(Wire.is(StorePort.Verb.GET, "manifests/q/")))
+        .isLessThanOrEqualTo(6);
     assertThat(cold.wire.count(POLL)).isEqualTo(5);
     assertThat(fresh.drain()).isEqualTo(numbered(commits));
   }
@@ -99,7 +102,7 @@ class StorageTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 1000})
   void racingNodesDeliverEveryMessageOnce(int writeIntervalMillis) {
-    World world = new World(new Limits(1024, 8, 512, 2, 4096, 64));
+    World world = new World(new Limits(1024, 8, 4, 512, 2, 2, 5120, 64));
     List<TestQueue> queues = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
       TestNode node = world.node(OkuriOptions.defaults().withTimeout(ofMinutes(5)));
@@ -139,10 +142,11 @@ class StorageTest {
     while (all.size() < 160) {
       all.addAll(queue.receive(160));
     }
-    List<Claimed> middles = all.stream().filter(m -> (m.ticket().position() + 1) % 8 > 1).toList();
+    // Three of each eight are left: too many for the segment to be compacted.
+    List<Claimed> middles = all.stream().filter(m -> (m.ticket().position() + 1) % 8 > 2).toList();
     queue.settle(middles, new Settle.Ack());
     world.run(ofMinutes(1));
 
-    assertThat(queue.receive(160)).hasSizeBetween(4, 12);
+    assertThat(queue.receive(160)).hasSizeBetween(2 * 3, 5 * 3);
   }
 }

@@ -31,6 +31,7 @@ public final class ExtentCodec {
     return new Extent(
         extents.get(0).first(),
         extents.get(extents.size() - 1).end(),
+        Positions.NONE,
         Summary.of(extents.stream().map(Extent::summary).toList()),
         new Extent.Page(object, page.length(), Frame.checksumOf(page), level));
   }
@@ -50,6 +51,7 @@ public final class ExtentCodec {
     for (Extent extent : extents) {
       out.varint(extent.first() - previous);
       out.varint(extent.end() - extent.first());
+      Values.write(out, extent.omitted());
       write(out, extent.summary());
       write(out, extent.content());
       previous = extent.end();
@@ -63,7 +65,7 @@ public final class ExtentCodec {
       long first = end + in.varint();
       end = first + in.varint();
       in.require(first < end && end < Positions.LIMIT, "an extent is out of range");
-      extents.add(new Extent(first, end, summary(in), content(in)));
+      extents.add(new Extent(first, end, Values.positions(in), summary(in), content(in)));
     }
     return List.copyOf(extents);
   }
@@ -111,7 +113,7 @@ public final class ExtentCodec {
     };
   }
 
-  private static int size(In in) {
+  static int size(In in) {
     int size = in.atMost(MAX_OBJECT_SIZE);
     in.require(size > 0, "it names an empty object");
     return size;

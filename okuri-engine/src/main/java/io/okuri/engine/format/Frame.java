@@ -14,7 +14,9 @@ import java.util.Locale;
 enum Frame {
   MANIFEST("OKMF"),
   SEGMENT("OKSG"),
-  PAGE("OKPG");
+  PAGE("OKPG"),
+  KEYS("OKDK"),
+  LEASE("OKLS");
 
   private static final int VERSION = 1;
 
@@ -56,7 +58,8 @@ enum Frame {
   /** Verifies the frame that {@code bytes} begin with, leaving {@code in} just past it. */
   In next(String key, Bytes bytes, In in) {
     if (in.i32() != magic) {
-      throw in.damage("it is not an okuri " + name().toLowerCase(Locale.ROOT));
+      throw in.damage(
+          "it is not an okuri " + (this == KEYS ? "run of keys" : name().toLowerCase(Locale.ROOT)));
     }
     long version = in.varint();
     String release = in.text();

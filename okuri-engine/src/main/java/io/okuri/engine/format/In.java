@@ -3,6 +3,7 @@ package io.okuri.engine.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.okuri.DamagedObjectException;
+import io.okuri.QueueName;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Positions;
 import java.nio.ByteBuffer;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -110,6 +112,18 @@ final class In {
       items.add(item.get());
     }
     return items;
+  }
+
+  <T> Optional<T> optional(Supplier<T> value) {
+    return flag() ? Optional.of(value.get()) : Optional.empty();
+  }
+
+  QueueName queueName() {
+    try {
+      return new QueueName(text());
+    } catch (IllegalArgumentException e) {
+      throw damage("a queue's name is invalid");
+    }
   }
 
   Map<String, String> texts() {

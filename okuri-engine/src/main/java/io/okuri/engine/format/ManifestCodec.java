@@ -5,29 +5,24 @@ import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Commit;
 import io.okuri.engine.model.Definition;
 import io.okuri.engine.model.History;
-import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.Quarantined;
 import io.okuri.engine.model.ShardState;
-import io.okuri.engine.model.Traits;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Manifests. */
 public final class ManifestCodec {
-  private static final int WAITING = 0;
-  private static final int CLAIMED = 1;
 
   /** Each is stored as its index here. */
   private static final List<Definition.Phase> PHASES =
       List.of(Definition.Phase.LIVE, Definition.Phase.DELETING, Definition.Phase.DELETED);
 
   private static final List<ObjectId.Kind> KINDS =
-      List.of(ObjectId.Kind.SEGMENT, ObjectId.Kind.PAGE);
+      List.of(ObjectId.Kind.SEGMENT, ObjectId.Kind.PAGE, ObjectId.Kind.KEYS);
 
   private ManifestCodec() {}
 
@@ -39,7 +34,8 @@ public final class ManifestCodec {
     out.varint(state.epoch());
     out.varint(state.nextToken());
     out.list(state.lanes(), lane -> write(out, lane));
-    out.list(state.holds().entrySet(), entry -> write(out, entry.getKey(), entry.getValue()));
+    HoldCodec.write(out, state.holds());
+    KeyRunCodec.write(out, state.keys());
     out.list(state.quarantine(), entry -> write(out, entry));
     return Frame.MANIFEST.wrap(out);
   }
@@ -53,7 +49,8 @@ public final class ManifestCodec {
             in.varint(),
             in.varint(),
             in.list(() -> lane(in)),
-            holds(in),
+            HoldCodec.read(in),
+            KeyRunCodec.read(in),
             in.list(() -> quarantined(in)));
     in.requireEnd();
     in.require(!state.lanes().isEmpty() && state.log().id() == Lane.LOG, "it has no log");
@@ -70,6 +67,7 @@ public final class ManifestCodec {
           out.varint(commit.attempt());
           out.varint(commit.sequence());
           out.flag(commit.busy());
+          out.text(commit.name());
         });
     out.varint(history.remembersFrom());
   }
@@ -79,7 +77,7 @@ public final class ManifestCodec {
         new History(
             in.i64(),
             in.atMost(History.MAX_RING_SIZE),
-            in.list(() -> new Commit(in.i64(), in.varint(), in.varint(), in.flag())),
+            in.list(() -> new Commit(in.i64(), in.varint(), in.varint(), in.flag(), in.text())),
             in.varint());
     in.require(history.ringSize() > 0 && !history.writers().isEmpty(), "it has no history");
     return history;
@@ -88,65 +86,57 @@ public final class ManifestCodec {
   private static void write(Out out, Definition definition) {
     out.varint(PHASES.indexOf(definition.phase()));
     out.varint(definition.incarnation());
-    out.duration(definition.settings().visibility());
-    out.flag(definition.settings().paused());
+    out.varint(definition.revision());
+    out.flag(definition.spreading());
+    write(out, definition.settings());
   }
 
   private static Definition definition(In in) {
-    return new Definition(
-        in.choice(PHASES), in.varint(), new QueueSettings(in.duration(), in.flag()));
+    return new Definition(in.choice(PHASES), in.varint(), in.varint(), in.flag(), settings(in));
+  }
+
+  private static void write(Out out, QueueSettings settings) {
+    out.flag(settings.fifo());
+    out.varint(settings.shards() - 1);
+    out.duration(settings.visibility());
+    out.varint(settings.maxAttempts().orElse(0));
+    out.text(settings.deadLetterQueue().value());
+    out.duration(settings.dedupWindow());
+    out.duration(settings.delay());
+    out.texts(settings.tags());
+    out.flag(settings.paused());
+  }
+
+  private static QueueSettings settings(In in) {
+    return new QueueSettings(
+        in.flag(),
+        in.atMost(QueueSettings.MAX_SHARDS - 1) + 1,
+        in.duration(),
+        IntStream.of(in.atMost(Integer.MAX_VALUE)).filter(max -> max > 0).findAny(),
+        in.queueName(),
+        in.duration(),
+        in.duration(),
+        in.texts(),
+        in.flag());
   }
 
   private static void write(Out out, Lane lane) {
     out.varint(lane.id());
     out.varint(lane.end());
     Values.write(out, lane.fresh());
+    Values.write(out, lane.asleep());
+    out.varint(lane.successor().orElse(Lane.LOG));
     ExtentCodec.write(out, lane.extents());
   }
 
   private static Lane lane(In in) {
-    return new Lane(in.varint(), in.varint(), Values.positions(in), ExtentCodec.read(in));
-  }
-
-  private static void write(Out out, Hold hold, Positions positions) {
-    out.varint(hold.lane());
-    out.varint(hold.attempts());
-    out.flag(hold.group() != Traits.NO_GROUP);
-    if (hold.group() != Traits.NO_GROUP) {
-      out.i64(hold.group());
-    }
-    Values.write(out, hold.hidden());
-    out.varint(hold.status().token());
-    if (hold.status() instanceof Hold.Claimed claimed) {
-      out.u8(CLAIMED);
-      out.instant(claimed.since());
-    } else {
-      out.u8(WAITING);
-    }
-    Values.write(out, positions);
-  }
-
-  private static Map<Hold, Positions> holds(In in) {
-    Map<Hold, Positions> holds = new LinkedHashMap<>();
-    for (int left = in.count(); left > 0; left--) {
-      Hold hold =
-          new Hold(
-              in.varint(),
-              in.atMost(Integer.MAX_VALUE),
-              in.flag() ? in.i64() : Traits.NO_GROUP,
-              Values.window(in),
-              status(in));
-      Positions positions = Values.positions(in);
-      in.require(!positions.isEmpty() && holds.put(hold, positions) == null, "a hold is invalid");
-    }
-    return holds;
-  }
-
-  private static Hold.Status status(In in) {
-    long token = in.varint();
-    return in.atMost(CLAIMED) == CLAIMED
-        ? new Hold.Claimed(token, in.instant())
-        : new Hold.Waiting(token);
+    return new Lane(
+        in.varint(),
+        in.varint(),
+        Values.positions(in),
+        Values.window(in),
+        LongStream.of(in.varint()).filter(successor -> successor != Lane.LOG).findAny(),
+        ExtentCodec.read(in));
   }
 
   private static void write(Out out, Quarantined entry) {

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -77,6 +78,11 @@ final class Out {
   <T> void list(Collection<T> items, Consumer<T> item) {
     varint(items.size());
     items.forEach(item);
+  }
+
+  <T> void optional(Optional<T> value, Consumer<T> write) {
+    flag(value.isPresent());
+    value.ifPresent(write);
   }
 
   void texts(Map<String, String> map) {

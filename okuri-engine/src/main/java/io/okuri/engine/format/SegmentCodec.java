@@ -24,7 +24,7 @@ public final class SegmentCodec {
   private SegmentCodec() {}
 
   /** A segment that has been encoded and has no place yet. */
-  public record Encoded(Bytes bytes, int indexSize, long span, Summary summary) {
+  public record Encoded(Bytes bytes, int indexSize, Summary summary) {
     public Extent.Inline inline() {
       return new Extent.Inline(bytes);
     }
@@ -54,8 +54,8 @@ public final class SegmentCodec {
     Out out = new Out(frame.length() + recordBytes);
     out.raw(frame.buffer());
     parcels.forEach(parcel -> out.raw(parcel.record().buffer()));
-    long span = positions.end() - positions.first();
-    return new Encoded(out.bytes(), frame.length(), span, Summary.ofParcels(parcels));
+
+    return new Encoded(out.bytes(), frame.length(), Summary.ofParcels(parcels));
   }
 
   /** Decodes the index of {@code extent}'s segment, which {@code bytes} begin with. */
@@ -70,13 +70,18 @@ public final class SegmentCodec {
     }
     List<Slot> slots = new ArrayList<>();
     long position = extent.first();
-    for (int left = in.count(); left > 0; left--) {
+    int count = in.count();
+    for (int entry = 0; entry < count; entry++) {
       int flags = in.atMost(HAS_GAP | HAS_ATTEMPTS | HAS_WINDOW | HAS_GROUP);
-      position += (flags & HAS_GAP) != 0 ? in.varint() : 0;
-      in.require(position < extent.end(), "it has more messages than the manifest says");
-      Traits traits = traits(in, flags);
+      long gap = (flags & HAS_GAP) != 0 ? in.varint() : 0;
+      Traits traits = traits(in, flags, extent.summary().allHidden());
       int length = in.atMost(ExtentCodec.MAX_OBJECT_SIZE - offset);
-      slots.add(new Slot(position++, traits, offset, length, in.i32()));
+      int checksum = in.i32();
+      if (!extent.omitted().contains(entry)) {
+        position += gap;
+        in.require(position < extent.end(), "it has more messages than the manifest says");
+        slots.add(new Slot(position++, traits, offset, length, checksum));
+      }
       offset += length;
     }
     in.requireEnd();
@@ -118,13 +123,13 @@ public final class SegmentCodec {
     out.i32(parcel.record().checksum());
   }
 
-  private static Traits traits(In in, int flags) {
-    if ((flags & ~HAS_GAP) == 0) {
+  private static Traits traits(In in, int flags, Window inherited) {
+    if ((flags & ~HAS_GAP) == 0 && inherited.isEmpty()) {
       return Traits.PLAIN;
     }
     return new Traits(
         (flags & HAS_ATTEMPTS) != 0 ? in.atMost(Integer.MAX_VALUE) : 0,
-        (flags & HAS_WINDOW) != 0 ? Values.window(in) : Window.NEVER,
+        (flags & HAS_WINDOW) != 0 ? Values.window(in) : inherited,
         (flags & HAS_GROUP) != 0 ? in.i64() : Traits.NO_GROUP);
   }
 }

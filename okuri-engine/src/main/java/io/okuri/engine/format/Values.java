@@ -5,6 +5,7 @@ import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.Window;
 import java.util.BitSet;
+import java.util.List;
 
 /** The small values that several kinds of object contain. */
 final class Values {
@@ -39,38 +40,49 @@ final class Values {
     return new ObjectId(kind, in.varint(), in.uuid());
   }
 
-  /** Writes ranges or a bitmap, whichever is shorter. */
+  /**
+   * Writes ranges or a bitmap, whichever is shorter. The last range is kept out of the bitmap,
+   * because in a fresh set that is the whole backlog.
+   */
   static void write(Out out, Positions positions) {
+    List<Positions.Range> all = positions.ranges();
     Out ranges = new Out(16);
     ranges.u8(RANGES);
-    ranges.varint(positions.ranges().size());
-    long previous = 0;
-    for (Positions.Range range : positions.ranges()) {
-      ranges.varint(range.first() - previous);
-      ranges.varint(range.end() - range.first() - 1);
-      previous = range.end();
-    }
-    if (positions.isEmpty()
-        || ranges.bytes().length() <= (positions.end() - positions.first()) / 8 + 12) {
+    write(ranges, all, 0);
+    int last = all.size() - 1;
+    if (last < 1
+        || ranges.bytes().length() <= (all.get(last).first() - positions.first()) / 8 + 12) {
       out.raw(ranges.bytes().buffer());
       return;
     }
     long first = positions.first();
     BitSet bits = new BitSet();
-    positions.ranges().forEach(r -> bits.set((int) (r.first() - first), (int) (r.end() - first)));
+    all.subList(0, last).forEach(r -> bits.set((int) (r.first() - first), (int) (r.end() - first)));
     out.u8(BITMAP);
     out.varint(first);
     out.sized(Bytes.wrap(bits.toByteArray()));
+    write(out, all.subList(last, last + 1), first + bits.length());
+  }
+
+  private static void write(Out out, List<Positions.Range> ranges, long start) {
+    out.varint(ranges.size());
+    long previous = start;
+    for (Positions.Range range : ranges) {
+      out.varint(range.first() - previous);
+      out.varint(range.end() - range.first() - 1);
+      previous = range.end();
+    }
   }
 
   static Positions positions(In in) {
     Positions.Builder positions = new Positions.Builder();
+    long end = 0;
     if (in.atMost(BITMAP) == BITMAP) {
       long first = in.varint();
-      BitSet.valueOf(in.sized().buffer()).stream().forEach(bit -> positions.add(first + bit));
-      return positions.build();
+      BitSet bits = BitSet.valueOf(in.sized().buffer());
+      bits.stream().forEach(bit -> positions.add(first + bit));
+      end = first + bits.length();
     }
-    long end = 0;
     for (int left = in.count(); left > 0; left--) {
       long first = end + in.varint();
       end = first + in.varint() + 1;

@@ -5,5 +5,6 @@ package io.okuri.engine.model;
  *
  * @param sequence its place in the shard's history, from 0
  * @param busy whether the writer expects to commit again at once. A hint for taking turns
+ * @param name what to call the writer's node when telling a person
  */
-public record Commit(long writer, long attempt, long sequence, boolean busy) {}
+public record Commit(long writer, long attempt, long sequence, boolean busy, String name) {}

@@ -1,14 +1,21 @@
 package io.okuri.engine.model;
 
+import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
+import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 
 /**
- * Whether a queue exists, and with which settings.
+ * Whether a queue exists, and with which settings. It changes in the root shard, and spreads from
+ * there to the others.
  *
  * @param incarnation tells this queue from earlier and later ones of the same name
+ * @param revision grows with every change, through all incarnations. A shard takes only a higher
+ *     one, so a node that stalled while spreading an old change cannot undo a newer one
+ * @param spreading in the root, whether some shard may not have this revision yet
  */
-public record Definition(Phase phase, long incarnation, QueueSettings settings) {
+public record Definition(
+    Phase phase, long incarnation, long revision, boolean spreading, QueueSettings settings) {
   /** A queue goes round these in order. */
   public enum Phase {
     LIVE,
@@ -17,7 +24,9 @@ public record Definition(Phase phase, long incarnation, QueueSettings settings) 
   }
 
   /** A name that was never used is as good as deleted. */
-  public static final Definition NONE = new Definition(Phase.DELETED, 0, Settings.DEFAULTS);
+  public static final Definition NONE =
+      new Definition(
+          Phase.DELETED, 0, 0, false, Settings.of(new QueueName("none"), QueueOptions.none()));
 
   public boolean is(Phase expected, long expectedIncarnation) {
     return phase == expected && incarnation == expectedIncarnation;
@@ -29,11 +38,22 @@ public record Definition(Phase phase, long incarnation, QueueSettings settings) 
     }
   }
 
-  public Definition in(Phase next) {
-    return new Definition(next, incarnation, settings);
+  public Definition createdWith(QueueSettings initial) {
+    return new Definition(Phase.LIVE, incarnation + 1, revision + 1, initial.shards() > 1, initial);
   }
 
   public Definition with(QueueSettings changed) {
-    return new Definition(phase, incarnation, changed);
+    return changed.equals(settings)
+        ? this
+        : new Definition(phase, incarnation, revision + 1, changed.shards() > 1, changed);
+  }
+
+  /** On the way to deletion, the phase itself says that there is something to finish. */
+  public Definition in(Phase next) {
+    return new Definition(next, incarnation, revision + 1, false, settings);
+  }
+
+  public Definition spread() {
+    return new Definition(phase, incarnation, revision, false, settings);
   }
 }

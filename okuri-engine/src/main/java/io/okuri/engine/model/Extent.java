@@ -2,8 +2,13 @@ package io.okuri.engine.model;
 
 import java.util.Optional;
 
-/** Says where the messages at positions {@code first} up to {@code end} of a lane are kept. */
-public record Extent(long first, long end, Summary summary, Content content) {
+/**
+ * Says where the messages at positions {@code first} up to {@code end} of a lane are kept.
+ *
+ * @param omitted the entries of a segment, counting from 0, that were found at its commit to be
+ *     repeats or already gone. They take no position, which keeps a lane's fresh set in one piece
+ */
+public record Extent(long first, long end, Positions omitted, Summary summary, Content content) {
   /** A segment, in the manifest or in an object, or a page of further extents. */
   public sealed interface Content {}
 
@@ -24,6 +29,10 @@ public record Extent(long first, long end, Summary summary, Content content) {
    * @param level one more than the highest level that it lists, where a segment's is zero
    */
   public record Page(ObjectId object, int size, int checksum, int level) implements Content {}
+
+  public Positions span() {
+    return Positions.range(first, end);
+  }
 
   /** Those of {@code positions} that fall in this extent. */
   public Positions share(Positions positions) {

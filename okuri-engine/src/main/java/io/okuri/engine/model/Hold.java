@@ -1,22 +1,29 @@
 package io.okuri.engine.model;
 
+import io.okuri.QueueName;
 import java.time.Instant;
+import java.util.Optional;
 
 /**
  * The terms on which some positions of a lane are kept, between their first claim and their
  * settlement. Messages on equal terms share one entry of the manifest.
  *
  * <pre>
- *   fresh ---claim---&gt; Claimed ---ack---&gt; settled
- *                      |  ^  \
- *                  nack|  |   claim, once the window is over: a new token
- *                      v  |claim
- *                     Waiting
+ *   from      by                                      to
+ *   fresh     a claim                                 Claimed
+ *   Claimed   an ack                                  settled
+ *   Claimed   a nack or a release                     Waiting
+ *   Claimed   a claim, once it is no longer kept      Claimed, with a new token
+ *   Claimed   the failure of its last attempt         Leaving
+ *   Waiting   a claim, once it is no longer hidden    Claimed
+ *   Waiting   relocation                              fresh, in a run
+ *   ready     a redrive                               Leaving
+ *   Leaving   its arrival in the target               settled
  * </pre>
  *
  * @param attempts how often these messages have been delivered
  * @param group as in {@link Traits}
- * @param hidden when they may not be claimed. Its passing changes nothing by itself
+ * @param hidden when others must leave them be. Its passing changes nothing by itself
  */
 public record Hold(long lane, int attempts, long group, Window hidden, Status status) {
   public sealed interface Status {
@@ -24,7 +31,7 @@ public record Hold(long lane, int attempts, long group, Window hidden, Status st
   }
 
   /** Delivered. A receipt with this token settles it, however late. */
-  public record Claimed(long token, Instant since) implements Status {}
+  public record Claimed(long token, Holder holder, Instant since) implements Status {}
 
   /**
    * Given back. No receipt is valid.
@@ -32,6 +39,23 @@ public record Hold(long lane, int attempts, long group, Window hidden, Status st
    * @param token the claim that it was. This keeps entries apart, and so no larger than a claim
    */
   public record Waiting(long token) implements Status {}
+
+  /**
+   * On its way to another queue, for good: it is never delivered here again. Its holder moves it at
+   * once, and any node does once the hold is no longer hidden.
+   *
+   * @param error why it died, if it is to be a dead letter
+   */
+  public record Leaving(long token, Holder holder, QueueName target, Optional<String> error)
+      implements Status {}
+
+  public boolean isLeaving() {
+    return status instanceof Leaving;
+  }
+
+  public Optional<ObjectId> lease() {
+    return status instanceof Claimed claimed ? claimed.holder().lease() : Optional.empty();
+  }
 
   public Hold withHidden(Window window) {
     return new Hold(lane, attempts, group, window, status);

@@ -2,18 +2,29 @@ package io.okuri.engine.model;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
- * A sequence of messages, each at a position that is never used again.
+ * A sequence of messages, each at a position that is never used again. Lane 0 is the <em>log</em>,
+ * in order of sending. The others are <em>runs</em>, in order of due time.
  *
  * <p>A position is <em>fresh</em> until it is first claimed, then under a {@link Hold}, and
  * <em>settled</em> once it is neither. It never comes back from being settled.
  *
  * @param end the position that the next message will get
+ * @param asleep when no fresh message is due, so that a claim need read nothing of this lane
+ * @param successor the run that its fresh messages are being merged into
  * @param extents where the unsettled messages are, in order of position
  */
-public record Lane(long id, long end, Positions fresh, List<Extent> extents) {
-  /** The lane that sends are appended to. */
+public record Lane(
+    long id,
+    long end,
+    Positions fresh,
+    Window asleep,
+    OptionalLong successor,
+    List<Extent> extents) {
   public static final long LOG = 0;
 
   public Lane {
@@ -21,15 +32,40 @@ public record Lane(long id, long end, Positions fresh, List<Extent> extents) {
   }
 
   public static Lane empty(long id) {
-    return new Lane(id, 0, Positions.NONE, List.of());
+    return new Lane(id, 0, Positions.NONE, Window.NEVER, OptionalLong.empty(), List.of());
   }
 
-  public Lane withFresh(Positions positions) {
-    return new Lane(id, end, positions, extents);
+  /** The runs that no merge is reading or writing, and so that may be added to or merged. */
+  public static List<Lane> idleRuns(List<Lane> lanes) {
+    Set<Long> written = successors(lanes);
+    return lanes.stream()
+        .filter(lane -> lane.id != LOG && lane.successor.isEmpty() && !written.contains(lane.id))
+        .toList();
+  }
+
+  public static Set<Long> successors(List<Lane> lanes) {
+    return lanes.stream()
+        .flatMap(lane -> lane.successor.stream().boxed())
+        .collect(Collectors.toSet());
+  }
+
+  /** Without some fresh positions. A lane that has none left has no part in a merge. */
+  public Lane without(Positions taken) {
+    Positions left = fresh.minus(taken);
+    return new Lane(
+        id, end, left, asleep, left.isEmpty() ? OptionalLong.empty() : successor, extents);
+  }
+
+  public Lane asleepIn(Window window) {
+    return new Lane(id, end, fresh, window, successor, extents);
+  }
+
+  public Lane mergingInto(long run) {
+    return new Lane(id, end, fresh, asleep, OptionalLong.of(run), extents);
   }
 
   public Lane withExtents(List<Extent> replacement) {
-    return new Lane(id, end, fresh, replacement);
+    return new Lane(id, end, fresh, asleep, successor, replacement);
   }
 
   /** Puts {@code replacement} where the extents from index {@code from} up to {@code to} were. */
@@ -40,11 +76,25 @@ public record Lane(long id, long end, Positions fresh, List<Extent> extents) {
     return withExtents(spliced);
   }
 
-  /** Adds an extent that starts at {@link #end}, with all its positions fresh. */
-  public Lane append(Extent extent) {
+  /** Adds a segment of {@code count} messages as fresh ones, but for those that are omitted. */
+  public Lane append(long count, Positions omitted, Summary summary, Extent.Content content) {
+    Extent extent = new Extent(end, end + count - omitted.size(), omitted, summary, content);
     List<Extent> longer = new ArrayList<>(extents);
     longer.add(extent);
-    return new Lane(id, extent.end(), fresh.plus(Positions.range(end, extent.end())), longer);
+    return new Lane(
+        id,
+        extent.end(),
+        fresh.plus(extent.span()),
+        fresh.isEmpty() ? summary.allHidden() : asleep.intersect(summary.allHidden()),
+        successor,
+        longer);
+  }
+
+  /** No fresh message is due later than this clock reading. */
+  public long lastDue() {
+    return fresh.isEmpty()
+        ? Long.MIN_VALUE
+        : extents.get(extents.size() - 1).summary().anyHidden().until();
   }
 
   public int inlineBytes() {
@@ -52,7 +102,7 @@ public record Lane(long id, long end, Positions fresh, List<Extent> extents) {
   }
 
   /** How many of its extents are objects of their own. */
-  public long objectCount() {
-    return extents.stream().filter(extent -> extent.inlineBytes() == 0).count();
+  public int objectCount() {
+    return (int) extents.stream().filter(extent -> extent.inlineBytes() == 0).count();
   }
 }

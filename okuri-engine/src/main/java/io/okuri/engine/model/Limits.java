@@ -6,20 +6,30 @@ package io.okuri.engine.model;
  *
  * @param batchBytes a batch of sends is full at this size
  * @param batchMessages or with this many messages
+ * @param batchKeys or with this many dedup keys
  * @param sealBytes inline segments are sealed into an object when they add up to this
  * @param pageExtents how many extents a page takes over from the manifest
+ * @param mergeRuns how many runs of like size are merged into one
  * @param claimBytes how much of the manifest holds may fill before new claims wait
  * @param writers how many recent writers a manifest remembers
  */
 public record Limits(
     int batchBytes,
     int batchMessages,
+    int batchKeys,
     int sealBytes,
     int pageExtents,
+    int mergeRuns,
     int claimBytes,
     int writers) {
+  public static final Limits STANDARD =
+      new Limits(4 << 20, 10_000, 1024, 64 << 10, 64, 16, 384 << 10, 64);
 
-  public static final Limits STANDARD = new Limits(4 << 20, 10_000, 64 << 10, 64, 512 << 10, 64);
+  /** How many waiting messages a FIFO claim looks at to find a group that is free. */
+  public static final int LOOK_AHEAD = 1 << 17;
+
+  /** With this many runs of dedup keys still live, sends that have a key wait. */
+  public static final int KEY_RUNS = 128;
 
   /** A batch up to this size rides inside the manifest. */
   public int inlineBatchBytes() {
@@ -29,6 +39,41 @@ public record Limits(
   /** Past this much inline, because sealing has fallen behind, even small batches are uploaded. */
   public int inlineBytes() {
     return 2 * sealBytes;
+  }
+
+  /** A manifest is folded when it lists this many objects. */
+  public int foldObjects(int lanes) {
+    return 4 * (pageExtents + lanes - 1);
+  }
+
+  /** Past this many, because folding has fallen behind, sends wait. */
+  public int objects(int lanes) {
+    return foldObjects(lanes) + 12 * pageExtents;
+  }
+
+  /** Past this many lanes, because merging has fallen behind, delayed sends wait. */
+  public int lanes() {
+    return 16 * mergeRuns;
+  }
+
+  /** Dedup keys spill from the manifest when there are this many. */
+  public int spillKeys() {
+    return batchKeys / 2;
+  }
+
+  /** Past this many, because spilling has fallen behind, sends that have a key wait. */
+  public int recentKeys() {
+    return 3 * batchKeys;
+  }
+
+  /** Runs of dedup keys are merged up to this size. */
+  public int runKeys() {
+    return 64 * batchKeys;
+  }
+
+  /** Messages that wait for a retry are relocated when their holds fill this much. */
+  public int waitingBytes() {
+    return claimBytes / 8;
   }
 
   /** How much holds may fill before nacks and extensions stop splitting them. */

@@ -10,6 +10,8 @@ public record ObjectId(Kind kind, long epoch, UUID id) {
 
   public enum Kind {
     SEGMENT,
-    PAGE
+    PAGE,
+    KEYS,
+    LEASE
   }
 }

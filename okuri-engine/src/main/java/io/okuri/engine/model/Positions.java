@@ -34,6 +34,13 @@ public final class Positions {
     return first < end ? new Positions(new long[] {first, end}) : NONE;
   }
 
+  /** The positions of a stream, in whatever order they come. */
+  public static Positions of(LongStream positions) {
+    Builder set = new Builder();
+    positions.sorted().forEachOrdered(set::add);
+    return set.build();
+  }
+
   public static Positions union(Collection<Positions> sets) {
     Builder union = new Builder();
     sets.stream()
@@ -103,6 +110,14 @@ public final class Positions {
 
   public Positions intersect(Positions other) {
     return combine(other, (mine, theirs) -> mine && theirs);
+  }
+
+  public Positions withoutLastRange() {
+    return isEmpty() ? this : within(0, bounds[bounds.length - 2]);
+  }
+
+  public int rangeCount() {
+    return bounds.length / 2;
   }
 
   public List<Range> ranges() {
@@ -183,6 +198,10 @@ public final class Positions {
       }
       bounds[length++] = first;
       bounds[length++] = end;
+    }
+
+    public void add(Positions positions) {
+      positions.ranges().forEach(range -> add(range.first(), range.end()));
     }
 
     public Positions build() {

@@ -1,18 +1,20 @@
 package io.okuri.engine.model;
 
+import io.okuri.QueueSettings;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * All that a manifest says about its queue. Transitions change this, and leave the {@link History}
  * to the committer.
  *
  * @param epoch fences uploads: only those of this epoch or the one before may be added
- * @param nextToken the next number to give to a claim
+ * @param nextToken the next number to give to a claim or a run
  * @param lanes in order of id, so the log comes first
  */
 public record ShardState(
@@ -21,11 +23,13 @@ public record ShardState(
     long nextToken,
     List<Lane> lanes,
     Map<Hold, Positions> holds,
+    SeenKeys keys,
     List<Quarantined> quarantine) {
 
   /** The state of a shard that has no manifest yet. */
   public static final ShardState INITIAL =
-      new ShardState(Definition.NONE, 0, 1, List.of(Lane.empty(Lane.LOG)), Map.of(), List.of());
+      new ShardState(
+          Definition.NONE, 0, 1, List.of(Lane.empty(Lane.LOG)), Map.of(), SeenKeys.NONE, List.of());
 
   public ShardState {
     lanes = List.copyOf(lanes);
@@ -62,5 +66,16 @@ public record ShardState(
 
   public boolean isQuarantined(ObjectId object) {
     return quarantine.stream().anyMatch(entry -> entry.object().equals(object));
+  }
+
+  public QueueSettings settings() {
+    return definition.settings();
+  }
+
+  /** How many messages are unsettled. */
+  public long size() {
+    return Stream.concat(lanes.stream().map(Lane::fresh), holds.values().stream())
+        .mapToLong(Positions::size)
+        .sum();
   }
 }

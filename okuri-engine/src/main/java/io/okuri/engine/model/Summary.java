@@ -13,7 +13,7 @@ import java.util.Set;
  * @param groups their FIFO groups, or none if there are too many to list
  */
 public record Summary(int largest, Window allHidden, Window anyHidden, List<Long> groups) {
-  public static final int MAX_GROUPS = 4;
+  public static final int MAX_GROUPS = 8;
 
   public static Summary ofParcels(List<Parcel> parcels) {
     return of(parcels.stream().map(Summary::ofParcel).toList());
@@ -35,6 +35,11 @@ public record Summary(int largest, Window allHidden, Window anyHidden, List<Long
       }
     }
     return new Summary(largest, all, any, listed ? List.copyOf(groups) : List.of());
+  }
+
+  /** The same messages under a queue's delay, which an index then need not repeat for each. */
+  public Summary hiddenIn(Window window) {
+    return new Summary(largest, window, window, groups);
   }
 
   private static Summary ofParcel(Parcel parcel) {

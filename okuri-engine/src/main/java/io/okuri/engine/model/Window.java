@@ -26,6 +26,11 @@ public record Window(long from, long until) {
     return length == 0 ? NEVER : of(start, now.toEpochMilli() + length);
   }
 
+  /** Up to a time that the writer's clock had no part in. */
+  public static Window before(Instant time) {
+    return of(-LIMIT, time.toEpochMilli());
+  }
+
   private static Window of(long from, long until) {
     Window window = new Window(Math.max(from, -LIMIT), Math.min(until, LIMIT));
     return window.isEmpty() ? NEVER : window;

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.okuri.QueueName;
 import io.okuri.engine.format.Keys;
 import io.okuri.engine.model.Definition;
+import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.Bucket;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Ports;
@@ -14,9 +15,11 @@ import io.okuri.spi.StoreException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds the queues of a store. Deleted ones leave tombstones, so each manifest has to be read. */
@@ -37,6 +40,26 @@ final class Catalog {
         .thenApply(listed -> List.copyOf(live));
   }
 
+  /** How many messages a queue has, if it exists. Unlike opening it, this never writes. */
+  CompletableFuture<OptionalLong> sizeOf(QueueName name) {
+    return read(name, 0)
+        .thenCompose(
+            root -> {
+              if (root.definition().phase() != Definition.Phase.LIVE) {
+                return completedFuture(OptionalLong.empty());
+              }
+              List<Integer> others = IntStream.range(1, root.settings().shards()).boxed().toList();
+              return Futures.each(others, shard -> read(name, shard))
+                  .thenApply(rest -> rest.stream().mapToLong(ShardState::size).sum())
+                  .thenApply(size -> OptionalLong.of(root.size() + size));
+            });
+  }
+
+  private CompletableFuture<ShardState> read(QueueName name, int shard) {
+    Ring ring = new Ring(ports, new Keys(name, shard));
+    return ring.refresh().thenApply(fresh -> ring.state());
+  }
+
   private CompletableFuture<Void> examine(List<String> keys) {
     keys.forEach(key -> Keys.queueOf(key).ifPresent(candidates::add));
     return Futures.repeat(
@@ -51,10 +74,8 @@ final class Catalog {
   }
 
   private CompletableFuture<Boolean> examine(QueueName name) {
-    Ring root = new Ring(ports, new Keys(name, 0));
     return Futures.recover(
-            root.refresh()
-                .thenApply(v -> root.state().definition().phase() == Definition.Phase.LIVE),
+            read(name, 0).thenApply(root -> root.definition().phase() == Definition.Phase.LIVE),
             // A queue that cannot be understood is listed, and explains itself when it is opened.
             failure ->
                 failure instanceof StoreException ? failedFuture(failure) : completedFuture(true))

@@ -1,8 +1,6 @@
 package io.okuri.engine.queue;
 
-import io.okuri.Durations;
 import io.okuri.QueueName;
-import io.okuri.QueueSettings;
 import io.okuri.engine.format.Keys;
 import io.okuri.engine.format.ManifestCodec;
 import io.okuri.engine.model.Commit;
@@ -12,6 +10,7 @@ import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Settings;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.shard.Shard;
 import java.util.Collection;
@@ -41,24 +40,22 @@ final class Inspection {
         .with("sequence", history.sequence())
         .with("ringSize", history.ringSize())
         .with("incarnation", state.definition().incarnation())
-        .with("settings", settings(state.definition().settings()))
+        .with("settings", Settings.describe(state.settings()))
         .with("epoch", state.epoch())
         .with("purgeWatermark", state.watermark())
         .with("lanes", state.lanes(), lane -> lane(keys, lane))
         .with("holds", state.holds().entrySet(), entry -> hold(entry.getKey(), entry.getValue()))
+        .with("recentDedupKeys", state.keys().recent().size())
+        .with(
+            "dedupKeyRuns",
+            state.keys().runs(),
+            run -> new Tree().with("key", keys.of(run.object())).with("keys", run.count()))
         .with(
             "quarantine",
             state.quarantine(),
             entry ->
                 new Tree().with("key", keys.of(entry.object())).with("messages", entry.messages()))
         .with("writers", history.writers(), Inspection::writer)
-        .map;
-  }
-
-  private static Map<String, Object> settings(QueueSettings settings) {
-    return new Tree()
-        .with("visibility", Durations.format(settings.visibility()))
-        .with("paused", settings.paused())
         .map;
   }
 
@@ -71,8 +68,7 @@ final class Inspection {
   }
 
   private static Tree extent(Keys keys, Extent extent) {
-    Tree tree =
-        new Tree().with("positions", Positions.range(extent.first(), extent.end()).toString());
+    Tree tree = new Tree().with("positions", extent.span().toString());
     return extent
         .object()
         .map(object -> tree.with("key", keys.of(object)))
@@ -90,7 +86,11 @@ final class Inspection {
       tree.with("hiddenUntil", hold.hidden().end().toString());
     }
     if (hold.status() instanceof Hold.Claimed claimed) {
-      tree.with("token", claimed.token()).with("since", claimed.since().toString());
+      tree.with("token", claimed.token())
+          .with("since", claimed.since().toString())
+          .with("holder", HexFormat.of().toHexDigits(claimed.holder().writer()));
+    } else if (hold.status() instanceof Hold.Leaving leaving) {
+      tree.with("target", leaving.target().value());
     }
     return tree;
   }
@@ -98,6 +98,7 @@ final class Inspection {
   private static Tree writer(Commit commit) {
     return new Tree()
         .with("id", HexFormat.of().toHexDigits(commit.writer()))
+        .with("name", commit.name())
         .with("sequence", commit.sequence())
         .with("busy", commit.busy());
   }

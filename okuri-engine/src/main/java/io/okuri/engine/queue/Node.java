@@ -8,11 +8,13 @@ import io.okuri.OkuriOptions;
 import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
+import io.okuri.QueueSettings;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.doctor.Doctor;
 import io.okuri.engine.model.Definition;
 import io.okuri.engine.model.Limits;
 import io.okuri.engine.model.Settings;
+import io.okuri.engine.move.Target;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Loop;
 import io.okuri.engine.port.Ports;
@@ -23,19 +25,23 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One participant in the queues of a store. Every method must be called on its loop. */
-public final class Node {
-  private static final long CACHE_BYTES = 32 << 20;
+public final class Node implements Target.Directory {
+  private static final long CACHE_BYTES = 48 << 20;
 
   private final NodeContext context;
   private final Map<QueueName, Shards> names = new LinkedHashMap<>();
   private final Map<QueueName, OpenQueue> open = new LinkedHashMap<>();
 
+  private final Map<Runnable, CompletableFuture<Void>> workers = new LinkedHashMap<>();
   private @Nullable CompletableFuture<Void> vetting;
+  private boolean dismissing;
 
   public Node(Ports ports, OkuriOptions options, Limits limits, OkuriListener listener) {
     this.context =
@@ -53,29 +59,54 @@ public final class Node {
     return result;
   }
 
+  /** Starts a worker, which {@link #close} will stop and wait for. */
+  public CompletableFuture<Void> employ(Supplier<CompletableFuture<Void>> start, Runnable stop) {
+    if (dismissing) {
+      throw new IllegalStateException("the node is closed");
+    }
+    CompletableFuture<Void> stopped = start.get();
+    workers.put(stop, stopped);
+    Futures.whenOver(stopped, () -> workers.remove(stop));
+    return stopped;
+  }
+
   public CompletableFuture<OpenQueue> open(QueueName name) {
-    Shards shards = shardsOf(name);
-    return shards
-        .find()
+    return openIfLive(name)
         .thenApply(
-            definition -> {
-              if (definition.phase() != Definition.Phase.LIVE) {
-                forgetUnused(name);
-                throw new QueueNotFoundException("there is no queue named " + name);
-              }
-              return opened(shards, definition);
-            });
+            queue ->
+                queue.orElseThrow(
+                    () -> new QueueNotFoundException("there is no queue named " + name)));
   }
 
   public CompletableFuture<OpenQueue> openOrCreate(QueueName name, QueueOptions options) {
+    QueueSettings settings = Settings.of(name, options);
     Shards shards = shardsOf(name);
     return shards
-        .create(options, this::vetStore)
+        .create(settings, this::vetStore)
         .thenApply(
             definition -> {
               Settings.requireMet(name, options, definition.settings());
               return opened(shards, definition);
             });
+  }
+
+  @Override
+  public CompletableFuture<Target> find(QueueName name) {
+    return open(name).thenApply(queue -> queue);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> exists(QueueName name) {
+    return new Catalog(context.ports()).sizeOf(name).thenApply(OptionalLong::isPresent);
+  }
+
+  /** The store has been vetted already, by whoever created the source. */
+  @Override
+  public CompletableFuture<Target> findDeadLetterQueue(QueueName name) {
+    Shards shards = shardsOf(name);
+    return shards
+        .create(Settings.of(name, QueueOptions.none().withUnlimitedAttempts()), Futures::done)
+        .thenApply(definition -> opened(shards, definition));
   }
 
   public CompletableFuture<List<QueueName>> list() {
@@ -86,8 +117,35 @@ public final class Node {
     return Doctor.examine(context.ports());
   }
 
-  /** Finishes what was asked for, within the timeout, and fails whatever is left after that. */
+  /** Stops the workers first, since their handlers may still make calls. */
   public CompletableFuture<Void> close() {
+    dismissing = true;
+    List<CompletableFuture<Void>> stopping = List.copyOf(workers.values());
+    List.copyOf(workers.keySet()).forEach(Runnable::run);
+    return Futures.either(
+        Futures.all(stopping), all -> finish(), reportedToTheirOwners -> finish());
+  }
+
+  NodeContext context() {
+    return context;
+  }
+
+  CompletableFuture<Optional<OpenQueue>> openIfLive(QueueName name) {
+    Shards shards = shardsOf(name);
+    return shards
+        .find()
+        .thenApply(
+            definition -> {
+              if (definition.phase() != Definition.Phase.LIVE) {
+                forgetUnused(name);
+                return Optional.empty();
+              }
+              return Optional.of(opened(shards, definition));
+            });
+  }
+
+  /** Finishes what was asked for, within the timeout, and fails whatever is left after that. */
+  private CompletableFuture<Void> finish() {
     CompletableFuture<Void> finished = context.errands().close();
     open.values().forEach(OpenQueue::close);
     names.values().forEach(Shards::hurry);
@@ -126,8 +184,8 @@ public final class Node {
 
   private OpenQueue opened(Shards shards, Definition definition) {
     OpenQueue queue = open.get(shards.name());
-    if (queue == null || queue.incarnation() != definition.incarnation()) {
-      queue = new OpenQueue(context, shards, definition);
+    if (queue == null || queue.incarnation() < definition.incarnation()) {
+      queue = new OpenQueue(this, shards, definition);
       names.put(shards.name(), shards);
       open.put(shards.name(), queue);
     }

@@ -7,18 +7,17 @@ import io.okuri.QueueName;
 import io.okuri.ReceiveOptions;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
-import io.okuri.engine.format.RecordCodec;
-import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Definition;
-import io.okuri.engine.model.Parcel;
+import io.okuri.engine.model.Letter;
 import io.okuri.engine.model.Ticket;
-import io.okuri.engine.model.Traits;
+import io.okuri.engine.move.Mover;
+import io.okuri.engine.move.Target;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.shard.Claimer;
 import io.okuri.engine.shard.NodeContext;
-import io.okuri.engine.shard.Producer;
 import io.okuri.engine.shard.Shard;
+import io.okuri.engine.transition.Demand;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,51 +26,95 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** One incarnation of a queue, as a node sends to it and receives from it. */
-public final class OpenQueue {
+public final class OpenQueue implements Target {
   private final NodeContext node;
   private final QueueName name;
-  private final long incarnation;
-  private final List<Producer> producers;
-  private final List<Claimer> claimers;
+  private final Definition definition;
+  private final List<Shard> shards;
+  private final List<Claimer> claimers = new ArrayList<>();
+  private final List<Mover> movers = new ArrayList<>();
+  private final Dispatch dispatch;
   private final Receivers receivers;
   private final Operator operator;
 
-  OpenQueue(NodeContext node, Shards all, Definition definition) {
-    List<Shard> shards = all.of(definition);
-    this.node = node;
+  OpenQueue(Node owner, Shards all, Definition definition) {
+    this.node = owner.context();
     this.name = all.name();
-    this.incarnation = definition.incarnation();
-    this.producers = shards.stream().map(shard -> new Producer(shard, incarnation)).toList();
-    this.claimers = shards.stream().map(shard -> new Claimer(shard, incarnation)).toList();
+    this.definition = definition;
+    this.shards = all.of(definition);
+    this.dispatch = new Dispatch(node, shards, definition);
+    for (Shard shard : shards) {
+      Mover mover = new Mover(shard, definition.incarnation(), owner);
+      movers.add(mover);
+      claimers.add(new Claimer(shard, definition.incarnation()));
+      shard.onActivity(
+          () -> {
+            mover.review();
+            all.review();
+          });
+    }
     this.receivers = new Receivers(node, shards, claimers);
-    this.operator = new Operator(node, all, definition);
+    this.operator = new Operator(owner, all, definition, movers);
+  }
+
+  public NodeContext node() {
+    return node;
   }
 
   public QueueName name() {
     return name;
   }
 
+  public List<Shard> shards() {
+    return shards;
+  }
+
   public Operator operator() {
     return operator;
   }
 
+  @Override
+  public boolean isFifo() {
+    return definition.settings().fifo();
+  }
+
+  /** Refuses a message that contradicts the queue's settings. Safe on any thread. */
+  public void check(Message message) {
+    dispatch.check(message);
+  }
+
+  /** Sends a message that has been {@linkplain #check checked}. */
   public CompletableFuture<SendResult> send(Message message) {
-    UUID id = node.ports().newId();
-    Bytes record = RecordCodec.encode(id, node.ports().now(), message);
-    return producers.get(0).send(id, new Parcel(Traits.PLAIN, record));
+    return dispatch.send(message);
+  }
+
+  @Override
+  public CompletableFuture<Void> accept(List<Letter> letters) {
+    CompletableFuture<List<SendResult>> sent = Futures.each(letters, dispatch::send);
+    flush();
+    return sent.thenAccept(results -> {});
   }
 
   public void flush() {
-    producers.forEach(Producer::flush);
+    dispatch.flush();
   }
 
-  /** Cancelling the future, on the loop, ends the wait. */
   public CompletableFuture<List<Claimed>> receive(ReceiveOptions options) {
-    return receivers.receive(options);
+    Demand demand = Demand.of(options);
+    return receive(() -> demand, options.waitTime());
+  }
+
+  /**
+   * Cancelling the future, on the loop, ends the wait.
+   *
+   * @param demand asked anew for each attempt to claim
+   */
+  public CompletableFuture<List<Claimed>> receive(Supplier<Demand> demand, Duration wait) {
+    return receivers.receive(demand, wait);
   }
 
   /** Settles receipts in one commit for each shard, and gives the results in their order. */
@@ -100,8 +143,13 @@ public final class OpenQueue {
     }
   }
 
+  /** Completes when the moves that this node has begun have ended. */
+  public CompletableFuture<Void> movesEnded() {
+    return Futures.each(movers, Mover::idle).thenAccept(idle -> {});
+  }
+
   long incarnation() {
-    return incarnation;
+    return definition.incarnation();
   }
 
   void close() {

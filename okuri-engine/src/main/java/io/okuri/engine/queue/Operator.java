@@ -4,50 +4,60 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.CheckReport;
 import io.okuri.Damage;
+import io.okuri.Finding;
+import io.okuri.QueueName;
+import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.QueueStats;
-import io.okuri.engine.format.RecordCodec;
+import io.okuri.RedriveOptions;
 import io.okuri.engine.model.Definition;
+import io.okuri.engine.model.Settings;
 import io.okuri.engine.model.ShardState;
+import io.okuri.engine.move.Mover;
+import io.okuri.engine.move.Redrive;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.shard.Audit;
 import io.okuri.engine.shard.Browser;
-import io.okuri.engine.shard.NodeContext;
 import io.okuri.engine.shard.Shard;
+import io.okuri.engine.status.Status;
 import io.okuri.engine.transition.Census;
 import io.okuri.engine.transition.Library;
 import io.okuri.engine.transition.Lifecycle;
-import io.okuri.engine.transition.Loss;
-import io.okuri.engine.transition.Reading;
-import io.okuri.engine.transition.Upkeep;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** What an operator asks of one incarnation of a queue, across its shards. */
 public final class Operator {
-  private final NodeContext node;
+  private final Node node;
   private final Shards all;
   private final List<Shard> shards;
+  private final List<Mover> movers;
   private final long incarnation;
 
-  Operator(NodeContext node, Shards all, Definition definition) {
+  Operator(Node node, Shards all, Definition definition, List<Mover> movers) {
     this.node = node;
     this.all = all;
     this.shards = all.of(definition);
+    this.movers = movers;
     this.incarnation = definition.incarnation();
   }
 
   public CompletableFuture<QueueSettings> settings() {
-    return current(all.root()).thenApply(state -> state.definition().settings());
+    return current(all.root()).thenApply(ShardState::settings);
   }
 
-  public CompletableFuture<QueueSettings> configure(UnaryOperator<QueueSettings> change) {
-    return all.configure(incarnation, change).thenApply(Definition::settings);
+  public CompletableFuture<QueueSettings> configure(QueueOptions options) {
+    return change(settings -> Settings.changed(all.name(), options, settings));
+  }
+
+  public CompletableFuture<QueueSettings> setPaused(boolean paused) {
+    return change(settings -> Settings.paused(paused, settings));
   }
 
   public CompletableFuture<Definition> delete() {
@@ -72,12 +82,32 @@ public final class Operator {
   }
 
   public CompletableFuture<QueueStats> stats() {
-    return eachShard(shard -> shard.shelf().consult(this::count)).thenApply(Operator::total);
+    return eachShard(shard -> shard.shelf().consult(this::count))
+        .thenCompose(parts -> deadLetters().thenApply(dead -> total(parts, dead)));
+  }
+
+  public CompletableFuture<List<Finding>> status() {
+    return stats().thenCompose(stats -> Status.of(shards, stats, node));
   }
 
   /** One for each shard, on manifests that were read after this call. */
   public CompletableFuture<List<Browser>> browse() {
-    return eachShard(shard -> completedFuture(new Browser(shard)));
+    return eachShard(shard -> completedFuture(new Browser(shard, Set.of())));
+  }
+
+  public CompletableFuture<Long> redrive(RedriveOptions options) {
+    if (options.target().equals(Optional.of(all.name()))) {
+      throw new IllegalArgumentException(all.name() + " cannot be redriven to itself");
+    }
+    if (options.target().isPresent() || Settings.isNamedForDeadLetters(all.name())) {
+      return redrive(options, Optional.empty());
+    }
+    return settings()
+        .thenCompose(settings -> node.openIfLive(settings.deadLetterQueue()))
+        .thenCompose(
+            dead ->
+                dead.map(queue -> queue.operator().redrive(options, Optional.of(all.name())))
+                    .orElseGet(() -> redrive(options, Optional.empty())));
   }
 
   public CompletableFuture<Map<String, Object>> inspect() {
@@ -92,35 +122,43 @@ public final class Operator {
                 new CheckReport(
                     audits.stream().mapToLong(Audit::objects).sum(),
                     audits.stream().mapToLong(Audit::readable).sum(),
-                    audits.stream().flatMap(a -> a.losses().stream()).map(Loss::damage).toList()));
+                    audits.stream().flatMap(audit -> audit.damage().stream()).toList()));
   }
 
   public CompletableFuture<List<Damage>> repair() {
-    return eachShard(shard -> Audit.of(shard).thenCompose(audit -> setAside(shard, audit)))
+    return eachShard(
+            shard ->
+                Audit.of(shard)
+                    .thenCompose(
+                        audit ->
+                            Futures.each(audit.repairs(incarnation), shard.committer()::submit)))
         .thenApply(lists -> lists.stream().flatMap(List::stream).toList());
   }
 
-  private CompletableFuture<List<Damage>> setAside(Shard shard, Audit audit) {
-    return Futures.each(
-        audit.losses(), loss -> shard.committer().submit(Upkeep.quarantine(incarnation, loss)));
+  private CompletableFuture<QueueSettings> change(UnaryOperator<QueueSettings> change) {
+    return all.configure(incarnation, change).thenApply(Definition::settings);
+  }
+
+  private CompletableFuture<Long> redrive(RedriveOptions options, Optional<QueueName> diedIn) {
+    return eachShard(s -> completedFuture(new Redrive.Source(s, movers.get(s.keys().shard()))))
+        .thenCompose(new Redrive(node.context(), incarnation, node, options, diedIn)::run);
   }
 
   private QueueStats count(ShardState state, Library library) {
-    Census census = new Census(state, node.ports().now());
-    Optional<Duration> age =
-        Reading.of(state.log(), census.ready(state.log()).take(1), library).found().stream()
-            .map(found -> RecordCodec.decode(found.key(), found.parcel().record()).sentAt())
-            .map(sentAt -> Duration.between(sentAt, census.now()))
-            .map(since -> since.isNegative() ? Duration.ZERO : since)
-            .findFirst();
-    return new QueueStats(census.ready(), census.inFlight(), census.delayed(), age);
+    return new Census(state, node.context().ports().now(), library).stats();
   }
 
-  private static QueueStats total(List<QueueStats> parts) {
+  private CompletableFuture<Long> deadLetters() {
+    QueueName name = all.root().ring().state().settings().deadLetterQueue();
+    return new Catalog(node.context().ports()).sizeOf(name).thenApply(size -> size.orElse(0));
+  }
+
+  private static QueueStats total(List<QueueStats> parts, long deadLetters) {
     return new QueueStats(
         parts.stream().mapToLong(QueueStats::ready).sum(),
         parts.stream().mapToLong(QueueStats::inFlight).sum(),
         parts.stream().mapToLong(QueueStats::delayed).sum(),
+        deadLetters,
         parts.stream().flatMap(part -> part.oldestReadyAge().stream()).max(Duration::compareTo));
   }
 

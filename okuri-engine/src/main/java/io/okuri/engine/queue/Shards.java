@@ -4,32 +4,43 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.QueueName;
-import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.format.Keys;
 import io.okuri.engine.model.Definition;
 import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.Alarm;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.shard.NodeContext;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.Lifecycle;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
-/** The shards of one queue's name, and the changes that concern them all. */
+/**
+ * The shards of one queue's name, and the changes that concern them all. A change starts in the
+ * root, shard 0, and spreads. Any node finishes one that was left half done.
+ */
 final class Shards {
+  /** How long the node that began a change is given to finish it. */
+  private static final Duration HEAD_START = Duration.ofSeconds(5);
+
   private final NodeContext node;
   private final QueueName name;
   private final Map<Integer, Shard> shards = new TreeMap<>();
+  private final Alarm overdue;
 
   Shards(NodeContext node, QueueName name) {
     this.node = node;
     this.name = name;
+    this.overdue =
+        new Alarm(node.loop(), () -> root().inBackground(current().thenCompose(this::finish)));
   }
 
   QueueName name() {
@@ -41,73 +52,109 @@ final class Shards {
   }
 
   List<Shard> of(Definition definition) {
-    return List.of(root());
+    return IntStream.range(0, definition.settings().shards()).mapToObj(this::shard).toList();
   }
 
   void hurry() {
     shards.values().forEach(shard -> shard.committer().hurry());
   }
 
+  /** Gives the root's definition, having finished any change that was under way. */
+  CompletableFuture<Definition> find() {
+    return current()
+        .thenCompose(
+            found ->
+                found.phase() == Definition.Phase.DELETING
+                    ? Futures.recover(finishDeleting(found), failure -> completedFuture(found))
+                    : load(found));
+  }
+
   /** Gives the live queue, first finishing a deletion or creating it as need be. */
   CompletableFuture<Definition> create(
-      QueueOptions options, Supplier<CompletableFuture<Void>> vetStore) {
-    return root()
-        .current()
-        .thenApply(ShardState::definition)
+      QueueSettings settings, Supplier<CompletableFuture<Void>> vetStore) {
+    return current()
         .thenCompose(
             found ->
                 found.phase() == Definition.Phase.LIVE
-                    ? completedFuture(found)
-                    : vetStore.get().thenCompose(sound -> create(options, found)));
+                    ? load(found)
+                    : vetStore.get().thenCompose(sound -> create(settings, found)));
   }
 
   CompletableFuture<Definition> configure(long incarnation, UnaryOperator<QueueSettings> change) {
-    return root().committer().submit(Lifecycle.configure(incarnation, change));
+    return root()
+        .committer()
+        .submit(Lifecycle.configure(incarnation, change))
+        .thenCompose(
+            changed -> halfDone(spread(changed), "the change may not have reached every shard"));
   }
 
   CompletableFuture<Definition> delete(long incarnation) {
     return root()
         .committer()
         .submit(Lifecycle.beginDeleting(incarnation))
-        .thenCompose(deleting -> Futures.recover(finishDeleting(deleting), this::halfDeleted));
-  }
-
-  /** Gives the root's definition, first finishing a deletion that another node left half done. */
-  CompletableFuture<Definition> find() {
-    return root()
-        .current()
-        .thenApply(ShardState::definition)
         .thenCompose(
-            found ->
-                found.phase() == Definition.Phase.DELETING
-                    ? Futures.recover(finishDeleting(found), failure -> completedFuture(found))
-                    : completedFuture(found));
+            deleting ->
+                halfDone(
+                    finishDeleting(deleting), "the queue is gone, but objects of it may remain"));
   }
 
-  private CompletableFuture<Definition> halfDeleted(RuntimeException failure) {
-    return failedFuture(
-        new UnknownOutcomeException(
-            "the queue is gone, but objects of it may remain until its name is next used: "
-                + failure.getMessage(),
-            failure));
+  /** Has a change that the known root shows finished, if its own node does not finish it. */
+  void review() {
+    Definition known = root().ring().state().definition();
+    if (known.spreading() || known.phase() == Definition.Phase.DELETING) {
+      overdue.ringBy(node.loop().now().plus(HEAD_START));
+    } else {
+      overdue.cancel();
+    }
   }
 
-  private CompletableFuture<Definition> create(QueueOptions options, Definition found) {
+  private CompletableFuture<Definition> current() {
+    return root().current().thenApply(ShardState::definition);
+  }
+
+  private CompletableFuture<Definition> create(QueueSettings settings, Definition found) {
     return switch (found.phase()) {
-      case LIVE -> completedFuture(found);
-      case DELETING -> finishDeleting(found).thenCompose(next -> create(options, next));
+      case LIVE -> halfDone(load(found), "the queue exists, but may not have all its shards");
+      case DELETING -> finishDeleting(found).thenCompose(next -> create(settings, next));
       case DELETED ->
           root()
               .committer()
-              .submit(Lifecycle.create(options))
-              .thenCompose(next -> create(options, next));
+              .submit(Lifecycle.create(settings))
+              .thenCompose(next -> create(settings, next));
     };
   }
 
+  /** Reads the other shards of a live queue, so that none is judged by an earlier queue's state. */
+  private CompletableFuture<Definition> load(Definition root) {
+    return root.phase() == Definition.Phase.LIVE
+        ? Futures.each(others(root), Shard::current).thenCompose(read -> spread(root))
+        : completedFuture(root);
+  }
+
+  private CompletableFuture<Definition> finish(Definition root) {
+    return root.phase() == Definition.Phase.DELETING ? finishDeleting(root) : spread(root);
+  }
+
+  private CompletableFuture<Definition> spread(Definition root) {
+    if (!root.spreading()) {
+      return completedFuture(root);
+    }
+    return adopt(root)
+        .thenCompose(
+            adopted -> root().committer().submit(Lifecycle.finishSpreading(root.revision())))
+        .thenApply(latest -> root);
+  }
+
+  /** Absent shards get a tombstone too, or a node that stalled while creating them still could. */
   private CompletableFuture<Definition> finishDeleting(Definition deleting) {
     long incarnation = deleting.incarnation();
-    return Futures.each(of(deleting), shard -> scrub(shard, incarnation))
+    return adopt(deleting)
+        .thenCompose(adopted -> Futures.each(of(deleting), shard -> scrub(shard, incarnation)))
         .thenCompose(swept -> root().committer().submit(Lifecycle.finishDeleting(incarnation)));
+  }
+
+  private CompletableFuture<List<Definition>> adopt(Definition root) {
+    return Futures.each(others(root), shard -> shard.committer().submit(Lifecycle.adopt(root)));
   }
 
   /** Leaves no message of an emptied shard in the bucket: in no slot, and in no upload. */
@@ -119,6 +166,20 @@ final class Shards {
           scrubbed.thenCompose(last -> shard.committer().submit(Lifecycle.scrub(incarnation)));
     }
     return scrubbed.thenCompose(last -> shard.collector().sweep());
+  }
+
+  /** The root has changed, so a failure after that cannot say that nothing did. */
+  private static <T> CompletableFuture<T> halfDone(CompletableFuture<T> rest, String state) {
+    return Futures.recover(
+        rest,
+        failure ->
+            failedFuture(
+                new UnknownOutcomeException(
+                    state + " until its name is next opened: " + failure.getMessage(), failure)));
+  }
+
+  private List<Shard> others(Definition definition) {
+    return of(definition).subList(1, definition.settings().shards());
   }
 
   private Shard shard(int index) {

@@ -1,16 +1,17 @@
 package io.okuri.engine.queue;
 
-import io.okuri.ReceiveOptions;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.storage.Ring;
+import io.okuri.engine.transition.Demand;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** One call of receive, from its start until it has an answer. */
 final class Waiter {
-  private final ReceiveOptions options;
+  private final Supplier<Demand> demand;
   private final CompletableFuture<List<Claimed>> result = new CompletableFuture<>();
 
   /** For each shard that has not yet been seen empty since the call began, when that was. */
@@ -19,14 +20,14 @@ final class Waiter {
   private boolean claiming;
   private boolean outOfTime;
 
-  Waiter(ReceiveOptions options, List<Ring> rings) {
-    this.options = options;
-    this.outOfTime = options.waitTime().isZero();
+  Waiter(Supplier<Demand> demand, boolean outOfTime, List<Ring> rings) {
+    this.demand = demand;
+    this.outOfTime = outOfTime;
     rings.forEach(ring -> unconfirmed.put(ring, ring.mark()));
   }
 
-  ReceiveOptions options() {
-    return options;
+  Demand demand() {
+    return demand.get();
   }
 
   CompletableFuture<List<Claimed>> result() {

@@ -6,6 +6,7 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.ForkJoinWorkerThread;
@@ -77,6 +78,13 @@ public final class Threads implements Loop {
 
   public Executor store() {
     return store;
+  }
+
+  /**
+   * Threads for one worker's handler, as many as are asked for at once. The caller shuts it down.
+   */
+  public static ExecutorService forHandlers(String queue) {
+    return Executors.newCachedThreadPool(named("worker-" + queue));
   }
 
   /** Runs the application's code, away from the loop. */

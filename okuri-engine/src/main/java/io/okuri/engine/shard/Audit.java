@@ -1,14 +1,22 @@
 package io.okuri.engine.shard;
 
+import io.okuri.Damage;
+import io.okuri.DamagedObjectException;
+import io.okuri.engine.model.KeyRun;
+import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.transition.Census;
 import io.okuri.engine.transition.Library;
 import io.okuri.engine.transition.Loss;
 import io.okuri.engine.transition.ReadBudget;
 import io.okuri.engine.transition.Reading;
+import io.okuri.engine.transition.Transition;
+import io.okuri.engine.transition.Upkeep;
 import io.okuri.engine.transition.Walk;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,25 +24,43 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** Reads every unsettled message of a shard from the bucket, and notes what is damaged. */
+/** Reads a shard's messages from the bucket, past every cache, and notes what is damaged. */
 public final class Audit {
   private static final int SEGMENTS_A_STEP = 32;
+  private static final int STEPS_AT_THE_FRONT = 2;
 
   private final Shard shard;
   private final Tour tour = new Tour();
   private final Set<ObjectId> objects = new HashSet<>();
   private final Map<String, Loss> losses = new LinkedHashMap<>();
+  private final Map<KeyRun, Damage> damagedKeys = new LinkedHashMap<>();
   private long readable;
+  private int steps;
 
   private Audit(Shard shard) {
     this.shard = shard;
   }
 
+  /** Reads every unsettled message, and every dedup key. */
   public static CompletableFuture<Audit> of(Shard shard) {
     Audit audit = new Audit(shard);
-    return Futures.repeat(shard.node().loop(), () -> shard.shelf().consultAfresh(audit::step))
-        .thenApply(toured -> audit);
+    return audit
+        .repeat((state, library) -> audit.step(state, library, state::unsettled))
+        .thenCompose(toured -> audit.repeat(audit::stepThroughKeys));
+  }
+
+  /** Reads the first few ready messages. Receivers pass over damage, so it gathers there. */
+  public static CompletableFuture<Audit> ofFront(Shard shard) {
+    Audit audit = new Audit(shard);
+    return audit.repeat(
+        (state, library) -> {
+          Census census = new Census(state, shard.node().ports().now(), library);
+          return audit.step(state, library, census::ready) && audit.steps < STEPS_AT_THE_FRONT;
+        });
   }
 
   /** How many objects were read, with the manifest. */
@@ -46,19 +72,28 @@ public final class Audit {
     return readable;
   }
 
-  /** One for each damaged object, with those of its positions that are unsettled and unreadable. */
-  public List<Loss> losses() {
-    return List.copyOf(losses.values());
+  /** One for each damaged object. */
+  public List<Damage> damage() {
+    return Stream.concat(losses.values().stream().map(Loss::damage), damagedKeys.values().stream())
+        .toList();
   }
 
-  private boolean step(ShardState state, Library library) {
-    Optional<Walk> next =
-        tour.next(
-            state,
-            library,
-            state::unsettled,
-            new ReadBudget(shard.node().limits())::affordable,
-            SEGMENTS_A_STEP);
+  /** What sets each damaged object aside. */
+  public List<Transition<Damage>> repairs(long incarnation) {
+    List<Transition<Damage>> repairs = new ArrayList<>();
+    losses.values().forEach(loss -> repairs.add(Upkeep.quarantine(incarnation, loss)));
+    damagedKeys.forEach((run, damage) -> repairs.add(Upkeep.quarantine(incarnation, run, damage)));
+    return repairs;
+  }
+
+  private CompletableFuture<Audit> repeat(BiFunction<ShardState, Library, Boolean> step) {
+    return Futures.repeat(shard.node().loop(), () -> shard.shelf().consultAfresh(step))
+        .thenApply(over -> this);
+  }
+
+  private boolean step(ShardState state, Library library, Function<Lane, Positions> wanted) {
+    ReadBudget budget = new ReadBudget(shard.node().limits());
+    Optional<Walk> next = tour.next(state, library, wanted, budget::affordable, SEGMENTS_A_STEP);
     next.ifPresent(walk -> record(state, walk, Reading.of(walk, library)));
     return next.isPresent();
   }
@@ -66,6 +101,7 @@ public final class Audit {
   private void record(ShardState state, Walk walk, Reading reading) {
     objects.addAll(walk.objects());
     readable += reading.found().size();
+    steps++;
     Positions unsettled = state.unsettled(state.lane(walk.lane()).orElseThrow());
     for (Loss loss : reading.losses()) {
       losses.merge(
@@ -74,5 +110,19 @@ public final class Audit {
           (earlier, later) -> earlier.of(earlier.positions().plus(later.positions())));
     }
     tour.pass(walk);
+  }
+
+  private boolean stepThroughKeys(ShardState state, Library library) {
+    for (KeyRun run : state.keys().runs()) {
+      if (!objects.contains(run.object())) {
+        try {
+          library.keys(run);
+        } catch (DamagedObjectException e) {
+          damagedKeys.put(run, new Damage(e.key(), e.problem(), 0));
+        }
+        return objects.add(run.object());
+      }
+    }
+    return false;
   }
 }

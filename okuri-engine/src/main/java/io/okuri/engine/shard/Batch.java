@@ -7,38 +7,77 @@ import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Parcel;
+import io.okuri.engine.model.SeenKey;
+import io.okuri.engine.model.Traits;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.transition.Append;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Sends that become one segment, and the callers that wait for them. */
 final class Batch {
+  private final long number;
   private final Moment lingerEnd;
-  private final List<Parcel> parcels = new ArrayList<>();
-  private final List<Sender> senders = new ArrayList<>();
+  private final boolean timed;
+  private final List<Send> sends = new ArrayList<>();
+  private final List<Append.Keyed> keys = new ArrayList<>();
+  private final Set<Long> groups = new HashSet<>();
   private int bytes;
-
+  private int keyCount;
   private SegmentCodec.@Nullable Encoded encoded;
   private Extent.@Nullable Content content;
   private boolean uploading;
 
-  private record Sender(UUID id, CompletableFuture<SendResult> result) {}
+  private static final class Send {
+    final UUID id;
+    final Optional<Append.Key> key;
+    final CompletableFuture<SendResult> result = new CompletableFuture<>();
 
-  Batch(Moment lingerEnd) {
-    this.lingerEnd = lingerEnd;
+    /** Let go of once the segment has a copy. */
+    @Nullable Parcel parcel;
+
+    int entry;
+
+    Send(Outgoing outgoing) {
+      id = outgoing.id();
+      key = outgoing.key();
+      parcel = outgoing.parcel();
+    }
+
+    Parcel parcel() {
+      return requireNonNull(parcel);
+    }
   }
 
-  CompletableFuture<SendResult> add(UUID id, Parcel parcel) {
-    Sender sender = new Sender(id, new CompletableFuture<>());
-    senders.add(sender);
-    parcels.add(parcel);
-    bytes += parcel.record().length();
-    return sender.result();
+  /** See {@link Append.Batch} for {@code timed}. */
+  Batch(long number, Moment lingerEnd, boolean timed) {
+    this.number = number;
+    this.lingerEnd = lingerEnd;
+    this.timed = timed;
+  }
+
+  CompletableFuture<SendResult> add(Outgoing outgoing) {
+    Send send = new Send(outgoing);
+    sends.add(send);
+    bytes += outgoing.parcel().record().length();
+    keyCount += outgoing.key().isPresent() ? 1 : 0;
+    if (outgoing.parcel().traits().group() != Traits.NO_GROUP) {
+      groups.add(outgoing.parcel().traits().group());
+    }
+    return send.result;
+  }
+
+  /** Its place in the order of calls. */
+  long number() {
+    return number;
   }
 
   Moment lingerEnd() {
@@ -46,11 +85,19 @@ final class Batch {
   }
 
   int count() {
-    return senders.size();
+    return sends.size();
+  }
+
+  int keyCount() {
+    return keyCount;
   }
 
   int bytes() {
     return bytes;
+  }
+
+  Set<Long> groups() {
+    return groups;
   }
 
   boolean isOpen() {
@@ -60,8 +107,16 @@ final class Batch {
   /** Takes no more sends, and gives the segment. */
   SegmentCodec.Encoded close() {
     if (encoded == null) {
-      encoded = SegmentCodec.encode(parcels);
-      parcels.clear();
+      List<Send> entries = new ArrayList<>(sends);
+      if (timed) {
+        entries.sort(Comparator.comparingLong(send -> send.parcel().traits().hidden().until()));
+      }
+      encoded = SegmentCodec.encode(entries.stream().map(Send::parcel).toList());
+      for (int entry = 0; entry < entries.size(); entry++) {
+        entries.get(entry).entry = entry;
+        entries.get(entry).parcel = null;
+      }
+      sends.forEach(s -> s.key.ifPresent(key -> keys.add(new Append.Keyed(s.entry, s.id, key))));
     }
     return encoded;
   }
@@ -91,14 +146,23 @@ final class Batch {
   }
 
   Append.Batch toAppend() {
-    return new Append.Batch(count(), close().summary(), requireNonNull(content));
+    return new Append.Batch(count(), close().summary(), requireNonNull(content), timed, keys);
   }
 
-  void succeed() {
-    senders.forEach(sender -> sender.result().complete(new SendResult(sender.id())));
+  void succeed(Append.Placement placement) {
+    long next = placement.first();
+    for (Send send : sends) {
+      SeenKey earlier = placement.repeats().get(send.entry);
+      long position = earlier == null ? next++ : earlier.position();
+      send.result.complete(
+          new SendResult(
+              earlier == null ? send.id : earlier.id(),
+              earlier != null,
+              groups.isEmpty() ? OptionalLong.empty() : OptionalLong.of(position)));
+    }
   }
 
   void fail(RuntimeException reason) {
-    senders.forEach(sender -> sender.result().completeExceptionally(reason));
+    sends.forEach(send -> send.result.completeExceptionally(reason));
   }
 }

@@ -1,44 +1,60 @@
 package io.okuri.engine.shard;
 
 import io.okuri.QueuedMessage;
-import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.transition.Census;
 import io.okuri.engine.transition.Library;
 import io.okuri.engine.transition.ReadBudget;
 import io.okuri.engine.transition.Reading;
-import io.okuri.engine.transition.Walk;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** Reads a shard's ready messages without claiming them, in stretches that grow as it goes. */
+/** Reads a shard's ready messages without claiming them, a stretch at a time. */
 public final class Browser {
   private static final int FIRST_STRETCH = 16;
   private static final int LONGEST_STRETCH = 4096;
   private static final int SEGMENTS_A_STEP = 32;
 
+  /** Some messages of one lane, which damage may make none. */
+  public record Stretch(long lane, List<Reading.Found> found) {}
+
   private final Shard shard;
   private final ShardState start;
+  private final Set<Hold> also;
   private final Tour tour = new Tour();
-  private int stretch = FIRST_STRETCH;
+  private int length = FIRST_STRETCH;
 
-  /** Leaves out what is sent from now on, so that it ends however busy the queue is. */
-  public Browser(Shard shard) {
+  /**
+   * Leaves out what is sent from now on, so that it ends however busy the queue is.
+   *
+   * @param also holds whose messages are wanted though they are not ready
+   */
+  public Browser(Shard shard, Set<Hold> also) {
     this.shard = shard;
     this.start = shard.ring().state();
+    this.also = also;
   }
 
-  /** The next few messages, which damage may make none. At the end it gives nothing at all. */
+  /** The next few messages, more each time. At the end it gives nothing at all. */
   public CompletableFuture<Optional<List<QueuedMessage>>> next() {
-    return shard.shelf().consult(this::step);
+    int max = length;
+    length = Math.min(4 * length, LONGEST_STRETCH);
+    return next(max).thenApply(stretch -> stretch.map(this::show));
   }
 
-  private Optional<List<QueuedMessage>> step(ShardState state, Library library) {
+  public CompletableFuture<Optional<Stretch>> next(int max) {
+    return shard.shelf().consult((state, library) -> step(state, library, max));
+  }
+
+  private Optional<Stretch> step(ShardState state, Library library, int max) {
     state.definition().requireLive(start.definition().incarnation());
-    Census census = new Census(state, shard.node().ports().now());
+    Census census = new Census(state, shard.node().ports().now(), library);
     ReadBudget budget = new ReadBudget(shard.node().limits());
     return tour.next(
             state,
@@ -46,28 +62,33 @@ public final class Browser {
             lane ->
                 census
                     .ready(lane)
-                    .within(0, lane.id() == Lane.LOG ? start.log().end() : lane.end()),
-            (lane, all) -> budget.affordable(lane, all.take(stretch)),
+                    .plus(state.held(lane.id(), also::contains))
+                    .within(0, start.lane(lane.id()).orElse(lane).end()),
+            (lane, all) -> budget.affordable(lane, all.take(max)),
             SEGMENTS_A_STEP)
-        .map(walk -> show(state, walk, Reading.of(walk, library)));
+        .map(
+            walk -> {
+              Reading reading = Reading.of(walk, library);
+              reading.losses().forEach(shard.shelf()::avoid);
+              tour.pass(walk);
+              return new Stretch(walk.lane(), reading.found());
+            });
   }
 
-  private List<QueuedMessage> show(ShardState state, Walk walk, Reading reading) {
-    reading.losses().forEach(shard.shelf()::avoid);
-    tour.pass(walk);
-    stretch = Math.min(4 * stretch, LONGEST_STRETCH);
+  private List<QueuedMessage> show(Stretch stretch) {
+    Positions shown = Positions.of(stretch.found().stream().mapToLong(Reading.Found::position));
     Map<Long, Integer> attempts = new HashMap<>();
-    long first = walk.pieces().isEmpty() ? 0 : walk.pieces().get(0).positions().first();
-    state
+    shard
+        .ring()
+        .state()
         .holds()
         .forEach(
             (hold, positions) -> {
-              if (hold.lane() == walk.lane()) {
-                positions.within(first, walk.end()).stream()
-                    .forEach(position -> attempts.put(position, hold.attempts()));
+              if (hold.lane() == stretch.lane()) {
+                positions.intersect(shown).stream().forEach(p -> attempts.put(p, hold.attempts()));
               }
             });
-    return reading.found().stream()
+    return stretch.found().stream()
         .<QueuedMessage>map(
             found ->
                 new StoredMessage(

@@ -2,15 +2,17 @@ package io.okuri.engine.shard;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.okuri.ReceiveOptions;
 import io.okuri.Settlement;
 import io.okuri.engine.format.ReceiptCodec;
+import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.Ticket;
+import io.okuri.engine.model.Traits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.transition.Claim;
+import io.okuri.engine.transition.Demand;
 import io.okuri.engine.transition.Draft;
 import io.okuri.engine.transition.Grant;
 import io.okuri.engine.transition.Library;
@@ -18,11 +20,16 @@ import io.okuri.engine.transition.Reading;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Claims messages of one shard and reads them, and settles their receipts. */
@@ -40,32 +47,28 @@ public final class Claimer {
     this.receipts = new ReceiptCodec(shard.keys().queue());
   }
 
-  /** How many of the requests, from the first, would come to something on the known manifest. */
-  public CompletableFuture<Integer> forecast(List<ReceiveOptions> requests) {
-    NodeContext node = shard.node();
+  /**
+   * What claims would come to on the known manifest.
+   *
+   * @param served the indexes of the demands that would change it
+   * @param oldest the position in the log of the first message that they would get, or else 0
+   */
+  public record Forecast(Set<Integer> served, long oldest) {}
+
+  public CompletableFuture<Forecast> forecast(List<Demand> demands) {
     return shard
         .shelf()
-        .consult(
-            (state, library) -> {
-              Draft draft = new Draft(state, library, node.limits(), node.ports().now());
-              int served = 0;
-              for (ReceiveOptions request : requests) {
-                int before = draft.changes();
-                claimFor(request).apply(draft);
-                if (draft.changes() == before) {
-                  break;
-                }
-                served++;
-              }
-              return served;
-            });
+        .consult((state, library) -> forecast(demands, shard.committer().draft(state, library)));
   }
 
-  /** Commits a claim, then reads its messages. Those that are damaged are given back. */
-  public CompletableFuture<List<Claimed>> claim(ReceiveOptions request) {
+  /**
+   * Commits a claim, then reads its messages. Those that are damaged are given back, with the rest
+   * of their FIFO group.
+   */
+  public CompletableFuture<List<Claimed>> claim(Supplier<Demand> demand) {
     return shard
         .committer()
-        .submit(() -> claimFor(request), Duration.ZERO)
+        .submit(() -> claimFor(demand.get()), Duration.ZERO)
         .thenCompose(grants -> read(grants, shard.node().deadline(Duration.ZERO), 1));
   }
 
@@ -88,8 +91,24 @@ public final class Claimer {
     }
   }
 
-  private Claim claimFor(ReceiveOptions request) {
-    return new Claim(incarnation, request.max(), request.visibility(), shard.shelf().unreadable());
+  private Forecast forecast(List<Demand> demands, Draft draft) {
+    Set<Integer> served = new HashSet<>();
+    List<Grant> grants = new ArrayList<>();
+    for (int i = 0; i < demands.size(); i++) {
+      int before = draft.changes();
+      grants.addAll(claimFor(demands.get(i)).apply(draft));
+      if (draft.changes() > before) {
+        served.add(i);
+      } else if (demands.get(i).takesSuspect()) {
+        break; // It would have taken anything, so there is nothing for the rest.
+      }
+    }
+    Optional<Grant> first = grants.stream().findFirst().filter(grant -> grant.lane() == Lane.LOG);
+    return new Forecast(served, first.map(grant -> grant.positions().first()).orElse(0L));
+  }
+
+  private Claim claimFor(Demand demand) {
+    return new Claim(incarnation, demand, shard.shelf().unreadable());
   }
 
   /** The claim is committed, so its messages are worth waiting for, or else giving back. */
@@ -133,18 +152,22 @@ public final class Claimer {
   private List<Claimed> deliveries(List<Grant> grants, Map<Long, Map<Long, Reading.Found>> found) {
     List<Claimed> deliveries = new ArrayList<>();
     List<Ticket> unread = new ArrayList<>();
+    Set<Long> brokenGroups = new HashSet<>();
     for (Grant grant : grants) {
       Map<Long, Reading.Found> records = found.getOrDefault(grant.lane(), Map.of());
       for (Ticket ticket : ticketsOf(grant).toList()) {
         Reading.Found record = records.get(ticket.position());
-        if (record == null) {
+        long group = grant.hold().group();
+        if (record == null || (group != Traits.NO_GROUP && brokenGroups.contains(group))) {
           unread.add(ticket);
+          brokenGroups.add(group);
         } else {
-          deliveries.add(new Claimed(record, grant.attempt(), ticket, receipts));
+          deliveries.add(new Claimed(record, grant, ticket, receipts));
         }
       }
     }
     release(unread);
+    deliveries.sort(Comparator.comparingLong(delivery -> delivery.sequence().orElse(0)));
     return deliveries;
   }
 

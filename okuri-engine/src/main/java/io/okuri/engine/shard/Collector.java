@@ -105,6 +105,8 @@ public final class Collector {
     }
 
     private boolean step(ShardState state, Library library) {
+      state.keys().runs().forEach(run -> reached.add(run.object()));
+      state.holds().keySet().forEach(hold -> hold.lease().ifPresent(reached::add));
       for (Quarantined entry : state.quarantine()) {
         reached.add(entry.object());
         if (entry.object().kind() == ObjectId.Kind.PAGE) {

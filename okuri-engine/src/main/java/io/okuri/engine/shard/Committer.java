@@ -41,6 +41,7 @@ public final class Committer {
   private final Shelf shelf;
   private final Consumer<List<ObjectId>> onCommit;
   private final Runnable onNoRoom;
+  private final long id;
   private final Writer writer;
   private final Turns turns;
   private final Alarm alarm;
@@ -49,6 +50,7 @@ public final class Committer {
   private boolean running;
   private boolean mustRead;
   private int failures;
+  private long losses;
   private Moment pausedUntil;
 
   Committer(
@@ -63,7 +65,7 @@ public final class Committer {
     this.shelf = shelf;
     this.onCommit = onCommit;
     this.onNoRoom = onNoRoom;
-    long id = node.ports().random().nextLong();
+    this.id = node.ports().random().nextLong();
     this.writer = new Writer(node, ring, id);
     this.turns = new Turns(node, ring, id);
     this.alarm = new Alarm(loop, this::startRound);
@@ -93,6 +95,21 @@ public final class Committer {
     Moment now = loop.now();
     waiting.forEach(proposal -> proposal.dueAt(now));
     wakeFor(now);
+  }
+
+  /** What this node is called in the shard's manifest. */
+  public long id() {
+    return id;
+  }
+
+  /** How many races this node has lost for the shard. */
+  public long losses() {
+    return losses;
+  }
+
+  /** A draft as this node would make it now, to find out what a transition would do. */
+  public Draft draft(ShardState state, Library library) {
+    return draft(state, library, node.ports().now());
   }
 
   /** Notes operations that suggest that this node will be back for another commit at once. */
@@ -132,10 +149,11 @@ public final class Committer {
 
   private Plan plan(ShardState state, Library library) {
     Instant now = node.ports().now();
-    return Plan.of(
-        List.copyOf(waiting),
-        ring.confirmed(),
-        () -> new Draft(state, library, node.limits(), now));
+    return Plan.of(List.copyOf(waiting), ring.confirmed(), () -> draft(state, library, now));
+  }
+
+  private Draft draft(ShardState state, Library library, Instant now) {
+    return new Draft(state, library, node.limits(), now, id);
   }
 
   private CompletableFuture<Void> carryOut(Plan plan) {
@@ -164,6 +182,8 @@ public final class Committer {
                     turns.committed(began);
                     onCommit.accept(next.dropped());
                     plan.answers().forEach(answer -> answer.release().run());
+                  } else {
+                    losses++;
                   }
                 }),
         failure -> {

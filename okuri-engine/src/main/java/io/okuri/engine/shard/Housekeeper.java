@@ -1,14 +1,19 @@
 package io.okuri.engine.shard;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.okuri.engine.chore.Chore;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Moment;
 import io.okuri.engine.transition.Transition;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -18,63 +23,100 @@ import java.util.concurrent.CompletableFuture;
  * in the background, and at most one of each kind.
  */
 final class Housekeeper {
-  /** A chore's commit is in no hurry, and usually rides with another. */
+  /** Most chores' commits are in no hurry, and ride with another. */
   private static final Duration LINGER = Duration.ofMillis(500);
+
+  /** A chore that came to nothing is left for a while to the node that was quicker. */
+  private static final Duration REST = Duration.ofSeconds(2);
 
   /** A short-lived process does its share of chores as it closes, and no more. */
   private static final int CHORES_WHILE_CLOSING = 8;
 
-  /** One kind of rearrangement. It prepares an object, then proposes to put it in place. */
-  interface Chore {
-    boolean isNeeded(ShardState state);
-
-    /** Gives nothing if the need has passed. */
-    CompletableFuture<Optional<Prepared>> prepare();
-  }
-
-  /** An upload, and the transition that adds it or says that it came too late. */
-  record Prepared(ObjectId upload, Transition<Boolean> transition) {}
-
   private final Shard shard;
-  private final List<Chore> chores;
+  private final NodeContext node;
+  private final List<Chore> chores = Chore.all();
   private final Set<Chore> running = new HashSet<>();
+  private final Map<Chore, Moment> restingUntil = new HashMap<>();
   private int allowance = CHORES_WHILE_CLOSING;
 
   Housekeeper(Shard shard) {
     this.shard = shard;
-    this.chores = List.of(new Sealing(shard), new Folding(shard));
+    this.node = shard.node();
   }
 
   void review() {
     for (Chore chore : chores) {
-      if (allowance > 0 && !running.contains(chore) && chore.isNeeded(shard.ring().state())) {
-        allowance -= shard.node().errands().isClosing() ? 1 : 0;
+      if (allowance > 0 && isFree(chore) && chore.isNeeded(sceneOf(shard.ring().state()))) {
+        allowance -= node.errands().isClosing() ? 1 : 0;
         running.add(chore);
-        CompletableFuture<Boolean> done =
-            Futures.attempt(chore::prepare)
-                .thenCompose(p -> p.map(this::commit).orElseGet(() -> completedFuture(false)));
+        CompletableFuture<Boolean> done = Futures.recover(carryOut(chore), this::goRound);
         shard.inBackground(done);
         Futures.when(done, applied -> finished(chore, applied), e -> finished(chore, false));
       }
     }
   }
 
-  private CompletableFuture<Boolean> commit(Prepared prepared) {
-    return shard
-        .committer()
-        .submit(prepared::transition, LINGER)
-        .thenCompose(
-            applied ->
-                applied
-                    ? completedFuture(true)
-                    : shard.shelf().delete(List.of(prepared.upload())).thenApply(gone -> false));
+  private boolean isFree(Chore chore) {
+    Moment rested = restingUntil.get(chore);
+    return !running.contains(chore) && (rested == null || node.loop().hasPassed(rested));
   }
 
-  /** A chore that came to nothing waits for the next commit, so that it cannot spin. */
+  private CompletableFuture<Boolean> carryOut(Chore chore) {
+    return shard
+        .shelf()
+        .consult(
+            (state, library) ->
+                Optional.of(sceneOf(state))
+                    .filter(chore::isNeeded)
+                    .map(scene -> chore.plan(scene, library)))
+        .thenCompose(
+            planned ->
+                planned
+                    .map(work -> commit(work, chore.isUrgent() ? Duration.ZERO : LINGER))
+                    .orElseGet(() -> completedFuture(false)));
+  }
+
+  private CompletableFuture<Boolean> commit(Chore.Work work, Duration linger) {
+    return shard
+        .shelf()
+        .upload(work.kind(), work.bytes(), node.deadline(Duration.ZERO))
+        .thenCompose(
+            object -> {
+              Transition<Boolean> adding = work.adding().apply(object);
+              return shard
+                  .committer()
+                  .submit(() -> adding, linger)
+                  .thenCompose(applied -> applied ? completedFuture(true) : discard(object));
+            });
+  }
+
+  private CompletableFuture<Boolean> discard(ObjectId unwanted) {
+    return shard.shelf().delete(List.of(unwanted)).thenApply(gone -> false);
+  }
+
+  private CompletableFuture<Boolean> goRound(RuntimeException failure) {
+    if (!(failure instanceof Chore.Obstacle obstacle)) {
+      return failedFuture(failure);
+    }
+    obstacle.losses().forEach(shard.shelf()::avoid);
+    return completedFuture(false);
+  }
+
   private void finished(Chore chore, boolean applied) {
     running.remove(chore);
     if (applied) {
       review();
+    } else {
+      restingUntil.put(chore, node.loop().now().plus(node.ports().jittered(REST)));
     }
+  }
+
+  private Chore.Scene sceneOf(ShardState state) {
+    return new Chore.Scene(
+        state,
+        node.limits(),
+        node.ports().now(),
+        shard.shelf().unreadable(),
+        node.errands().isClosing());
   }
 }

@@ -1,8 +1,10 @@
 package io.okuri.engine.shard;
 
+import io.okuri.OkuriException;
 import io.okuri.OverloadedException;
 import io.okuri.QueueNotFoundException;
 import io.okuri.SendResult;
+import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.Limits;
 import io.okuri.engine.model.ObjectId;
@@ -15,9 +17,11 @@ import io.okuri.engine.transition.Transition;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
-import java.util.UUID;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -37,6 +41,7 @@ public final class Producer {
   private final NodeContext node;
   private final Limits limits;
   private final long incarnation;
+  private final boolean timed;
   private final Alarm alarm;
 
   /** Oldest first. Only the last may be open. */
@@ -48,8 +53,11 @@ public final class Producer {
   private boolean proposed;
   private boolean flushing;
   private int uploads;
+  private long batchesMade;
 
-  public Producer(Shard shard, long incarnation) {
+  /** See {@link Append.Batch} for {@code timed}. */
+  public Producer(Shard shard, long incarnation, boolean timed) {
+    this.timed = timed;
     this.shard = shard;
     this.node = shard.node();
     this.limits = node.limits();
@@ -57,13 +65,13 @@ public final class Producer {
     this.alarm = new Alarm(node.loop(), this::advance);
   }
 
-  public CompletableFuture<SendResult> send(UUID id, Parcel parcel) {
+  public CompletableFuture<SendResult> send(Outgoing outgoing) {
     Batch batch = batches.peekLast();
-    if (batch != null && batch.isOpen() && !hasRoom(batch, parcel)) {
+    if (batch != null && batch.isOpen() && !hasRoom(batch, outgoing.parcel())) {
       batch.close();
     }
     if (batch == null || !batch.isOpen()) {
-      batch = new Batch(node.loop().now().plus(node.options().linger()));
+      batch = new Batch(batchesMade++, node.loop().now().plus(node.options().linger()), timed);
       batches.add(batch);
       flushing = false;
       alarm.ringSoon();
@@ -72,7 +80,7 @@ public final class Producer {
       shard.committer().expectMoreLike(1);
     }
     boolean wasSmall = isSmall(batch);
-    CompletableFuture<SendResult> result = batch.add(id, parcel);
+    CompletableFuture<SendResult> result = batch.add(outgoing);
     if (wasSmall != isSmall(batch) || isFull(batch)) {
       alarm.ringSoon();
     }
@@ -142,11 +150,13 @@ public final class Producer {
     Futures.when(
         shard.committer().submit(this::append, linger),
         result -> {
-          List<Batch> accepted = offered.subList(0, result.accepted());
-          batches.removeAll(accepted);
-          accepted.forEach(Batch::succeed);
+          int accepted = result.accepted().size();
+          batches.removeAll(offered.subList(0, accepted));
+          for (int i = 0; i < accepted; i++) {
+            succeed(offered.get(i), result.accepted().get(i));
+          }
           if (result.nextNeedsUpload()) {
-            uploadAgain(offered.get(result.accepted()));
+            uploadAgain(offered.get(accepted));
           }
           proposed = false;
           advance();
@@ -179,6 +189,13 @@ public final class Producer {
     return ready;
   }
 
+  private void succeed(Batch batch, Append.Placement placement) {
+    if (placement.repeats().size() == batch.count()) {
+      discardUploads(List.of(batch));
+    }
+    batch.succeed(placement);
+  }
+
   private void uploadAgain(Batch batch) {
     if (node.loop().hasPassed(deadlineOf(batch))) {
       fail(List.of(batch), new OverloadedException("the queue's epoch kept overtaking the upload"));
@@ -188,13 +205,41 @@ public final class Producer {
   }
 
   private void fail(List<Batch> failed, RuntimeException reason) {
+    if (failed.isEmpty() || !batches.contains(failed.get(0))) {
+      return;
+    }
     if (reason instanceof QueueNotFoundException) {
-      // No commit will ever name these, and no sweep follows a commit that was not made.
-      shard.inBackground(
-          shard.shelf().delete(failed.stream().flatMap(b -> b.upload().stream()).toList()));
+      discardUploads(failed);
     }
     batches.removeAll(failed);
+    List<Batch> orphans = removeFollowers(failed);
     failed.forEach(batch -> batch.fail(reason));
+    RuntimeException notSent =
+        new OkuriException("not sent, since an earlier send of its batch's groups failed", reason);
+    orphans.forEach(
+        batch -> batch.fail(reason instanceof UnknownOutcomeException ? notSent : reason));
+  }
+
+  /** Takes out the later batches that would leave a gap in a FIFO group if they went in. */
+  private List<Batch> removeFollowers(List<Batch> failed) {
+    Set<Long> broken = new HashSet<>();
+    failed.forEach(batch -> broken.addAll(batch.groups()));
+    List<Batch> followers = new ArrayList<>();
+    for (Batch batch : batches) {
+      if (batch.number() > failed.get(0).number()
+          && !Collections.disjoint(broken, batch.groups())) {
+        followers.add(batch);
+        broken.addAll(batch.groups());
+      }
+    }
+    batches.removeAll(followers);
+    return followers;
+  }
+
+  /** No commit will ever name these, and no sweep follows a commit that was not made. */
+  private void discardUploads(List<Batch> unwanted) {
+    shard.inBackground(
+        shard.shelf().delete(unwanted.stream().flatMap(b -> b.upload().stream()).toList()));
   }
 
   private Moment deadlineOf(Batch batch) {
@@ -210,7 +255,9 @@ public final class Producer {
   }
 
   private boolean isFull(Batch batch) {
-    return batch.count() >= limits.batchMessages() || batch.bytes() >= limits.batchBytes();
+    return batch.count() >= limits.batchMessages()
+        || batch.keyCount() >= limits.batchKeys()
+        || batch.bytes() >= limits.batchBytes();
   }
 
   private boolean hasRoom(Batch batch, Parcel parcel) {

@@ -21,6 +21,7 @@ public final class Shard {
   private final Committer committer;
   private final Housekeeper housekeeper;
   private final Collector collector;
+  private Runnable onActivity = () -> {};
 
   public Shard(NodeContext node, Keys keys) {
     this.node = node;
@@ -56,6 +57,16 @@ public final class Shard {
     return collector;
   }
 
+  /** Sets the one task that looks for unfinished business whenever this node is using the shard. */
+  public void onActivity(Runnable task) {
+    onActivity = task;
+  }
+
+  /** Says that this node is writing or receiving, and so may finish what other nodes have left. */
+  public void noteActivity() {
+    onActivity.run();
+  }
+
   /** The state that the bucket has now. */
   public CompletableFuture<ShardState> current() {
     return ring.refresh().thenApply(fresh -> ring.state());
@@ -81,9 +92,11 @@ public final class Shard {
     }
     housekeeper.review();
     collector.committed();
+    noteActivity();
   }
 
   private void congested() {
     housekeeper.review();
+    noteActivity();
   }
 }

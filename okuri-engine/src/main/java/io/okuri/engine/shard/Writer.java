@@ -46,7 +46,8 @@ final class Writer {
    *     UnknownOutcomeException} if that cannot be told, and otherwise only if nothing was written
    */
   CompletableFuture<Boolean> commit(ShardState state, boolean busy, Moment deadline) {
-    Commit commit = new Commit(id, ++attempts, ring.nextSequence(), busy);
+    Commit commit =
+        new Commit(id, ++attempts, ring.nextSequence(), busy, node.options().name().orElse(""));
     Manifest manifest = new Manifest(ring.historyOf(commit, node.limits().writers()), state);
     Attempt attempt = new Attempt(manifest, ManifestCodec.encode(manifest), deadline);
     return ring.write(manifest, attempt.encoded).thenCompose(attempt::judge);

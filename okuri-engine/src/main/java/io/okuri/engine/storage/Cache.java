@@ -1,40 +1,23 @@
 package io.okuri.engine.storage;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
-/** What a node remembers of immutable objects. The least recently used goes first. */
+/**
+ * What a node remembers of objects. Decoded indexes are kept apart from bytes that were read ahead,
+ * which pass through so fast that they would push everything else out.
+ */
 public final class Cache {
-  private record Entry(Object value, long bytes) {}
-
-  private final long capacity;
-  private final Map<Object, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
-  private long bytes;
+  private final Lru values;
+  private final Lru bytes;
 
   public Cache(long capacity) {
-    this.capacity = capacity;
+    this.values = new Lru(capacity / 3 * 2);
+    this.bytes = new Lru(capacity / 3);
   }
 
-  @Nullable Object get(Object key) {
-    Entry entry = entries.get(key);
-    return entry == null ? null : entry.value();
+  Lru values() {
+    return values;
   }
 
-  void put(Object key, Object value, long size) {
-    remove(key);
-    if (size > capacity / 4) {
-      return;
-    }
-    entries.put(key, new Entry(value, size));
-    bytes += size;
-    while (bytes > capacity) {
-      remove(entries.keySet().iterator().next());
-    }
-  }
-
-  void remove(Object key) {
-    Entry entry = entries.remove(key);
-    bytes -= entry == null ? 0 : entry.bytes();
+  Lru bytes() {
+    return bytes;
   }
 }

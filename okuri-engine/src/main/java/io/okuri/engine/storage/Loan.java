@@ -5,10 +5,16 @@ import io.okuri.engine.format.Keys;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.KeyIndex;
+import io.okuri.engine.model.KeyRun;
+import io.okuri.engine.model.Lease;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.SeenKey;
 import io.okuri.engine.model.Slot;
 import io.okuri.engine.port.Bucket;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.transition.Library;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,6 +47,8 @@ final class Loan implements Library {
   private final Map<Part<?>, Object> lent = new HashMap<>();
   private final Map<Part<?>, DamagedObjectException> failed = new HashMap<>();
   private final Set<Part<?>> wanted = new LinkedHashSet<>();
+  private final Map<ObjectId, Lease> leases = new HashMap<>();
+  private final Set<ObjectId> wantedLeases = new LinkedHashSet<>();
 
   Loan(Bucket bucket, Keys keys, Cache cache, Casualties casualties) {
     this.bucket = bucket;
@@ -74,6 +82,34 @@ final class Loan implements Library {
   }
 
   @Override
+  public KeyIndex keyIndex(KeyRun run) {
+    return get(new Part.KeyDirectory(run));
+  }
+
+  @Override
+  public List<SeenKey> keyBlock(KeyRun run, KeyIndex.Block block) {
+    return get(new Part.KeyBlock(run.object(), block));
+  }
+
+  @Override
+  public List<SeenKey> keys(KeyRun run) {
+    return get(new Part.AllKeys(run));
+  }
+
+  @Override
+  public boolean renews(ObjectId lease, long token, Instant now) {
+    if (cache.values().get(lease) instanceof Lease known && known.keeps(token, now)) {
+      return true;
+    }
+    Lease read = leases.get(lease);
+    if (read == null) {
+      wantedLeases.add(lease);
+      throw new NotLoaded();
+    }
+    return read.keeps(token, now);
+  }
+
+  @Override
   public String keyOf(Extent extent) {
     return extent.object().map(keys::of).orElseGet(() -> keys.manifest(0));
   }
@@ -81,8 +117,21 @@ final class Loan implements Library {
   /** Loads some of what the last run wanted, and says whether all of that was sound. */
   CompletableFuture<Boolean> loadWanted() {
     List<Part<?>> parts = wanted.stream().limit(PARALLEL_LOADS).toList();
+    List<ObjectId> unread = wantedLeases.stream().limit(PARALLEL_LOADS).toList();
     wanted.clear();
-    return Futures.each(parts, this::load).thenApply(sound -> !sound.contains(false));
+    wantedLeases.clear();
+    return Futures.each(parts, this::load)
+        .thenCombine(
+            Futures.each(unread, this::loadLease), (sound, read) -> !sound.contains(false));
+  }
+
+  private CompletableFuture<Void> loadLease(ObjectId object) {
+    return LeaseFile.read(bucket, keys.of(object))
+        .thenAccept(
+            lease -> {
+              leases.put(object, lease);
+              cache.values().put(object, lease, 256 + 16L * lease.tokens().rangeCount());
+            });
   }
 
   private CompletableFuture<Boolean> load(Part<?> part) {
@@ -97,7 +146,7 @@ final class Loan implements Library {
                 Chunk chunk = new Chunk(part.offset(), part.fetchLength(), Bytes.wrap(bytes));
                 lent.put(part, decode(part, chunk));
                 if (bytes.length > part.length()) {
-                  cache.put(part.object(), chunk, bytes.length);
+                  cache.bytes().put(part.object(), chunk, bytes.length);
                 }
                 return true;
               } catch (DamagedObjectException damage) {
@@ -115,8 +164,10 @@ final class Loan implements Library {
       casualties.add(part.object(), damage);
     }
     casualties.requireSound(part.object());
-    Object value = lent.containsKey(part) ? lent.get(part) : cache.get(part);
-    if (value == null && cache.get(part.object()) instanceof Chunk chunk && chunk.covers(part)) {
+    Object value = lent.containsKey(part) ? lent.get(part) : cache.values().get(part);
+    if (value == null
+        && cache.bytes().get(part.object()) instanceof Chunk chunk
+        && chunk.covers(part)) {
       value = decode(part, chunk);
     }
     if (value == null) {
@@ -130,7 +181,7 @@ final class Loan implements Library {
   private Object decode(Part<?> part, Chunk chunk) {
     Object value = part.decode(keys.of(part.object()), chunk.of(part));
     if (part.weight() > 0) {
-      cache.put(part, value, part.weight());
+      cache.values().put(part, value, part.weight());
     }
     return value;
   }

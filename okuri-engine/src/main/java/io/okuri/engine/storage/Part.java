@@ -1,10 +1,14 @@
 package io.okuri.engine.storage;
 
 import io.okuri.engine.format.ExtentCodec;
+import io.okuri.engine.format.KeyRunCodec;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.KeyIndex;
+import io.okuri.engine.model.KeyRun;
 import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.SeenKey;
 import io.okuri.engine.model.Slot;
 import java.util.List;
 
@@ -33,7 +37,7 @@ sealed interface Part<T> {
 
   /** Roughly the memory that the decoded value takes, or zero if it is not worth caching. */
   default long weight() {
-    return 256 + 10L * length();
+    return 256 + 8L * length();
   }
 
   record Page(Extent.Page page) implements Part<List<Extent>> {
@@ -72,6 +76,77 @@ sealed interface Part<T> {
     @Override
     public List<Slot> decode(String key, Bytes bytes) {
       return SegmentCodec.decodeIndex(key, extent, bytes);
+    }
+  }
+
+  record KeyDirectory(KeyRun run) implements Part<KeyIndex> {
+    @Override
+    public ObjectId object() {
+      return run.object();
+    }
+
+    @Override
+    public int length() {
+      return run.indexSize();
+    }
+
+    @Override
+    public int fetchLength() {
+      return run.size() <= SMALL_OBJECT ? run.size() : length();
+    }
+
+    @Override
+    public KeyIndex decode(String key, Bytes bytes) {
+      return KeyRunCodec.decodeIndex(key, run, bytes);
+    }
+
+    @Override
+    public long weight() {
+      return 256L + length();
+    }
+  }
+
+  record KeyBlock(ObjectId object, KeyIndex.Block block) implements Part<List<SeenKey>> {
+    @Override
+    public int offset() {
+      return block.offset();
+    }
+
+    @Override
+    public int length() {
+      return block.length();
+    }
+
+    @Override
+    public List<SeenKey> decode(String key, Bytes bytes) {
+      return KeyRunCodec.decodeBlock(key, block, bytes);
+    }
+
+    @Override
+    public long weight() {
+      return 4L * length();
+    }
+  }
+
+  record AllKeys(KeyRun run) implements Part<List<SeenKey>> {
+    @Override
+    public ObjectId object() {
+      return run.object();
+    }
+
+    @Override
+    public int length() {
+      return run.size();
+    }
+
+    @Override
+    public List<SeenKey> decode(String key, Bytes bytes) {
+      return KeyRunCodec.decodeAll(key, run, bytes);
+    }
+
+    @Override
+    public long weight() {
+      return 0;
     }
   }
 

@@ -64,14 +64,18 @@ public final class Shelf {
     return bucket.upload(keys.of(object), bytes.shared(), deadline).thenApply(stored -> object);
   }
 
+  public LeaseFile lease(ObjectId lease) {
+    return new LeaseFile(bucket, keys.of(lease));
+  }
+
   public CompletableFuture<Void> delete(List<ObjectId> objects) {
-    objects.forEach(cache::remove);
+    objects.forEach(cache.bytes()::remove);
     return bucket.delete(objects.stream().map(keys::of).toList());
   }
 
   /** Reports damage, and has claims pass over it for a while. */
   public void avoid(Loss loss) {
-    loss.extent().object().ifPresent(cache::remove);
+    loss.extent().object().ifPresent(cache.bytes()::remove);
     casualties.add(loss);
   }
 

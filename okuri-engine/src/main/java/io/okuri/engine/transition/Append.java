@@ -1,51 +1,147 @@
 package io.okuri.engine.transition;
 
+import io.okuri.engine.model.Digest;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Limits;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.SeenKey;
+import io.okuri.engine.model.SeenKeys;
 import io.okuri.engine.model.Summary;
+import io.okuri.engine.model.Window;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 
-/** Adds batches of sends to the log, in order, stopping at the first that cannot go in. */
+/**
+ * Adds batches of sends, in order, stopping at the first that cannot go in. A batch that is due
+ * goes to the log, and a delayed one to a run, except in a FIFO queue, which has only a log.
+ */
 public record Append(long incarnation, List<Batch> batches) implements Transition<Append.Result> {
-  /** Folding keeps a lane to a few pages' worth of extents. This many means that it has stalled. */
-  private static final int MAX_PAGES_OF_EXTENTS = 16;
+  /** How long a target remembers that a moved message has arrived. */
+  private static final Duration MOVE_WINDOW = Duration.ofDays(1);
 
-  /** A segment of {@code count} messages, inline or already uploaded. */
-  public record Batch(long count, Summary summary, Extent.Content content) {}
+  /**
+   * A segment of {@code count} messages, inline or already uploaded.
+   *
+   * @param timed whether they have times of their own, and are in that order. If not, they take the
+   *     delay that the queue has at this commit
+   * @param keys in the order of their calls
+   */
+  public record Batch(
+      int count, Summary summary, Extent.Content content, boolean timed, List<Keyed> keys) {}
+
+  /** The dedup key of the message at one entry of a segment. */
+  public record Keyed(int entry, UUID id, Key key) {}
+
+  /** A dedup key: a user's, or one that makes a move safe to repeat. */
+  public record Key(Digest digest, boolean ofMove) {}
+
+  /**
+   * Where a batch went.
+   *
+   * @param first the position of its first message that is no repeat
+   * @param repeats by entry, the earlier message that had its key
+   */
+  public record Placement(long first, Map<Integer, SeenKey> repeats) {}
 
   /**
    * How far the append got.
    *
-   * @param accepted how many batches, from the first, are in the queue
+   * @param accepted the batches, from the first, that are in the queue
    * @param nextNeedsUpload whether the next was refused as it stands: it is inline and the manifest
    *     has no room, or its upload's epoch has passed
    */
-  public record Result(int accepted, boolean nextNeedsUpload) {}
+  public record Result(List<Placement> accepted, boolean nextNeedsUpload) {}
 
   @Override
   public Result apply(Draft draft) {
     draft.definition().requireLive(incarnation);
-    long objects = draft.lane(Lane.LOG).objectCount();
-    if (objects > (long) MAX_PAGES_OF_EXTENTS * draft.limits().pageExtents()) {
-      throw new NoRoom();
-    }
-    int accepted = 0;
+    List<Placement> accepted = new ArrayList<>();
+    int keys = 0;
     for (Batch batch : batches) {
-      Lane log = draft.lane(Lane.LOG);
-      Extent extent =
-          new Extent(log.end(), log.end() + batch.count(), batch.summary(), batch.content());
-      boolean admitted =
-          extent
-              .object()
-              .map(draft::admits)
-              .orElseGet(
-                  () -> log.inlineBytes() + extent.inlineBytes() <= draft.limits().inlineBytes());
-      if (!admitted) {
+      keys += batch.keys().size();
+      if (keys > draft.limits().recentKeys() || !hasRoom(draft, batch)) {
+        if (accepted.isEmpty()) {
+          throw new NoRoom();
+        }
+        break;
+      }
+      if (!admits(draft, batch.content())) {
         return new Result(accepted, true);
       }
-      draft.put(log.append(extent));
-      accepted++;
+      accepted.add(place(draft, batch));
     }
     return new Result(accepted, false);
+  }
+
+  /** Chores keep the manifest well within these limits. Reaching one means that they lag. */
+  private static boolean hasRoom(Draft draft, Batch batch) {
+    Limits limits = draft.limits();
+    List<Lane> lanes = draft.lanes();
+    Summary summary = summaryOf(draft, batch);
+    SeenKeys seen = batch.keys().isEmpty() ? SeenKeys.NONE : draft.keys().liveAt(draft.now());
+    return lanes.stream().mapToInt(Lane::objectCount).sum() <= limits.objects(lanes.size())
+        && seen.recent().size() + batch.keys().size() <= limits.recentKeys()
+        && seen.runs().size() < Limits.KEY_RUNS
+        && (belongsInLog(draft, summary)
+            || lanes.size() < limits.lanes()
+            || draft.runBefore(summary).isPresent());
+  }
+
+  private static boolean admits(Draft draft, Extent.Content content) {
+    if (content instanceof Extent.Inline inline) {
+      int riding = draft.lanes().stream().mapToInt(Lane::inlineBytes).sum();
+      return riding + inline.segment().length() <= draft.limits().inlineBytes();
+    }
+    return draft.admits(((Extent.Segment) content).object());
+  }
+
+  private static Placement place(Draft draft, Batch batch) {
+    Set<Digest> digests = new LinkedHashSet<>();
+    batch.keys().forEach(keyed -> digests.add(keyed.key().digest()));
+    Map<Digest, SeenKey> seen = Dedup.find(digests, draft);
+    long first = draft.lane(Lane.LOG).end();
+    Map<Integer, SeenKey> repeats = new HashMap<>();
+    List<SeenKey> added = new ArrayList<>();
+    for (Keyed keyed : batch.keys()) {
+      Duration window = keyed.key().ofMove() ? MOVE_WINDOW : draft.settings().dedupWindow();
+      long position = first + Math.max(0, keyed.entry() - repeats.size());
+      SeenKey key =
+          new SeenKey(
+              keyed.key().digest(), keyed.id(), position, Window.lasting(window, draft.now()));
+      SeenKey earlier = seen.putIfAbsent(key.key(), key);
+      if (earlier == null) {
+        added.add(key);
+      } else {
+        repeats.put(keyed.entry(), earlier);
+      }
+    }
+    if (repeats.size() < batch.count()) {
+      Summary summary = summaryOf(draft, batch);
+      Lane lane =
+          belongsInLog(draft, summary)
+              ? draft.lane(Lane.LOG)
+              : draft.runBefore(summary).orElseGet(draft::newRun);
+      Positions omitted = Positions.of(repeats.keySet().stream().mapToLong(entry -> entry));
+      draft.put(lane.append(batch.count(), omitted, summary, batch.content()));
+      draft.remember(draft.keys().plus(added));
+    }
+    return new Placement(first, repeats);
+  }
+
+  private static Summary summaryOf(Draft draft, Batch batch) {
+    return batch.timed()
+        ? batch.summary()
+        : batch.summary().hiddenIn(Window.lasting(draft.settings().delay(), draft.now()));
+  }
+
+  private static boolean belongsInLog(Draft draft, Summary summary) {
+    return draft.settings().fifo() || summary.anyHidden().isEmpty();
   }
 }

@@ -1,77 +1,122 @@
 package io.okuri.engine.transition;
 
 import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Holder;
+import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Settings;
+import io.okuri.engine.model.Slot;
 import io.okuri.engine.model.Traits;
 import io.okuri.engine.model.Window;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** What one claim has taken so far, kept within its count, its bytes and the manifest's room. */
 final class Basket {
+  /** A lease is renewed halfway through its claim, which needs some time. */
+  private static final Duration LEAST_LEASE = Duration.ofSeconds(1);
+
   private final Draft draft;
-  private final Window hidden;
+  private final Duration visibility;
+  private final Holder holder;
   private final ReadBudget budget;
   private final List<Grant> grants = new ArrayList<>();
   private long room;
+  private boolean takesSuspect;
   private boolean outOfBytes;
 
-  Basket(Draft draft, Claim claim) {
+  Basket(Draft draft, Demand demand) {
+    Duration asked = demand.visibility().orElse(draft.settings().visibility());
+    boolean tooShort = demand.worker().isPresent() && asked.compareTo(LEAST_LEASE) < 0;
     this.draft = draft;
-    this.hidden =
-        Window.lasting(
-            claim.visibility().orElse(draft.definition().settings().visibility()), draft.now());
-    this.room = claim.max();
+    this.visibility = tooShort ? LEAST_LEASE : asked;
+    this.holder =
+        new Holder(
+            draft.writer(),
+            demand.worker().map(id -> new ObjectId(ObjectId.Kind.LEASE, draft.epoch(), id)));
     this.budget = new ReadBudget(draft.limits());
+    this.room = demand.max();
+    this.takesSuspect = demand.takesSuspect();
   }
 
   List<Grant> grants() {
     return List.copyOf(grants);
   }
 
-  boolean isFull() {
-    return room == 0 || outOfBytes;
+  long room() {
+    return outOfBytes ? 0 : room;
   }
 
-  boolean hasRoomForNewClaim() {
-    return draft.holds().fits(Positions.of(0), draft.limits().claimBytes());
+  boolean takesFresh() {
+    return room() > 0 && draft.hasRoomForNewClaim();
   }
 
-  /** Claims as many of a hold's {@code positions} as fit, which makes their old receipts stale. */
-  void takeOver(Hold hold, Positions positions) {
-    Positions taken = affordable(hold.lane(), positions);
+  /**
+   * Claims as many of a hold's {@code positions} as fit, from the first, which makes their old
+   * receipts stale.
+   *
+   * <p>One message that kills its process takes all its neighbours' attempts with it. So those
+   * whose claim has expired twice, or that have one attempt left, are suspects, and no receiver has
+   * two.
+   */
+  Positions takeOver(Hold hold, Positions positions) {
+    boolean suspect =
+        hold.status() instanceof Hold.Claimed
+            && (hold.attempts() >= 2 || Settings.exhausts(hold.attempts() + 1, draft.settings()));
+    Positions taken =
+        affordable(hold.lane(), suspect ? positions.take(takesSuspect ? 1 : 0) : positions);
     if (!draft.holds().canSplit(hold, taken, draft.limits().splitBytes())) {
       // The reserve holds single messages only, which any receiver can take over in turn.
       taken = taken.take(1);
     }
-    if (!taken.isEmpty() && draft.holds().canSplit(hold, taken, draft.limits().takeOverBytes())) {
-      draft.holds().remove(hold, taken);
-      grant(hold.lane(), taken, hold.attempts(), hold.group());
+    if (taken.isEmpty() || !draft.holds().canSplit(hold, taken, draft.limits().takeOverBytes())) {
+      return Positions.NONE;
     }
+    draft.holds().remove(hold, taken);
+    grant(hold.lane(), taken, hold.attempts(), hold.group(), suspect);
+    budget.spend(draft.lane(hold.lane()), taken);
+    takesSuspect &= !suspect;
+    return taken;
   }
 
-  /** Claims as many as fit of some fresh positions whose attempts and group are alike. */
-  void takeFresh(long laneId, Positions positions, Traits traits) {
-    Positions taken = affordable(laneId, positions);
-    while (!taken.isEmpty() && !draft.holds().fits(taken, draft.limits().claimBytes())) {
-      taken = taken.take(taken.size() / 2);
+  /** Claims as many as fit of some fresh messages, from the first, and counts them. */
+  long takeFresh(long lane, List<Slot> slots) {
+    Positions affordable = affordable(lane, Positions.of(slots.stream().mapToLong(Slot::position)));
+    draft.unfoldAround(lane, affordable);
+    Map<Traits, Positions.Builder> alike = new LinkedHashMap<>();
+    for (Slot slot : slots.subList(0, (int) affordable.size())) {
+      Traits terms = new Traits(slot.traits().attempts(), Window.NEVER, slot.traits().group());
+      alike.computeIfAbsent(terms, t -> new Positions.Builder()).add(slot.position());
     }
-    if (!taken.isEmpty()) {
-      Lane lane = draft.lane(laneId);
-      draft.put(lane.withFresh(lane.fresh().minus(taken)));
-      grant(laneId, taken, traits.attempts(), traits.group());
-    }
+    Map<Traits, Positions> sets = new LinkedHashMap<>();
+    alike.forEach((terms, positions) -> sets.put(terms, positions.build()));
+    return takeFresh(lane, sets);
   }
 
-  private void grant(long lane, Positions positions, int attemptsBefore, long group) {
-    long token = draft.newToken();
-    int attempt = Math.min(attemptsBefore, Integer.MAX_VALUE - 1) + 1;
-    Hold.Claimed claimed = new Hold.Claimed(token, draft.now());
-    draft.holds().add(new Hold(lane, attempt, group, hidden, claimed), positions);
-    grants.add(new Grant(token, lane, positions, attempt));
-    room -= positions.size();
-    budget.spend(draft.lane(lane), positions);
+  /** Claims affordable fresh positions, with a hold for each set that the manifest has room for. */
+  long takeFresh(long lane, Map<Traits, Positions> sets) {
+    int claimBytes = draft.claimBytes();
+    List<Positions> granted = new ArrayList<>();
+    sets.forEach(
+        (terms, positions) -> {
+          Positions taken = positions;
+          while (!taken.isEmpty() && !draft.holds().fits(taken, claimBytes)) {
+            taken = taken.take(taken.size() / 2);
+          }
+          if (!taken.isEmpty()) {
+            grant(lane, taken, terms.attempts(), terms.group(), false);
+            granted.add(taken);
+          }
+        });
+    Positions all = Positions.union(granted);
+    if (!all.isEmpty()) {
+      draft.put(draft.lane(lane).without(all));
+      budget.spend(draft.lane(lane), all);
+    }
+    return all.size();
   }
 
   /** As many of {@code positions}, from the first, as there is room for. */
@@ -79,5 +124,16 @@ final class Basket {
     Positions affordable = budget.affordable(draft.lane(lane), positions.take(room));
     outOfBytes |= affordable.isEmpty() && !positions.isEmpty();
     return affordable;
+  }
+
+  private void grant(long lane, Positions positions, int before, long group, boolean suspect) {
+    int attempt = Math.min(before, Integer.MAX_VALUE - 2) + 1;
+    Hold.Claimed claimed = new Hold.Claimed(draft.newToken(), holder, draft.now());
+    Hold hold = new Hold(lane, attempt, group, Window.lasting(visibility, draft.now()), claimed);
+    draft.holds().add(hold, positions);
+    grants.add(
+        new Grant(
+            hold, positions, visibility, suspect, Settings.exhausts(attempt, draft.settings())));
+    room -= positions.size();
   }
 }

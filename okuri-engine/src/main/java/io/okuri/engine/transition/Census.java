@@ -1,35 +1,118 @@
 package io.okuri.engine.transition;
 
+import io.okuri.QueueStats;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.ShardState;
+import io.okuri.engine.model.Slot;
+import io.okuri.engine.model.Summary;
+import io.okuri.engine.model.Window;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** Which of a shard's messages are ready, in flight and delayed at one time. */
-public record Census(ShardState state, Instant now) {
+public final class Census {
+  private final ShardState state;
+  private final Instant now;
+  private final Library library;
+  private final Set<Hold> kept;
+
+  public Census(ShardState state, Instant now, Library library) {
+    this.state = state;
+    this.now = now;
+    this.library = library;
+    this.kept = keptAmong(state.holds().keySet(), now, library);
+  }
+
+  /**
+   * The holds that no claim may take: hidden, renewed by a live lease that lists them, or leaving.
+   */
+  static Set<Hold> keptAmong(Collection<Hold> holds, Instant now, Library library) {
+    Set<Hold> kept = new HashSet<>();
+    Library.forEach(
+        holds,
+        hold -> {
+          if (hold.isLeaving()
+              || hold.hidden().contains(now)
+              || hold.lease()
+                  .filter(l -> library.renews(l, hold.status().token(), now))
+                  .isPresent()) {
+            kept.add(hold);
+          }
+        });
+    return kept;
+  }
+
+  public boolean isKept(Hold hold) {
+    return kept.contains(hold);
+  }
 
   public Positions ready(Lane lane) {
-    return lane.fresh().plus(state.held(lane.id(), hold -> !hold.hidden().contains(now)));
+    return due(lane).plus(state.held(lane.id(), hold -> !isKept(hold)));
   }
 
-  public long ready() {
-    return state.lanes().stream().mapToLong(lane -> ready(lane).size()).sum();
+  /** The counts, with no dead letters, and with the age of the message at the front. */
+  public QueueStats stats() {
+    Map<Lane, Positions> ready = new LinkedHashMap<>();
+    Library.forEach(state.lanes(), lane -> ready.put(lane, ready(lane)));
+    long readyCount = ready.values().stream().mapToLong(Positions::size).sum();
+    long inFlight =
+        state.holds().entrySet().stream()
+            .filter(e -> isKept(e.getKey()) && !(e.getKey().status() instanceof Hold.Waiting))
+            .mapToLong(entry -> entry.getValue().size())
+            .sum();
+    List<Duration> ages = new ArrayList<>();
+    Library.forEach(
+        ready.entrySet(),
+        entry ->
+            Reading.of(entry.getKey(), entry.getValue().take(1), library)
+                .found()
+                .forEach(front -> ages.add(ageOf(front))));
+    long delayed = state.size() - readyCount - inFlight;
+    return new QueueStats(readyCount, inFlight, delayed, 0, ages.stream().max(Duration::compareTo));
   }
 
-  public long inFlight() {
-    return hidden(Hold.Claimed.class);
+  private Duration ageOf(Reading.Found found) {
+    Window hidden = found.parcel().traits().hidden();
+    Instant since = hidden.isEmpty() ? found.letter().sentAt() : hidden.end();
+    return since.isAfter(now) ? Duration.ZERO : Duration.between(since, now);
   }
 
-  public long delayed() {
-    return hidden(Hold.Waiting.class);
-  }
+  /** The fresh positions that are due. Those behind damage count, since they are not moving. */
+  private Positions due(Lane lane) {
+    Positions.Builder due = new Positions.Builder();
+    new Scan(library) {
+      @Override
+      Step approach(Summary summary, Positions share) {
+        if (!summary.anyHidden().contains(now)) {
+          due.add(share);
+          return Step.SKIP;
+        }
+        return summary.allHidden().contains(now) ? Step.SKIP : Step.ENTER;
+      }
 
-  private long hidden(Class<? extends Hold.Status> status) {
-    return state.holds().entrySet().stream()
-        .filter(entry -> status.isInstance(entry.getKey().status()))
-        .filter(entry -> entry.getKey().hidden().contains(now))
-        .mapToLong(entry -> entry.getValue().size())
-        .sum();
+      @Override
+      boolean meet(Slot slot) {
+        if (!slot.traits().hidden().contains(now)) {
+          due.add(slot.position());
+        }
+        return true;
+      }
+
+      @Override
+      boolean meetDamage(Summary summary, Positions share) {
+        due.add(share);
+        return true;
+      }
+    }.run(lane, lane.asleep().contains(now) ? Positions.NONE : lane.fresh());
+    return due.build();
   }
 }

@@ -1,5 +1,7 @@
 package io.okuri.engine.transition;
 
+import io.okuri.DamagedObjectException;
+import io.okuri.QueueSettings;
 import io.okuri.engine.model.Definition;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Hold;
@@ -8,12 +10,16 @@ import io.okuri.engine.model.Limits;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.Quarantined;
+import io.okuri.engine.model.SeenKeys;
 import io.okuri.engine.model.ShardState;
+import io.okuri.engine.model.Summary;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** The next state of a shard, while the transitions of one commit are applied to it. */
@@ -21,12 +27,14 @@ public final class Draft {
   private final Library library;
   private final Limits limits;
   private final Instant now;
+  private final long writer;
 
   private final Map<Long, Lane> lanes = new TreeMap<>();
   private final Holds holds;
   private final List<Quarantined> quarantine;
   private final List<ObjectId> dropped = new ArrayList<>();
   private Definition definition;
+  private SeenKeys keys;
   private long epoch;
   private long nextToken;
   private int changes;
@@ -38,10 +46,12 @@ public final class Draft {
    */
   public record Outcome(ShardState state, List<ObjectId> dropped) {}
 
-  public Draft(ShardState base, Library library, Limits limits, Instant now) {
+  public Draft(ShardState base, Library library, Limits limits, Instant now, long writer) {
     this.library = library;
     this.limits = limits;
     this.now = now;
+    this.writer = writer;
+    this.keys = base.keys();
     this.definition = base.definition();
     this.epoch = base.epoch();
     this.nextToken = base.nextToken();
@@ -55,9 +65,16 @@ public final class Draft {
     return changes + holds.changes();
   }
 
-  /** Drops the extents in which everything is settled, and gives the result. */
+  /** Whether the holds have left room for one that is not a take-over. */
+  public boolean hasRoomForNewClaim() {
+    return holds.fits(Positions.of(0), claimBytes());
+  }
+
+  /** Drops what is settled or has expired, and gives the result. */
   public Outcome finish() {
+    remember(keys.liveAt(now));
     ShardState untidy = state();
+    Set<Long> written = Lane.successors(untidy.lanes());
     for (Lane lane : untidy.lanes()) {
       Positions unsettled = untidy.unsettled(lane);
       List<Extent> kept = new ArrayList<>();
@@ -68,14 +85,18 @@ public final class Draft {
           kept.add(extent);
         }
       }
-      lanes.put(lane.id(), lane.withExtents(kept));
+      if (kept.isEmpty() && lane.id() != Lane.LOG && !written.contains(lane.id())) {
+        lanes.remove(lane.id());
+      } else {
+        lanes.put(lane.id(), lane.withExtents(kept));
+      }
     }
     dropped.removeIf(untidy::isQuarantined);
     return new Outcome(state(), List.copyOf(dropped));
   }
 
   ShardState state() {
-    return new ShardState(definition, epoch, nextToken, lanes(), holds.asMap(), quarantine);
+    return new ShardState(definition, epoch, nextToken, lanes(), holds.asMap(), keys, quarantine);
   }
 
   Library library() {
@@ -92,6 +113,15 @@ public final class Draft {
 
   Definition definition() {
     return definition;
+  }
+
+  QueueSettings settings() {
+    return definition.settings();
+  }
+
+  /** Who is making this commit. */
+  long writer() {
+    return writer;
   }
 
   void define(Definition next) {
@@ -113,6 +143,10 @@ public final class Draft {
     return upload.epoch() >= epoch - 1;
   }
 
+  long nextToken() {
+    return nextToken;
+  }
+
   long newToken() {
     changes++;
     return nextToken++;
@@ -120,6 +154,33 @@ public final class Draft {
 
   Holds holds() {
     return holds;
+  }
+
+  Set<Hold> keptHolds() {
+    return Census.keptAmong(holds.asMap().keySet(), now, library);
+  }
+
+  /** What holds may fill. Blocked FIFO groups leave gaps in the log, which share this room. */
+  int claimBytes() {
+    long left = limits.claimBytes() - Holds.gapBytes(lane(Lane.LOG).fresh());
+    return (int) Math.max(left, limits.claimBytes() / 8);
+  }
+
+  SeenKeys keys() {
+    return keys;
+  }
+
+  void remember(SeenKeys next) {
+    keys.runs().stream()
+        .filter(run -> !next.runs().contains(run))
+        .forEach(run -> drop(run.object()));
+    changes += next.equals(keys) ? 0 : 1;
+    keys = next;
+  }
+
+  /** Has an object deleted after this commit, which no longer names it. */
+  void drop(ObjectId object) {
+    dropped.add(object);
   }
 
   List<Lane> lanes() {
@@ -139,12 +200,39 @@ public final class Draft {
     changes++;
   }
 
-  /** Brings the extents of the page at {@code index} back into the manifest. */
-  void unfold(long laneId, int index) {
-    Lane lane = lane(laneId);
-    Extent page = lane.extents().get(index);
-    put(lane.splice(index, index + 1, library.page(page)));
-    page.object().ifPresent(dropped::add);
+  /** An empty run, which the caller adds to and puts. */
+  Lane newRun() {
+    return Lane.empty(newToken());
+  }
+
+  /** The run, if there is one, that best stays in order with these messages added to it. */
+  Optional<Lane> runBefore(Summary added) {
+    return Lane.idleRuns(lanes()).stream()
+        .filter(run -> run.lastDue() <= added.allHidden().until())
+        .max(Comparator.comparingLong(Lane::lastDue));
+  }
+
+  /**
+   * Brings back into the manifest the extents of the pages that hold some positions, so that each
+   * segment can be dropped once it is settled. Stops at a damaged page, and gives its span.
+   */
+  Positions unfoldAround(long laneId, Positions positions) {
+    int index = 0;
+    while (index < lane(laneId).extents().size()) {
+      Lane lane = lane(laneId);
+      Extent extent = lane.extents().get(index);
+      if (extent.level() == 0 || extent.share(positions).isEmpty()) {
+        index++;
+        continue;
+      }
+      try {
+        put(lane.splice(index, index + 1, library.page(extent)));
+      } catch (DamagedObjectException reportedByTheLibrary) {
+        return extent.span();
+      }
+      extent.object().ifPresent(this::drop);
+    }
+    return Positions.NONE;
   }
 
   /** Settles positions, whatever their standing, and counts those that were not settled yet. */
@@ -152,11 +240,12 @@ public final class Draft {
     Lane lane = lane(laneId);
     Positions fresh = lane.fresh().intersect(positions);
     if (!fresh.isEmpty()) {
-      put(lane.withFresh(lane.fresh().minus(fresh)));
+      put(lane.without(fresh));
     }
     long count = fresh.size();
     for (Hold hold : holds.matching(hold -> hold.lane() == laneId)) {
-      Positions held = holds.positionsOf(hold).intersect(positions);
+      Positions all = holds.positionsOf(hold);
+      Positions held = all.intersect(positions.within(all.first(), all.end()));
       holds.remove(hold, held);
       count += held.size();
     }

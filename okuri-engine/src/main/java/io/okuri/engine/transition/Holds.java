@@ -1,8 +1,12 @@
 package io.okuri.engine.transition;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.okuri.QueueName;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.Ticket;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -13,9 +17,9 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /** A draft's holds, with a running count of the room that they take in the manifest. */
-final class Holds {
-  /** At least what the terms of a hold, and the start of its positions, take when encoded. */
-  static final int ENTRY_BYTES = 64;
+public final class Holds {
+  /** At least what the terms of a hold, its holder and the start of its positions take encoded. */
+  private static final int ENTRY_BYTES = 80;
 
   private final Map<Hold, Positions> entries = new LinkedHashMap<>();
   private final Map<Long, Set<Hold>> byToken = new HashMap<>();
@@ -31,13 +35,29 @@ final class Holds {
    * What an entry is charged: enough for any subset of its positions, so that acks in any order
    * never make it outgrow its charge.
    */
-  static long charge(Positions positions) {
+  private static long charge(Positions positions) {
     if (positions.isEmpty()) {
       return 0;
     }
     long span = positions.end() - positions.first();
     int bytesPerRange = 2 + (Long.SIZE - Long.numberOfLeadingZeros(span)) / 7;
     return ENTRY_BYTES + Math.min(span / 8, positions.size() * bytesPerRange);
+  }
+
+  public static long charge(Hold hold, Positions positions) {
+    if (positions.isEmpty() || !(hold.status() instanceof Hold.Leaving leaving)) {
+      return charge(positions);
+    }
+    int error = leaving.error().map(text -> text.getBytes(UTF_8).length).orElse(0);
+    return charge(positions) + QueueName.MAX_LENGTH + error;
+  }
+
+  /** About what the gaps in a fresh set take when encoded. */
+  static long gapBytes(Positions fresh) {
+    Positions ragged = fresh.withoutLastRange();
+    return ragged.isEmpty()
+        ? 0
+        : Math.min((ragged.end() - ragged.first()) / 8, 4L * ragged.rangeCount());
   }
 
   /** Whether one more entry, of these positions, keeps all holds within {@code budget}. */
@@ -53,10 +73,10 @@ final class Holds {
   /** As {@link #canSplit}, for terms that other positions may be on already. */
   boolean canMove(Hold from, Hold to, Positions part, int budget) {
     long growth =
-        charge(positionsOf(to).plus(part))
-            - charge(positionsOf(to))
-            + charge(positionsOf(from).minus(part))
-            - charge(positionsOf(from));
+        charge(to, positionsOf(to).plus(part))
+            - charge(to, positionsOf(to))
+            + charge(from, positionsOf(from).minus(part))
+            - charge(from, positionsOf(from));
     return growth <= 0 || bytes + growth <= budget;
   }
 
@@ -72,6 +92,18 @@ final class Holds {
 
   List<Hold> matching(Predicate<Hold> kind) {
     return entries.keySet().stream().filter(kind).toList();
+  }
+
+  List<Hold> oldestFirst(Predicate<Hold> kind) {
+    return oldestFirst(matching(kind));
+  }
+
+  /** Those of some holds that still have positions, in order of their first. */
+  List<Hold> oldestFirst(List<Hold> holds) {
+    return holds.stream()
+        .filter(entries::containsKey)
+        .sorted(Comparator.comparingLong(hold -> positionsOf(hold).first()))
+        .toList();
   }
 
   Positions positionsOf(Hold hold) {
@@ -107,7 +139,7 @@ final class Holds {
       return;
     }
     changes++;
-    bytes += charge(positions) - charge(before);
+    bytes += charge(hold, positions) - charge(hold, before);
     if (positions.isEmpty()) {
       entries.remove(hold);
     } else {

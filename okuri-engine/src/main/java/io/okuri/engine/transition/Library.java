@@ -2,14 +2,19 @@ package io.okuri.engine.transition;
 
 import io.okuri.DamagedObjectException;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.KeyIndex;
+import io.okuri.engine.model.KeyRun;
+import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Parcel;
+import io.okuri.engine.model.SeenKey;
 import io.okuri.engine.model.Slot;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * The immutable objects that a manifest names.
+ * The objects that a manifest names.
  *
  * <p>No method blocks. One whose object is not in memory throws {@link NotLoaded}, and whoever runs
  * the function loads it and starts again. One whose object is damaged, or is missing though the
@@ -24,6 +29,18 @@ public interface Library {
 
   /** Makes a span of a segment's records available, from one slot to another. */
   Records records(Extent segment, Slot first, Slot last);
+
+  KeyIndex keyIndex(KeyRun run);
+
+  List<SeenKey> keyBlock(KeyRun run, KeyIndex.Block block);
+
+  List<SeenKey> keys(KeyRun run);
+
+  /**
+   * Whether a lease is live and lists a token. A lease is the one object here that changes, so a no
+   * comes from a new read. An old yes can only make a take-over late.
+   */
+  boolean renews(ObjectId lease, long token, Instant now);
 
   /** The key to blame for damage to an extent. */
   String keyOf(Extent extent);

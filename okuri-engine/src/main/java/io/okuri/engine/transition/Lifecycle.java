@@ -1,11 +1,10 @@
 package io.okuri.engine.transition;
 
-import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.engine.model.Definition;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.Settings;
+import io.okuri.engine.model.SeenKeys;
 import java.util.function.UnaryOperator;
 
 /** The transitions of a queue as a whole. Each gives the definition that it leaves. */
@@ -13,12 +12,34 @@ public final class Lifecycle {
   private Lifecycle() {}
 
   /** Creates the queue if its name is free. */
-  public static Transition<Definition> create(QueueOptions options) {
+  public static Transition<Definition> create(QueueSettings settings) {
+    return draft -> {
+      if (draft.definition().phase() == Definition.Phase.DELETED) {
+        draft.define(draft.definition().createdWith(settings));
+      }
+      return draft.definition();
+    };
+  }
+
+  /** Gives a shard the root's definition, unless it has a later one. */
+  public static Transition<Definition> adopt(Definition root) {
     return draft -> {
       Definition old = draft.definition();
-      if (old.phase() == Definition.Phase.DELETED) {
-        QueueSettings settings = Settings.apply(options, Settings.DEFAULTS);
-        draft.define(new Definition(Definition.Phase.LIVE, old.incarnation() + 1, settings));
+      if (root.revision() > old.revision()) {
+        if (!root.is(Definition.Phase.LIVE, old.incarnation())) {
+          wipe(draft);
+        }
+        draft.define(root.spread());
+      }
+      return draft.definition();
+    };
+  }
+
+  /** Notes in the root that every shard has a revision. */
+  public static Transition<Definition> finishSpreading(long revision) {
+    return draft -> {
+      if (draft.definition().revision() == revision) {
+        draft.define(draft.definition().spread());
       }
       return draft.definition();
     };
@@ -47,7 +68,7 @@ public final class Lifecycle {
     return draft -> {
       if (!draft.definition().is(Definition.Phase.DELETING, incarnation)) {
         draft.definition().requireLive(incarnation);
-        discardAll(draft);
+        wipe(draft);
         draft.define(draft.definition().in(Definition.Phase.DELETING));
       }
       return draft.definition();
@@ -75,6 +96,11 @@ public final class Lifecycle {
       }
       return draft.definition();
     };
+  }
+
+  private static void wipe(Draft draft) {
+    discardAll(draft);
+    draft.remember(SeenKeys.NONE);
   }
 
   private static long discardAll(Draft draft) {

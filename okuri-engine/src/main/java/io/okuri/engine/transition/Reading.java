@@ -1,8 +1,10 @@
 package io.okuri.engine.transition;
 
 import io.okuri.DamagedObjectException;
+import io.okuri.engine.format.RecordCodec;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Letter;
 import io.okuri.engine.model.Parcel;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.Slot;
@@ -17,7 +19,11 @@ import java.util.stream.Collectors;
 /** The verified records at some positions of a lane, and the damage met on the way to them. */
 public record Reading(List<Found> found, List<Loss> losses) {
   /** A message's record, with the key of the object that it came from. */
-  public record Found(long position, Parcel parcel, String key) {}
+  public record Found(long position, Parcel parcel, String key) {
+    public Letter letter() {
+      return RecordCodec.decode(key, parcel.record());
+    }
+  }
 
   /** Reads in order of position. Positions that are no longer stored are passed over. */
   public static Reading of(Lane lane, Positions positions, Library library) {
@@ -36,8 +42,7 @@ public record Reading(List<Found> found, List<Loss> losses) {
             read(segment, piece.positions(), library, found)
                 .ifPresent(bad -> losses.add(new Loss(lane, segment, bad.positions, bad.cause)));
           } catch (DamagedObjectException damage) {
-            Positions all = Positions.range(segment.first(), segment.end());
-            losses.add(new Loss(lane, segment, all, damage));
+            losses.add(new Loss(lane, segment, segment.span(), damage));
           }
         });
     return new Reading(found, losses);

@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Acks, nacks, releases or extends deliveries. A receipt is valid by its token, never by time. */
+/**
+ * Acks, nacks, buries, releases or extends deliveries. A receipt is valid by its token, never by
+ * time.
+ */
 public record Settle(long incarnation, List<Ticket> tickets, Verdict verdict)
     implements Transition<List<Settlement>> {
 
@@ -23,8 +26,15 @@ public record Settle(long incarnation, List<Ticket> tickets, Verdict verdict)
   /** The message is finished with. */
   public record Ack() implements Verdict {}
 
-  /** The attempt failed. The message is offered again after the delay. */
-  public record Nack(Duration delay) implements Verdict {}
+  /** The attempt failed. The message is offered again after the delay, unless it was the last. */
+  public record Nack(Duration delay, String error) implements Verdict {
+    public Nack(Duration delay) {
+      this(delay, "it was nacked");
+    }
+  }
+
+  /** No attempt can succeed. The message becomes a dead letter. */
+  public record Bury(String error) implements Verdict {}
 
   /** No attempt was made, so none is spent. The message is offered again after the delay. */
   public record Release(Duration delay) implements Verdict {}
@@ -57,7 +67,11 @@ public record Settle(long incarnation, List<Ticket> tickets, Verdict verdict)
   }
 
   private void settle(Draft draft, Hold hold, Positions positions) {
-    if (verdict instanceof Nack nack) {
+    if (verdict instanceof Bury bury) {
+      bury(draft, hold, positions, bury.error());
+    } else if (verdict instanceof Nack nack && Departure.isExhausted(draft, hold)) {
+      bury(draft, hold, positions, nack.error());
+    } else if (verdict instanceof Nack nack) {
       giveBack(draft, hold, positions, hold.attempts(), nack.delay());
     } else if (verdict instanceof Release release) {
       giveBack(draft, hold, positions, hold.attempts() - 1, release.delay());
@@ -65,6 +79,12 @@ public record Settle(long incarnation, List<Ticket> tickets, Verdict verdict)
       extend(draft, hold, positions, Window.lasting(extend.visibility(), draft.now()));
     } else {
       draft.holds().remove(hold, positions);
+    }
+  }
+
+  private static void bury(Draft draft, Hold hold, Positions positions, String error) {
+    if (!Departure.bury(draft, hold, positions, error)) {
+      throw new NoRoom();
     }
   }
 

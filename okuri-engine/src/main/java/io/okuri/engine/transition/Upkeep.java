@@ -2,10 +2,17 @@ package io.okuri.engine.transition;
 
 import io.okuri.Damage;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.KeyRun;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Quarantined;
+import io.okuri.engine.model.SeenKey;
+import io.okuri.engine.model.SeenKeys;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The transitions that change how messages are stored, not which there are. Each was planned on an
@@ -14,18 +21,36 @@ import java.util.List;
 public final class Upkeep {
   private Upkeep() {}
 
-  /** Replaces inline extents of the log with the segment that was made of them. */
-  public static Transition<Boolean> seal(Extent sealed) {
+  /** Replaces neighbouring segments with one that holds their unsettled messages, in place. */
+  public static Transition<Boolean> compact(long laneId, List<Extent> originals, Extent compact) {
     return draft -> {
-      Lane log = draft.lane(Lane.LOG);
-      List<Extent> covered =
-          log.extents().stream()
-              .filter(extent -> extent.first() < sealed.end() && sealed.first() < extent.end())
-              .toList();
+      Lane lane = draft.findLane(laneId).orElse(Lane.empty(laneId));
       // Some may have been settled and dropped since, which does no harm.
-      return !covered.isEmpty()
-          && covered.stream().allMatch(extent -> extent.content() instanceof Extent.Inline)
-          && replace(draft, log, covered, sealed);
+      List<Extent> covered = Walk.overlapping(lane.extents(), compact.span());
+      boolean applies =
+          !covered.isEmpty()
+              && originals.containsAll(covered)
+              && replace(draft, lane, covered, compact);
+      if (applies) {
+        covered.forEach(extent -> extent.object().ifPresent(draft::drop));
+      }
+      return applies;
+    };
+  }
+
+  /** Replaces some dedup keys and runs of them with the run that was made of those. */
+  public static Transition<Boolean> spill(SeenKeys spilled, KeyRun run) {
+    Set<SeenKey> keys = new HashSet<>(spilled.recent());
+    return draft -> {
+      SeenKeys old = draft.keys();
+      List<SeenKey> recent = old.recent().stream().filter(key -> !keys.contains(key)).toList();
+      // If none is left, another node was quicker, or the queue has been deleted.
+      if (recent.size() == old.recent().size() || !draft.admits(run.object())) {
+        return false;
+      }
+      Stream<KeyRun> others = old.runs().stream().filter(other -> !spilled.runs().contains(other));
+      draft.remember(new SeenKeys(recent, Stream.concat(others, Stream.of(run)).toList()));
+      return true;
     };
   }
 
@@ -58,6 +83,19 @@ public final class Upkeep {
         loss.extent().object().ifPresent(id -> draft.quarantine(new Quarantined(id, messages)));
       }
       return new Damage(loss.cause().key(), loss.cause().problem(), messages);
+    };
+  }
+
+  /** Forgets a damaged run's dedup keys, and keeps the object for a person. */
+  public static Transition<Damage> quarantine(long incarnation, KeyRun run, Damage damage) {
+    return draft -> {
+      draft.definition().requireLive(incarnation);
+      List<KeyRun> runs = new ArrayList<>(draft.keys().runs());
+      if (runs.remove(run)) {
+        draft.remember(new SeenKeys(draft.keys().recent(), runs));
+        draft.quarantine(new Quarantined(run.object(), 0));
+      }
+      return damage;
     };
   }
 

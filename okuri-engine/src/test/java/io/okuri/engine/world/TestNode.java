@@ -12,6 +12,7 @@ import io.okuri.engine.port.Moment;
 import io.okuri.engine.port.Ports;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.worker.Foreman;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -103,6 +104,10 @@ public final class TestNode implements Loop {
 
   <T> CompletableFuture<T> call(Supplier<CompletableFuture<T>> operation) {
     return node.call(operation);
+  }
+
+  CompletableFuture<Void> employ(Foreman foreman) {
+    return node.employ(foreman::start, foreman::stop);
   }
 
   private TestQueue wrap(OpenQueue queue) {

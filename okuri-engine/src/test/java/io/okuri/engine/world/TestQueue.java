@@ -2,13 +2,16 @@ package io.okuri.engine.world;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.okuri.Finding;
 import io.okuri.Message;
+import io.okuri.QueueOptions;
+import io.okuri.QueueSettings;
 import io.okuri.QueueStats;
 import io.okuri.QueuedMessage;
 import io.okuri.ReceiveOptions;
+import io.okuri.RedriveOptions;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
-import io.okuri.engine.model.Settings;
 import io.okuri.engine.model.Ticket;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.OpenQueue;
@@ -19,9 +22,11 @@ import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -134,6 +139,24 @@ public record TestQueue(World world, TestNode node, OpenQueue queue) {
     return operate(Operator::stats);
   }
 
+  public TestWorker worker(Function<Claimed, TestWorker.Act> script) {
+    return new TestWorker(this, script);
+  }
+
+  public QueueSettings configure(QueueOptions options) {
+    return operate(operator -> operator.configure(options));
+  }
+
+  public long redrive(RedriveOptions options) {
+    return operate(operator -> operator.redrive(options));
+  }
+
+  /** The first finding on each subject. */
+  public Map<String, String> status() {
+    return operate(Operator::status).stream()
+        .collect(Collectors.toMap(Finding::subject, Finding::detail, (first, later) -> first));
+  }
+
   public long gc() {
     return operate(Operator::gc);
   }
@@ -143,7 +166,7 @@ public record TestQueue(World world, TestNode node, OpenQueue queue) {
   }
 
   public void setPaused(boolean paused) {
-    operate(operator -> operator.configure(settings -> Settings.paused(paused, settings)));
+    operate(operator -> operator.setPaused(paused));
   }
 
   public <T> T operate(Function<Operator, CompletableFuture<T>> call) {

@@ -27,7 +27,7 @@ import java.util.function.BooleanSupplier;
 /** A bucket and any number of real nodes, on one thread, in virtual time, from one seed. */
 public final class World {
   /** Limits so small that sealing, paging and eviction happen within a few messages. */
-  public static final Limits TINY = new Limits(1024, 8, 512, 2, 4096, 4);
+  public static final Limits TINY = new Limits(1024, 8, 4, 512, 2, 2, 5120, 4);
 
   public static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
 

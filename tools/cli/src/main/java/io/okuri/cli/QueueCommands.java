@@ -63,8 +63,7 @@ final class QueueCommands {
     public void run(Context context) {
       QueueOptions options = settings.toOptions();
       QueueAdmin admin = context.queue(name).admin();
-      QueueSettings now =
-          options.visibility().isPresent() ? admin.configure(options) : admin.settings();
+      QueueSettings now = admin.configure(options);
       context.out().line("Queue " + name + ": " + describe(now));
     }
   }

@@ -19,6 +19,7 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -70,7 +71,8 @@ final class SendPipelineTest {
           return commit.thenCompose(
               done ->
                   failure == null
-                      ? CompletableFuture.completedFuture(new SendResult(UUID.randomUUID()))
+                      ? CompletableFuture.completedFuture(
+                          new SendResult(UUID.randomUUID(), false, OptionalLong.empty()))
                       : CompletableFuture.failedFuture(failure));
         };
     MessageQueue queue =

@@ -1,0 +1,56 @@
+package io.okuri;
+
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link Worker} does with a {@link Job}, or with a list of them.
+ *
+ * <table>
+ *   <caption>What becomes of the message</caption>
+ *   <tr><th>The handler<th>The message is
+ *   <tr><td>returns<td>acked
+ *   <tr><td>returns a future<td>settled as the future turns out
+ *   <tr><td>throws {@link RetryLaterException}<td>offered again, with no attempt spent
+ *   <tr><td>throws {@link PermanentFailureException}<td>dead-lettered now
+ *   <tr><td>throws anything else<td>retried with backoff, and dead-lettered after its last attempt
+ * </table>
+ *
+ * <p>A message can be delivered more than once, so a handler must be idempotent.
+ *
+ * @param <T> {@code Job} or {@code List<Job>}
+ */
+@FunctionalInterface
+public interface Handler<T> {
+  /** Does the work. */
+  void handle(T work) throws Exception;
+
+  /**
+   * A handler that returns something. A {@link CompletionStage} or a {@link Future} is awaited, and
+   * any other value is ignored.
+   *
+   * <p>Java takes a lambda without braces to be of this kind, so a future cannot be dropped by
+   * mistake and its message acked too soon. To call a {@code void} method, write {@code job -> {
+   * email(job); }} or {@code this::email}.
+   *
+   * @param <T> {@code Job} or {@code List<Job>}
+   */
+  @FunctionalInterface
+  interface Returning<T> extends Handler<T> {
+    /** Does the work, or starts it. */
+    @Nullable Object start(T work) throws Exception;
+
+    /** Starts the work and waits for it. A worker awaits a stage without holding a thread. */
+    @Override
+    @SuppressWarnings("FunctionalInterfaceMethodChanged") // Being a subtype is what picks this one.
+    default void handle(T work) throws Exception {
+      Object result = start(work);
+      if (result instanceof CompletionStage<?> stage) {
+        stage.toCompletableFuture().get();
+      } else if (result instanceof Future<?> future) {
+        future.get();
+      }
+    }
+  }
+}

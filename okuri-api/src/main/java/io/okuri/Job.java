@@ -1,0 +1,21 @@
+package io.okuri;
+
+/** A message that a {@link Worker} has given to its handler. The worker settles it. */
+public interface Job extends QueuedMessage {
+  /**
+   * Whether the work is no longer wanted: the lease was lost, the maximum run time has passed, or a
+   * shutdown has run out of time. What the handler then does settles nothing. Its thread is
+   * interrupted too, once all the jobs that it was given are cancelled.
+   */
+  boolean isCancelled();
+
+  /** Runs an action when the job is cancelled, or at once if it has been. It must be quick. */
+  void onCancel(Runnable action);
+
+  /**
+   * Settles this job as if the handler had thrown {@code reason}, whatever the handler goes on to
+   * do. This is how a batch handler fails some jobs and not others. In a FIFO queue the later jobs
+   * of the same group are then offered again, so the handler should skip them.
+   */
+  void fail(Throwable reason);
+}

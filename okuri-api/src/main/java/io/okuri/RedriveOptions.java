@@ -1,0 +1,63 @@
+package io.okuri;
+
+import java.util.Collection;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * Which messages {@link QueueAdmin#redrive} moves, where to and how fast. Immutable.
+ *
+ * <pre>{@code
+ * deadLetters.admin().redrive(RedriveOptions.toSource().withRate(100))
+ * }</pre>
+ */
+public final class RedriveOptions {
+  private final Optional<QueueName> target;
+  private final Optional<Set<UUID>> ids;
+  private final OptionalInt rate;
+
+  private RedriveOptions(Optional<QueueName> target, Optional<Set<UUID>> ids, OptionalInt rate) {
+    this.target = target;
+    this.ids = ids;
+    this.rate = rate;
+  }
+
+  /** Returns each dead letter to the queue in which it failed. */
+  public static RedriveOptions toSource() {
+    return new RedriveOptions(Optional.empty(), Optional.empty(), OptionalInt.empty());
+  }
+
+  /** Moves every ready message, and every one whose move is stuck, to a queue that exists. */
+  public static RedriveOptions to(String queue) {
+    return new RedriveOptions(
+        Optional.of(new QueueName(queue)), Optional.empty(), OptionalInt.empty());
+  }
+
+  /** Moves only the messages with these ids. */
+  public RedriveOptions withIds(Collection<UUID> ids) {
+    return new RedriveOptions(target, Optional.of(Set.copyOf(ids)), rate);
+  }
+
+  /** Moves no more than this many messages a second. By default there is no limit. */
+  public RedriveOptions withRate(int perSecond) {
+    Checks.within("the rate", perSecond, 1, 1_000_000);
+    return new RedriveOptions(target, ids, OptionalInt.of(perSecond));
+  }
+
+  /** Where messages go, unless each goes to its source. */
+  public Optional<QueueName> target() {
+    return target;
+  }
+
+  /** See {@link #withIds}. */
+  public Optional<Set<UUID>> ids() {
+    return ids;
+  }
+
+  /** See {@link #withRate}. */
+  public OptionalInt rate() {
+    return rate;
+  }
+}

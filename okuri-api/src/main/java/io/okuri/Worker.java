@@ -1,0 +1,71 @@
+package io.okuri;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/**
+ * Receives messages, runs a {@link Handler} on each, and settles them. It renews their leases while
+ * they run, and rides out faults of the store. Closing its node stops it.
+ *
+ * <pre>{@code
+ * invoices.worker(this::email).concurrency(16).run();
+ * }</pre>
+ */
+public interface Worker extends AutoCloseable {
+  /**
+   * Begins a graceful stop, and returns at once. The worker stops claiming, gives back what it has
+   * not started, waits up to the {@linkplain Builder#shutdownTimeout shutdown timeout} for the
+   * rest, cancels and nacks what is still running, and commits its acks. A handler may call this.
+   */
+  void stop();
+
+  /**
+   * Completes when the worker has stopped. It fails if the worker could not go on, because the
+   * queue was deleted or the store is unsafe, or if its last acks could not be committed.
+   */
+  CompletableFuture<Void> stopped();
+
+  /** Calls {@link #stop}, and waits until the worker has stopped. */
+  @Override
+  void close();
+
+  /** Sets a worker up. Each method refuses a bad value at once. It can start any number. */
+  interface Builder {
+    /** How many calls of the handler may be unfinished at once: 1 by default. */
+    Builder concurrency(int concurrency);
+
+    /**
+     * The wait before a retry: {@code first} after one failed attempt, doubling up to {@code cap},
+     * less a random part of up to half. The defaults are 1 second and 15 minutes.
+     */
+    Builder backoff(Duration first, Duration cap);
+
+    /** When a job is cancelled and its attempt counts as failed: after 12 hours by default. */
+    Builder maxRunTime(Duration limit);
+
+    /** How long a {@linkplain Worker#stop stop} waits for running jobs: 25 seconds by default. */
+    Builder shutdownTimeout(Duration timeout);
+
+    /** Runs the handler on this executor, which is never shut down, and not on okuri's threads. */
+    Builder executor(Executor executor);
+
+    /** Stops once the queue has nothing ready, in flight or delayed. */
+    Builder untilEmpty();
+
+    /**
+     * Stops once its own work is settled and there is nothing that it could receive just now. With
+     * a manual {@linkplain OkuriOptions#withClock clock}, this steps a test through retries.
+     */
+    Builder untilIdle();
+
+    /** Starts a worker in the background. Its threads do not keep the JVM alive. */
+    Worker start();
+
+    /**
+     * Starts a worker and waits until it has stopped. An interrupt stops it gracefully, and leaves
+     * the thread's interrupt flag set.
+     */
+    void run();
+  }
+}

@@ -1,0 +1,45 @@
+package io.okuri.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.Job;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.shard.StoredMessage;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** A job as its handler sees it, from any thread. */
+final class EmbeddedJob extends StoredMessage implements Job {
+  private final CompletableFuture<Void> cancelled = new CompletableFuture<>();
+  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+  EmbeddedJob(Claimed message) {
+    super(message);
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return cancelled.isDone();
+  }
+
+  @Override
+  public void onCancel(Runnable action) {
+    Futures.whenOver(cancelled, requireNonNull(action));
+  }
+
+  @Override
+  public void fail(Throwable reason) {
+    failure.compareAndSet(null, requireNonNull(reason));
+  }
+
+  void cancel() {
+    cancelled.complete(null);
+  }
+
+  Optional<Throwable> failure() {
+    return Optional.ofNullable(failure.get());
+  }
+}

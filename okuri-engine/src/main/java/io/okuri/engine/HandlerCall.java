@@ -1,0 +1,126 @@
+package io.okuri.engine;
+
+import io.okuri.Handler;
+import io.okuri.Job;
+import io.okuri.RetryLaterException;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.worker.Runner;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of the application's handler: made on a thread of the executor, and reported on the
+ * loop.
+ */
+final class HandlerCall implements Runner.Run {
+  /** How long a message waits when the application's executor has refused it. */
+  private static final Duration EXECUTOR_REST = Duration.ofSeconds(1);
+
+  private final Bridge bridge;
+  private final Handler.Returning<List<Job>> handler;
+  private final List<EmbeddedJob> jobs;
+  private final CompletableFuture<List<Optional<Throwable>>> outcomes = new CompletableFuture<>();
+
+  /** The thread that is in the handler. Guarded by this. */
+  private @Nullable Thread thread;
+
+  HandlerCall(Bridge bridge, Handler.Returning<List<Job>> handler, List<Claimed> messages) {
+    this.bridge = bridge;
+    this.handler = handler;
+    this.jobs = messages.stream().map(EmbeddedJob::new).toList();
+  }
+
+  @Override
+  public CompletableFuture<List<Optional<Throwable>>> outcomes() {
+    return outcomes;
+  }
+
+  @Override
+  public void cancel(int index) {
+    bridge.callBack(
+        () -> {
+          jobs.get(index).cancel();
+          interruptIfUnwanted();
+        });
+  }
+
+  /** Says false if the executor has refused, in which case the messages go back untried. */
+  boolean runOn(Executor executor) {
+    try {
+      executor.execute(this::run);
+      return true;
+    } catch (RejectedExecutionException e) {
+      end(new RetryLaterException(EXECUTOR_REST));
+      return false;
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void run() {
+    try {
+      if (callHandler() instanceof CompletionStage<?> stage) {
+        stage.whenComplete((value, failure) -> end(failure));
+      } else {
+        end(null);
+      }
+    } catch (Throwable failure) {
+      end(failure);
+    }
+  }
+
+  private @Nullable Object callHandler() throws Exception {
+    synchronized (this) {
+      if (isUnwanted()) {
+        return null;
+      }
+      thread = Thread.currentThread();
+    }
+    try {
+      Object result = handler.start(Collections.unmodifiableList(jobs));
+      if (result instanceof Future<?> future && !(result instanceof CompletionStage)) {
+        future.get();
+      }
+      return result;
+    } finally {
+      synchronized (this) {
+        thread = null;
+        if (isUnwanted()) {
+          Thread.interrupted(); // It was meant for this call, not for the thread's next.
+        }
+      }
+    }
+  }
+
+  private synchronized void interruptIfUnwanted() {
+    if (thread != null && isUnwanted()) {
+      thread.interrupt();
+    }
+  }
+
+  private boolean isUnwanted() {
+    return jobs.stream().allMatch(Job::isCancelled);
+  }
+
+  private void end(@Nullable Throwable failure) {
+    Optional<Throwable> shared = Optional.ofNullable(failure).map(HandlerCall::unwrap);
+    List<Optional<Throwable>> each =
+        jobs.stream().map(job -> job.failure().or(() -> shared)).toList();
+    bridge.post(() -> outcomes.complete(each));
+  }
+
+  private static Throwable unwrap(Throwable failure) {
+    boolean wrapper =
+        failure instanceof CompletionException || failure instanceof ExecutionException;
+    return wrapper && failure.getCause() != null ? unwrap(failure.getCause()) : failure;
+  }
+}

@@ -1,0 +1,109 @@
+package io.okuri.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.Handler;
+import io.okuri.Job;
+import io.okuri.QueueSettings;
+import io.okuri.ReceiveOptions;
+import io.okuri.Worker;
+import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.worker.Backoff;
+import io.okuri.engine.worker.WorkerSettings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+
+/** Gathers and checks a worker's settings. */
+final class WorkerBuilder implements Worker.Builder {
+  private static final int MAX_CONCURRENCY = 10_000;
+  private static final Duration LONGEST = Duration.ofDays(365);
+
+  private final Bridge bridge;
+  private final OpenQueue queue;
+  private final int batch;
+  private final Handler.Returning<List<Job>> handler;
+  private int concurrency = 1;
+  private Backoff backoff = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(15));
+  private Duration maxRunTime = Duration.ofHours(12);
+  private Duration shutdownTimeout = Duration.ofSeconds(25);
+  private Optional<Executor> executor = Optional.empty();
+  private WorkerSettings.Until until = WorkerSettings.Until.STOPPED;
+
+  WorkerBuilder(Bridge bridge, OpenQueue queue, int batch, Handler.Returning<List<Job>> handler) {
+    this.bridge = bridge;
+    this.queue = queue;
+    this.batch = Arguments.within("the batch size", batch, ReceiveOptions.MAX_MESSAGES);
+    this.handler = handler;
+  }
+
+  /** Any handler, as one that gives what is to be awaited. */
+  static <T> Handler.Returning<T> returning(Handler<T> handler) {
+    if (requireNonNull(handler) instanceof Handler.Returning<T> returning) {
+      return returning;
+    }
+    return work -> {
+      handler.handle(work);
+      return null;
+    };
+  }
+
+  @Override
+  public Worker.Builder concurrency(int concurrency) {
+    this.concurrency = Arguments.within("the concurrency", concurrency, MAX_CONCURRENCY);
+    return this;
+  }
+
+  @Override
+  public Worker.Builder backoff(Duration first, Duration cap) {
+    Arguments.within("the backoff's cap", cap, Duration.ZERO, QueueSettings.MAX_DELAY);
+    this.backoff =
+        new Backoff(Arguments.within("the first backoff", first, Duration.ZERO, cap), cap);
+    return this;
+  }
+
+  @Override
+  public Worker.Builder maxRunTime(Duration limit) {
+    this.maxRunTime =
+        Arguments.within("the maximum run time", limit, Duration.ofMillis(1), LONGEST);
+    return this;
+  }
+
+  @Override
+  public Worker.Builder shutdownTimeout(Duration timeout) {
+    this.shutdownTimeout =
+        Arguments.within("the shutdown timeout", timeout, Duration.ZERO, LONGEST);
+    return this;
+  }
+
+  @Override
+  public Worker.Builder executor(Executor executor) {
+    this.executor = Optional.of(executor);
+    return this;
+  }
+
+  @Override
+  public Worker.Builder untilEmpty() {
+    this.until = WorkerSettings.Until.EMPTY;
+    return this;
+  }
+
+  @Override
+  public Worker.Builder untilIdle() {
+    this.until = WorkerSettings.Until.IDLE;
+    return this;
+  }
+
+  @Override
+  public EmbeddedWorker start() {
+    WorkerSettings settings =
+        new WorkerSettings(concurrency, batch, backoff, maxRunTime, shutdownTimeout, until);
+    return EmbeddedWorker.start(bridge, queue, settings, handler, executor);
+  }
+
+  @Override
+  public void run() {
+    start().await();
+  }
+}

@@ -1,0 +1,92 @@
+package io.okuri.engine.format;
+
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Holder;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Traits;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToIntFunction;
+
+/** A manifest's holds, behind a table of the holders that they share. */
+final class HoldCodec {
+  private static final int WAITING = 0;
+  private static final int CLAIMED = 1;
+  private static final int LEAVING = 2;
+
+  private HoldCodec() {}
+
+  static void write(Out out, Map<Hold, Positions> holds) {
+    Map<Holder, Integer> holders = new LinkedHashMap<>();
+    ToIntFunction<Holder> indexOf = holder -> holders.computeIfAbsent(holder, h -> holders.size());
+    Out entries = new Out(32 * holds.size() + 1);
+    entries.list(
+        holds.entrySet(),
+        entry -> {
+          write(entries, entry.getKey(), indexOf);
+          Values.write(entries, entry.getValue());
+        });
+    out.list(
+        holders.keySet(),
+        holder -> {
+          out.i64(holder.writer());
+          out.optional(holder.lease(), lease -> Values.write(out, lease));
+        });
+    out.raw(entries.bytes().buffer());
+  }
+
+  static Map<Hold, Positions> read(In in) {
+    List<Holder> holders =
+        in.list(
+            () ->
+                new Holder(in.i64(), in.optional(() -> Values.objectId(in, ObjectId.Kind.LEASE))));
+    Map<Hold, Positions> holds = new LinkedHashMap<>();
+    for (int left = in.count(); left > 0; left--) {
+      Hold hold =
+          new Hold(
+              in.varint(),
+              in.atMost(Integer.MAX_VALUE),
+              in.flag() ? in.i64() : Traits.NO_GROUP,
+              Values.window(in),
+              status(in, holders));
+      Positions positions = Values.positions(in);
+      in.require(!positions.isEmpty() && holds.put(hold, positions) == null, "a hold is invalid");
+    }
+    return holds;
+  }
+
+  private static void write(Out out, Hold hold, ToIntFunction<Holder> indexOf) {
+    out.varint(hold.lane());
+    out.varint(hold.attempts());
+    out.flag(hold.group() != Traits.NO_GROUP);
+    if (hold.group() != Traits.NO_GROUP) {
+      out.i64(hold.group());
+    }
+    Values.write(out, hold.hidden());
+    out.varint(hold.status().token());
+    if (hold.status() instanceof Hold.Claimed claimed) {
+      out.u8(CLAIMED);
+      out.varint(indexOf.applyAsInt(claimed.holder()));
+      out.instant(claimed.since());
+    } else if (hold.status() instanceof Hold.Leaving leaving) {
+      out.u8(LEAVING);
+      out.varint(indexOf.applyAsInt(leaving.holder()));
+      out.text(leaving.target().value());
+      out.optional(leaving.error(), out::text);
+    } else {
+      out.u8(WAITING);
+    }
+  }
+
+  private static Hold.Status status(In in, List<Holder> holders) {
+    long token = in.varint();
+    return switch (in.atMost(LEAVING)) {
+      case CLAIMED -> new Hold.Claimed(token, in.choice(holders), in.instant());
+      case LEAVING ->
+          new Hold.Leaving(token, in.choice(holders), in.queueName(), in.optional(in::text));
+      default -> new Hold.Waiting(token);
+    };
+  }
+}

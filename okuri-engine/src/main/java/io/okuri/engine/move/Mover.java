@@ -1,0 +1,204 @@
+package io.okuri.engine.move;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.okuri.DeadLetter;
+import io.okuri.OkuriException;
+import io.okuri.QueueName;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Letter;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.Alarm;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Moment;
+import io.okuri.engine.shard.NodeContext;
+import io.okuri.engine.shard.Shard;
+import io.okuri.engine.transition.Departure;
+import io.okuri.engine.transition.Library;
+import io.okuri.engine.transition.ReadBudget;
+import io.okuri.engine.transition.Reading;
+import io.okuri.engine.transition.Walk;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+
+/** Finishes the moves that one shard's manifest has marked, whichever node marked them. */
+public final class Mover {
+  private static final Duration RETRY = Duration.ofSeconds(30);
+  private static final int SEGMENTS_A_STEP = 32;
+
+  /** Dead letters may create their target, so they do not share a step with other messages. */
+  private record Route(QueueName target, boolean dead) {
+    static Route of(Hold hold) {
+      Hold.Leaving leaving = (Hold.Leaving) hold.status();
+      return new Route(leaving.target(), leaving.error().isPresent());
+    }
+  }
+
+  private record Load(long lane, Positions positions, List<Letter> letters) {}
+
+  private final Shard shard;
+  private final NodeContext node;
+  private final long incarnation;
+  private final Target.Directory targets;
+  private final Alarm retry;
+  private final Map<Route, Moment> restingUntil = new HashMap<>();
+  private final Map<Route, RuntimeException> failures = new LinkedHashMap<>();
+  private CompletableFuture<Void> round = Futures.done();
+
+  public Mover(Shard shard, long incarnation, Target.Directory targets) {
+    this.shard = shard;
+    this.node = shard.node();
+    this.incarnation = incarnation;
+    this.targets = targets;
+    this.retry = new Alarm(node.loop(), this::review);
+  }
+
+  /** Starts on this node's own marks, and on those whose node has had its time. */
+  public void review() {
+    if (round.isDone() && next(this::isOurs).isPresent()) {
+      start(this::isOurs);
+    }
+  }
+
+  /** Completes when the moves that are under way have ended, well or badly. */
+  public CompletableFuture<Void> idle() {
+    return round;
+  }
+
+  /** Tries now the marks for some targets, and gives the reason if any could not be finished. */
+  CompletableFuture<Optional<RuntimeException>> finish(Predicate<QueueName> target) {
+    if (!round.isDone()) {
+      return round.thenCompose(over -> finish(target));
+    }
+    restingUntil.keySet().removeIf(route -> target.test(route.target()));
+    failures.clear();
+    start(hold -> target.test(Route.of(hold).target()) || isOurs(hold));
+    return round.thenApply(
+        over ->
+            failures.entrySet().stream()
+                .filter(failure -> target.test(failure.getKey().target()))
+                .map(Map.Entry::getValue)
+                .findFirst());
+  }
+
+  /** Whether a mark's move failed when it was last tried. */
+  boolean isStuck(Hold mark) {
+    return isResting(Route.of(mark));
+  }
+
+  private void start(Predicate<Hold> wanted) {
+    round = new CompletableFuture<>();
+    shard.inBackground(round);
+    Futures.relay(
+        Futures.repeat(
+            node.loop(),
+            () -> next(wanted).map(this::move).orElseGet(() -> completedFuture(false))),
+        round);
+  }
+
+  private boolean isOurs(Hold hold) {
+    return ((Hold.Leaving) hold.status()).holder().writer() == shard.committer().id()
+        || !hold.hidden().contains(node.ports().now());
+  }
+
+  private Optional<Hold> next(Predicate<Hold> wanted) {
+    ShardState state = shard.ring().state();
+    return state.holds().keySet().stream()
+        .filter(hold -> hold.isLeaving() && state.definition().incarnation() == incarnation)
+        .filter(hold -> wanted.test(hold) && !isResting(Route.of(hold)))
+        .filter(hold -> !readable(state, hold.lane(), hold::equals).isEmpty())
+        .findFirst();
+  }
+
+  private boolean isResting(Route route) {
+    Moment until = restingUntil.get(route);
+    return until != null && !node.loop().hasPassed(until);
+  }
+
+  /** Takes one step along a hold's route. A failure holds up that route alone. */
+  private CompletableFuture<Boolean> move(Hold hold) {
+    Route route = Route.of(hold);
+    CompletableFuture<Long> moved =
+        (route.dead() ? targets.findDeadLetterQueue(route.target()) : targets.find(route.target()))
+            .thenCompose(
+                target ->
+                    shard
+                        .shelf()
+                        .consult((state, library) -> load(state, library, hold.lane(), route))
+                        .thenCompose(load -> target.accept(load.letters()).thenApply(in -> load)))
+            .thenCompose(
+                load ->
+                    shard
+                        .committer()
+                        .submit(Departure.retire(incarnation, load.lane(), load.positions())));
+    return moved.handle(
+        (count, failure) -> {
+          if (failure != null) {
+            rest(route, Futures.unwrap(failure));
+          }
+          return true;
+        });
+  }
+
+  /** The first of a route's messages, across its holds, so that a group stays in order. */
+  private Load load(ShardState state, Library library, long laneId, Route route) {
+    Predicate<Hold> onRoute = hold -> hold.isLeaving() && Route.of(hold).equals(route);
+    Lane lane = state.lane(laneId).orElse(Lane.empty(laneId));
+    Positions all = readable(state, laneId, onRoute).take(node.limits().batchKeys());
+    Positions some = new ReadBudget(node.limits()).affordable(lane, all);
+    Reading reading = Reading.of(Walk.over(lane, some, SEGMENTS_A_STEP, library), library);
+    reading.losses().forEach(shard.shelf()::avoid);
+    Positions read = Positions.of(reading.found().stream().mapToLong(Reading.Found::position));
+    Map<Long, DeadLetter> deaths = new HashMap<>();
+    state
+        .holds()
+        .forEach(
+            (hold, positions) -> {
+              if (hold.lane() == laneId && onRoute.test(hold)) {
+                deathOf(hold)
+                    .ifPresent(
+                        death ->
+                            positions.intersect(read).stream().forEach(p -> deaths.put(p, death)));
+              }
+            });
+    return new Load(
+        laneId,
+        read,
+        reading.found().stream()
+            .map(found -> found.letter().moved(Optional.ofNullable(deaths.get(found.position()))))
+            .toList());
+  }
+
+  private Optional<DeadLetter> deathOf(Hold hold) {
+    return ((Hold.Leaving) hold.status())
+        .error()
+        .map(error -> new DeadLetter(shard.keys().queue(), hold.attempts(), error));
+  }
+
+  private Positions readable(ShardState state, long lane, Predicate<Hold> kind) {
+    return state
+        .held(lane, kind)
+        .minus(shard.shelf().unreadable().getOrDefault(lane, Positions.NONE));
+  }
+
+  private void rest(Route route, RuntimeException failure) {
+    Moment until = node.loop().now().plus(RETRY);
+    restingUntil.put(route, until);
+    retry.ringBy(until);
+    OkuriException fault =
+        new OkuriException(
+            "messages stay in %s, since they could not be moved to %s: %s"
+                .formatted(shard.keys().queue(), route.target(), failure.getMessage()),
+            failure);
+    failures.put(route, fault);
+    shard.report(fault);
+  }
+}

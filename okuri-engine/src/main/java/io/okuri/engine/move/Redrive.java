@@ -1,0 +1,172 @@
+package io.okuri.engine.move;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.okuri.DeadLetter;
+import io.okuri.QueueName;
+import io.okuri.RedriveOptions;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Letter;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Moment;
+import io.okuri.engine.shard.Browser;
+import io.okuri.engine.shard.NodeContext;
+import io.okuri.engine.shard.Shard;
+import io.okuri.engine.transition.Departure;
+import io.okuri.engine.transition.Reading;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+
+/** One redrive: through the shards in turn, marking a stretch and then finishing its move. */
+public final class Redrive {
+  private static final int STRETCH = 1000;
+
+  /** A shard of the queue that is being emptied. */
+  public record Source(Shard shard, Mover mover) {}
+
+  private final NodeContext node;
+  private final long incarnation;
+  private final Target.Directory targets;
+  private final RedriveOptions options;
+  private final Optional<QueueName> diedIn;
+  private final Moment began;
+  private long moved;
+
+  /** With {@code diedIn}, it takes only that queue's dead letters. */
+  public Redrive(
+      NodeContext node,
+      long incarnation,
+      Target.Directory targets,
+      RedriveOptions options,
+      Optional<QueueName> diedIn) {
+    this.node = node;
+    this.incarnation = incarnation;
+    this.targets = targets;
+    this.options = options;
+    this.diedIn = diedIn;
+    this.began = node.loop().now();
+  }
+
+  /** Counts the messages that it moved, with those that an earlier redrive left on their way. */
+  public CompletableFuture<Long> run(List<Source> sources) {
+    CompletableFuture<?> done = options.target().map(targets::find).orElse(completedFuture(null));
+    for (Source source : sources) {
+      done = done.thenCompose(last -> empty(source));
+    }
+    return done.thenApply(last -> moved);
+  }
+
+  private CompletableFuture<Void> empty(Source source) {
+    Shard shard = source.shard();
+    Map<Hold, Positions> unfinished = marksIn(shard);
+    return source
+        .mover()
+        .finish(target -> true)
+        .thenCompose(
+            failure -> {
+              if (failure.isPresent() && options.target().isEmpty()) {
+                throw failure.get();
+              }
+              Set<Hold> stuck = marksIn(shard).keySet();
+              unfinished.keySet().removeAll(stuck);
+              moved += unfinished.values().stream().mapToLong(Positions::size).sum();
+              // Only a move that has just failed is sent elsewhere: another may be about to arrive.
+              stuck.removeIf(mark -> !source.mover().isStuck(mark));
+              Browser browser = new Browser(shard, stuck);
+              return Futures.repeat(node.loop(), () -> step(source, browser, stuck));
+            });
+  }
+
+  private CompletableFuture<Boolean> step(Source source, Browser browser, Set<Hold> stuck) {
+    if (node.errands().isClosing()) {
+      throw new UnknownOutcomeException("the node was closed during a redrive. Run it again", null);
+    }
+    int rate = options.rate().orElse(Integer.MAX_VALUE);
+    return node.loop()
+        .sleepUntil(began.plus(Duration.ofSeconds(moved).dividedBy(rate)))
+        .thenCompose(due -> browser.next(Math.min(STRETCH, rate)))
+        .thenCompose(
+            next ->
+                next.isEmpty()
+                    ? completedFuture(false)
+                    : move(source, next.get(), stuck).thenApply(finished -> true));
+  }
+
+  private CompletableFuture<Void> move(Source source, Browser.Stretch stretch, Set<Hold> stuck) {
+    Map<QueueName, List<Reading.Found>> byTarget = new TreeMap<>();
+    for (Reading.Found found : stretch.found()) {
+      targetOf(found.letter())
+          .ifPresent(name -> byTarget.computeIfAbsent(name, n -> new ArrayList<>()).add(found));
+    }
+    if (byTarget.isEmpty()) {
+      return Futures.done();
+    }
+    return Futures.each(byTarget.entrySet(), entry -> requireFit(entry.getKey(), entry.getValue()))
+        .thenCompose(
+            fit ->
+                Futures.each(
+                    byTarget.entrySet(),
+                    entry ->
+                        mark(
+                            source.shard(),
+                            stretch.lane(),
+                            entry.getKey(),
+                            entry.getValue(),
+                            stuck)))
+        .thenCompose(marked -> source.mover().finish(byTarget::containsKey))
+        .thenAccept(
+            failure -> {
+              if (failure.isPresent()) {
+                throw failure.get();
+              }
+            });
+  }
+
+  private Optional<QueueName> targetOf(Letter letter) {
+    Optional<QueueName> source = letter.death().map(DeadLetter::source);
+    boolean wanted =
+        options.ids().map(ids -> ids.contains(letter.id())).orElse(true)
+            && (diedIn.isEmpty() || diedIn.equals(source));
+    return wanted ? options.target().or(() -> source) : Optional.empty();
+  }
+
+  /** A mark cannot be undone, so what is sure to fail is refused first. */
+  private CompletableFuture<Void> requireFit(QueueName name, List<Reading.Found> messages) {
+    return targets
+        .find(name)
+        .thenAccept(
+            target -> {
+              for (Reading.Found found : messages) {
+                if (target.isFifo() && found.letter().group().isEmpty()) {
+                  throw new IllegalArgumentException(
+                      "%s is a FIFO queue, and message %s has no group. %d were moved before it"
+                          .formatted(name, found.letter().id(), moved));
+                }
+              }
+            });
+  }
+
+  private CompletableFuture<Void> mark(
+      Shard shard, long lane, QueueName target, List<Reading.Found> messages, Set<Hold> stuck) {
+    Positions positions = Positions.of(messages.stream().mapToLong(Reading.Found::position));
+    return shard
+        .committer()
+        .submit(Departure.mark(incarnation, lane, positions, target, stuck))
+        .thenAccept(count -> moved += count);
+  }
+
+  private static Map<Hold, Positions> marksIn(Shard shard) {
+    Map<Hold, Positions> marks = new HashMap<>(shard.ring().state().holds());
+    marks.keySet().removeIf(hold -> !hold.isLeaving());
+    return marks;
+  }
+}

@@ -1,0 +1,198 @@
+package io.okuri.engine.status;
+
+import static io.okuri.Finding.Severity.FAILURE;
+import static io.okuri.Finding.Severity.OK;
+import static io.okuri.Finding.Severity.WARNING;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.okuri.Damage;
+import io.okuri.Finding;
+import io.okuri.QueueName;
+import io.okuri.QueueStats;
+import io.okuri.engine.model.Commit;
+import io.okuri.engine.model.History;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Quarantined;
+import io.okuri.engine.move.Target;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.shard.Audit;
+import io.okuri.engine.shard.Shard;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** The findings about a queue as a whole, followed by those about each shard. */
+public final class Status {
+  /** Ready messages that are this old, with none in flight, suggest that nobody is receiving. */
+  private static final Duration NEGLECT = Duration.ofMinutes(1);
+
+  /** So many different writers among a shard's latest commits spend much of their time racing. */
+  private static final int CROWD = 8;
+
+  private Status() {}
+
+  /** Takes shards whose manifests have just been read. */
+  public static CompletableFuture<List<Finding>> of(
+      List<Shard> shards, QueueStats stats, Target.Directory targets) {
+    return Futures.each(shards, shard -> of(shard, targets))
+        .thenApply(
+            byShard -> {
+              List<Finding> causes = new ArrayList<>();
+              for (int i = 0; i < shards.size(); i++) {
+                String where = shards.size() == 1 ? "" : "in shard " + i + ", ";
+                byShard
+                    .get(i)
+                    .forEach(
+                        f ->
+                            causes.add(new Finding(f.severity(), f.subject(), where + f.detail())));
+              }
+              return Stream.concat(overall(shards, stats, causes).stream(), causes.stream())
+                  .toList();
+            });
+  }
+
+  private static List<Finding> overall(List<Shard> shards, QueueStats stats, List<Finding> causes) {
+    List<Finding> findings = new ArrayList<>();
+    Duration age = stats.oldestReadyAge().orElse(Duration.ZERO);
+    findings.add(
+        new Finding(
+            OK,
+            "messages",
+            "%d ready%s, %d in flight, %d delayed"
+                .formatted(
+                    stats.ready(),
+                    stats.ready() == 0 ? "" : " (the oldest for " + Words.about(age) + ")",
+                    stats.inFlight(),
+                    stats.delayed())));
+    if (shards.stream().anyMatch(shard -> shard.ring().state().settings().paused())) {
+      findings.add(
+          new Finding(FAILURE, "paused", "nothing is delivered until the queue is resumed"));
+    } else if (age.compareTo(NEGLECT) >= 0
+        && stats.inFlight() == 0
+        && causes.stream().allMatch(cause -> cause.severity() == OK)) {
+      findings.add(
+          new Finding(
+              WARNING,
+              "receivers",
+              "messages are ready and none is claimed. Is a consumer running?"));
+    }
+    if (stats.deadLetters() > 0) {
+      findings.add(
+          new Finding(
+              WARNING,
+              "dead letters",
+              "%s has %s. Peek there to see why, and redrive to try again"
+                  .formatted(
+                      shards.get(0).ring().state().settings().deadLetterQueue(),
+                      Words.messages(stats.deadLetters()))));
+    }
+    return findings;
+  }
+
+  private static CompletableFuture<List<Finding>> of(Shard shard, Target.Directory targets) {
+    return Futures.all(
+            List.of(
+                shard
+                    .shelf()
+                    .consult((state, library) -> new Holders(shard, state, library).findings()),
+                Audit.ofFront(shard).thenApply(audit -> damage(shard, audit)),
+                moves(shard, targets),
+                completedFuture(contention(shard.ring().head().orElseThrow().history()))))
+        .thenApply(lists -> lists.stream().flatMap(List::stream).toList());
+  }
+
+  private static List<Finding> damage(Shard shard, Audit audit) {
+    List<Finding> findings = new ArrayList<>();
+    for (Damage damage : audit.damage()) {
+      findings.add(
+          new Finding(
+              FAILURE,
+              "damage",
+              "%s holds up %s, since %s. Restore it, or run check and repair"
+                  .formatted(damage.key(), Words.messages(damage.messages()), damage.problem())));
+    }
+    List<Quarantined> setAside = shard.ring().state().quarantine();
+    if (!setAside.isEmpty()) {
+      long lost = setAside.stream().mapToLong(Quarantined::messages).sum();
+      findings.add(
+          new Finding(
+              OK,
+              "repairs",
+              "repair gave up " + Words.messages(lost) + ". Inspect lists the objects"));
+    }
+    return findings;
+  }
+
+  private static CompletableFuture<List<Finding>> moves(Shard shard, Target.Directory targets) {
+    Instant now = shard.node().ports().now();
+    Map<QueueName, Long> counts = new TreeMap<>();
+    Set<QueueName> overdue = new HashSet<>();
+    Set<QueueName> mustExist = new HashSet<>();
+    shard
+        .ring()
+        .state()
+        .holds()
+        .forEach(
+            (hold, positions) -> {
+              if (hold.status() instanceof Hold.Leaving leaving) {
+                counts.merge(leaving.target(), positions.size(), Long::sum);
+                if (!hold.hidden().contains(now)) {
+                  overdue.add(leaving.target());
+                }
+                if (leaving.error().isEmpty()) {
+                  mustExist.add(leaving.target());
+                }
+              }
+            });
+    return Futures.each(
+        counts.entrySet(),
+        move -> {
+          QueueName target = move.getKey();
+          String what = Words.messages(move.getValue()) + " on the way to " + target;
+          return targets
+              .exists(target)
+              .handle(
+                  (exists, failure) -> {
+                    if (failure != null) {
+                      return stuck(
+                          what, "which cannot be read: " + Futures.unwrap(failure).getMessage());
+                    } else if (!exists && mustExist.contains(target)) {
+                      return stuck(what, "which does not exist");
+                    }
+                    return overdue.contains(target)
+                        ? stuck(
+                            what, "which cannot be written, unless no node has been running to try")
+                        : new Finding(OK, "move", what);
+                  });
+        });
+  }
+
+  private static Finding stuck(String what, String why) {
+    return new Finding(
+        FAILURE, "stuck move", what + ", " + why + ". Mend that, or redrive to another queue");
+  }
+
+  private static List<Finding> contention(History history) {
+    List<Commit> recent =
+        history.writers().stream()
+            .filter(
+                commit ->
+                    commit.attempt() > 1 && history.sequence() - commit.sequence() < 4 * CROWD)
+            .toList();
+    return recent.size() < CROWD
+        ? List.of()
+        : List.of(
+            new Finding(
+                WARNING,
+                "contention",
+                "%d nodes shared the latest commits, so each waits for the others. Use fewer nodes, or a queue with more shards"
+                    .formatted(recent.size())));
+  }
+}

@@ -1,0 +1,120 @@
+package io.okuri.engine.transition;
+
+import io.okuri.QueueName;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Holder;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Settings;
+import io.okuri.engine.model.Traits;
+import io.okuri.engine.model.Window;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The source's side of a move to another queue. Messages are first marked as leaving, which nothing
+ * undoes, and are retired once the target has them.
+ */
+public final class Departure {
+  /** How long other nodes leave a move to the one that began it. */
+  private static final Duration HEAD_START = Duration.ofSeconds(30);
+
+  private static final String EXPIRED =
+      "the claim expired: its holder died, hung or took longer than the visibility timeout";
+
+  private Departure() {}
+
+  /**
+   * Marks those of some positions that are still ready, and counts them.
+   *
+   * @param stuck the marks that may be given the new target
+   */
+  public static Transition<Long> mark(
+      long incarnation, long laneId, Positions positions, QueueName target, Set<Hold> stuck) {
+    return draft -> {
+      draft.definition().requireLive(incarnation);
+      if (draft.findLane(laneId).isEmpty()) {
+        return 0L;
+      }
+      Set<Hold> kept = draft.keptHolds();
+      Lane lane = draft.lane(laneId);
+      Positions ready =
+          lane.fresh()
+              .plus(draft.state().held(laneId, hold -> !kept.contains(hold)))
+              .intersect(positions);
+      if (!draft.holds().fits(ready, draft.limits().splitBytes())
+          || Holds.gapBytes(lane.fresh().minus(ready)) > draft.limits().claimBytes()) {
+        throw new NoRoom();
+      }
+      if (!ready.isEmpty()) {
+        draft.discard(laneId, ready);
+        draft
+            .holds()
+            .add(leaving(draft, laneId, 0, draft.newToken(), target, Optional.empty()), ready);
+      }
+      return ready.size()
+          + draft.holds().matching(hold -> hold.lane() == laneId && stuck.contains(hold)).stream()
+              .mapToLong(hold -> redirect(draft, hold, positions, target))
+              .sum();
+    };
+  }
+
+  /** Settles leaving messages that a target now has. */
+  public static Transition<Long> retire(long incarnation, long lane, Positions positions) {
+    return draft -> {
+      draft.definition().requireLive(incarnation);
+      Positions leaving = draft.state().held(lane, Hold::isLeaving).intersect(positions);
+      return leaving.isEmpty() ? 0 : draft.discard(lane, leaving);
+    };
+  }
+
+  /** Whether a hold is a claim on its messages' last attempt. */
+  static boolean isExhausted(Draft draft, Hold hold) {
+    return hold.status() instanceof Hold.Claimed
+        && Settings.exhausts(hold.attempts(), draft.settings());
+  }
+
+  static boolean buryExpired(Draft draft, Hold hold) {
+    return bury(draft, hold, draft.holds().positionsOf(hold), EXPIRED);
+  }
+
+  /** Marks claimed positions as dead letters, unless the manifest has no room just now. */
+  static boolean bury(Draft draft, Hold hold, Positions positions, String error) {
+    Holds holds = draft.holds();
+    QueueName target = draft.settings().deadLetterQueue();
+    Hold dead =
+        leaving(
+            draft, hold.lane(), hold.attempts(), hold.status().token(), target, Optional.of(error));
+    // One mark always fits, since moving its messages may be the only way to make room.
+    boolean fits =
+        holds.canMove(hold, dead, positions, draft.limits().splitBytes())
+            || holds.matching(Hold::isLeaving).isEmpty();
+    if (fits) {
+      holds.move(hold, dead, positions);
+    }
+    return fits;
+  }
+
+  private static long redirect(Draft draft, Hold hold, Positions positions, QueueName target) {
+    Positions part = draft.holds().positionsOf(hold).intersect(positions);
+    Hold.Leaving old = (Hold.Leaving) hold.status();
+    draft
+        .holds()
+        .move(
+            hold,
+            leaving(draft, hold.lane(), hold.attempts(), old.token(), target, old.error()),
+            part);
+    return part.size();
+  }
+
+  private static Hold leaving(
+      Draft draft, long lane, int attempts, long token, QueueName target, Optional<String> error) {
+    return new Hold(
+        lane,
+        attempts,
+        Traits.NO_GROUP,
+        Window.lasting(HEAD_START, draft.now()),
+        new Hold.Leaving(token, Holder.of(draft.writer()), target, error));
+  }
+}

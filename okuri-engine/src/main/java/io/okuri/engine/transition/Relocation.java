@@ -1,0 +1,86 @@
+package io.okuri.engine.transition;
+
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Summary;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+
+/**
+ * Moves messages to a run, given a segment that holds copies of them in order of due time. Each is
+ * checked again: one that has been settled or claimed since it was copied is omitted.
+ *
+ * @param sources one for each entry of the segment
+ * @param merging the runs that this is a step in merging, if it is
+ */
+public record Relocation(
+    List<Source> sources, Summary summary, Extent.Segment segment, List<Long> merging)
+    implements Transition<Boolean> {
+
+  /** Where a copy came from: a fresh position, or one that waits under {@code hold}. */
+  public record Source(long lane, Optional<Hold> hold, long position) {}
+
+  @Override
+  public Boolean apply(Draft draft) {
+    Positions.Builder gone = new Positions.Builder();
+    Map<Long, List<Long>> moving = new TreeMap<>();
+    for (int entry = 0; entry < sources.size(); entry++) {
+      Source source = sources.get(entry);
+      if (standing(draft, source).contains(source.position())) {
+        moving.computeIfAbsent(source.lane(), lane -> new ArrayList<>()).add(source.position());
+      } else {
+        gone.add(entry);
+      }
+    }
+    if (moving.isEmpty() || !draft.admits(segment.object())) {
+      return false;
+    }
+    Optional<Lane> target = merging.isEmpty() ? anyRun(draft) : mergedRun(draft);
+    if (target.isEmpty()) {
+      return false;
+    }
+    draft.put(target.get().append(sources.size(), gone.build(), summary, segment));
+    moving.forEach(
+        (lane, positions) ->
+            draft.discard(lane, Positions.of(positions.stream().mapToLong(p -> p))));
+    return true;
+  }
+
+  private static Positions standing(Draft draft, Source source) {
+    return source.hold().isPresent()
+        ? draft.holds().positionsOf(source.hold().get())
+        : draft.findLane(source.lane()).map(Lane::fresh).orElse(Positions.NONE);
+  }
+
+  private Optional<Lane> anyRun(Draft draft) {
+    boolean room = draft.lanes().size() < 2 * draft.limits().lanes();
+    return draft.runBefore(summary).or(() -> room ? Optional.of(draft.newRun()) : Optional.empty());
+  }
+
+  /** The run that the merge has been writing, or a new one if none of its runs is taken. */
+  private Optional<Lane> mergedRun(Draft draft) {
+    List<Lane> runs =
+        merging.stream()
+            .flatMap(id -> draft.findLane(id).stream())
+            .filter(run -> !run.fresh().isEmpty())
+            .toList();
+    OptionalLong successor = runs.get(0).successor();
+    if (successor.isPresent()) {
+      return draft
+          .findLane(successor.getAsLong())
+          .filter(target -> runs.stream().allMatch(run -> run.successor().equals(successor)));
+    }
+    if (!Lane.idleRuns(draft.lanes()).containsAll(runs)) {
+      return Optional.empty();
+    }
+    Lane target = draft.newRun();
+    runs.forEach(run -> draft.put(run.mergingInto(target.id())));
+    return Optional.of(target);
+  }
+}

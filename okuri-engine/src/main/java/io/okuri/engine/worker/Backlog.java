@@ -1,0 +1,110 @@
+package io.okuri.engine.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.engine.model.Traits;
+import io.okuri.engine.port.Moment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** The tasks that have not started. Each FIFO group is a line, of which one part runs at a time. */
+final class Backlog {
+  private final Map<Long, Deque<Task>> lines = new LinkedHashMap<>();
+
+  /** The lines that have tasks and may give them, longest waiting first. */
+  private final Set<Long> free = new LinkedHashSet<>();
+
+  private final Set<Long> running = new HashSet<>();
+  private int size;
+
+  int size() {
+    return size;
+  }
+
+  void add(Task task) {
+    lines.computeIfAbsent(task.group(), group -> new ArrayDeque<>()).add(task);
+    size++;
+    if (!running.contains(task.group())) {
+      free.add(task.group());
+    }
+  }
+
+  /** The tasks for one call of the handler. Their groups give no more until {@link #resume}. */
+  List<Task> take(int max) {
+    List<Task> batch = new ArrayList<>();
+    while (!free.isEmpty()) {
+      long group = free.iterator().next();
+      Deque<Task> line = requireNonNull(lines.get(group));
+      int before = batch.size();
+      while (!line.isEmpty() && mayJoin(batch, line.getFirst(), max)) {
+        batch.add(line.remove());
+      }
+      if (batch.size() == before) {
+        break;
+      }
+      if (group != Traits.NO_GROUP) {
+        running.add(group);
+        free.remove(group);
+      }
+      forgetIfEmpty(group, line);
+    }
+    size -= batch.size();
+    return batch;
+  }
+
+  void resume(long group) {
+    if (running.remove(group) && lines.containsKey(group)) {
+      free.add(group);
+    }
+  }
+
+  /** Removes a group's tasks, which must not run before one that did not succeed. */
+  List<Task> removeGroup(long group) {
+    return group == Traits.NO_GROUP ? List.of() : remove(group, task -> true);
+  }
+
+  /** Removes the tasks of some kind, each with the whole of its group. */
+  List<Task> removeIf(Predicate<Task> kind) {
+    List<Task> removed = new ArrayList<>();
+    for (long group : List.copyOf(lines.keySet())) {
+      if (requireNonNull(lines.get(group)).stream().anyMatch(kind)) {
+        removed.addAll(group == Traits.NO_GROUP ? remove(group, kind) : removeGroup(group));
+      }
+    }
+    return removed;
+  }
+
+  Optional<Moment> earliestStartBy() {
+    return lines.values().stream().flatMap(Deque::stream).map(Task::startBy).reduce(Moment::min);
+  }
+
+  private List<Task> remove(long group, Predicate<Task> kind) {
+    Deque<Task> line = lines.getOrDefault(group, new ArrayDeque<>());
+    List<Task> removed = line.stream().filter(kind).toList();
+    line.removeIf(kind);
+    size -= removed.size();
+    forgetIfEmpty(group, line);
+    return removed;
+  }
+
+  private void forgetIfEmpty(long group, Deque<Task> line) {
+    if (line.isEmpty()) {
+      lines.remove(group);
+      free.remove(group);
+    }
+  }
+
+  private static boolean mayJoin(List<Task> batch, Task task, int max) {
+    return batch.isEmpty()
+        || (batch.size() < max && !task.runsAlone() && !batch.get(0).runsAlone());
+  }
+}

@@ -1,0 +1,320 @@
+package io.okuri.engine.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.Durations;
+import io.okuri.OkuriException;
+import io.okuri.QueueNotFoundException;
+import io.okuri.StaleReceiptException;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.UnsafeStoreException;
+import io.okuri.engine.port.Alarm;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Loop;
+import io.okuri.engine.port.Moment;
+import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.transition.Settle;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+
+/**
+ * One worker: takes each message from the {@link Intake}, through the {@link Backlog} and the
+ * handler, to the {@link Settler}, under a lease throughout.
+ *
+ * <p>Each task is decided once, by whichever comes first: its handler's end, the loss of its lease,
+ * its maximum run time, too long a wait for a handler, or the shutdown.
+ */
+public final class Foreman {
+  /** A call of the handler that has not returned, and so takes up a slot. */
+  private record Call(List<Task> tasks, Moment began, Loop.Timer limit) {}
+
+  private final OpenQueue queue;
+  private final Loop loop;
+  private final WorkerSettings settings;
+  private final Runner runner;
+  private final Backlog backlog = new Backlog();
+  private final Pace pace;
+  private final Verdicts verdicts;
+  private final Leases leases;
+  private final Settler settler;
+  private final Intake intake;
+  private final Alarm hoarding;
+  private final Alarm shutdown;
+  private final Set<Task> unsettled = new LinkedHashSet<>();
+  private final Map<Runner.Run, Call> calls = new LinkedHashMap<>();
+  private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+  private Optional<Moment> startBy = Optional.empty();
+  private Optional<RuntimeException> lastFailure = Optional.empty();
+  private int suspects;
+  private boolean stopping;
+  private boolean outOfTime;
+
+  public Foreman(OpenQueue queue, WorkerSettings settings, Runner runner) {
+    this.queue = queue;
+    this.loop = queue.node().loop();
+    this.settings = settings;
+    this.runner = runner;
+    this.pace = new Pace(settings.concurrency());
+    this.verdicts = new Verdicts(queue, settings.backoff());
+    this.leases = new Leases(queue.shards(), this::lose);
+    this.settler = new Settler(queue, this::forget, this::failed);
+    this.intake =
+        new Intake(queue, settings.until() == WorkerSettings.Until.STOPPED, new Appetite());
+    this.hoarding = new Alarm(loop, this::advance);
+    this.shutdown = new Alarm(loop, this::runOutOfTime);
+  }
+
+  /** Starts work, and gives a future that completes when it has stopped. */
+  public CompletableFuture<Void> start() {
+    intake.review();
+    return stopped;
+  }
+
+  public void stop() {
+    if (!stopping) {
+      stopping = true;
+      intake.stop();
+      giveBack(backlog.removeIf(task -> true));
+      settler.hurry();
+      shutdown.ringBy(loop.now().plus(settings.shutdownTimeout()));
+      advance();
+    }
+  }
+
+  private void admit(List<Claimed> messages) {
+    giveBackHoard();
+    Instant now = queue.node().ports().now();
+    for (Claimed message : messages) {
+      Task task = new Task(message, loop.now(), now);
+      unsettled.add(task);
+      suspects += message.grant().suspect() ? 1 : 0;
+      leases.add(task);
+      backlog.add(task);
+      startBy = Optional.of(startBy.orElse(task.startBy()).min(task.startBy()));
+    }
+    // However late they have come, those that a slot is free for start.
+    startCalls();
+    advance();
+  }
+
+  private void advance() {
+    giveBackHoard();
+    startCalls();
+    startBy.ifPresent(hoarding::ringBy);
+    intake.review();
+    if (stopping && unsettled.isEmpty()) {
+      shutdown.cancel();
+      hoarding.cancel();
+      Futures.relay(queue.movesEnded(), stopped);
+    }
+  }
+
+  private void giveBackHoard() {
+    if (startBy.filter(loop::hasPassed).isPresent()) {
+      List<Task> hoard = backlog.removeIf(task -> loop.hasPassed(task.startBy()));
+      if (!hoard.isEmpty()) {
+        pace.doubt();
+        giveBack(hoard);
+      }
+      startBy = backlog.earliestStartBy();
+    }
+  }
+
+  private void startCalls() {
+    while (calls.size() < settings.concurrency()) {
+      List<Task> tasks = backlog.take(settings.batch());
+      if (tasks.isEmpty()) {
+        return;
+      }
+      Runner.Run run = runner.start(tasks.stream().map(Task::message).toList());
+      for (int i = 0; i < tasks.size(); i++) {
+        int index = i;
+        tasks.get(i).onCancel(() -> run.cancel(index));
+      }
+      Loop.Timer limit = loop.at(loop.now().plus(settings.maxRunTime()), () -> overrun(tasks));
+      calls.put(run, new Call(tasks, loop.now(), limit));
+      Futures.when(run.outcomes(), outcomes -> ended(run, outcomes), this::abort);
+    }
+  }
+
+  private void ended(Runner.Run run, List<Optional<Throwable>> outcomes) {
+    Call call = requireNonNull(calls.remove(run));
+    call.limit().cancel();
+    pace.record(call.tasks(), loop.now().since(call.began()));
+    conclude(call.tasks(), i -> verdicts.of(call.tasks().get(i), outcomes.get(i)));
+    advance();
+  }
+
+  private void overrun(List<Task> tasks) {
+    String error = "it ran for longer than " + Durations.format(settings.maxRunTime());
+    queue
+        .shards()
+        .get(0)
+        .report(
+            new OkuriException(
+                "the job for message "
+                    + tasks.get(0).message().id()
+                    + " was cancelled, since "
+                    + error));
+    cancel(tasks, task -> verdicts.retry(task, error));
+    advance();
+  }
+
+  private void cancel(List<Task> tasks, Function<Task, Settle.Verdict> verdict) {
+    tasks.stream().filter(task -> !task.isDecided()).forEach(Task::cancel);
+    conclude(tasks, i -> verdict.apply(tasks.get(i)));
+  }
+
+  /**
+   * Decides the tasks of one call. After one that is not acked, the rest of its group goes back.
+   */
+  private void conclude(List<Task> tasks, IntFunction<Settle.Verdict> verdictAt) {
+    Set<Long> broken = new HashSet<>();
+    for (int i = 0; i < tasks.size(); i++) {
+      Task task = tasks.get(i);
+      if (task.decide()) {
+        Settle.Verdict verdict =
+            broken.contains(task.group()) ? Verdicts.GIVE_BACK : verdictAt.apply(i);
+        settler.settle(task, verdict);
+        if (queue.isFifo() && !(verdict instanceof Settle.Ack) && broken.add(task.group())) {
+          giveBack(backlog.removeGroup(task.group()));
+        }
+        backlog.resume(task.group());
+      }
+    }
+  }
+
+  /** Another node has these now. They are given back all the same, which is refused as stale. */
+  private void lose(List<Task> lost) {
+    queue
+        .shards()
+        .get(0)
+        .report(
+            new StaleReceiptException(
+                "a worker lost %d messages that it had claimed, such as %s: they were claimed again or purged"
+                    .formatted(lost.size(), lost.get(0).message().id())));
+    Set<Task> gone = new HashSet<>(lost);
+    giveBack(backlog.removeIf(gone::contains));
+    Set<Long> groups = new HashSet<>();
+    lost.stream().filter(task -> queue.isFifo()).forEach(task -> groups.add(task.group()));
+    for (Call call : calls.values()) {
+      cancel(
+          call.tasks().stream()
+              .filter(t -> gone.contains(t) || groups.contains(t.group()))
+              .toList(),
+          task -> Verdicts.GIVE_BACK);
+    }
+    advance();
+  }
+
+  private void giveBack(List<Task> unstarted) {
+    unstarted.stream()
+        .filter(Task::decide)
+        .forEach(task -> settler.settle(task, Verdicts.GIVE_BACK));
+  }
+
+  private void forget(List<Task> settled) {
+    for (Task task : settled) {
+      if (unsettled.remove(task)) {
+        suspects -= task.message().grant().suspect() ? 1 : 0;
+        leases.remove(task);
+      }
+    }
+    advance();
+  }
+
+  /** First the handlers' time runs out, and then the store's. */
+  private void runOutOfTime() {
+    if (outOfTime) {
+      abort(
+          new UnknownOutcomeException(
+              "the worker stopped with %d messages unsettled, which may be delivered again"
+                  .formatted(unsettled.size()),
+              lastFailure.orElse(null)));
+      return;
+    }
+    outOfTime = true;
+    Settle.Verdict nack = new Settle.Nack(Duration.ZERO, "its worker was shut down while it ran");
+    calls.values().forEach(call -> cancel(call.tasks(), task -> nack));
+    shutdown.ringBy(queue.node().deadline(Duration.ZERO));
+  }
+
+  /** Most faults pass, even a refusal while credentials rotate. These two do not. */
+  private void failed(RuntimeException failure) {
+    if (failure instanceof QueueNotFoundException || failure instanceof UnsafeStoreException) {
+      abort(failure);
+    } else {
+      lastFailure = Optional.of(failure);
+      queue.shards().get(0).report(failure);
+    }
+  }
+
+  private void abort(RuntimeException reason) {
+    stopping = true;
+    stopped.completeExceptionally(reason);
+    intake.stop();
+    settler.abandon();
+    backlog.removeIf(task -> true);
+    calls.values().forEach(call -> call.limit().cancel());
+    unsettled.stream().filter(Task::decide).forEach(Task::cancel);
+    forget(List.copyOf(unsettled));
+  }
+
+  private final class Appetite implements Intake.Eater {
+    @Override
+    public int appetite() {
+      long slots = (long) (settings.concurrency() - calls.size()) * settings.batch();
+      return (int) Math.min(slots + pace.prefetch() - backlog.size(), Integer.MAX_VALUE);
+    }
+
+    @Override
+    public boolean isHungry() {
+      return appetite() > pace.prefetch() / 4;
+    }
+
+    @Override
+    public int perGroup() {
+      return settings.batch() + pace.prefetch() / settings.concurrency();
+    }
+
+    @Override
+    public boolean hasSuspect() {
+      return suspects > 0;
+    }
+
+    @Override
+    public boolean isQuiet() {
+      return unsettled.isEmpty();
+    }
+
+    @Override
+    public void feed(List<Claimed> messages) {
+      admit(messages);
+    }
+
+    @Override
+    public void foundNothing() {
+      boolean empty = queue.shards().stream().allMatch(shard -> shard.ring().state().size() == 0);
+      if (settings.until() == WorkerSettings.Until.IDLE
+          || (settings.until() == WorkerSettings.Until.EMPTY && empty)) {
+        stop();
+      }
+    }
+
+    @Override
+    public void failed(RuntimeException failure) {
+      Foreman.this.failed(failure);
+    }
+  }
+}

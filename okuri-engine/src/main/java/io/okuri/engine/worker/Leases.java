@@ -1,0 +1,186 @@
+package io.okuri.engine.worker;
+
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Lease;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.model.Window;
+import io.okuri.engine.port.Alarm;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Moment;
+import io.okuri.engine.port.Ports;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.shard.Shard;
+import io.okuri.engine.storage.LeaseFile;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Keeps a worker's claims alive while it has their messages. A lease is written only when a claim
+ * is halfway to its deadline, so short jobs cost nothing.
+ */
+final class Leases {
+  private record Name(int shard, ObjectId lease) {
+    static Name of(Task task) {
+      Claimed message = task.message();
+      return new Name(message.ticket().shard(), message.grant().hold().lease().orElseThrow());
+    }
+  }
+
+  private final List<Shard> shards;
+  private final Consumer<List<Task>> onLost;
+  private final Map<Name, Renewal> renewals = new HashMap<>();
+
+  Leases(List<Shard> shards, Consumer<List<Task>> onLost) {
+    this.shards = shards;
+    this.onLost = onLost;
+  }
+
+  void add(Task task) {
+    renewals.computeIfAbsent(Name.of(task), Renewal::new).add(task);
+  }
+
+  void remove(Task task) {
+    Renewal renewal = renewals.get(Name.of(task));
+    if (renewal != null) {
+      renewal.remove(task);
+    }
+  }
+
+  /** The tasks of one token that are left, and when their claim needs renewing. */
+  private static final class Claim {
+    final Set<Task> tasks = new LinkedHashSet<>();
+    final Duration visibility;
+    Moment renewBy;
+
+    Claim(Task first) {
+      visibility = first.message().grant().visibility();
+      renewBy = first.renewBy();
+    }
+  }
+
+  /** Writes one lease for as long as some claim names it. */
+  private final class Renewal {
+    private final Name name;
+    private final Shard shard;
+    private final Ports ports;
+    private final LeaseFile file;
+    private final Alarm alarm;
+    private final Map<Long, Claim> claims = new TreeMap<>();
+    private long writes;
+    private int failures;
+    private boolean writing;
+
+    Renewal(Name name) {
+      this.name = name;
+      this.shard = shards.get(name.shard());
+      this.ports = shard.node().ports();
+      this.file = shard.shelf().lease(name.lease());
+      this.alarm = new Alarm(ports.loop(), this::renew);
+    }
+
+    void add(Task task) {
+      claims
+          .computeIfAbsent(task.message().ticket().token(), token -> new Claim(task))
+          .tasks
+          .add(task);
+      if (!writing && failures == 0) {
+        alarm.ringBy(task.renewBy());
+      }
+    }
+
+    void remove(Task task) {
+      long token = task.message().ticket().token();
+      Claim claim = claims.get(token);
+      if (claim != null && claim.tasks.remove(task) && claim.tasks.isEmpty()) {
+        claims.remove(token);
+        if (claims.isEmpty() && !writing) {
+          end();
+        }
+      }
+    }
+
+    private void renew() {
+      Moment began = ports.loop().now();
+      if (began.isBefore(nextDue())) {
+        alarm.ringBy(nextDue());
+        return;
+      }
+      List<Claim> listed = List.copyOf(claims.values());
+      Duration term = listed.stream().map(c -> c.visibility).min(Duration::compareTo).orElseThrow();
+      Positions tokens = Positions.of(claims.keySet().stream().mapToLong(token -> token));
+      writing = true;
+      Futures.when(
+          file.write(new Lease(++writes, Window.lasting(term, ports.now()), tokens)),
+          landed -> {
+            if (landed) {
+              listed.forEach(claim -> claim.renewBy = began.plus(term.dividedBy(2)));
+            }
+            written(landed);
+          },
+          failure -> {
+            if (failures == 0) {
+              shard.report(failure);
+            }
+            written(false);
+          });
+    }
+
+    private void written(boolean landed) {
+      writing = false;
+      failures = landed ? 0 : failures + 1;
+      if (claims.isEmpty()) {
+        end();
+        return;
+      }
+      alarm.ringBy(landed ? nextDue() : ports.loop().now().plus(ports.backoff(failures)));
+      Futures.when(shard.current(), this::findLost, unreachable -> {});
+    }
+
+    /** A lease can only keep a claim. Whether it was lost all the same, the manifest alone says. */
+    private void findLost(ShardState state) {
+      Map<Long, Positions> held = new HashMap<>();
+      state
+          .holds()
+          .forEach(
+              (hold, positions) -> {
+                if (hold.status() instanceof Hold.Claimed claimed) {
+                  held.merge(claimed.token(), positions, Positions::plus);
+                }
+              });
+      List<Task> lost = new ArrayList<>();
+      claims.forEach(
+          (token, claim) -> {
+            Positions still = held.getOrDefault(token, Positions.NONE);
+            claim.tasks.stream()
+                .filter(
+                    task ->
+                        !task.isDecided() && !still.contains(task.message().ticket().position()))
+                .forEach(lost::add);
+          });
+      if (!lost.isEmpty()) {
+        onLost.accept(lost);
+      }
+    }
+
+    private Moment nextDue() {
+      return claims.values().stream().map(claim -> claim.renewBy).reduce(Moment::min).orElseThrow();
+    }
+
+    private void end() {
+      alarm.cancel();
+      renewals.remove(name);
+      if (writes > 0) {
+        shard.inBackground(shard.shelf().delete(List.of(name.lease())));
+      }
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.okuri.engine.worker;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Decides how far a worker claims ahead of its handlers: by what they get through while the next
+ * claim is on its way. So a quick worker never waits for the store, and a slow one hoards nothing.
+ */
+final class Pace {
+  private static final Duration HORIZON = Duration.ofMillis(500);
+  private static final int MAX_MESSAGES = 32_000;
+  private static final int MAX_BYTES = 32 << 20;
+
+  /** A few quick calls prove little, so the prefetch is at most this many times what has run. */
+  private static final int GROWTH = 4;
+
+  /** Each call moves the averages this part of the way. */
+  private static final double WEIGHT = 0.1;
+
+  private final int concurrency;
+  private double nanosACall;
+  private double messagesACall;
+  private double bytesACall;
+  private long finished;
+
+  Pace(int concurrency) {
+    this.concurrency = concurrency;
+  }
+
+  void record(List<Task> call, Duration took) {
+    double weight = finished == 0 ? 1 : WEIGHT;
+    long bytes = call.stream().mapToLong(task -> task.message().bodyLength()).sum();
+    nanosACall += weight * (took.toNanos() - nanosACall);
+    messagesACall += weight * (call.size() - messagesACall);
+    bytesACall += weight * (bytes - bytesACall);
+    finished += call.size();
+  }
+
+  /** Starts again from no prefetch, since what was fetched has been left waiting. */
+  void doubt() {
+    finished = 0;
+  }
+
+  int prefetch() {
+    double calls =
+        Math.min(
+            concurrency * (HORIZON.toNanos() / (nanosACall + 1)), MAX_BYTES / (bytesACall + 1));
+    return (int)
+        Math.min(calls * messagesACall, (double) Math.min(MAX_MESSAGES, GROWTH * finished));
+  }
+}

@@ -1,0 +1,117 @@
+package io.okuri.engine.worker;
+
+import io.okuri.Settlement;
+import io.okuri.engine.port.Alarm;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.shard.NodeContext;
+import io.okuri.engine.transition.Settle;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * Commits a worker's verdicts, and tries again for as long as the worker runs.
+ *
+ * <p>A shard's acks go one batch at a time, so that a FIFO message is never acked before the one
+ * ahead of it. Other verdicts go separately, because they may have to wait for room that acks make.
+ */
+final class Settler {
+  /** Verdicts gather for this long before they are proposed, to be a few proposals and not many. */
+  private static final Duration GATHERING = Duration.ofMillis(2);
+
+  private record Kind(int shard, boolean acks) {}
+
+  private final OpenQueue queue;
+  private final NodeContext node;
+  private final Consumer<List<Task>> onSettled;
+  private final Consumer<RuntimeException> onFailure;
+  private final Map<Kind, Pipe> pipes = new LinkedHashMap<>();
+  private boolean hurried;
+
+  Settler(OpenQueue queue, Consumer<List<Task>> onSettled, Consumer<RuntimeException> onFailure) {
+    this.queue = queue;
+    this.node = queue.node();
+    this.onSettled = onSettled;
+    this.onFailure = onFailure;
+  }
+
+  void settle(Task task, Settle.Verdict verdict) {
+    Kind kind = new Kind(task.message().ticket().shard(), verdict instanceof Settle.Ack);
+    pipes.computeIfAbsent(kind, unseen -> new Pipe()).add(verdict, List.of(task));
+  }
+
+  /** Ends all lingering, now and from now on. */
+  void hurry() {
+    hurried = true;
+    queue.shards().forEach(shard -> shard.committer().hurry());
+  }
+
+  /** Gives up what has not been committed. Those claims expire. */
+  void abandon() {
+    pipes.values().forEach(Pipe::abandon);
+  }
+
+  private final class Pipe {
+    private final Alarm alarm = new Alarm(node.loop(), this::send);
+    private Map<Settle.Verdict, List<Task>> waiting = new LinkedHashMap<>();
+    private boolean sending;
+    private boolean abandoned;
+    private int failures;
+
+    void add(Settle.Verdict verdict, List<Task> tasks) {
+      waiting.computeIfAbsent(verdict, unseen -> new ArrayList<>()).addAll(tasks);
+      if (!sending && failures == 0) {
+        alarm.ringBy(node.loop().now().plus(GATHERING));
+      }
+    }
+
+    void abandon() {
+      abandoned = true;
+      alarm.cancel();
+    }
+
+    private void send() {
+      Map<Settle.Verdict, List<Task>> batch = waiting;
+      waiting = new LinkedHashMap<>();
+      sending = true;
+      Futures.when(
+          Futures.each(batch.entrySet(), entry -> send(entry.getKey(), entry.getValue())),
+          settled -> {
+            failures = 0;
+            sent(Duration.ZERO);
+          },
+          failure -> {
+            onFailure.accept(failure);
+            sent(node.ports().backoff(++failures));
+          });
+    }
+
+    /** Sending a verdict twice is harmless: the second finds its receipt stale. */
+    private CompletableFuture<List<Settlement>> send(Settle.Verdict verdict, List<Task> tasks) {
+      // In a FIFO queue the rest of a group is waiting for this.
+      Duration linger = hurried || queue.isFifo() ? Duration.ZERO : node.options().linger();
+      return queue
+          .settle(tasks.stream().map(task -> task.message().ticket()).toList(), verdict, linger)
+          .whenComplete(
+              (results, failure) -> {
+                if (failure == null) {
+                  onSettled.accept(tasks);
+                } else {
+                  add(verdict, tasks);
+                }
+              });
+    }
+
+    private void sent(Duration pause) {
+      sending = false;
+      if (!waiting.isEmpty() && !abandoned) {
+        alarm.ringBy(node.loop().now().plus(pause));
+      }
+    }
+  }
+}

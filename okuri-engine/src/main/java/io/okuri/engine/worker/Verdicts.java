@@ -1,0 +1,52 @@
+package io.okuri.engine.worker;
+
+import io.okuri.PermanentFailureException;
+import io.okuri.RetryLaterException;
+import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.transition.Settle;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Turns what a handler did into what should become of its message. */
+final class Verdicts {
+  static final Settle.Verdict GIVE_BACK = new Settle.Release(Duration.ZERO);
+
+  private static final Settle.Verdict ACK = new Settle.Ack();
+  private static final int MAX_ERROR_LENGTH = 500;
+
+  private final OpenQueue queue;
+  private final Backoff backoff;
+
+  Verdicts(OpenQueue queue, Backoff backoff) {
+    this.queue = queue;
+    this.backoff = backoff;
+  }
+
+  Settle.Verdict of(Task task, Optional<Throwable> outcome) {
+    if (outcome.isEmpty()) {
+      return ACK;
+    }
+    Throwable failure = outcome.get();
+    if (failure instanceof RetryLaterException later) {
+      return new Settle.Release(later.delay());
+    }
+    queue.node().listener().onHandlerFailure(queue.name(), task.message(), failure);
+    return failure instanceof PermanentFailureException
+        ? new Settle.Bury(shortened(String.valueOf(failure.getMessage())))
+        : retry(task, failure.toString());
+  }
+
+  /**
+   * Only a last attempt's error is kept. Leaving out the others lets their nacks share a proposal.
+   */
+  Settle.Verdict retry(Task task, String error) {
+    Duration delay = backoff.after(task.message().attempt(), queue.node().ports().random());
+    return task.message().grant().last()
+        ? new Settle.Nack(delay, shortened(error))
+        : new Settle.Nack(delay);
+  }
+
+  private static String shortened(String error) {
+    return error.length() <= MAX_ERROR_LENGTH ? error : error.substring(0, MAX_ERROR_LENGTH);
+  }
+}

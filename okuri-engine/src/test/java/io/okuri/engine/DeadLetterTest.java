@@ -1,0 +1,223 @@
+package io.okuri.engine;
+
+import static io.okuri.engine.world.TestQueue.large;
+import static io.okuri.engine.world.TestQueue.numbered;
+import static io.okuri.engine.world.Wire.COMMIT;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.okuri.DeadLetter;
+import io.okuri.Message;
+import io.okuri.QueueName;
+import io.okuri.QueueNotFoundException;
+import io.okuri.QueueOptions;
+import io.okuri.QueueStats;
+import io.okuri.RedriveOptions;
+import io.okuri.engine.port.StorePort;
+import io.okuri.engine.queue.Operator;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.transition.Settle;
+import io.okuri.engine.world.TestQueue;
+import io.okuri.engine.world.Wire;
+import io.okuri.engine.world.Wire.Mishap;
+import io.okuri.engine.world.World;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Moves between queues: dead letters and redrives, in virtual time. */
+class DeadLetterTest {
+  private static final Predicate<StorePort.Request<?>> TO_DEAD_LETTERS =
+      Wire.is(StorePort.Verb.PUT, "manifests/q-dlq/");
+
+  private final World world = new World();
+  private final TestQueue queue = world.node().create("q", QueueOptions.none().withMaxAttempts(1));
+
+  @Test
+  void aDeadLetterKeepsAllThatItHadAndItsQueueHasNoLimitAndOutlivesTheSource() {
+    UUID id = queue.send(Message.of(large("job")).withAttribute("tenant", "acme")).id();
+    Claimed delivered = queue.receiveOne();
+    queue.nack(delivered, ofHours(1));
+    world.run(ofSeconds(2));
+    assertThat(queue.stats()).isEqualTo(new QueueStats(0, 0, 0, 1, Optional.empty()));
+
+    queue.delete();
+
+    TestQueue dead = world.node().open("q-dlq");
+    assertThat(dead.operate(Operator::settings).maxAttempts()).isEmpty();
+    Claimed letter = dead.receiveOne();
+    assertThat(letter.id()).isEqualTo(id);
+    assertThat(letter.body()).isEqualTo(delivered.body());
+    assertThat(letter.sentAt()).isEqualTo(delivered.sentAt());
+    assertThat(letter.attributes()).containsEntry("tenant", "acme");
+    assertThat(letter.attempt()).isEqualTo(1);
+    assertThat(letter.deadLetter())
+        .contains(new DeadLetter(new QueueName("q"), 1, "it was nacked"));
+  }
+
+  @Test
+  void aQueueCannotBeItsOwnDeadLetterQueueAndTheLongestNamesStillHaveOne() {
+    QueueOptions itself = QueueOptions.none().withDeadLetterQueue("q");
+    String longest = "x".repeat(76) + "-dlq";
+
+    assertThatThrownBy(() -> queue.configure(itself))
+        .hasMessageContaining("its own dead-letter queue");
+    assertThat(queue.node().create(longest).operate(Operator::settings).deadLetterQueue().value())
+        .hasSize(80)
+        .isNotEqualTo(longest);
+  }
+
+  @Test
+  void ifTheDeadLetterQueueCannotBeWrittenTheMessageStaysAndTheFaultIsReported() {
+    Wire.Trap refusal = queue.wire().always(TO_DEAD_LETTERS, Mishap.FORBIDDEN);
+    kill("job");
+    world.run(ofMinutes(2));
+
+    assertThat(queue.node().faults)
+        .isNotEmpty()
+        .allMatch(fault -> fault.getMessage().contains("q-dlq"));
+    assertThat(queue.stats().inFlight()).isEqualTo(1);
+    assertThat(queue.receive(1)).isEmpty();
+    assertThat(queue.status()).containsKey("stuck move");
+
+    refusal.release();
+    world.run(ofMinutes(1));
+    assertThat(world.node().open("q-dlq").drain()).containsExactly("job");
+    assertThat(queue.stats().isEmpty()).isTrue();
+  }
+
+  @Test
+  void aMoveWhoseNodeDiesAfterTheArrivalIsFinishedByAnotherWithNoSecondCopy() {
+    TestQueue dead = world.node().create("q-dlq");
+    Wire.Trap arrival = queue.wire().once(TO_DEAD_LETTERS, Mishap.REPLY_HELD);
+    queue.send("job");
+    queue.nack(queue.receiveOne(), Duration.ZERO);
+    arrival.awaitSprung();
+    queue.node().kill();
+    assertThat(dead.drain()).containsExactly("job");
+    world.run(ofHours(1));
+
+    TestQueue heir = world.node().open("q");
+    assertThat(heir.receive(1)).isEmpty();
+    heir.node().close();
+
+    assertThat(world.node().open("q").stats())
+        .isEqualTo(new QueueStats(0, 0, 0, 0, Optional.empty()));
+  }
+
+  @Test
+  void aMessageThatDiesIsRedrivenAndDiesAgainInsideTheDedupWindowIsADeadLetter() {
+    kill("job");
+    TestQueue dead = world.node().open("q-dlq");
+
+    assertThat(dead.redrive(RedriveOptions.toSource())).isEqualTo(1);
+    Claimed again = queue.receiveOne();
+    assertThat(again.deadLetter()).isEmpty();
+    assertThat(again.attempt()).isEqualTo(1);
+    queue.nack(again, Duration.ZERO);
+    world.run(ofSeconds(2));
+
+    assertThat(dead.drain()).containsExactly("job");
+  }
+
+  @Test
+  void aSharedDeadLetterQueueIsRedrivenBySourceOrById() {
+    QueueOptions shared = QueueOptions.none().withMaxAttempts(1).withDeadLetterQueue("q-dlq");
+    TestQueue other = queue.node().create("other", shared);
+    kill("a", "b");
+    other.send("c");
+    other.nack(other.receiveOne(), Duration.ZERO);
+    world.run(ofSeconds(2));
+    TestQueue dead = world.node().open("q-dlq");
+    dead.send("never died");
+    UUID b = dead.peek().get(1).id();
+
+    assertThat(other.redrive(RedriveOptions.toSource())).isEqualTo(1);
+    assertThat(other.drain()).containsExactly("c");
+    assertThat(dead.redrive(RedriveOptions.toSource().withIds(List.of(b)))).isEqualTo(1);
+    assertThat(queue.drain()).containsExactly("b");
+    assertThat(dead.redrive(RedriveOptions.toSource())).isEqualTo(1);
+    assertThat(dead.drain()).containsExactly("never died");
+  }
+
+  @Test
+  void aRedriveKeepsToItsRateAndLeavesWhatIsInFlightOrDelayed() {
+    TestQueue target = queue.node().create("target");
+    queue.send(numbered(101));
+    queue.send(Message.of("delayed").withDelay(ofHours(1)));
+    queue.receiveOne();
+    Duration began = world.elapsed();
+
+    assertThat(queue.redrive(RedriveOptions.to("target").withRate(10))).isEqualTo(100);
+
+    assertThat(world.elapsed().minus(began)).isBetween(ofSeconds(9), ofSeconds(12));
+    assertThat(target.drain()).isEqualTo(numbered(101).subList(1, 101));
+    assertThat(queue.stats()).isEqualTo(new QueueStats(0, 1, 1, 0, Optional.empty()));
+  }
+
+  @Test
+  void aTargetThatCannotTakeTheMessagesIsRefusedBeforeAnyLeaves() {
+    queue.node().create("fifo", QueueOptions.none().withFifo(true));
+    queue.send("job");
+
+    assertThatThrownBy(() -> queue.redrive(RedriveOptions.to("absent")))
+        .isInstanceOf(QueueNotFoundException.class);
+    assertThatThrownBy(() -> queue.redrive(RedriveOptions.to("fifo")))
+        .hasMessageContaining("no group");
+    assertThatThrownBy(() -> queue.redrive(RedriveOptions.to("q"))).hasMessageContaining("itself");
+    assertThat(queue.drain()).containsExactly("job");
+  }
+
+  @Test
+  void aMoveWhoseTargetIsDeletedAfterTheMarkIsShownAsStuckAndCanBeSentElsewhere() {
+    TestQueue doomed = world.node().create("doomed");
+    TestQueue elsewhere = world.node().create("elsewhere");
+    queue.send("job");
+    Wire.Trap mark = queue.wire().once(COMMIT, Mishap.REPLY_HELD);
+    var redrive = queue.queue().operator().redrive(RedriveOptions.to("doomed"));
+    mark.awaitSprung();
+    doomed.delete();
+    mark.release();
+    assertThatThrownBy(() -> world.await(redrive)).hasMessageContaining("stay in q");
+
+    TestQueue operator = world.node().open("q");
+    assertThat(operator.status().get("stuck move")).contains("doomed, which does not exist");
+    assertThat(operator.redrive(RedriveOptions.to("elsewhere"))).isEqualTo(1);
+
+    assertThat(elsewhere.drain()).containsExactly("job");
+    assertThat(operator.stats().isEmpty()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {100, 200, 300, 400, 500, 600, 700, 800, 900})
+  void aRedriveThatIsKilledAtAnyPointAndRunAgainMovesEachMessageOnce(int millis) {
+    TestQueue target = world.node().create("target", QueueOptions.none().withShards(2));
+    queue.send(numbered(2500));
+    var first = queue.queue().operator().redrive(RedriveOptions.to("target"));
+    world.run(ofMillis(millis));
+    queue.node().kill();
+    assertThat(first).isNotDone();
+
+    TestQueue again = world.node().open("q");
+    again.redrive(RedriveOptions.to("target"));
+
+    assertThat(target.drain().stream().sorted())
+        .isEqualTo(numbered(2500).stream().sorted().toList());
+    assertThat(again.stats().isEmpty()).isTrue();
+  }
+
+  private void kill(String... bodies) {
+    queue.send(bodies);
+    queue.settle(queue.receive(bodies.length), new Settle.Nack(Duration.ZERO));
+    world.run(ofSeconds(2));
+  }
+}

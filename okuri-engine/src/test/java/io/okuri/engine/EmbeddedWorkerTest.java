@@ -1,0 +1,238 @@
+package io.okuri.engine;
+
+import static io.okuri.engine.world.TestQueue.numbered;
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.okuri.DeadLetter;
+import io.okuri.Message;
+import io.okuri.MessageQueue;
+import io.okuri.Okuri;
+import io.okuri.OkuriOptions;
+import io.okuri.PermanentFailureException;
+import io.okuri.QueueOptions;
+import io.okuri.QueuedMessage;
+import io.okuri.SendResult;
+import io.okuri.Worker;
+import io.okuri.local.ManualClock;
+import io.okuri.local.MemoryStore;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** Workers as applications use them: real threads, and a manual clock in place of sleeps. */
+@Timeout(120)
+class EmbeddedWorkerTest {
+  private final ManualClock clock = new ManualClock();
+  private final Okuri okuri =
+      Okuri.open(
+          new MemoryStore(), OkuriOptions.defaults().withClock(clock).withLinger(Duration.ZERO));
+  private final MessageQueue queue =
+      okuri.openOrCreate("q", QueueOptions.none().withMaxAttempts(3));
+
+  @AfterEach
+  void close() {
+    okuri.close();
+  }
+
+  @Test
+  void aManualClockStepsAMessageThroughItsDelayItsRetriesAndIntoTheDeadLetterQueue() {
+    queue.send(Message.of("job").withDelay(ofDays(1)));
+    List<Integer> attempts = new CopyOnWriteArrayList<>();
+    Worker.Builder worker =
+        queue
+            .worker(
+                job -> {
+                  attempts.add(job.attempt());
+                  throw new IOException("down");
+                })
+            .untilIdle();
+
+    for (int day = 0; day <= 3; day++) {
+      worker.run();
+      assertThat(attempts).hasSize(day);
+      clock.advance(ofDays(1));
+    }
+
+    assertThat(okuri.queue("q-dlq").peek().map(QueuedMessage::deadLetter))
+        .containsExactly(Optional.of(new DeadLetter(queue.name(), 3, "java.io.IOException: down")));
+  }
+
+  @Test
+  void aFutureThatALambdaReturnsIsAwaitedBeforeTheAck() throws InterruptedException {
+    queue.send(Message.of("job"));
+    BlockingQueue<CompletableFuture<Void>> calls = new LinkedBlockingQueue<>();
+    Supplier<CompletableFuture<Void>> client =
+        () -> {
+          CompletableFuture<Void> call = new CompletableFuture<>();
+          calls.add(call);
+          return call.thenRun(() -> {});
+        };
+    Worker worker = queue.worker(job -> client.get()).start();
+
+    CompletableFuture<Void> call = calls.take();
+    assertThat(queue.stats().inFlight()).isEqualTo(1);
+    call.completeExceptionally(new PermanentFailureException("bounced"));
+    worker.close();
+
+    assertThat(queue.stats().deadLetters()).isEqualTo(1);
+  }
+
+  @Test
+  @SuppressWarnings("FutureReturnValueIgnored")
+  void aPlainFutureIsAwaitedToo() {
+    queue.send(Message.of("job"));
+    ExecutorService pool = Executors.newSingleThreadExecutor();
+
+    queue.worker(job -> pool.submit(() -> Integer.parseInt(job.text()))).untilIdle().run();
+
+    pool.shutdown();
+    assertThat(queue.stats().delayed()).isEqualTo(1);
+  }
+
+  @Test
+  void aBatchHandlerFailsSomeJobsAndTheRestAreAcked() {
+    queue.sendAll(numbered(10).stream().map(Message::of).toList());
+
+    queue
+        .batchWorker(
+            10,
+            jobs -> {
+              jobs.stream()
+                  .filter(job -> job.text().equals("m3"))
+                  .forEach(job -> job.fail(new PermanentFailureException("bad")));
+            })
+        .untilEmpty()
+        .run();
+
+    assertThat(okuri.queue("q-dlq").peek().map(QueuedMessage::text)).containsExactly("m3");
+  }
+
+  @Test
+  void aLentExecutorRunsTheHandlerAndIsStillOpenAfterwards() {
+    queue.send(Message.of("job"));
+    ExecutorService lent = Executors.newSingleThreadExecutor(task -> new Thread(task, "lent"));
+    List<String> threads = new CopyOnWriteArrayList<>();
+
+    queue
+        .worker(job -> threads.add(Thread.currentThread().getName()))
+        .executor(lent)
+        .untilEmpty()
+        .run();
+    okuri.close();
+
+    assertThat(threads).containsExactly("lent");
+    assertThat(lent.isShutdown()).isFalse();
+    lent.shutdown();
+  }
+
+  @Test
+  void anExecutorThatRefusesCostsNoAttempt() {
+    queue.send(Message.of("job"));
+    Executor full =
+        task -> {
+          throw new RejectedExecutionException();
+        };
+
+    queue.worker(job -> {}).executor(full).untilIdle().run();
+
+    clock.advance(ofSeconds(1));
+    assertThat(queue.receive(Duration.ZERO).orElseThrow().attempt()).isEqualTo(1);
+  }
+
+  @Test
+  void aShutdownThatRunsOutOfTimeCancelsAndInterruptsTheHandler() throws InterruptedException {
+    queue.send(Message.of("job"));
+    CountDownLatch running = new CountDownLatch(1);
+    CountDownLatch signals = new CountDownLatch(2);
+    Worker worker =
+        queue
+            .worker(
+                job -> {
+                  job.onCancel(signals::countDown);
+                  running.countDown();
+                  try {
+                    new CountDownLatch(1).await();
+                  } finally {
+                    signals.countDown();
+                  }
+                })
+            .shutdownTimeout(Duration.ZERO)
+            .start();
+    running.await();
+
+    worker.close();
+
+    signals.await();
+    assertThat(queue.receive(Duration.ZERO).orElseThrow().attempt()).isEqualTo(2);
+  }
+
+  @Test
+  void anInterruptStopsRunGracefully() {
+    queue.send(Message.of("job"));
+    Thread caller = Thread.currentThread();
+
+    queue
+        .worker(
+            job -> {
+              caller.interrupt();
+            })
+        .run();
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(queue.stats().isEmpty()).isTrue();
+  }
+
+  @Test
+  void aHandlerMaySendWhileItsNodeIsClosing() throws InterruptedException {
+    queue.send(Message.of("job"));
+    CountDownLatch running = new CountDownLatch(1);
+    CompletableFuture<SendResult> sent = new CompletableFuture<>();
+    CompletableFuture<Void> closing =
+        okuri.openOrCreate("idle").worker(job -> {}).start().stopped();
+    queue
+        .worker(
+            job -> {
+              running.countDown();
+              closing.join();
+              sent.complete(queue.send(Message.of("next")));
+            })
+        .start();
+    running.await();
+
+    okuri.close();
+
+    assertThat(sent).isCompleted();
+  }
+
+  @Test
+  void badSettingsAndContradictorySendsAreRefusedAtOnce() {
+    Worker.Builder builder = queue.worker(job -> {});
+
+    assertThatThrownBy(() -> builder.concurrency(0))
+        .hasMessage("the concurrency must be from 1 to 10000, not 0");
+    assertThatThrownBy(() -> builder.backoff(ofSeconds(2), ofSeconds(1)))
+        .hasMessageContaining("first backoff");
+    assertThatThrownBy(() -> queue.batchWorker(0, jobs -> {})).hasMessageContaining("batch size");
+    assertThatThrownBy(
+            () -> queue.sendAll(List.of(Message.of("fine"), Message.of("x").withGroup("g"))))
+        .isInstanceOf(IllegalArgumentException.class);
+    assertThat(queue.stats().isEmpty()).isTrue();
+  }
+}

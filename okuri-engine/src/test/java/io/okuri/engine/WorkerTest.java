@@ -1,0 +1,390 @@
+package io.okuri.engine;
+
+import static io.okuri.engine.world.TestQueue.labels;
+import static io.okuri.engine.world.TestQueue.numbered;
+import static io.okuri.engine.world.TestWorker.OK;
+import static io.okuri.engine.world.Wire.COMMIT;
+import static io.okuri.engine.world.Wire.POLL;
+import static io.okuri.engine.world.Wire.UPLOAD;
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.okuri.DeadLetter;
+import io.okuri.Message;
+import io.okuri.PermanentFailureException;
+import io.okuri.QueueName;
+import io.okuri.QueueNotFoundException;
+import io.okuri.QueueOptions;
+import io.okuri.QueuedMessage;
+import io.okuri.RetryLaterException;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.port.StorePort;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.worker.WorkerSettings.Until;
+import io.okuri.engine.world.TestNode;
+import io.okuri.engine.world.TestQueue;
+import io.okuri.engine.world.TestWorker;
+import io.okuri.engine.world.TestWorker.Act;
+import io.okuri.engine.world.Wire;
+import io.okuri.engine.world.Wire.Mishap;
+import io.okuri.engine.world.World;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Workers and their leases, in virtual time. The visibility timeout is 30 seconds. */
+class WorkerTest {
+  private static final Predicate<StorePort.Request<?>> RENEWAL =
+      UPLOAD.and(request -> request.key().endsWith(".lease"));
+
+  private final World world = new World();
+  private final TestQueue queue = world.node().create("q");
+
+  @Test
+  void shortJobsAreAckedAndCostNoLease() {
+    queue.send(numbered(500));
+
+    TestWorker worker = worker(m -> OK).concurrency(4).runUntil(Until.EMPTY);
+
+    assertThat(labels(worker.started)).containsExactlyInAnyOrderElementsOf(numbered(500));
+    assertThat(worker.mostAtOnce).isEqualTo(4);
+    assertThat(worker.queue.wire().count(RENEWAL)).isZero();
+    assertThat(queue.stats().isEmpty()).isTrue();
+  }
+
+  @Test
+  void aFailureIsRetriedWithGrowingJitteredWaitsUpToTheCapAndThenDeadLettered() {
+    UUID id = queue.send(Message.of("bad")).id();
+    List<Duration> times = new ArrayList<>();
+
+    worker(
+            m -> {
+              times.add(world.elapsed());
+              return Act.fail(new IOException("no route"));
+            })
+        .backoff(ofSeconds(20), ofSeconds(160))
+        .runUntil(Until.EMPTY);
+
+    assertThat(times).hasSize(10);
+    Set<Long> cappedWaits = new HashSet<>();
+    for (int i = 1; i < times.size(); i++) {
+      long full = Math.min(20L << (i - 1), 160);
+      long waited = times.get(i).minus(times.get(i - 1)).toSeconds();
+      assertThat(waited).isBetween(full / 2, full + 2);
+      cappedWaits.add(full == 160 ? waited / 5 : -1);
+    }
+    assertThat(cappedWaits).hasSizeGreaterThan(2);
+    QueuedMessage dead = world.node().open("q-dlq").peek().get(0);
+    assertThat(dead.id()).isEqualTo(id);
+    assertThat(dead.deadLetter())
+        .contains(new DeadLetter(new QueueName("q"), 10, "java.io.IOException: no route"));
+  }
+
+  @Test
+  void laterSpendsNoAttemptAndPermanentSpendsThemAll() {
+    queue.send("job");
+    int[] calls = {0};
+
+    TestWorker worker =
+        worker(
+                m ->
+                    Act.fail(
+                        calls[0]++ < 15
+                            ? new RetryLaterException(ofSeconds(5))
+                            : new PermanentFailureException("no such customer")))
+            .runUntil(Until.EMPTY);
+
+    assertThat(worker.started).hasSize(16).allMatch(m -> m.attempt() == 1);
+    assertThat(world.node().open("q-dlq").peek().get(0).deadLetter())
+        .contains(new DeadLetter(new QueueName("q"), 1, "no such customer"));
+  }
+
+  @Test
+  void aJobOfTenVisibilityTimeoutsRunsOnceThoughEveryHandlerIsBusy() {
+    queue.send("a", "b");
+    TestWorker busy = worker(m -> Act.succeedAfter(ofMinutes(5))).concurrency(2).start();
+    busy.awaitStarted(2);
+    long sequence = world.manifest("q", 0).sequence();
+    TestWorker rival = worker(m -> OK).start();
+
+    world.run(ofSeconds(290));
+    assertThat(world.manifest("q", 0).sequence()).as("renewals are no commits").isEqualTo(sequence);
+    assertThat(queue.stats().inFlight()).isEqualTo(2);
+    world.run(ofSeconds(20));
+
+    assertThat(rival.started).isEmpty();
+    assertThat(busy.cancelled).isEmpty();
+    assertThat(queue.stats().isEmpty()).isTrue();
+    assertThat(world.keys("data/")).isEmpty();
+  }
+
+  @Test
+  void afterAKillAnotherStartsTheJobWithinTwoTimeouts() {
+    queue.send("long");
+    TestWorker victim = worker(m -> Act.succeedAfter(ofHours(1))).start();
+    victim.awaitStarted(1);
+    TestWorker heir = worker(m -> OK).start();
+    world.run(ofSeconds(100));
+
+    victim.queue.node().kill();
+    world.run(ofSeconds(60));
+
+    assertThat(heir.started).singleElement().matches(m -> m.attempt() == 2);
+  }
+
+  @Test
+  void aLeaseOutlivesSweepsForAsLongAsAClaimNamesIt() {
+    queue.send("long");
+    worker(m -> Act.succeedAfter(ofHours(1))).start().awaitStarted(1);
+    world.run(ofSeconds(40));
+
+    assertThat(queue.gc()).isZero();
+
+    assertThat(queue.receive(1)).isEmpty();
+  }
+
+  @Test
+  void aClaimThatItsWorkerNeverLearnsOfExpiresThoughTheLeaseIsRenewed() {
+    queue.send("known");
+    TestWorker worker = worker(m -> Act.succeedAfter(ofHours(1))).concurrency(2).start();
+    worker.awaitStarted(1);
+    Wire wire = worker.queue.wire();
+    Wire.Trap claim = wire.once(COMMIT, Mishap.REPLY_LOST);
+    queue.send("unknown");
+    claim.awaitSprung();
+    wire.always(POLL, Mishap.REQUEST_LOST);
+
+    world.run(ofSeconds(90));
+
+    assertThat(labels(worker.started)).containsExactly("known");
+    assertThat(labels(queue.receive(10))).containsExactly("unknown");
+  }
+
+  @Test
+  void aThrottledOrUnansweredRenewalIsTriedAgain() {
+    queue.send("long");
+    TestWorker worker = worker(m -> Act.succeedAfter(ofMinutes(3))).start();
+    worker.queue.wire().times(3, RENEWAL, Mishap.THROTTLED);
+    worker.queue.wire().times(2, RENEWAL, Mishap.REPLY_LOST);
+    worker.awaitStarted(1);
+    TestWorker rival = worker(m -> OK).start();
+
+    world.run(ofMinutes(4));
+
+    assertThat(rival.started).isEmpty();
+    assertThat(queue.stats().isEmpty()).isTrue();
+  }
+
+  @Test
+  void aHandlerIsToldWhenItsLeaseIsLostAndItsPermanentFailureMakesNoDeadLetter() {
+    queue.send("job");
+    Act stalls = new Act(ofMinutes(5), Optional.of(new PermanentFailureException("too late")));
+    TestWorker worker = worker(m -> stalls).start();
+    worker.awaitStarted(1);
+    worker.queue.wire().always(RENEWAL, Mishap.REQUEST_LOST);
+    world.run(ofSeconds(31));
+
+    assertThat(queue.drain()).containsExactly("job");
+    world.run(ofSeconds(5));
+    assertThat(labels(worker.cancelled)).containsExactly("job");
+
+    world.run(ofMinutes(10));
+    assertThat(queue.node().queues()).containsExactly("q");
+  }
+
+  @Test
+  void aLeaseStampedYearsAheadKeepsNothingFromAShortLivedProcess() {
+    queue.send("job");
+    TestNode wrong = world.node().withClockOffBy(ofDays(3000));
+    wrong.open("q").worker(m -> Act.succeedAfter(ofHours(1))).start().awaitStarted(1);
+    world.run(ofSeconds(20));
+    wrong.kill();
+
+    assertThat(world.keys("data/")).singleElement().matches(key -> key.endsWith(".lease"));
+    assertThat(world.node().open("q").drain()).containsExactly("job");
+  }
+
+  @Test
+  void aJobPastItsMaximumRunTimeIsCancelledAndRetriedButKeepsItsSlot() {
+    queue.send("hangs");
+    TestWorker worker = worker(m -> Act.succeedAfter(ofHours(1))).maxRunTime(ofMinutes(2)).start();
+
+    world.run(ofMinutes(3));
+
+    assertThat(labels(worker.cancelled)).containsExactly("hangs");
+    assertThat(worker.started).hasSize(1);
+    assertThat(queue.receiveOne().attempt()).isEqualTo(2);
+  }
+
+  @Test
+  void aShutdownFlushesAcksReleasesWhatHasNotStartedAndNacksWhatRunsOn() {
+    queue.send(numbered(2000));
+    TestWorker worker =
+        worker(m -> m.text().equals("m300") ? Act.succeedAfter(ofHours(1)) : OK)
+            .concurrency(2)
+            .start();
+    worker.awaitStarted(400);
+    assertThat(world.manifest("q", 0).state().log().fresh().size()).isLessThan(1500);
+
+    worker.stop();
+
+    assertThat(labels(worker.cancelled)).containsExactly("m300");
+    world.run(ofSeconds(1));
+    List<Claimed> left = queue.receive(2000);
+    assertThat(left).hasSize(2000 - worker.started.size() + 1);
+    assertThat(left).allMatch(m -> m.attempt() == (m.text().equals("m300") ? 2 : 1));
+  }
+
+  @Test
+  void closingTheNodeStopsItsWorkersGracefully() {
+    queue.send("job");
+    TestWorker worker = worker(m -> Act.succeedAfter(ofSeconds(10))).start();
+    worker.awaitStarted(1);
+
+    worker.queue.node().close();
+
+    assertThat(worker.stopped()).isCompleted();
+    assertThat(queue.stats().isEmpty()).isTrue();
+  }
+
+  @Test
+  void aSlowWorkerClaimsNoMoreThanItRuns() {
+    queue.send(numbered(100));
+    worker(m -> Act.succeedAfter(ofSeconds(10))).concurrency(3).start();
+
+    world.run(ofSeconds(45));
+
+    assertThat(queue.stats().inFlight()).isEqualTo(3);
+  }
+
+  @Test
+  void aQuickWorkerThatTurnsSlowGivesBackWhatItHadFetched() {
+    queue.send(numbered(2000));
+    worker(m -> m.text().equals("m500") ? Act.succeedAfter(ofHours(1)) : OK)
+        .start()
+        .awaitStarted(501);
+
+    world.run(ofSeconds(4));
+
+    assertThat(queue.stats().inFlight()).isEqualTo(1);
+    assertThat(queue.receive(2000)).hasSize(1499).allMatch(m -> m.attempt() == 1);
+  }
+
+  @Test
+  void itRidesOutAnOutageAndAcksWhatItFinishedDuringIt() {
+    queue.send("before");
+    TestWorker worker = worker(m -> Act.succeedAfter(ofSeconds(5))).start();
+    worker.awaitStarted(1);
+    Wire.Trap outage = worker.queue.wire().always(Wire.ANY, Mishap.REQUEST_LOST);
+    queue.send("during");
+    world.run(ofMinutes(10));
+
+    outage.release();
+    world.run(ofMinutes(1));
+
+    assertThat(labels(worker.started)).contains("during");
+    assertThat(queue.stats().isEmpty()).isTrue();
+    assertThat(worker.stopped()).isNotDone();
+    assertThat(worker.queue.node().faults).isNotEmpty();
+  }
+
+  @Test
+  void aStopDuringAnOutageEndsAndSaysThatAcksMayBeLost() {
+    queue.send("job");
+    TestWorker worker = worker(m -> Act.succeedAfter(ofSeconds(5))).start();
+    worker.awaitStarted(1);
+    worker.queue.wire().always(Wire.ANY, Mishap.REQUEST_LOST);
+
+    assertThatThrownBy(worker::stop)
+        .isInstanceOf(UnknownOutcomeException.class)
+        .hasMessageContaining("unsettled");
+  }
+
+  @Test
+  void itStopsWhenItsQueueIsDeleted() {
+    TestWorker worker = worker(m -> OK).start();
+
+    queue.delete();
+
+    assertThatThrownBy(() -> world.await(worker.stopped()))
+        .isInstanceOf(QueueNotFoundException.class);
+  }
+
+  @Test
+  void untilIdleLeavesWhatIsDelayedAndUntilEmptyWaitsForIt() {
+    queue.send("now");
+    queue.send(Message.of("later").withDelay(ofMinutes(10)));
+
+    assertThat(labels(worker(m -> OK).runUntil(Until.IDLE).started)).containsExactly("now");
+    assertThat(labels(worker(m -> OK).runUntil(Until.EMPTY).started)).containsExactly("later");
+  }
+
+  @Test
+  void aBatchHandlerGetsFullBatchesAndALastAttemptAlone() {
+    queue.configure(QueueOptions.none().withMaxAttempts(2));
+    queue.send(numbered(30));
+
+    TestWorker worker =
+        worker(m -> m.attempt() == 1 ? Act.fail(new IOException()) : OK)
+            .batch(10)
+            .backoff(ofSeconds(10), ofSeconds(10))
+            .runUntil(Until.EMPTY);
+
+    assertThat(worker.batchSizes.subList(0, 3)).containsOnly(10);
+    assertThat(worker.batchSizes.subList(3, 33)).containsOnly(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3, 10})
+  void aMessageThatKillsEveryProcessIsTheOnlyOneDeadLettered(int maxAttempts) {
+    queue.configure(QueueOptions.none().withMaxAttempts(maxAttempts));
+    queue.send(numbered(200));
+    Set<String> done = new HashSet<>();
+
+    while (!queue.stats().isEmpty()) {
+      TestQueue doomed = world.node().open("q");
+      doomed
+          .worker(
+              m -> {
+                if (m.text().equals("m50")) {
+                  doomed.node().kill();
+                }
+                done.add(m.text());
+                return Act.succeedAfter(ofMillis(20));
+              })
+          .concurrency(8)
+          .start();
+      world.run(ofMinutes(2));
+      doomed.node().kill();
+    }
+
+    assertThat(done).hasSize(200);
+    assertThat(world.node().open("q-dlq").peek())
+        .singleElement()
+        .satisfies(
+            dead -> {
+              assertThat(dead.text()).isEqualTo("m50");
+              assertThat(dead.deadLetter().orElseThrow().attempts()).isEqualTo(maxAttempts);
+              assertThat(dead.deadLetter().orElseThrow().error()).contains("expired");
+            });
+  }
+
+  private TestWorker worker(Function<Claimed, Act> script) {
+    return world.node().open("q").worker(script);
+  }
+}

@@ -1,0 +1,129 @@
+package io.okuri.engine.world;
+
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.worker.Backoff;
+import io.okuri.engine.worker.Foreman;
+import io.okuri.engine.worker.Runner;
+import io.okuri.engine.worker.WorkerSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** A real worker whose handler is a script that takes virtual time. */
+public final class TestWorker {
+  /** What a handler does with one message. It throws to fail, once the time has passed. */
+  public record Act(Duration takes, Optional<Throwable> failure) {
+    public static Act succeedAfter(Duration takes) {
+      return new Act(takes, Optional.empty());
+    }
+
+    public static Act fail(Throwable failure) {
+      return new Act(ofMillis(1), Optional.of(failure));
+    }
+  }
+
+  public static final Act OK = Act.succeedAfter(ofMillis(1));
+
+  public final List<Claimed> started = new ArrayList<>();
+  public final List<Claimed> cancelled = new ArrayList<>();
+  public final List<Integer> batchSizes = new ArrayList<>();
+  public final TestQueue queue;
+  public int mostAtOnce;
+
+  private final Function<Claimed, Act> script;
+  private int concurrency = 1;
+  private int batch = 1;
+  private Backoff backoff = new Backoff(ofSeconds(1), ofMinutes(15));
+  private Duration maxRunTime = ofHours(12);
+  private WorkerSettings.Until until = WorkerSettings.Until.STOPPED;
+  private Foreman foreman;
+  private CompletableFuture<Void> stopped;
+  private int running;
+
+  TestWorker(TestQueue queue, Function<Claimed, Act> script) {
+    this.queue = queue;
+    this.script = script;
+  }
+
+  public TestWorker concurrency(int value) {
+    concurrency = value;
+    return this;
+  }
+
+  public TestWorker batch(int value) {
+    batch = value;
+    return this;
+  }
+
+  public TestWorker backoff(Duration first, Duration cap) {
+    backoff = new Backoff(first, cap);
+    return this;
+  }
+
+  public TestWorker maxRunTime(Duration value) {
+    maxRunTime = value;
+    return this;
+  }
+
+  public TestWorker start() {
+    WorkerSettings settings =
+        new WorkerSettings(concurrency, batch, backoff, maxRunTime, ofSeconds(25), until);
+    foreman = new Foreman(queue.queue(), settings, this::run);
+    stopped = queue.node().employ(foreman);
+    return this;
+  }
+
+  public TestWorker runUntil(WorkerSettings.Until end) {
+    until = end;
+    queue.world().await(start().stopped);
+    return this;
+  }
+
+  public CompletableFuture<Void> stopped() {
+    return stopped;
+  }
+
+  public void stop() {
+    foreman.stop();
+    queue.world().await(stopped);
+  }
+
+  public void awaitStarted(int count) {
+    queue.world().runUntil(() -> started.size() >= count);
+  }
+
+  private Runner.Run run(List<Claimed> messages) {
+    started.addAll(messages);
+    batchSizes.add(messages.size());
+    mostAtOnce = Math.max(mostAtOnce, ++running);
+    List<Act> acts = messages.stream().map(script).toList();
+    CompletableFuture<List<Optional<Throwable>>> outcomes =
+        queue
+            .node()
+            .sleep(acts.stream().map(Act::takes).max(Duration::compareTo).orElseThrow())
+            .thenApply(
+                over -> {
+                  running--;
+                  return acts.stream().map(Act::failure).toList();
+                });
+    return new Runner.Run() {
+      @Override
+      public CompletableFuture<List<Optional<Throwable>>> outcomes() {
+        return outcomes;
+      }
+
+      @Override
+      public void cancel(int index) {
+        cancelled.add(messages.get(index));
+      }
+    };
+  }
+}
