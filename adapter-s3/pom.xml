@@ -66,6 +66,12 @@
 
     <dependency>
       <groupId>io.okuri</groupId>
+      <artifactId>okuri-conformance-tests</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
       <artifactId>okuri-test-fixtures</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

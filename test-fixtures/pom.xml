@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>okuri-test-fixtures</artifactId>
-  <description>Servers that the project's own tests start. Not published.</description>
+  <description>Servers that the project's own tests start, and tests that adapters share. Not published.</description>
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -32,6 +32,21 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-params</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <version>${assertj.version}</version>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-api</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <!-- Makes and inspects buckets without going through the adapter under test. -->
     <dependency>

@@ -2,23 +2,14 @@ package io.okuri.s3;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
@@ -58,10 +49,11 @@ record ClientSettings(
             .allMatch(Objects::isNull);
   }
 
-  S3Client newClient(Duration timeout) {
+  S3Client newClient(Dialect dialect, Duration timeout) {
+    Apache5HttpClient.Builder http = httpClient(timeout);
     S3ClientBuilder builder =
         S3Client.builder()
-            .httpClientBuilder(httpClient(timeout))
+            .httpClientBuilder(defaults -> new IdentityEncoding(http.buildWithDefaults(defaults)))
             .region(region != null ? region : findRegion())
             .forcePathStyle(requireNonNullElse(pathStyle, endpoint != null))
             .credentialsProvider(
@@ -82,6 +74,7 @@ record ClientSettings(
                         .chunkedEncodingEnabled(false)
                         // MinIO hangs up after refusing a write, which fails that request or the
                         // next unless the write asked before sending its body.
+                        .expectContinueEnabled(dialect.expectContinue())
                         .expectContinueThresholdInBytes(0L))
             // Older servers refuse a batch delete that has no Content-MD5.
             .addPlugin(LegacyMd5Plugin.create());
@@ -116,7 +109,7 @@ record ClientSettings(
             .connectionAcquisitionTimeout(timeout)
             .socketTimeout(timeout);
     if (caFile != null) {
-      TrustManager[] trust = trustOnly(caFile);
+      TrustManager[] trust = {PrivateCa.trustOnly(caFile)};
       http.tlsTrustManagersProvider(() -> trust);
     }
     if (proxy != null) {
@@ -135,26 +128,5 @@ record ClientSettings(
     int defaultPort = proxy.getScheme().equals("https") ? 443 : 80;
     int port = proxy.getPort() > 0 ? proxy.getPort() : defaultPort;
     return URI.create(proxy.getScheme() + "://" + proxy.getHost() + ":" + port);
-  }
-
-  private static TrustManager[] trustOnly(Path caFile) {
-    try (InputStream in = Files.newInputStream(caFile)) {
-      KeyStore roots = KeyStore.getInstance(KeyStore.getDefaultType());
-      roots.load(null, null);
-      for (Certificate root : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
-        roots.setCertificateEntry("root-" + roots.size(), root);
-      }
-      if (roots.size() == 0) {
-        throw new CertificateException("the file is empty");
-      }
-      TrustManagerFactory factory =
-          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      factory.init(roots);
-      return factory.getTrustManagers();
-    } catch (IOException e) {
-      throw new IllegalArgumentException("'caFile' is not a file that can be read: " + caFile, e);
-    } catch (GeneralSecurityException e) {
-      throw new IllegalArgumentException("'caFile' must hold PEM certificates: " + caFile, e);
-    }
   }
 }

@@ -10,20 +10,30 @@ import software.amazon.awssdk.services.s3.S3ServiceClientConfiguration;
  */
 record Connection(S3Client client, String server, boolean owned) {
   static Connection lent(S3Client client) {
-    return new Connection(client, "the lent client's endpoint", /* owned= */ false);
+    return new Connection(client, serverOf(client), /* owned= */ false);
   }
 
   static Connection owned(S3Client client) {
-    // Asks the client, which may have found its endpoint or its region in the environment.
-    S3ServiceClientConfiguration config = client.serviceClientConfiguration();
-    String server =
-        config.endpointOverride().map(Object::toString).orElse("S3 in " + config.region());
-    return new Connection(client, server, /* owned= */ true);
+    return new Connection(client, serverOf(client), /* owned= */ true);
   }
 
   void close() {
     if (owned) {
       client.close();
     }
+  }
+
+  /** Asks the client, which may have found its endpoint or its region in the environment. */
+  private static String serverOf(S3Client client) {
+    S3ServiceClientConfiguration config;
+    try {
+      config = client.serviceClientConfiguration();
+    } catch (UnsupportedOperationException aWrapperNeedNotSay) {
+      return "the lent client's endpoint";
+    }
+    return config
+        .endpointOverride()
+        .map(endpoint -> endpoint.toString().replaceFirst("//[^/]*@", "//"))
+        .orElse("S3 in " + config.region());
   }
 }

@@ -1,5 +1,8 @@
 package io.okuri.s3;
 
+import static io.okuri.s3.Causes.cause;
+import static io.okuri.s3.Causes.causedBy;
+import static io.okuri.s3.Causes.oneLine;
 import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
 import static io.okuri.spi.StoreException.Kind.NO_BUCKET;
 import static io.okuri.spi.StoreException.Kind.REJECTED;
@@ -17,9 +20,7 @@ import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.core.exception.AbortedException;
 import software.amazon.awssdk.core.exception.ApiCallTimeoutException;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.services.s3.model.S3Error;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
@@ -35,9 +37,6 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
  * whether a failed write may have landed, and what to tell a person about the rest.
  */
 final class S3Errors {
-  private static final int MAX_QUOTED_CHARS = 300;
-  private static final int MAX_CAUSES = 16;
-
   private static final List<Class<? extends Exception>> NO_CONNECTION =
       List.of(
           ConnectException.class,
@@ -51,14 +50,12 @@ final class S3Errors {
 
   private record Diagnosis(Kind kind, String explanation) {}
 
-  private final String bucket;
-  private final String root;
+  private final Location location;
   private final String server;
   private final Duration timeout;
 
-  S3Errors(String bucket, String root, String server, Duration timeout) {
-    this.bucket = bucket;
-    this.root = root;
+  S3Errors(Location location, String server, Duration timeout) {
+    this.location = location;
     this.server = server;
     this.timeout = timeout;
   }
@@ -84,8 +81,19 @@ final class S3Errors {
     return hasStatus(e, 416);
   }
 
+  static boolean hasNoLifecycle(RuntimeException e) {
+    return e instanceof S3Exception answer && codeOf(answer).equals("NoSuchLifecycleConfiguration");
+  }
+
+  /** The server's reply, if it knows the credentials and does not let them do this. */
+  static Optional<SdkHttpResponse> denial(RuntimeException e) {
+    return e instanceof S3Exception answer && codeOf(answer).equals("AccessDenied")
+        ? Optional.ofNullable(answer.awsErrorDetails().sdkHttpResponse())
+        : Optional.empty();
+  }
+
   /** True of a failed write unless it never left, or the server turned it down for good. */
-  static boolean mayHaveLanded(RuntimeException e) {
+  boolean mayHaveLanded(RuntimeException e) {
     if (e instanceof SdkException failure && requireNonNullElse(failure.numAttempts(), 1) > 1) {
       return true; // A lent client tried again, and this is only how its last try ended.
     }
@@ -99,11 +107,11 @@ final class S3Errors {
   }
 
   StoreException translate(String operation, String key, RuntimeException e) {
-    Diagnosis diagnosis =
-        e instanceof S3Exception answer
-            ? diagnoseAnswer(answer)
-            : diagnoseCredentials(e).orElseGet(() -> diagnoseExchange(e));
-    return failure(operation, root + key, diagnosis, e);
+    return failure(operation, location.root() + key, diagnose(e), e);
+  }
+
+  String explain(RuntimeException e) {
+    return diagnose(e).explanation();
   }
 
   /** Translates the failure of one key in a batch, which has a code but no status of its own. */
@@ -118,8 +126,14 @@ final class S3Errors {
       String operation, String fullKey, Diagnosis diagnosis, @Nullable Throwable cause) {
     return new StoreException(
         diagnosis.kind(),
-        "cannot %s s3://%s/%s: %s".formatted(operation, bucket, fullKey, diagnosis.explanation()),
+        "cannot %s %s: %s".formatted(operation, location.urlOf(fullKey), diagnosis.explanation()),
         cause);
+  }
+
+  private Diagnosis diagnose(RuntimeException e) {
+    return e instanceof S3Exception answer
+        ? diagnoseAnswer(answer)
+        : diagnoseCredentials(e).orElseGet(() -> diagnoseExchange(e));
   }
 
   private Diagnosis diagnoseAnswer(S3Exception answer) {
@@ -131,27 +145,32 @@ final class S3Errors {
     String explanation =
         switch (code) {
           case "NoSuchBucket" ->
-              "the bucket '%s' does not exist at %s; create it first".formatted(bucket, server);
-          case "InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidToken", "ExpiredToken" ->
+              "the bucket '%s' does not exist at %s; create it first"
+                  .formatted(location.bucket(), server);
+          case "InvalidAccessKeyId",
+              "SignatureDoesNotMatch",
+              "InvalidToken",
+              "ExpiredToken",
+              "Unauthorized" ->
               "%s does not accept the credentials (%s); check the access key, its secret and any session token"
                   .formatted(server, code);
           case "AccessDenied" ->
-              answered
-                  + "; the credentials need s3:GetObject, PutObject, DeleteObject and ListBucket";
+              answered + "; the credentials need " + location.dialect().objectAccess();
           case "PermanentRedirect", "AuthorizationHeaderMalformed" ->
-              answered + regionOf(answer).map("; set region=%s"::formatted).orElse("");
+              answered
+                  + header(answer, "x-amz-bucket-region")
+                      .map("; set region=%s"::formatted)
+                      .orElse("");
           default -> answered;
         };
     return new Diagnosis(kindOf(answer), explanation);
   }
 
   /** A provider's own message is left out, as it may quote what the provider was reading. */
-  private static Optional<Diagnosis> diagnoseCredentials(RuntimeException e) {
+  private Optional<Diagnosis> diagnoseCredentials(RuntimeException e) {
     Diagnosis none =
         new Diagnosis(
-            FORBIDDEN,
-            "no credentials were found; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or use an"
-                + " AWS profile or role");
+            FORBIDDEN, "no credentials were found; " + location.dialect().credentialsAdvice());
     Optional<Credentials.MissingException> missing = cause(e, Credentials.MissingException.class);
     if (missing.isPresent()) {
       return Optional.of(
@@ -165,9 +184,8 @@ final class S3Errors {
   }
 
   private Diagnosis diagnoseExchange(RuntimeException e) {
-    Throwable origin = causes(e).reduce(e, (outer, inner) -> inner);
-    String detail = oneLine(requireNonNullElse(origin.getMessage(), origin.toString()));
-    if (origin instanceof Replies.UnusableException) {
+    String detail = Causes.detail(e);
+    if (cause(e, Replies.UnusableException.class).isPresent()) {
       return new Diagnosis(REJECTED, "the reply from %s %s".formatted(server, detail));
     }
     if (causedBy(e, NO_CONNECTION)) {
@@ -217,8 +235,8 @@ final class S3Errors {
     boolean explained = !codeOf(answer).isEmpty();
     return switch (answer.statusCode()) {
       case 401, 403, 407 -> FORBIDDEN;
-      // S3 always explains a 404, so one with its request id and no code was cut short.
-      case 404 -> !explained && answer.requestId() != null ? UNAVAILABLE : REJECTED;
+      // S3 always explains a 404, so one in XML with no code was cut short.
+      case 404 -> !explained && isXml(answer) ? UNAVAILABLE : REJECTED;
       case 408 -> UNAVAILABLE;
       // A conflict that is not a race, such as a lock on the bucket, has a code of its own.
       case 409 -> explained ? REJECTED : UNAVAILABLE;
@@ -241,26 +259,13 @@ final class S3Errors {
     return Optional.ofNullable(answer.awsErrorDetails()).map(AwsErrorDetails::errorCode).orElse("");
   }
 
-  private static Optional<String> regionOf(S3Exception answer) {
-    return Optional.ofNullable(answer.awsErrorDetails().sdkHttpResponse())
-        .flatMap(reply -> reply.firstMatchingHeader("x-amz-bucket-region"));
+  private static boolean isXml(S3Exception answer) {
+    return header(answer, "Content-Type").filter(type -> type.contains("/xml")).isPresent();
   }
 
-  private static boolean causedBy(Throwable e, List<Class<? extends Exception>> types) {
-    return types.stream().anyMatch(type -> cause(e, type).isPresent());
-  }
-
-  private static <T extends Throwable> Optional<T> cause(Throwable e, Class<T> type) {
-    return causes(e).filter(type::isInstance).map(type::cast).findFirst();
-  }
-
-  private static Stream<Throwable> causes(Throwable e) {
-    return Stream.iterate(e, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
-  }
-
-  /** Makes someone else's text fit into a one-line message. */
-  private static String oneLine(String text) {
-    String line = text.replaceAll("[\\s\\p{Cc}]+", " ").strip();
-    return line.length() <= MAX_QUOTED_CHARS ? line : line.substring(0, MAX_QUOTED_CHARS) + "...";
+  private static Optional<String> header(S3Exception answer, String name) {
+    return Optional.ofNullable(answer.awsErrorDetails())
+        .map(AwsErrorDetails::sdkHttpResponse)
+        .flatMap(reply -> reply.firstMatchingHeader(name));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.ReadResult;
+import io.okuri.spi.StoreDescription;
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.StoreUrl;
 import io.okuri.spi.StoredObject;
@@ -25,6 +26,7 @@ import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Error;
+import software.amazon.awssdk.utils.Md5Utils;
 
 /**
  * One prefix of an S3 bucket. Versions are ETags, and conditions are {@code If-None-Match} and
@@ -45,6 +47,7 @@ public final class S3Store implements ConditionalObjectStore {
 
   private final Connection connection;
   private final S3Client client;
+  private final Location location;
   private final String bucket;
   private final String root;
   private final Encryption encryption;
@@ -54,20 +57,20 @@ public final class S3Store implements ConditionalObjectStore {
 
   S3Store(
       Connection connection,
-      String bucket,
-      String root,
+      Location location,
       Encryption encryption,
       StoreLimits limits,
       Duration timeout) {
     this.connection = connection;
     this.client = connection.client();
-    this.bucket = bucket;
-    this.root = root;
+    this.location = location;
+    this.bucket = location.bucket();
+    this.root = location.root();
     this.encryption = encryption;
     this.limits = limits;
     // Set on each request rather than on the client, so that it binds a lent client too.
     this.deadline = AwsRequestOverrideConfiguration.builder().apiCallTimeout(timeout).build();
-    this.errors = new S3Errors(bucket, root, connection.server(), timeout);
+    this.errors = new S3Errors(location, connection.server(), timeout);
   }
 
   /** Starts to describe a store in a bucket, which must already exist. */
@@ -172,13 +175,18 @@ public final class S3Store implements ConditionalObjectStore {
   }
 
   @Override
+  public StoreDescription describe() {
+    return new BucketSettings(connection, location, deadline, errors).describe();
+  }
+
+  @Override
   public void close() {
     connection.close();
   }
 
   @Override
   public String toString() {
-    return "s3://" + bucket + "/" + root;
+    return location.urlOf(root);
   }
 
   private GetObjectRequest.Builder get(String key) {
@@ -196,6 +204,7 @@ public final class S3Store implements ConditionalObjectStore {
     return PutObjectRequest.builder()
         .bucket(bucket)
         .key(root + requireNonNull(key))
+        .contentMD5(location.dialect().contentMd5() ? Md5Utils.md5AsBase64(body) : null)
         .serverSideEncryption(encryption.algorithm())
         .ssekmsKeyId(encryption.kmsKeyId())
         .overrideConfiguration(overrides);
@@ -214,7 +223,7 @@ public final class S3Store implements ConditionalObjectStore {
       if (S3Errors.isConditionFailed(e) || (request.ifMatch() != null && S3Errors.isAbsent(e))) {
         return new WriteResult.Refused();
       }
-      if (S3Errors.mayHaveLanded(e)) {
+      if (errors.mayHaveLanded(e)) {
         return new WriteResult.Unknown(errors.translate(operation, key, e));
       }
       throw errors.translate(operation, key, e);

@@ -1,5 +1,6 @@
 package io.okuri.s3;
 
+import static io.okuri.s3.Checks.check;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.spi.StoreLimits;
@@ -38,11 +39,11 @@ import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
 public final class S3StoreBuilder {
   private static final Pattern BUCKET = Pattern.compile("[A-Za-z0-9._-]{3,255}");
   private static final Pattern REGION = Pattern.compile("[A-Za-z0-9-]{1,63}");
-  private static final Duration MAX_TIMEOUT = Duration.ofHours(1);
 
   private final String bucket;
   private String root = "";
   private Duration timeout = Duration.ofSeconds(30);
+  private Dialect dialect = Dialect.S3;
   private StoreLimits limits = StoreLimits.none();
   private @Nullable ServerSideEncryption sse;
   private @Nullable String kmsKeyId;
@@ -66,20 +67,13 @@ public final class S3StoreBuilder {
 
   /** Keeps every key under a prefix, such as {@code prod} or {@code team/prod/}. Default: none. */
   public S3StoreBuilder prefix(String prefix) {
-    String root = prefix.isEmpty() || prefix.endsWith("/") ? prefix : prefix + "/";
-    check(
-        List.of("//", "/./", "/../").stream().noneMatch(("/" + root)::contains),
-        "a prefix cannot have an empty part, '.' or '..'");
-    this.root = root;
+    this.root = Checks.root(prefix);
     return this;
   }
 
   /** The longest that one request may take, body and all: up to an hour. Default: 30 seconds. */
   public S3StoreBuilder timeout(Duration timeout) {
-    check(
-        timeout.compareTo(MAX_TIMEOUT) <= 0 && timeout.toMillis() > 0,
-        "'timeout' must be from 1ms to 1h");
-    this.timeout = timeout;
+    this.timeout = Checks.timeout(timeout);
     return this;
   }
 
@@ -105,6 +99,12 @@ public final class S3StoreBuilder {
     return this;
   }
 
+  /** Adapts the store to another vendor's service. Default: Amazon's. */
+  public S3StoreBuilder dialect(Dialect dialect) {
+    this.dialect = requireNonNull(dialect);
+    return this;
+  }
+
   /**
    * Borrows a client, which the store never closes. The client brings its own endpoint, region,
    * addressing style, credentials, trust, proxy and interceptors, so none of those may be set here.
@@ -120,7 +120,7 @@ public final class S3StoreBuilder {
 
   /** The address of a server other than Amazon's. */
   public S3StoreBuilder endpoint(URI endpoint) {
-    this.endpoint = checkHttp("endpoint", endpoint);
+    this.endpoint = Checks.http("endpoint", endpoint);
     return this;
   }
 
@@ -161,10 +161,7 @@ public final class S3StoreBuilder {
 
   /** Sends every request through an HTTP proxy. Default: the JVM's or the environment's, if any. */
   public S3StoreBuilder proxy(URI proxy) {
-    check(
-        checkHttp("proxy", proxy).getPath().matches("/?"),
-        "'proxy' must look like http://host:port");
-    this.proxy = proxy;
+    this.proxy = Checks.hostOnly("proxy", proxy);
     return this;
   }
 
@@ -182,7 +179,7 @@ public final class S3StoreBuilder {
    */
   public S3Store build() {
     Encryption encryption = new Encryption(sse, kmsKeyId);
-    return new S3Store(connect(), bucket, root, encryption, limits, timeout);
+    return new S3Store(connect(), new Location(dialect, bucket, root), encryption, limits, timeout);
   }
 
   S3StoreBuilder optionsOf(StoreUrl url) {
@@ -202,27 +199,12 @@ public final class S3StoreBuilder {
         new ClientSettings(
             endpoint, region, pathStyle, credentials, caFile, proxy, List.copyOf(interceptors));
     if (client == null) {
-      return Connection.owned(settings.newClient(timeout));
+      return Connection.owned(settings.newClient(dialect, timeout));
     }
     check(
         settings.isEmpty(),
         "a lent client has its own endpoint, region, pathStyle, credentials, caFile, proxy and"
             + " interceptors; set them on the client");
     return Connection.lent(client);
-  }
-
-  private static URI checkHttp(String name, URI uri) {
-    boolean http = "http".equals(uri.getScheme()) || "https".equals(uri.getScheme());
-    check(
-        http && uri.getHost() != null && uri.getRawQuery() == null && uri.getRawFragment() == null,
-        "'" + name + "' must look like http://host:port or https://host");
-    check(uri.getRawUserInfo() == null, "'" + name + "' must not carry credentials");
-    return uri;
-  }
-
-  private static void check(boolean holds, String problem) {
-    if (!holds) {
-      throw new IllegalArgumentException(problem);
-    }
   }
 }

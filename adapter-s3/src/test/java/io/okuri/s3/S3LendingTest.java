@@ -1,12 +1,12 @@
 package io.okuri.s3;
 
-import static io.okuri.s3.TestStores.OLD;
-import static io.okuri.s3.TestStores.applied;
+import static io.okuri.fixtures.contract.Outcomes.OLD;
+import static io.okuri.fixtures.contract.Outcomes.applied;
+import static io.okuri.fixtures.contract.Outcomes.error;
+import static io.okuri.fixtures.contract.Outcomes.failure;
+import static io.okuri.fixtures.contract.Outcomes.unknown;
 import static io.okuri.s3.TestStores.clientOf;
-import static io.okuri.s3.TestStores.error;
-import static io.okuri.s3.TestStores.failure;
 import static io.okuri.s3.TestStores.storeIn;
-import static io.okuri.s3.TestStores.unknown;
 import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;

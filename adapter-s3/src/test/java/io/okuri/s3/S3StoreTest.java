@@ -1,199 +1,178 @@
 package io.okuri.s3;
 
-import static io.okuri.s3.TestStores.NEW;
-import static io.okuri.s3.TestStores.OLD;
-import static io.okuri.s3.TestStores.applied;
+import static io.okuri.fixtures.contract.Outcomes.NEW;
+import static io.okuri.fixtures.contract.Outcomes.OLD;
+import static io.okuri.fixtures.contract.Outcomes.applied;
+import static io.okuri.fixtures.contract.Outcomes.error;
 import static io.okuri.s3.TestStores.storeIn;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import com.sun.management.ThreadMXBean;
+import io.okuri.Finding;
+import io.okuri.fixtures.Fault;
+import io.okuri.fixtures.FaultProxy;
+import io.okuri.fixtures.HttpRequest;
 import io.okuri.fixtures.MinioBucket;
 import io.okuri.fixtures.MinioExtension;
-import io.okuri.spi.KeyPage;
 import io.okuri.spi.ReadResult;
-import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.util.ArrayList;
+import java.net.URI;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.core.interceptor.Context;
+import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
+import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 
-/** The SPI's operations, on a healthy server. */
+/** What only this adapter does: its options, and how it sets up the SDK. */
 @ExtendWith(MinioExtension.class)
 final class S3StoreTest {
-  private static final int WRITERS = 32;
-
   private final MinioBucket bucket;
-  private final S3Store store;
 
   S3StoreTest(MinioBucket bucket) {
     this.bucket = bucket;
-    this.store = storeIn(bucket).build();
-  }
-
-  @AfterEach
-  void close() {
-    store.close();
-  }
-
-  @Test
-  void aWriteLandsOnlyIfItsConditionHolds() {
-    Version first = applied(store.create("k", OLD));
-    assertThat(store.create("k", NEW)).isEqualTo(new WriteResult.Refused());
-    Version second = applied(store.replace("k", first, NEW));
-    assertThat(store.replace("k", first, OLD)).isEqualTo(new WriteResult.Refused());
-
-    StoredObject stored = store.read("k").orElseThrow();
-    assertThat(stored.body()).isEqualTo(NEW);
-    assertThat(stored.version()).isEqualTo(second);
-  }
-
-  @Test
-  void aConditionalReadTellsUnchangedFromChanged() {
-    Version first = applied(store.create("k", OLD));
-    assertThat(store.readIfChanged("k", first)).isEqualTo(new ReadResult.Unchanged());
-
-    Version second = applied(store.replace("k", first, NEW));
-    assertThat(store.readIfChanged("k", first))
-        .isInstanceOfSatisfying(
-            StoredObject.class, stored -> assertThat(stored.version()).isEqualTo(second));
-  }
-
-  @Test
-  void aDeletedKeyIsAbsentToEveryRead() {
-    Version version = applied(store.create("k", OLD));
-    store.delete(List.of("k", "never-there"));
-
-    assertThat(store.read("k")).isEmpty();
-    assertThat(store.readIfChanged("k", version)).isEqualTo(new ReadResult.Absent());
-    assertThat(store.readRange("k", 5, 1)).isEmpty();
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "abcdef, 1, 3, bcd",
-    "abcdef, 4, 9, ef",
-    "abcdef, 6, 1, ''",
-    "abcdef, 9223372036854775807, 9, ''",
-    "'', 0, 1, ''"
-  })
-  void aRangeStopsAtTheObjectsEnd(String body, long offset, int length, String expected) {
-    applied(store.create("k", body.getBytes(UTF_8)));
-
-    assertThat(store.readRange("k", offset, length)).contains(expected.getBytes(UTF_8));
-  }
-
-  @Test
-  void aMalformedRangeIsNotSent() {
-    assertThatIllegalArgumentException().isThrownBy(() -> store.readRange("k", -1, 1));
-    assertThatIllegalArgumentException().isThrownBy(() -> store.readRange("k", 0, 0));
   }
 
   @Test
   void theLargestObjectIsCopiedNeitherOnItsWayOutNorOnItsWayIn() {
-    byte[] body = new byte[17 << 20];
-    new Random(1).nextBytes(body);
-    applied(store.create("loads-the-classes", OLD));
-    assertThat(store.read("loads-the-classes")).isPresent();
+    try (S3Store store = storeIn(bucket).build()) {
+      byte[] body = new byte[17 << 20];
+      new Random(1).nextBytes(body);
+      applied(store.create("loads-the-classes", OLD));
+      assertThat(store.read("loads-the-classes")).isPresent();
 
-    long start = allocatedBytes();
-    applied(store.create("k", body));
-    long written = allocatedBytes();
-    byte[] copy = store.read("k").orElseThrow().body();
-    long read = allocatedBytes();
+      long start = allocatedBytes();
+      applied(store.create("k", body));
+      long written = allocatedBytes();
+      byte[] copy = store.read("k").orElseThrow().body();
+      long read = allocatedBytes();
 
-    assertThat(Arrays.mismatch(copy, body)).isEqualTo(-1);
-    assertThat(written - start).isLessThan(body.length / 2);
-    assertThat(read - written).isLessThan(body.length * 3L / 2);
-  }
-
-  /** MinIO hangs up on losers, which must cost neither them nor the next request a clear answer. */
-  @ParameterizedTest
-  @ValueSource(ints = {0, 100, 200_000})
-  void everyLoserOfARaceIsToldSo(int size) throws Exception {
-    for (int round = 0; round < 4; round++) {
-      String key = "k" + round;
-      Version created = soleWinner(writer -> store.create(key, new byte[size]));
-      Version replaced =
-          soleWinner(writer -> store.replace(key, created, new byte[size + 1 + writer]));
-
-      assertThat(store.read(key).orElseThrow().version()).isEqualTo(replaced);
+      assertThat(Arrays.mismatch(copy, body)).isEqualTo(-1);
+      assertThat(written - start).isLessThan(body.length / 2);
+      assertThat(read - written).isLessThan(body.length * 3L / 2);
     }
   }
 
   @Test
-  void moreKeysThanOneRequestHoldsAreListedAndDeleted() {
-    List<String> keys = IntStream.rangeClosed(0, 1_000).mapToObj(i -> "q/" + i).toList();
-    keys.parallelStream().forEach(key -> applied(store.create(key, OLD)));
+  void aWriteAsksBeforeItSendsAndSendsOnlyTheBody() throws IOException {
+    try (FaultProxy proxy = FaultProxy.to(bucket.endpoint());
+        S3Store watched = storeIn(bucket.behind(proxy)).build()) {
+      applied(watched.create("k", OLD));
 
-    KeyPage first = store.list("q/", null);
-    KeyPage last = store.list("q/", first.next().orElseThrow());
-    assertThat(last.next()).isEmpty();
-    assertThat(List.of(first, last))
-        .flatMap(KeyPage::keys)
-        .containsExactlyInAnyOrderElementsOf(keys);
-
-    store.delete(keys);
-    assertThat(bucket.objects()).isEmpty();
+      assertThat(proxy.requests().get(0).headers())
+          .containsEntry("if-none-match", "*")
+          .containsEntry("expect", "100-continue")
+          .containsEntry("content-length", String.valueOf(OLD.length))
+          .doesNotContainKeys("content-encoding", "x-amz-trailer", "x-amz-sdk-checksum-algorithm");
+    }
   }
 
   @Test
-  void aListingLeavesOutNeighboursAndFolderMarkers() {
-    for (String foreign : List.of("production/k", "prod/", "prod/folder/")) {
-      bucket.client().putObject(put -> put.bucket(bucket.name()).key(foreign), RequestBody.empty());
-    }
-    applied(store.create("a/b", OLD));
+  void aBatchDeleteCarriesTheChecksumThatOlderServersNeed() throws IOException {
+    try (FaultProxy proxy = FaultProxy.to(bucket.endpoint());
+        S3Store watched = storeIn(bucket.behind(proxy)).build()) {
+      watched.delete(List.of("k"));
 
-    assertThat(store.list("", null).keys()).containsExactly("a/b");
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"", "a b+c/", "50%25&<x>/送り/"})
-  void aPrefixIsTakenLetterForLetter(String prefix) {
-    try (S3Store prefixed = storeIn(bucket).prefix(prefix).build()) {
-      applied(prefixed.create("k", OLD));
-      assertThat(bucket.objects()).containsOnlyKeys(prefix + "k");
-      assertThat(prefixed.list("", null).keys()).containsExactly("k");
-
-      prefixed.delete(List.of("k"));
-      assertThat(bucket.objects()).isEmpty();
+      assertThat(proxy.requests().get(0).headers()).containsKey("content-md5");
     }
   }
 
-  private static Version soleWinner(IntFunction<WriteResult> write) throws Exception {
-    List<Callable<WriteResult>> writes =
-        IntStream.range(0, WRITERS)
-            .<Callable<WriteResult>>mapToObj(writer -> () -> write.apply(writer))
-            .toList();
-    List<WriteResult> results = new ArrayList<>();
-    ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
-    try {
-      for (Future<WriteResult> result : threads.invokeAll(writes)) {
-        results.add(result.get());
+  @Test
+  void anEndpointNeedsNeitherARegionNorPathStyle() {
+    URI byName = URI.create("http://localhost:" + bucket.endpoint().getPort());
+    try (S3Store store =
+        S3Store.builder(bucket.name()).endpoint(byName).credentials(bucket::credentials).build()) {
+      applied(store.create("k", OLD));
+    }
+  }
+
+  @Test
+  void aProxyCarriesRequestsInEitherAddressingStyle() throws IOException {
+    String server = "localhost:" + bucket.endpoint().getPort();
+    try (FaultProxy proxy = FaultProxy.to(bucket.endpoint())) {
+      for (boolean pathStyle : List.of(true, false)) {
+        S3StoreBuilder builder = storeIn(bucket, "&proxy=" + proxy.endpoint());
+        try (S3Store store =
+            builder.endpoint(URI.create("http://" + server)).pathStyle(pathStyle).build()) {
+          proxy.onNext("GET", error(404, "NoSuchKey"));
+          assertThat(store.read("k")).isEmpty();
+        }
       }
-    } finally {
-      threads.shutdown();
+
+      assertThat(proxy.requests())
+          .map(HttpRequest::target)
+          .containsExactly(
+              "http://" + server + "/" + bucket.name() + "/prod/k",
+              "http://" + bucket.name() + "." + server + "/prod/k");
     }
-    results.removeIf(WriteResult.Refused.class::isInstance);
-    assertThat(results).hasSize(1);
-    return applied(results.get(0));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"&sse=AES256, AES256", "&kmsKeyId=" + MinioBucket.KMS_KEY_ID + ", aws:kms"})
+  void objectsAreEncryptedAsAskedAndConditionsStillHold(String options, String algorithm) {
+    try (S3Store store = storeIn(bucket, options).build()) {
+      Version first = applied(store.create("k", OLD));
+      assertThat(store.read("k").orElseThrow().version()).isEqualTo(first);
+      assertThat(store.readIfChanged("k", first)).isEqualTo(new ReadResult.Unchanged());
+      applied(store.replace("k", first, NEW));
+      assertThat(store.replace("k", first, OLD)).isEqualTo(new WriteResult.Refused());
+    }
+
+    HeadObjectResponse head =
+        bucket.client().headObject(request -> request.bucket(bucket.name()).key("prod/k"));
+    assertThat(head.serverSideEncryptionAsString()).isEqualTo(algorithm);
+  }
+
+  @Test
+  void anInterceptorCanAddAHeader() throws IOException {
+    ExecutionInterceptor tracing =
+        new ExecutionInterceptor() {
+          @Override
+          public SdkHttpRequest modifyHttpRequest(
+              Context.ModifyHttpRequest context, ExecutionAttributes attributes) {
+            return context.httpRequest().copy(r -> r.putHeader("X-Trace", "7"));
+          }
+        };
+    try (FaultProxy proxy = FaultProxy.to(bucket.endpoint());
+        S3Store store = storeIn(bucket.behind(proxy)).interceptor(tracing).build()) {
+      assertThat(store.read("k")).isEmpty();
+      assertThat(proxy.requests().get(0).headers()).containsEntry("x-trace", "7");
+    }
+  }
+
+  /** MinIO has no archive classes, so the reply is faked. */
+  @ParameterizedTest
+  @CsvSource({
+    "<Prefix>prod/</Prefix><Expiration><Days>9</Days></Expiration>, FAILURE",
+    "<Prefix>logs/</Prefix><Expiration><Days>9</Days></Expiration>, OK",
+    "<Transition><Days>9</Days><StorageClass>GLACIER</StorageClass></Transition>, FAILURE",
+    "<Transition><Days>9</Days><StorageClass>STANDARD_IA</StorageClass></Transition>, OK"
+  })
+  void amazonsOwnKindsOfRuleAreUnderstood(String rule, Finding.Severity severity)
+      throws IOException {
+    try (FaultProxy proxy = FaultProxy.to(bucket.endpoint());
+        S3Store store = storeIn(bucket.behind(proxy)).build()) {
+      String rules =
+          "<LifecycleConfiguration><Rule><Status>Enabled</Status>%s</Rule></LifecycleConfiguration>";
+      proxy.onNext(
+          request -> request.target().contains("lifecycle"),
+          new Fault.Answer(200, rules.formatted(rule)));
+
+      assertThat(store.describe().findings())
+          .filteredOn(finding -> finding.subject().equals("expiry rules"))
+          .map(Finding::severity)
+          .containsExactly(severity);
+      assertThat(proxy.pendingFaults()).isEmpty();
+    }
   }
 
   private static long allocatedBytes() {
