@@ -1,0 +1,187 @@
+package io.okuri.minio;
+
+import io.minio.BucketArgs;
+import io.minio.Http;
+import io.minio.MinioAsyncClient;
+import io.minio.credentials.Credentials;
+import io.minio.errors.MinioException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import okhttp3.MediaType;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import okhttp3.RequestBody;
+import okhttp3.Response;
+import okio.BufferedSink;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A copy of an SDK client that makes each request on the calling thread, so its futures are always
+ * complete. It shares the original's endpoint, credentials, trust and connections, and changes
+ * nothing in it.
+ *
+ * <p>The SDK still builds, signs and parses. Its own way of sending would queue all but five
+ * requests outside their deadline, repeat conditional writes, lose the status of a reply that is
+ * not XML, and print session tokens in its exceptions.
+ */
+final class Connection extends MinioAsyncClient {
+  /** There was nothing to sign a request with, so it was not sent. */
+  static final class NoCredentialsException extends RuntimeException {
+    private final boolean foundBefore;
+
+    private NoCredentialsException(boolean foundBefore, RuntimeException cause) {
+      super("no credentials", cause);
+      this.foundBefore = foundBefore;
+    }
+
+    /** Whether this is a failure to renew, which may pass, rather than a lack of set-up. */
+    boolean foundBefore() {
+      return foundBefore;
+    }
+  }
+
+  /** A request was made after {@link #close}, and was not sent. */
+  static final class ClosedException extends RuntimeException {}
+
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
+
+  /** Far more than a page of the longest keys. */
+  private static final long MAX_DOCUMENT_BYTES = 16 << 20;
+
+  private final OkHttpClient http;
+  private volatile boolean foundCredentials;
+  private volatile boolean closed;
+
+  private Connection(MinioAsyncClient original, Duration timeout, boolean owned) {
+    super(original);
+    closeHttpClient = owned;
+    OkHttpClient.Builder builder =
+        httpClient
+            .newBuilder()
+            .callTimeout(timeout)
+            .connectTimeout(Collections.min(List.of(CONNECT_TIMEOUT, timeout)))
+            .readTimeout(timeout)
+            .writeTimeout(timeout)
+            .followRedirects(false)
+            // Racing addresses takes other threads, and loses this one's interrupt.
+            .fastFallback(false);
+    builder.interceptors().removeIf(Http.StatusRetryInterceptor.class::isInstance);
+    http = builder.build();
+  }
+
+  static Connection lent(MinioAsyncClient client, Duration timeout) {
+    return new Connection(client, timeout, /* owned= */ false);
+  }
+
+  static Connection owned(MinioAsyncClient client, Duration timeout) {
+    return new Connection(client, timeout, /* owned= */ true);
+  }
+
+  /** What errors call the other end. */
+  String server() {
+    return baseUrl.toString().replaceFirst("//[^/]*@", "//").replaceFirst("/$", "");
+  }
+
+  /** Gets one of a bucket's settings unparsed. The caller closes the reply. */
+  Response getSetting(BucketArgs bucket, String setting) {
+    return executeGetAsync(bucket, null, new Http.QueryParameters(setting, "")).join();
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    super.close();
+  }
+
+  @Override
+  protected CompletableFuture<Response> executeAsync(Http.S3Request request, String region) {
+    if (closed) {
+      return CompletableFuture.failedFuture(new ClosedException());
+    }
+    try {
+      Request signed = request.toRequest(baseUrl, region, credentials()).httpRequest();
+      Response reply = http.newCall(sentOnce(signed)).execute();
+      return CompletableFuture.completedFuture(vetted(request, reply));
+    } catch (IOException | MinioException | RuntimeException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  /** Passes on a reply that is fit for the SDK, and closes any other. */
+  private static Response vetted(Http.S3Request request, Response reply) throws IOException {
+    if (!reply.isSuccessful()) {
+      throw AnswerException.consume(reply);
+    }
+    try {
+      if (request.object() == null) {
+        // Read ahead, as the SDK's parser would report a broken connection as bad XML.
+        reply.body().source().request(MAX_DOCUMENT_BYTES);
+      } else if (request.method() == Http.Method.PUT) {
+        Replies.version(reply.headers()); // The SDK takes for granted that there is one.
+      }
+      return reply;
+    } catch (IOException | RuntimeException e) {
+      reply.close();
+      throw e;
+    }
+  }
+
+  private Credentials credentials() {
+    try {
+      Credentials credentials = Objects.requireNonNull(provider.fetch());
+      foundCredentials = true;
+      return credentials;
+    } catch (RuntimeException e) {
+      throw new NoCredentialsException(foundCredentials, e);
+    }
+  }
+
+  /**
+   * Keeps OkHttp from repeating a write, which could then be refused because of its own first try.
+   * A read may still be repeated, when a pooled connection turns out to be dead.
+   */
+  private static Request sentOnce(Request request) throws IOException {
+    RequestBody body = request.body();
+    if (body == null || !request.method().equals("PUT")) {
+      return request;
+    }
+    Request.Builder once = request.newBuilder().put(new OneShot(body));
+    // MinIO hangs up after refusing a write, which fails that request or the next unless the write
+    // asked before sending its body. An empty one cannot ask, so it gives up its connection.
+    return body.contentLength() > 0
+        ? once.header("Expect", "100-continue").build()
+        : once.header("Connection", "close").build();
+  }
+
+  private static final class OneShot extends RequestBody {
+    private final RequestBody body;
+
+    OneShot(RequestBody body) {
+      this.body = body;
+    }
+
+    @Override
+    public boolean isOneShot() {
+      return true;
+    }
+
+    @Override
+    public @Nullable MediaType contentType() {
+      return body.contentType();
+    }
+
+    @Override
+    public long contentLength() throws IOException {
+      return body.contentLength();
+    }
+
+    @Override
+    public void writeTo(BufferedSink sink) throws IOException {
+      body.writeTo(sink);
+    }
+  }
+}

@@ -1,0 +1,222 @@
+package io.okuri.minio;
+
+import static java.util.Objects.requireNonNull;
+
+import io.minio.DeleteObjectsArgs;
+import io.minio.GetObjectArgs;
+import io.minio.GetObjectResponse;
+import io.minio.Http;
+import io.minio.ListObjectsV2Args;
+import io.minio.PutObjectAPIArgs;
+import io.minio.messages.DeleteRequest;
+import io.minio.messages.DeleteResult;
+import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.spi.KeyPage;
+import io.okuri.spi.ReadResult;
+import io.okuri.spi.StoreDescription;
+import io.okuri.spi.StoreLimits;
+import io.okuri.spi.StoreUrl;
+import io.okuri.spi.StoredObject;
+import io.okuri.spi.Version;
+import io.okuri.spi.WriteResult;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One prefix of a MinIO bucket. Versions are ETags, and conditions are {@code If-None-Match} and
+ * {@code If-Match}.
+ *
+ * <pre>{@code
+ * URI server = URI.create("https://minio.internal:9000");
+ * try (MinioStore store = MinioStore.builder("jobs").prefix("prod").endpoint(server).build();
+ *     Okuri okuri = Okuri.open(store, OkuriOptions.defaults())) {
+ *   ...
+ * }
+ * }</pre>
+ *
+ * <p>It needs {@code s3:GetObject}, {@code s3:PutObject}, {@code s3:DeleteObject} and {@code
+ * s3:ListBucket}. Releases of MinIO before 2025-09-07 write a key that {@link #replace} finds
+ * absent, which the SPI allows.
+ */
+public final class MinioStore implements ConditionalObjectStore {
+  private static final int MAX_KEYS_PER_REQUEST = 1_000;
+
+  private final Connection connection;
+  private final Location location;
+  private final MinioErrors errors;
+
+  MinioStore(Connection connection, Location location, Duration timeout) {
+    this.connection = connection;
+    this.location = location;
+    this.errors = new MinioErrors(location, connection.server(), timeout);
+  }
+
+  /** Starts to describe a store in a bucket, which must already exist. */
+  public static MinioStoreBuilder builder(String bucket) {
+    return new MinioStoreBuilder(bucket);
+  }
+
+  /**
+   * Starts from a URL's bucket, prefix and options. Each option is the {@link MinioStoreBuilder}
+   * method of the same name. The scheme is not looked at.
+   *
+   * @throws IllegalArgumentException if a value makes no sense
+   */
+  public static MinioStoreBuilder builder(StoreUrl url) {
+    return builder(url.bucket()).prefix(url.prefix()).optionsOf(url);
+  }
+
+  @Override
+  public Optional<StoredObject> read(String key) {
+    GetObjectArgs request = get(key).build();
+    try (GetObjectResponse reply = connection.getObject(request).join()) {
+      return Optional.of(Replies.object(reply));
+    } catch (IOException | RuntimeException e) {
+      return absent(key, e);
+    }
+  }
+
+  @Override
+  public ReadResult readIfChanged(String key, Version known) {
+    GetObjectArgs request = get(key).notMatchETag(known.token()).build();
+    try (GetObjectResponse reply = connection.getObject(request).join()) {
+      return Replies.object(reply);
+    } catch (IOException | RuntimeException e) {
+      return MinioErrors.isUnchanged(e)
+          ? new ReadResult.Unchanged()
+          : this.<ReadResult>absent(key, e).orElseGet(ReadResult.Absent::new);
+    }
+  }
+
+  @Override
+  public Optional<byte[]> readRange(String key, long offset, int length) {
+    ByteRange range = new ByteRange(offset, length);
+    GetObjectArgs request = get(key).extraHeaders(Map.of("Range", range.header())).build();
+    try (GetObjectResponse reply = connection.getObject(request).join()) {
+      return Optional.of(Replies.range(reply, range));
+    } catch (IOException | RuntimeException e) {
+      return MinioErrors.isPastTheEnd(e) ? Optional.of(new byte[0]) : absent(key, e);
+    }
+  }
+
+  @Override
+  public WriteResult create(String key, byte[] body) {
+    return write("create", key, new Http.Headers("If-None-Match", "*"), body);
+  }
+
+  @Override
+  public WriteResult replace(String key, Version expected, byte[] body) {
+    return write("replace", key, new Http.Headers("If-Match", expected.token()), body);
+  }
+
+  @Override
+  public void delete(List<String> keys) {
+    for (int from = 0; from < keys.size(); from += MAX_KEYS_PER_REQUEST) {
+      deleteBatch(keys.subList(from, Math.min(from + MAX_KEYS_PER_REQUEST, keys.size())));
+    }
+  }
+
+  @Override
+  public KeyPage list(String prefix, @Nullable String pageToken) {
+    ListObjectsV2Args request =
+        ListObjectsV2Args.builder()
+            .bucket(location.bucket())
+            .prefix(location.root() + prefix)
+            .continuationToken(pageToken)
+            .maxKeys(MAX_KEYS_PER_REQUEST)
+            // Someone else's key may hold a character that XML cannot.
+            .encodingType("url")
+            .build();
+    try {
+      return Replies.page(connection.listObjectsV2(request).join().result(), location.root());
+    } catch (RuntimeException e) {
+      throw errors.translate("list", prefix, e);
+    }
+  }
+
+  @Override
+  public StoreLimits limits() {
+    return StoreLimits.none();
+  }
+
+  @Override
+  public StoreDescription describe() {
+    return new BucketSettings(connection, location, errors).describe();
+  }
+
+  @Override
+  public void close() {
+    connection.close();
+  }
+
+  @Override
+  public String toString() {
+    return location.urlOf(location.root());
+  }
+
+  private GetObjectArgs.Builder get(String key) {
+    return GetObjectArgs.builder().bucket(location.bucket()).object(fullKey(key));
+  }
+
+  /** Gives nothing if a read failed for want of its key, and throws any other failure. */
+  private <T> Optional<T> absent(String key, Exception e) {
+    if (MinioErrors.isAbsent(e)) {
+      return Optional.empty();
+    }
+    throw errors.translate("read", key, e);
+  }
+
+  private WriteResult write(String operation, String key, Http.Headers condition, byte[] body) {
+    // PutObjectArgs would turn a large body into a multipart upload.
+    PutObjectAPIArgs request =
+        PutObjectAPIArgs.builder()
+            .bucket(location.bucket())
+            .object(fullKey(key))
+            .headers(condition)
+            .data(body, body.length)
+            .build();
+    try {
+      return new WriteResult.Applied(
+          Replies.version(connection.putObject(request).join().headers()));
+    } catch (RuntimeException e) {
+      if (MinioErrors.isConditionFailed(e)
+          || (condition.contains("If-Match") && MinioErrors.isAbsent(e))) {
+        return new WriteResult.Refused();
+      }
+      if (MinioErrors.mayHaveLanded(e)) {
+        return new WriteResult.Unknown(errors.translate(operation, key, e));
+      }
+      throw errors.translate(operation, key, e);
+    }
+  }
+
+  private void deleteBatch(List<String> keys) {
+    DeleteObjectsArgs request =
+        DeleteObjectsArgs.builder()
+            .bucket(location.bucket())
+            .objects(keys.stream().map(key -> new DeleteRequest.Object(fullKey(key))).toList())
+            .quiet(true)
+            .build();
+    DeleteResult result;
+    try {
+      result = connection.deleteObjects(request).join().result();
+    } catch (RuntimeException e) {
+      String others = keys.size() > 1 ? " and " + (keys.size() - 1) + " more" : "";
+      throw errors.translate("delete", keys.get(0) + others, e);
+    }
+    // The batch is answered with 200 even if every key in it failed.
+    for (DeleteResult.Error failure : result.errors()) {
+      if (!MinioErrors.isAbsent(failure)) {
+        throw errors.translateDelete(failure);
+      }
+    }
+  }
+
+  private String fullKey(String key) {
+    return location.root() + requireNonNull(key);
+  }
+}
