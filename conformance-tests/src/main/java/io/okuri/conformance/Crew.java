@@ -28,6 +28,7 @@ final class Crew implements AutoCloseable {
   private static final Duration GRACE = Duration.ofSeconds(5);
 
   private final AtomicInteger started = new AtomicInteger();
+  private final AtomicInteger unfinished = new AtomicInteger();
   private final Set<Thread> busy = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads = Executors.newCachedThreadPool(this::newThread);
 
@@ -51,12 +52,12 @@ final class Crew implements AutoCloseable {
           // Look again.
         }
       }
-      stop(running);
+      stop();
       return false;
     } catch (ExecutionException e) {
       throw unchecked(e);
     } catch (InterruptedException e) {
-      stop(running);
+      stop();
       throw Inconclusive.interrupted();
     }
   }
@@ -126,6 +127,7 @@ final class Crew implements AutoCloseable {
   }
 
   private <T> Future<T> start(Supplier<T> task) {
+    unfinished.incrementAndGet();
     return threads.submit(
         () -> {
           busy.add(Thread.currentThread());
@@ -133,18 +135,18 @@ final class Crew implements AutoCloseable {
             return task.get();
           } finally {
             busy.remove(Thread.currentThread());
+            unfinished.decrementAndGet();
           }
         });
   }
 
   /** Interrupts every task and waits a little, so that none writes after the clean-up. */
-  private void stop(Future<?> experiment) {
-    experiment.cancel(true);
+  private void stop() {
     long deadline = System.nanoTime() + GRACE.toNanos();
     do {
       busy.forEach(Thread::interrupt);
       Pacer.sleep(Duration.ofMillis(20));
-    } while (!busy.isEmpty() && System.nanoTime() - deadline < 0);
+    } while (unfinished.get() > 0 && System.nanoTime() - deadline < 0);
   }
 
   private Thread newThread(Runnable task) {

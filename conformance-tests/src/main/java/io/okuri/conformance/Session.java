@@ -73,6 +73,10 @@ final class Session implements AutoCloseable {
     boolean interrupted = Thread.interrupted();
     try {
       Outcome outcome = perform(Session::sweep, lab(prefix));
+      if (Thread.interrupted()) {
+        interrupted = true;
+        outcome = perform(Session::sweep, lab(prefix));
+      }
       String remain = "objects may remain under " + prefix + ": ";
       if (outcome instanceof Outcome.Failed failed) {
         return Optional.of(remain + failed.seen());

@@ -176,6 +176,29 @@ final class CertifierTest {
   }
 
   @Test
+  void anInterruptDuringTheCleanUpDoesNotEndIt() {
+    Thread caller = Thread.currentThread();
+    AtomicInteger deletes = new AtomicInteger();
+    SoundStore store =
+        new SoundStore() {
+          @Override
+          public void delete(List<String> keys) {
+            if (deletes.incrementAndGet() == 1) {
+              caller.interrupt();
+              Pacer.sleep(Duration.ofDays(1));
+            }
+            super.delete(keys);
+          }
+        };
+
+    Report report = Certifier.of(() -> store).onlyRule(1).run(verdict -> {});
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(report.leftovers()).isEmpty();
+    assertThat(store.keys("")).isEmpty();
+  }
+
+  @Test
   void aRequestThatNeverEndsFailsItsRule() {
     SoundStore store =
         new SoundStore() {

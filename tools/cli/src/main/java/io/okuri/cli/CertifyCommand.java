@@ -119,6 +119,9 @@ final class CertifyCommand implements Action {
           failed.size() == 1 ? "" : ", and " + Words.count(failed.size() - 1, "other rule");
       return first + more + ". Try one again with --rule " + failed.get(0).rule().number();
     }
+    if (Thread.currentThread().isInterrupted()) {
+      return "the run was interrupted";
+    }
     for (Verdict verdict : report.verdicts()) {
       boolean wanted = rule == null || rule == verdict.rule().number();
       if (wanted && verdict.outcome() instanceof Outcome.NotRun notRun) {
