@@ -27,12 +27,12 @@ public interface Handler<T> {
   void handle(T work) throws Exception;
 
   /**
-   * A handler that returns something. A {@link CompletionStage} or a {@link Future} is awaited, and
-   * any other value is ignored.
+   * A handler that returns something. A {@link CompletionStage} or a {@link Future} is awaited, a
+   * reactive publisher is a failure, and any other value is ignored.
    *
-   * <p>Java takes a lambda without braces to be of this kind, so a future cannot be dropped by
-   * mistake and its message acked too soon. To call a {@code void} method, write {@code job -> {
-   * email(job); }} or {@code this::email}.
+   * <p>Java takes a lambda without braces that is passed to {@link MessageQueue#worker} to be of
+   * this kind, so that its future is not dropped and its message acked too soon. To call a {@code
+   * void} method, write {@code job -> { email(job); }} or {@code this::email}.
    *
    * @param <T> {@code Job} or {@code List<Job>}
    */

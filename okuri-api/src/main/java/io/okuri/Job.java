@@ -5,7 +5,11 @@ public interface Job extends QueuedMessage {
   /**
    * Whether the work is no longer wanted: the lease was lost, the maximum run time has passed, or a
    * shutdown has run out of time. What the handler then does settles nothing. Its thread is
-   * interrupted too, once all the jobs that it was given are cancelled.
+   * interrupted too, once all the jobs that it was given are cancelled, and its future is
+   * cancelled.
+   *
+   * <p>A loss is known from the bucket, so a worker that cannot reach the store lets its jobs run
+   * on.
    */
   boolean isCancelled();
 

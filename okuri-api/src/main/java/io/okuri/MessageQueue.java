@@ -80,7 +80,7 @@ public interface MessageQueue {
   /** Starts an {@link #ack}. */
   CompletableFuture<Void> ackAsync(Receipt receipt);
 
-  /** Acks in one commit, and says in order what became of each receipt. */
+  /** Acks in one commit for each shard, and says in order what became of each receipt. */
   List<Settlement> ackAll(List<Receipt> receipts);
 
   /** Starts an {@link #ackAll}. */
@@ -103,6 +103,9 @@ public interface MessageQueue {
   /** Starts a {@link #nackAll}. */
   CompletableFuture<List<Settlement>> nackAllAsync(List<Receipt> receipts, Duration delay);
 
+  /** Gives back messages that were not tried, to be offered again at once with no attempt spent. */
+  List<Settlement> releaseAll(List<Receipt> receipts);
+
   /**
    * Keeps a message hidden until {@code visibility} from now. The receipt stays valid.
    *
@@ -113,7 +116,7 @@ public interface MessageQueue {
   /** Starts an {@link #extend}. */
   CompletableFuture<Void> extendAsync(Receipt receipt, Duration visibility);
 
-  /** Extends in one commit, and says in order what became of each receipt. */
+  /** Extends in one commit for each shard, and says in order what became of each receipt. */
   List<Settlement> extendAll(List<Receipt> receipts, Duration visibility);
 
   /** Starts an {@link #extendAll}. */

@@ -59,7 +59,8 @@ public interface Okuri extends AutoCloseable {
   }
 
   /**
-   * Opens a queue, creating it if need be. Safe at every start-up, and on many nodes at once.
+   * Opens a queue, creating it if need be. Safe on many nodes at once. A setting that an operator
+   * may change later is better left out here, and set with {@link QueueAdmin#configure}.
    *
    * @throws SettingsConflictException if it exists and differs in a setting that was asked for
    * @throws UnsafeStoreException if it has to be created, and the store ignores conditions

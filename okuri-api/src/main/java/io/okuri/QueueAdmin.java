@@ -41,8 +41,8 @@ public interface QueueAdmin {
 
   /**
    * Moves messages to another queue, where they keep their ids and start with no attempt spent. It
-   * takes those that were ready when it began. If it is broken off, calling it again within a day
-   * moves each message once.
+   * takes those that were ready when it began. If it fails, some may have been moved, and calling
+   * it again within a day moves each message once.
    *
    * <p>{@link RedriveOptions#toSource} works from either end. On a dead-letter queue it returns all
    * the dead letters, and on a queue that has a dead-letter queue it fetches its own.

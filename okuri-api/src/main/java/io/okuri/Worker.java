@@ -26,13 +26,16 @@ public interface Worker extends AutoCloseable {
    */
   CompletableFuture<Void> stopped();
 
-  /** Calls {@link #stop}, and waits until the worker has stopped. */
+  /** Calls {@link #stop} and, unless its own handler is the caller, waits until it has stopped. */
   @Override
   void close();
 
   /** Sets a worker up. Each method refuses a bad value at once. It can start any number. */
   interface Builder {
-    /** How many calls of the handler may be unfinished at once: 1 by default. */
+    /**
+     * How many calls of the handler may be unfinished at once: 1 by default. One that has ignored
+     * its {@linkplain Job#isCancelled cancellation} for 30 seconds no longer counts.
+     */
     Builder concurrency(int concurrency);
 
     /**

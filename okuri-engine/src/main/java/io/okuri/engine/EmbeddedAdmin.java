@@ -9,9 +9,15 @@ import io.okuri.QueueAdmin;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.RedriveOptions;
+import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.Operator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
 
 /** An operator's calls, each blocking until the loop has answered it. */
 final class EmbeddedAdmin implements QueueAdmin {
@@ -61,8 +67,19 @@ final class EmbeddedAdmin implements QueueAdmin {
 
   @Override
   public long redrive(RedriveOptions options) {
-    requireNonNull(options);
-    return bridge.run(() -> operator.redrive(options));
+    // The loop must not run the application's code, so progress is carried to this thread.
+    BlockingQueue<Optional<List<UUID>>> news = new LinkedBlockingQueue<>();
+    RedriveOptions carried = options.withProgress(ids -> news.add(Optional.of(ids)));
+    CompletableFuture<Long> moved = bridge.start(() -> operator.redrive(carried));
+    Futures.whenOver(moved, () -> news.add(Optional.empty()));
+    try {
+      for (var next = news.take(); next.isPresent(); next = news.take()) {
+        options.progress().accept(next.get());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return Bridge.await(moved);
   }
 
   @Override

@@ -148,6 +148,11 @@ final class EmbeddedQueue implements MessageQueue {
   }
 
   @Override
+  public List<Settlement> releaseAll(List<Receipt> receipts) {
+    return Bridge.await(settle(receipts, new Settle.Release(Duration.ZERO)));
+  }
+
+  @Override
   public void extend(Receipt receipt, Duration visibility) {
     Bridge.await(settle(receipt, extendBy(visibility)));
   }

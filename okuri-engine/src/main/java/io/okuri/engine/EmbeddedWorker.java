@@ -14,7 +14,9 @@ import io.okuri.engine.worker.Runner;
 import io.okuri.engine.worker.WorkerSettings;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -23,9 +25,11 @@ import java.util.concurrent.ExecutorService;
 final class EmbeddedWorker implements Worker {
   private final Bridge bridge;
   private final Foreman foreman;
+  private final Set<Thread> inHandler;
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
 
-  private EmbeddedWorker(Bridge bridge, Foreman foreman) {
+  private EmbeddedWorker(Bridge bridge, Foreman foreman, Set<Thread> inHandler) {
+    this.inHandler = inHandler;
     this.bridge = bridge;
     this.foreman = foreman;
   }
@@ -37,9 +41,10 @@ final class EmbeddedWorker implements Worker {
       Handler.Returning<List<Job>> handler,
       Optional<Executor> lent) {
     ExecutorService threads = Threads.forHandlers(queue.name().value());
+    Set<Thread> inHandler = ConcurrentHashMap.newKeySet();
     Runner runner =
         messages -> {
-          HandlerCall call = new HandlerCall(bridge, handler, messages);
+          HandlerCall call = new HandlerCall(bridge, handler, messages, inHandler);
           // A lent executor may block its caller, or run the task there, so the loop never calls
           // it.
           call.runOn(
@@ -50,7 +55,8 @@ final class EmbeddedWorker implements Worker {
         };
     return bridge.run(
         () -> {
-          EmbeddedWorker worker = new EmbeddedWorker(bridge, new Foreman(queue, settings, runner));
+          EmbeddedWorker worker =
+              new EmbeddedWorker(bridge, new Foreman(queue, settings, runner), inHandler);
           CompletableFuture<Void> over =
               bridge.node().employ(worker.foreman::start, worker.foreman::stop);
           Futures.whenOver(over, threads::shutdown);
@@ -72,7 +78,9 @@ final class EmbeddedWorker implements Worker {
   @Override
   public void close() {
     stop();
-    Bridge.await(stopped);
+    if (!inHandler.contains(Thread.currentThread())) {
+      Bridge.await(stopped);
+    }
   }
 
   /** Waits until it has stopped, taking an interrupt as the request to. */

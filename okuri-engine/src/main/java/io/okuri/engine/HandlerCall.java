@@ -9,13 +9,16 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Flow;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,12 +32,18 @@ final class HandlerCall implements Runner.Run {
   private final Bridge bridge;
   private final Handler.Returning<List<Job>> handler;
   private final List<EmbeddedJob> jobs;
+  private final Set<Thread> inHandler;
   private final CompletableFuture<List<Optional<Throwable>>> outcomes = new CompletableFuture<>();
 
   /** The thread that is in the handler. Guarded by this. */
   private @Nullable Thread thread;
 
-  HandlerCall(Bridge bridge, Handler.Returning<List<Job>> handler, List<Claimed> messages) {
+  HandlerCall(
+      Bridge bridge,
+      Handler.Returning<List<Job>> handler,
+      List<Claimed> messages,
+      Set<Thread> inHandler) {
+    this.inHandler = inHandler;
     this.bridge = bridge;
     this.handler = handler;
     this.jobs = messages.stream().map(EmbeddedJob::new).toList();
@@ -70,6 +79,7 @@ final class HandlerCall implements Runner.Run {
     try {
       if (callHandler() instanceof CompletionStage<?> stage) {
         stage.whenComplete((value, failure) -> end(failure));
+        jobs.forEach(job -> job.onCancel(() -> cancelIfUnwanted(stage)));
       } else {
         end(null);
       }
@@ -84,21 +94,40 @@ final class HandlerCall implements Runner.Run {
         return null;
       }
       thread = Thread.currentThread();
+      inHandler.add(thread);
     }
     try {
       Object result = handler.start(Collections.unmodifiableList(jobs));
       if (result instanceof Future<?> future && !(result instanceof CompletionStage)) {
         future.get();
+      } else if (result != null && isPublisher(result.getClass())) {
+        throw new IllegalStateException(
+            "the handler returned a publisher, which nobody subscribes to. Return a future");
       }
       return result;
     } finally {
       synchronized (this) {
         thread = null;
+        inHandler.remove(Thread.currentThread());
         if (isUnwanted()) {
           Thread.interrupted(); // It was meant for this call, not for the thread's next.
         }
       }
     }
+  }
+
+  private void cancelIfUnwanted(CompletionStage<?> stage) {
+    if (isUnwanted() && stage instanceof Future<?> future) {
+      future.cancel(true);
+    }
+  }
+
+  /** By name, since the engine does not depend on Reactive Streams. */
+  private static boolean isPublisher(Class<?> type) {
+    return type.getName().equals("org.reactivestreams.Publisher")
+        || type == Flow.Publisher.class
+        || Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
+            .anyMatch(HandlerCall::isPublisher);
   }
 
   private synchronized void interruptIfUnwanted() {

@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.okuri.Message;
 import io.okuri.OkuriException;
 import io.okuri.SendResult;
-import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.OpenQueue;
 import java.util.ArrayList;
@@ -79,25 +78,7 @@ final class Sender {
     return sent.whenComplete((result, failure) -> buffer.release(cost));
   }
 
-  /** All the results, or a failure that does not claim that nothing was stored when some was. */
   private static <T> CompletableFuture<List<T>> together(List<CompletableFuture<T>> sends) {
-    return Futures.recover(
-        Futures.all(sends),
-        failure -> {
-          boolean someMayBeStored =
-              sends.stream()
-                  .map(
-                      send ->
-                          send.handle(
-                              (value, e) ->
-                                  e == null
-                                      || Futures.unwrap(e) instanceof UnknownOutcomeException))
-                  .anyMatch(CompletableFuture::join);
-          return failedFuture(
-              someMayBeStored && !(failure instanceof UnknownOutcomeException)
-                  ? new UnknownOutcomeException(
-                      "only some of the messages may be stored: " + failure.getMessage(), failure)
-                  : failure);
-        });
+    return Futures.allChanges(sends, "only some of the messages may be stored");
   }
 }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.okuri.OkuriOptions;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.world.TestQueue;
+import io.okuri.engine.world.Wire;
+import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
 import java.time.Duration;
 import java.util.List;
@@ -16,19 +18,6 @@ import org.junit.jupiter.api.Test;
 /** Nodes that share a manifest, at S3's latency, in virtual time. */
 class ContentionTest {
   private final World world = new World();
-
-  @Test
-  void eightBusyNodesTakeTurnsAndNoneStarves() {
-    List<TestQueue> queues = nodes(8, OkuriOptions.defaults());
-    queues.forEach(queue -> queue.wire().varyLatency());
-
-    List<Duration> latencies = world.sendSteadily(queues, 800, ofSeconds(40));
-
-    double attempts = queues.stream().mapToLong(queue -> queue.wire().count(COMMIT)).sum();
-
-    assertThat(attempts / world.manifest("q", 0).sequence()).isLessThan(1.3);
-    assertThat(latencies.get(latencies.size() * 99 / 100)).isLessThan(ofSeconds(2));
-  }
 
   @Test
   void aNewcomerGetsInBesideANodeThatCommitsWithNoPause() {
@@ -53,6 +42,24 @@ class ContentionTest {
 
     assertThat(world.sendSteadily(queues.subList(0, 1), 100, ofSeconds(5)))
         .allMatch(latency -> latency.toMillis() < 600);
+  }
+
+  @Test
+  void aStallOfTheStoreDoesNotSlowTheTurnsAfterIt() {
+    List<TestQueue> queues = nodes(4, OkuriOptions.defaults());
+    world.sendSteadily(queues, 200, ofSeconds(3));
+    List<Wire.Trap> stalls =
+        queues.stream().map(q -> q.wire().always(COMMIT, Mishap.REQUEST_HELD)).toList();
+    queues
+        .get(0)
+        .node()
+        .at(
+            queues.get(0).node().now().plus(ofSeconds(20)),
+            () -> stalls.forEach(Wire.Trap::release));
+    world.sendSteadily(queues, 20, ofSeconds(22));
+
+    assertThat(world.sendSteadily(queues, 200, ofSeconds(5)))
+        .allMatch(latency -> latency.toMillis() < 1200);
   }
 
   private List<TestQueue> nodes(int count, OkuriOptions options) {

@@ -6,6 +6,7 @@ import static io.okuri.engine.world.Wire.COMMIT;
 import static io.okuri.engine.world.Wire.DOWNLOAD;
 import static io.okuri.engine.world.Wire.POLL;
 import static java.time.Duration.ofDays;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,8 +17,10 @@ import io.okuri.DamagedObjectException;
 import io.okuri.Message;
 import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
+import io.okuri.RedriveOptions;
 import io.okuri.SendResult;
 import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.model.KeyRun;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.Operator;
@@ -25,8 +28,10 @@ import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -177,6 +182,38 @@ class DedupTest {
       assertThat(three.stream().filter(SendResult::repeat)).hasSize(2);
     }
     assertThat(racers.get(0).drain().stream().sorted()).isEqualTo(keys.stream().sorted().toList());
+  }
+
+  @Test
+  void nodesThatRaceToSpillKeepFewRunsAndHardlyAKeyTwice() {
+    List<TestQueue> nodes = Stream.generate(() -> world.node().open("q")).limit(8).toList();
+    List<CompletableFuture<SendResult>> sends = new ArrayList<>();
+
+    for (int i = 0; i < 15_000; i++) {
+      sends.add(nodes.get(i % 8).startSend(keyed("k" + i)));
+      world.run(ofMillis(1));
+    }
+
+    world.await(Futures.all(sends));
+    List<KeyRun> runs = world.manifest("q", 0).state().keys().runs();
+    assertThat(runs).hasSizeLessThan(12);
+    assertThat(runs.stream().mapToInt(KeyRun::count).sum()).isLessThan(18_000);
+  }
+
+  @Test
+  void theKeysOfMovesDoNotKeepBrieferKeysAlive() {
+    TestQueue source = queue.node().create("source");
+    for (int round = 0; round < 5; round++) {
+      source.send("moved");
+      source.redrive(RedriveOptions.to("q"));
+      sendAll(queue, numbered(3000).subList(600 * round, 600 * round + 600));
+    }
+
+    world.run(ofMinutes(6));
+    queue.send("any commit");
+
+    assertThat(world.manifest("q", 0).state().keys().runs()).isEmpty();
+    assertThat(world.manifest("q", 0).state().keys().recent()).hasSize(5);
   }
 
   private static Message keyed(String body) {

@@ -2,6 +2,7 @@ package io.okuri.engine;
 
 import static io.okuri.engine.world.TestQueue.numbered;
 import static java.time.Duration.ofDays;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,14 +15,17 @@ import io.okuri.OkuriOptions;
 import io.okuri.PermanentFailureException;
 import io.okuri.QueueOptions;
 import io.okuri.QueuedMessage;
+import io.okuri.RedriveOptions;
 import io.okuri.SendResult;
 import io.okuri.Worker;
 import io.okuri.local.ManualClock;
 import io.okuri.local.MemoryStore;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -29,6 +33,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Flow;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
@@ -219,6 +224,65 @@ class EmbeddedWorkerTest {
     okuri.close();
 
     assertThat(sent).isCompleted();
+  }
+
+  @Test
+  void aFutureThatNeverCompletesIsCancelledAtTheMaximumRunTimeAndTheWorkerGoesOn() {
+    queue.sendAll(List.of(Message.of("hangs"), Message.of("next")));
+    CompletableFuture<Void> never = new CompletableFuture<>();
+    CompletableFuture<Void> next = new CompletableFuture<>();
+
+    queue
+        .worker(job -> job.text().equals("hangs") ? never : next.complete(null))
+        .maxRunTime(ofMillis(500))
+        .start();
+
+    next.join();
+    assertThat(never).isCancelled();
+  }
+
+  @Test
+  void aPublisherIsAFailureSinceNobodyWouldSubscribeToIt() {
+    queue.send(Message.of("job"));
+    Flow.Publisher<String> lazy = subscriber -> {};
+
+    queue.worker(job -> lazy).untilIdle().run();
+
+    assertThat(queue.stats().delayed()).isEqualTo(1);
+  }
+
+  @Test
+  void aHandlerThatClosesItsOwnWorkerIsAcked() {
+    queue.send(Message.of("job"));
+    CompletableFuture<Worker> self = new CompletableFuture<>();
+    self.complete(
+        queue
+            .worker(
+                job -> {
+                  self.join().close();
+                })
+            .start());
+
+    self.join().stopped().join();
+
+    assertThat(queue.stats().isEmpty()).isTrue();
+  }
+
+  @Test
+  void aReleaseSpendsNoAttemptAndARedriveTellsItsCallerWhatMoved() {
+    UUID id = queue.send(Message.of("job")).id();
+    queue.releaseAll(List.of(queue.receive(Duration.ZERO).orElseThrow().receipt()));
+    assertThat(queue.peek().map(QueuedMessage::attempt)).containsExactly(0);
+    okuri.openOrCreate("other");
+    List<Object> heard = new ArrayList<>();
+
+    queue
+        .admin()
+        .redrive(
+            RedriveOptions.to("other")
+                .withProgress(ids -> heard.addAll(List.of(ids, Thread.currentThread()))));
+
+    assertThat(heard).containsExactly(List.of(id), Thread.currentThread());
   }
 
   @Test

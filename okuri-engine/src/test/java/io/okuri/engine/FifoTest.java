@@ -285,6 +285,24 @@ class FifoTest {
     assertThat(furthest.values()).hasSize(99).containsOnly(29);
   }
 
+  @Test
+  void aLongBacklogOfManyBusyGroupsDelaysNoFirstClaimAndIsReadOnce() {
+    for (int batch = 0; batch < 100; batch++) {
+      world.await(
+          Futures.each(
+              numbered(20),
+              group -> queue.startSend(Message.of("x".repeat(2000)).withGroup(group))));
+    }
+    TestQueue cold = world.node().open("q");
+    cold.worker(m -> Act.succeedAfter(ofHours(1))).concurrency(32).start().awaitStarted(20);
+    assertThat(cold.wire().count(DOWNLOAD)).isLessThan(20);
+
+    world.run(ofSeconds(5));
+    cold.wire().resetCounts();
+    world.run(ofSeconds(5));
+    assertThat(cold.wire().count(DOWNLOAD)).isZero();
+  }
+
   private static Message message(String label) {
     return Message.of(label).withGroup(label.substring(0, 1));
   }

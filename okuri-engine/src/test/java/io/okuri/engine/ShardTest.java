@@ -16,8 +16,10 @@ import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
 import io.okuri.SettingsConflictException;
 import io.okuri.Settlement;
+import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
+import io.okuri.engine.queue.Operator;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
@@ -26,6 +28,7 @@ import io.okuri.engine.world.TestWorker;
 import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -149,6 +152,22 @@ class ShardTest {
     assertThat(worker.queue.wire().count(Wire.ANY))
         .isEqualTo(worker.queue.wire().count(POLL))
         .isBetween(396L, 404L);
+  }
+
+  @Test
+  void aCallThatFailsOnOneShardDoesNotClaimThatNothingChanged() {
+    TestQueue queue = world.node().create("q", FOUR);
+    spread(queue, 40);
+    List<Claimed> all = new ArrayList<>();
+    while (all.size() < 40) {
+      all.addAll(queue.receive(40));
+    }
+    queue.wire().always(TO_SHARD_3, Mishap.FORBIDDEN);
+
+    assertThatThrownBy(() -> queue.settle(all, new Settle.Ack()))
+        .isInstanceOf(UnknownOutcomeException.class);
+    assertThatThrownBy(() -> queue.operate(Operator::purge))
+        .isInstanceOf(UnknownOutcomeException.class);
   }
 
   /** Dedup keys pick shards by hash. */

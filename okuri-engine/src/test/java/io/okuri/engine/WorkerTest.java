@@ -20,6 +20,7 @@ import io.okuri.PermanentFailureException;
 import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
+import io.okuri.QueueStats;
 import io.okuri.QueuedMessage;
 import io.okuri.RetryLaterException;
 import io.okuri.UnknownOutcomeException;
@@ -220,15 +221,56 @@ class WorkerTest {
   }
 
   @Test
-  void aJobPastItsMaximumRunTimeIsCancelledAndRetriedButKeepsItsSlot() {
+  void aJobPastItsMaximumRunTimeIsCancelledAndRetriedAndSoonLosesItsSlot() {
     queue.send("hangs");
     TestWorker worker = worker(m -> Act.succeedAfter(ofHours(1))).maxRunTime(ofMinutes(2)).start();
 
-    world.run(ofMinutes(3));
-
+    world.run(ofSeconds(140));
     assertThat(labels(worker.cancelled)).containsExactly("hangs");
     assertThat(worker.started).hasSize(1);
-    assertThat(queue.receiveOne().attempt()).isEqualTo(2);
+
+    world.run(ofSeconds(20));
+    assertThat(worker.started).extracting(Claimed::attempt).containsExactly(1, 2);
+  }
+
+  @Test
+  void withOneAttemptAllowedACrashCostsOnlyWhatWasRunning() {
+    queue.configure(QueueOptions.none().withMaxAttempts(1));
+    queue.send(numbered(1000));
+    TestWorker worker = worker(m -> OK).concurrency(4).start();
+    worker.awaitStarted(200);
+    worker.queue.node().kill();
+    world.run(ofMinutes(1));
+
+    assertThat(queue.drain()).hasSizeGreaterThanOrEqualTo(1000 - worker.started.size() - 4);
+  }
+
+  @Test
+  void thousandsOfMessagesThatWereLeftByTwoCrashesDrainInSeconds() {
+    queue.send(numbered(5000));
+    for (int crash = 0; crash < 2; crash++) {
+      assertThat(queue.receive(5000)).hasSize(5000);
+      world.run(ofMinutes(1));
+    }
+
+    worker(m -> OK).concurrency(16).start();
+    world.run(ofSeconds(20));
+
+    assertThat(queue.stats()).isEqualTo(new QueueStats(0, 0, 0, 0, Optional.empty()));
+  }
+
+  @Test
+  void aFailureThatCannotDescribeItselfIsStillRetried() {
+    queue.send("job");
+    RuntimeException mute =
+        new RuntimeException() {
+          @Override
+          public String getMessage() {
+            throw new IllegalStateException();
+          }
+        };
+
+    assertThat(worker(m -> Act.fail(mute)).runUntil(Until.EMPTY).started).hasSize(10);
   }
 
   @Test
@@ -323,6 +365,8 @@ class WorkerTest {
 
     assertThatThrownBy(() -> world.await(worker.stopped()))
         .isInstanceOf(QueueNotFoundException.class);
+    assertThat(worker.queue.node().faults)
+        .anyMatch(fault -> fault.getMessage().contains("has stopped"));
   }
 
   @Test

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
 /** One redrive: through the shards in turn, marking a stretch and then finishing its move. */
@@ -122,13 +123,19 @@ public final class Redrive {
                             entry.getKey(),
                             entry.getValue(),
                             stuck)))
-        .thenCompose(marked -> source.mover().finish(byTarget::containsKey))
-        .thenAccept(
-            failure -> {
-              if (failure.isPresent()) {
-                throw failure.get();
-              }
-            });
+        .thenCompose(
+            marked ->
+                source
+                    .mover()
+                    .finish(byTarget::containsKey)
+                    .thenAccept(
+                        failure -> {
+                          if (failure.isPresent()) {
+                            throw failure.get();
+                          }
+                          marked.forEach(ids -> moved += ids.size());
+                          marked.forEach(options.progress());
+                        }));
   }
 
   private Optional<QueueName> targetOf(Letter letter) {
@@ -155,13 +162,18 @@ public final class Redrive {
             });
   }
 
-  private CompletableFuture<Void> mark(
+  private CompletableFuture<List<UUID>> mark(
       Shard shard, long lane, QueueName target, List<Reading.Found> messages, Set<Hold> stuck) {
     Positions positions = Positions.of(messages.stream().mapToLong(Reading.Found::position));
     return shard
         .committer()
         .submit(Departure.mark(incarnation, lane, positions, target, stuck))
-        .thenAccept(count -> moved += count);
+        .thenApply(
+            marked ->
+                messages.stream()
+                    .filter(found -> marked.contains(found.position()))
+                    .map(found -> found.letter().id())
+                    .toList());
   }
 
   private static Map<Hold, Positions> marksIn(Shard shard) {

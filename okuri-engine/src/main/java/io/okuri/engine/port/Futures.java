@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.OkuriException;
+import io.okuri.UnknownOutcomeException;
 import io.okuri.spi.StoreException;
 import java.lang.System.Logger.Level;
 import java.util.Collection;
@@ -84,6 +85,27 @@ public final class Futures {
   public static <T> CompletableFuture<List<T>> all(List<CompletableFuture<T>> futures) {
     return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))
         .thenApply(over -> futures.stream().map(CompletableFuture::join).toList());
+  }
+
+  /** As {@link #all}, but its failure does not claim that nothing changed when something has. */
+  public static <T> CompletableFuture<List<T>> allChanges(
+      List<CompletableFuture<T>> changes, String partly) {
+    return recover(
+        all(changes),
+        failure -> {
+          boolean someMayBeMade =
+              changes.stream()
+                  .map(
+                      change ->
+                          change.handle(
+                              (value, e) ->
+                                  e == null || unwrap(e) instanceof UnknownOutcomeException))
+                  .anyMatch(CompletableFuture::join);
+          return failedFuture(
+              someMayBeMade && !(failure instanceof UnknownOutcomeException)
+                  ? new UnknownOutcomeException(partly + ": " + failure.getMessage(), failure)
+                  : failure);
+        });
   }
 
   /** Runs a step for each item at once, and waits for all of them. */

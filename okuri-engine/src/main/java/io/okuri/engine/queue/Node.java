@@ -137,7 +137,7 @@ public final class Node implements Target.Directory {
         .thenApply(
             definition -> {
               if (definition.phase() != Definition.Phase.LIVE) {
-                forgetUnused(name);
+                forgetIfDeleted(shards);
                 return Optional.empty();
               }
               return Optional.of(opened(shards, definition));
@@ -175,10 +175,11 @@ public final class Node implements Target.Directory {
     return names.computeIfAbsent(name, unseen -> new Shards(context, name));
   }
 
-  /** Asking for names that do not exist must not use up memory. */
-  private void forgetUnused(QueueName name) {
-    if (!open.containsKey(name)) {
-      names.remove(name);
+  /** Names that were asked for in vain, or have been deleted, must not use up memory. */
+  void forgetIfDeleted(Shards shards) {
+    if (shards.root().ring().state().definition().phase() == Definition.Phase.DELETED
+        && names.remove(shards.name(), shards)) {
+      open.remove(shards.name());
     }
   }
 

@@ -123,13 +123,15 @@ public final class OpenQueue implements Target {
     Map<Integer, List<Ticket>> byShard = new TreeMap<>();
     tickets.forEach(t -> byShard.computeIfAbsent(shardOf(t), s -> new ArrayList<>()).add(t));
     Map<Integer, Iterator<Settlement>> results = new HashMap<>();
-    return Futures.each(
-            byShard.entrySet(),
-            entry ->
+    List<CompletableFuture<Void>> parts = new ArrayList<>();
+    byShard.forEach(
+        (shard, some) ->
+            parts.add(
                 claimers
-                    .get(entry.getKey())
-                    .settle(entry.getValue(), verdict, linger)
-                    .thenAccept(settled -> results.put(entry.getKey(), settled.iterator())))
+                    .get(shard)
+                    .settle(some, verdict, linger)
+                    .thenAccept(settled -> results.put(shard, settled.iterator()))));
+    return Futures.allChanges(parts, "only some shards' receipts may be settled")
         .thenApply(
             all ->
                 tickets.stream().map(t -> requireNonNull(results.get(shardOf(t))).next()).toList());

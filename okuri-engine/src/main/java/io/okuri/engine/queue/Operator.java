@@ -61,24 +61,25 @@ public final class Operator {
   }
 
   public CompletableFuture<Definition> delete() {
-    return all.delete(incarnation);
+    return all.delete(incarnation).whenComplete((deleted, failure) -> node.forgetIfDeleted(all));
   }
 
   public CompletableFuture<Long> purge() {
-    return sum(
-        shard ->
-            shard
-                .committer()
-                .submit(Lifecycle.purge(incarnation))
-                .thenApply(
-                    count -> {
-                      shard.inBackground(shard.collector().collectNow());
-                      return count;
-                    }));
+    return changeEachShard(
+            shard ->
+                shard
+                    .committer()
+                    .submit(Lifecycle.purge(incarnation))
+                    .thenApply(
+                        count -> {
+                          shard.inBackground(shard.collector().collectNow());
+                          return count;
+                        }))
+        .thenApply(Operator::sum);
   }
 
   public CompletableFuture<Long> gc() {
-    return sum(shard -> shard.collector().collectNow());
+    return eachShard(shard -> shard.collector().collectNow()).thenApply(Operator::sum);
   }
 
   public CompletableFuture<QueueStats> stats() {
@@ -126,7 +127,7 @@ public final class Operator {
   }
 
   public CompletableFuture<List<Damage>> repair() {
-    return eachShard(
+    return changeEachShard(
             shard ->
                 Audit.of(shard)
                     .thenCompose(
@@ -162,8 +163,17 @@ public final class Operator {
         parts.stream().flatMap(part -> part.oldestReadyAge().stream()).max(Duration::compareTo));
   }
 
-  private CompletableFuture<Long> sum(Function<Shard, CompletableFuture<Long>> step) {
-    return eachShard(step).thenApply(counts -> counts.stream().mapToLong(Long::longValue).sum());
+  private static long sum(List<Long> counts) {
+    return counts.stream().mapToLong(Long::longValue).sum();
+  }
+
+  private <T> CompletableFuture<List<T>> changeEachShard(
+      Function<Shard, CompletableFuture<T>> step) {
+    return Futures.allChanges(
+        shards.stream()
+            .map(shard -> current(shard).thenCompose(state -> step.apply(shard)))
+            .toList(),
+        "only some of the shards may have been changed");
   }
 
   private <T> CompletableFuture<List<T>> eachShard(Function<Shard, CompletableFuture<T>> step) {

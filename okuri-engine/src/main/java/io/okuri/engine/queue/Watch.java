@@ -43,7 +43,7 @@ final class Watch {
   private boolean reviewAgain;
   private boolean polling;
   private boolean reticent;
-  private int claims;
+  private long wins;
   private @Nullable Sighting sighting;
   private Moment failedAt;
 
@@ -145,16 +145,17 @@ final class Watch {
       return;
     }
     waiter.setClaiming(true);
-    claims++;
+    long winsBefore = wins;
     CompletableFuture<List<Claimed>> claim = claimer.claim(waiter::demand);
     node.errands().add(claim);
-    Futures.whenOver(claim, () -> claims--);
+
     Futures.when(
         claim,
         claimed -> {
           waiter.setClaiming(false);
-          // One that is empty beside others of this node may only have lost to those.
-          reticent = claimed.isEmpty() && claims == 0;
+          wins += claimed.isEmpty() ? 0 : 1;
+          // It may have lost only to another claim of this node's.
+          reticent = wins == winsBefore;
           if (claimed.isEmpty() && !node.errands().isClosing()) {
             receivers.reviewAll();
           } else if (!waiter.result().complete(claimed)) {

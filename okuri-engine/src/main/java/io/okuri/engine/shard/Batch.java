@@ -27,6 +27,7 @@ final class Batch {
   private final long number;
   private final Moment lingerEnd;
   private final boolean timed;
+  private final boolean light;
   private final List<Send> sends = new ArrayList<>();
   private final List<Append.Keyed> keys = new ArrayList<>();
   private final Set<Long> groups = new HashSet<>();
@@ -58,7 +59,8 @@ final class Batch {
   }
 
   /** See {@link Append.Batch} for {@code timed}. */
-  Batch(long number, Moment lingerEnd, boolean timed) {
+  Batch(long number, Moment lingerEnd, boolean timed, boolean light) {
+    this.light = light;
     this.number = number;
     this.lingerEnd = lingerEnd;
     this.timed = timed;
@@ -98,6 +100,10 @@ final class Batch {
 
   Set<Long> groups() {
     return groups;
+  }
+
+  boolean isLight() {
+    return light;
   }
 
   boolean isOpen() {

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -143,7 +144,7 @@ public final class Committer {
           } else {
             List.copyOf(waiting).forEach(proposal -> proposal.fail(failure));
           }
-          endRound(() -> failure);
+          endRound(late -> failure);
         });
   }
 
@@ -209,11 +210,11 @@ public final class Committer {
     }
   }
 
-  private void endRound(Supplier<RuntimeException> whyLate) {
+  private void endRound(Function<Proposal<?>, RuntimeException> whyLate) {
     Moment now = loop.now();
     for (Proposal<?> proposal : List.copyOf(waiting)) {
       if (!proposal.result().isDone() && proposal.deadline().isBefore(now)) {
-        proposal.fail(whyLate.get());
+        proposal.fail(whyLate.apply(proposal));
       }
     }
     waiting.removeIf(proposal -> proposal.result().isDone());
@@ -221,9 +222,8 @@ public final class Committer {
     waiting.stream().map(Proposal::due).reduce(Moment::min).ifPresent(this::wakeFor);
   }
 
-  private RuntimeException overloaded() {
+  private RuntimeException overloaded(Proposal<?> late) {
     return new OverloadedException(
-        "no commit within %s: other nodes kept winning, or the manifest is at its size limit"
-            .formatted(Durations.format(node.options().timeout())));
+        "no commit within " + Durations.format(node.options().timeout()) + ": " + late.obstacle());
   }
 }

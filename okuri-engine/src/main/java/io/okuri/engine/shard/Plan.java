@@ -36,6 +36,7 @@ record Plan(
       int changes = draft.changes();
       try {
         if (refusal instanceof NoRoom) {
+          proposal.waitsFor(refusal);
           deferred.add(proposal);
         } else {
           answers.add(refusal == null ? proposal.applyTo(draft) : proposal.refusal(refusal));

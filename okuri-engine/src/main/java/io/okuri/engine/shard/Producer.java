@@ -52,6 +52,10 @@ public final class Producer {
 
   private boolean proposed;
   private boolean flushing;
+
+  /** Whether the last commit had too much to ride inside the manifest, as the next is likely to. */
+  private boolean heavy;
+
   private int uploads;
   private long batchesMade;
 
@@ -71,7 +75,9 @@ public final class Producer {
       batch.close();
     }
     if (batch == null || !batch.isOpen()) {
-      batch = new Batch(batchesMade++, node.loop().now().plus(node.options().linger()), timed);
+      batch =
+          new Batch(
+              batchesMade++, node.loop().now().plus(node.options().linger()), timed, isLight());
       batches.add(batch);
       flushing = false;
       alarm.ringSoon();
@@ -152,6 +158,7 @@ public final class Producer {
         result -> {
           int accepted = result.accepted().size();
           batches.removeAll(offered.subList(0, accepted));
+          heavy = offered.stream().mapToLong(Batch::bytes).sum() > limits.inlineBatchBytes();
           for (int i = 0; i < accepted; i++) {
             succeed(offered.get(i), result.accepted().get(i));
           }
@@ -250,8 +257,16 @@ public final class Producer {
     return flushing || isFull(batch) || node.loop().hasPassed(batch.lingerEnd());
   }
 
+  /**
+   * Whether the next batch may ride inside the manifest. It may not if this node is sending more
+   * than that between its turns: it would find no room, and lose a turn.
+   */
+  private boolean isLight() {
+    return !heavy || batches.isEmpty();
+  }
+
   private boolean isSmall(Batch batch) {
-    return batch.bytes() <= limits.inlineBatchBytes();
+    return batch.isLight() && batch.bytes() <= limits.inlineBatchBytes();
   }
 
   private boolean isFull(Batch batch) {

@@ -14,6 +14,7 @@ final class Proposal<R> {
   private final Ring.Mark made;
   private final Moment deadline;
   private Moment due;
+  private String obstacle = "other nodes kept winning";
 
   /**
    * What a proposal came to on one draft. It is true only once that draft is committed or, if
@@ -36,6 +37,15 @@ final class Proposal<R> {
 
   Answer refusal(RuntimeException reason) {
     return new Answer(this, false, () -> fail(reason));
+  }
+
+  void waitsFor(RuntimeException noRoom) {
+    obstacle = String.valueOf(noRoom.getMessage());
+  }
+
+  /** Why it has not been committed yet, if the store is not to blame. */
+  String obstacle() {
+    return obstacle;
   }
 
   void fail(RuntimeException reason) {

@@ -6,6 +6,7 @@ import io.okuri.engine.port.Loop;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.storage.Ring;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -27,13 +28,17 @@ final class Turns {
   /** A manifest that was read this recently is not worth reading again before a write. */
   private static final Duration JUST_READ = Duration.ofMillis(5);
 
-  /** A writer is busy if this many operations have come since its last commit, at this pace. */
+  /**
+   * A writer is busy if this many operations have come since its last commit but one, at this pace.
+   */
   private static final int BUSY_OPERATIONS = 3;
 
   private static final Duration BUSY_PACE = Duration.ofMillis(250);
 
   /** A newcomer needs a GET and a PUT, so it cannot get in between commits that have no gap. */
   private static final int COMMITS_WITHOUT_A_GAP = 12;
+
+  private static final Duration SLOWEST_FIRST_PUT = Duration.ofMillis(500);
 
   private final NodeContext node;
   private final Loop loop;
@@ -43,6 +48,8 @@ final class Turns {
 
   private Duration putTime = Duration.ZERO;
   private long operations;
+  private long operationsBefore;
+  private Moment countedFrom;
   private int streak;
   private long lastSequenceSeen = -1;
   private Moment committedAt;
@@ -55,6 +62,7 @@ final class Turns {
     this.ring = ring;
     this.writer = writer;
     this.committedAt = loop.now();
+    this.countedFrom = committedAt;
     this.companyUntil = committedAt;
     this.heardAt = committedAt;
     ring.watch(this::noticeCompany);
@@ -66,15 +74,20 @@ final class Turns {
   }
 
   boolean isBusy() {
-    long steady = loop.now().since(committedAt).dividedBy(BUSY_PACE);
-    return operations >= Math.max(BUSY_OPERATIONS, steady) && !node.errands().isClosing();
+    long steady = loop.now().since(countedFrom).dividedBy(BUSY_PACE);
+    return operationsBefore + operations >= Math.max(BUSY_OPERATIONS, steady)
+        && !node.errands().isClosing();
   }
 
   void committed(Moment began) {
-    Duration took = loop.now().since(began);
+    // One stall of the store says little of the next write, and must not slow every turn after it.
+    Duration most = putTime.isZero() ? SLOWEST_FIRST_PUT : putTime.multipliedBy(4);
+    Duration took = Collections.min(List.of(loop.now().since(began), most));
     putTime = putTime.isZero() ? took : putTime.multipliedBy(7).plus(took).dividedBy(8);
     streak = began.since(committedAt).compareTo(putTime) < 0 ? streak + 1 : 0;
+    countedFrom = committedAt;
     committedAt = loop.now();
+    operationsBefore = operations;
     operations = 0;
   }
 

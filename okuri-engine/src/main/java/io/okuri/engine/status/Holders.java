@@ -53,6 +53,13 @@ final class Holders {
               "the manifest is at its cap, with %d separate claims and waits. New claims wait until some are settled"
                   .formatted(state.holds().size())));
     }
+    if (state.keys().liveAt(now).runs().size() >= Limits.KEY_RUNS) {
+      findings.add(
+          new Finding(
+              FAILURE,
+              "dedup keys",
+              "the shard holds as many as it can, so sends that have one fail until some expire"));
+    }
     Map<Long, List<Hold>> byWriter = new TreeMap<>();
     for (Hold hold : state.holds().keySet()) {
       if (hold.status() instanceof Hold.Claimed claimed) {

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
@@ -39,6 +40,10 @@ final class Loan implements Library {
       return bytes.slice(part.offset() - offset, part.length());
     }
   }
+
+  private record GroupsOf(ObjectId segment) {}
+
+  private record Groups(List<Long> all) {}
 
   private final Bucket bucket;
   private final Keys keys;
@@ -67,6 +72,17 @@ final class Loan implements Library {
     return extent.content() instanceof Extent.Inline inline
         ? SegmentCodec.decodeIndex(keyOf(extent), extent, inline.segment())
         : get(new Part.Index(extent, (Extent.Segment) extent.content()));
+  }
+
+  @Override
+  public List<Long> groups(Extent extent) {
+    Optional<GroupsOf> key = extent.object().map(GroupsOf::new);
+    if (key.isPresent() && cache.values().get(key.get()) instanceof Groups known) {
+      return known.all();
+    }
+    List<Long> all = index(extent).stream().map(slot -> slot.traits().group()).distinct().toList();
+    key.ifPresent(k -> cache.values().put(k, new Groups(all), 128 + 32L * all.size()));
+    return all;
   }
 
   @Override

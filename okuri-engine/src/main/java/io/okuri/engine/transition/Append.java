@@ -68,7 +68,9 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
       keys += batch.keys().size();
       if (keys > draft.limits().recentKeys() || !hasRoom(draft, batch)) {
         if (accepted.isEmpty()) {
-          throw new NoRoom();
+          throw batch.keys().isEmpty() || draft.keys().runs().size() < Limits.KEY_RUNS
+              ? new NoRoom()
+              : new NoRoom("the shard holds as many dedup keys as it can, until some expire");
         }
         break;
       }

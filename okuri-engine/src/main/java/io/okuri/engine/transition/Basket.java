@@ -10,6 +10,7 @@ import io.okuri.engine.model.Traits;
 import io.okuri.engine.model.Window;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,8 @@ final class Basket {
   private final ReadBudget budget;
   private final List<Grant> grants = new ArrayList<>();
   private long room;
-  private boolean takesSuspect;
+  private long suspects;
+  private long suspectLimit;
   private boolean outOfBytes;
 
   Basket(Draft draft, Demand demand) {
@@ -39,11 +41,11 @@ final class Basket {
             demand.worker().map(id -> new ObjectId(ObjectId.Kind.LEASE, draft.epoch(), id)));
     this.budget = new ReadBudget(draft.limits());
     this.room = demand.max();
-    this.takesSuspect = demand.takesSuspect();
+    this.suspectLimit = demand.takesSuspect() ? Long.MAX_VALUE : 0;
   }
 
   List<Grant> grants() {
-    return List.copyOf(grants);
+    return Collections.unmodifiableList(grants);
   }
 
   long room() {
@@ -59,15 +61,16 @@ final class Basket {
    * receipts stale.
    *
    * <p>One message that kills its process takes all its neighbours' attempts with it. So those
-   * whose claim has expired twice, or that have one attempt left, are suspects, and no receiver has
-   * two.
+   * whose claim has expired twice, or that have one attempt left, are suspects. A receiver has one
+   * lot of them at a time, and the lots shrink with each expiry, down to one message on the last
+   * attempt.
    */
   Positions takeOver(Hold hold, Positions positions) {
-    boolean suspect =
-        hold.status() instanceof Hold.Claimed
-            && (hold.attempts() >= 2 || Settings.exhausts(hold.attempts() + 1, draft.settings()));
+    boolean last = Settings.exhausts(hold.attempts() + 1, draft.settings());
+    boolean suspect = hold.status() instanceof Hold.Claimed && (hold.attempts() >= 2 || last);
+    long lot = Math.min(suspectLimit, last ? 1 : lotAfter(hold.attempts()));
     Positions taken =
-        affordable(hold.lane(), suspect ? positions.take(takesSuspect ? 1 : 0) : positions);
+        affordable(hold.lane(), suspect ? positions.take(Math.max(0, lot - suspects)) : positions);
     if (!draft.holds().canSplit(hold, taken, draft.limits().splitBytes())) {
       // The reserve holds single messages only, which any receiver can take over in turn.
       taken = taken.take(1);
@@ -78,7 +81,10 @@ final class Basket {
     draft.holds().remove(hold, taken);
     grant(hold.lane(), taken, hold.attempts(), hold.group(), suspect);
     budget.spend(draft.lane(hold.lane()), taken);
-    takesSuspect &= !suspect;
+    if (suspect) {
+      suspects += taken.size();
+      suspectLimit = lot;
+    }
     return taken;
   }
 
@@ -124,6 +130,11 @@ final class Basket {
     Positions affordable = budget.affordable(draft.lane(lane), positions.take(room));
     outOfBytes |= affordable.isEmpty() && !positions.isEmpty();
     return affordable;
+  }
+
+  /** 512 after two attempts, then 64, 8 and 1. */
+  private static long lotAfter(int attempts) {
+    return 1L << (3 * Math.max(0, 5 - attempts));
   }
 
   private void grant(long lane, Positions positions, int before, long group, boolean suspect) {

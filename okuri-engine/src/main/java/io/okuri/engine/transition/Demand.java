@@ -11,7 +11,7 @@ import java.util.UUID;
  * @param perGroup the most messages of one FIFO group
  * @param visibility if it is not the queue's own
  * @param worker the worker whose lease the claim is to name
- * @param takesSuspect whether it may be given a message that seems to kill its holders
+ * @param takesSuspect whether it may be given messages among which one may be killing its holders
  */
 public record Demand(
     int max,

@@ -26,16 +26,16 @@ public final class Departure {
   private Departure() {}
 
   /**
-   * Marks those of some positions that are still ready, and counts them.
+   * Marks those of some positions that are still ready, and gives them.
    *
    * @param stuck the marks that may be given the new target
    */
-  public static Transition<Long> mark(
+  public static Transition<Positions> mark(
       long incarnation, long laneId, Positions positions, QueueName target, Set<Hold> stuck) {
     return draft -> {
       draft.definition().requireLive(incarnation);
       if (draft.findLane(laneId).isEmpty()) {
-        return 0L;
+        return Positions.NONE;
       }
       Set<Hold> kept = draft.keptHolds();
       Lane lane = draft.lane(laneId);
@@ -53,10 +53,12 @@ public final class Departure {
             .holds()
             .add(leaving(draft, laneId, 0, draft.newToken(), target, Optional.empty()), ready);
       }
-      return ready.size()
-          + draft.holds().matching(hold -> hold.lane() == laneId && stuck.contains(hold)).stream()
-              .mapToLong(hold -> redirect(draft, hold, positions, target))
-              .sum();
+      Positions marked = ready;
+      for (Hold hold :
+          draft.holds().matching(hold -> hold.lane() == laneId && stuck.contains(hold))) {
+        marked = marked.plus(redirect(draft, hold, positions, target));
+      }
+      return marked;
     };
   }
 
@@ -96,7 +98,7 @@ public final class Departure {
     return fits;
   }
 
-  private static long redirect(Draft draft, Hold hold, Positions positions, QueueName target) {
+  private static Positions redirect(Draft draft, Hold hold, Positions positions, QueueName target) {
     Positions part = draft.holds().positionsOf(hold).intersect(positions);
     Hold.Leaving old = (Hold.Leaving) hold.status();
     draft
@@ -105,7 +107,7 @@ public final class Departure {
             hold,
             leaving(draft, hold.lane(), hold.attempts(), old.token(), target, old.error()),
             part);
-    return part.size();
+    return part;
   }
 
   private static Hold leaving(

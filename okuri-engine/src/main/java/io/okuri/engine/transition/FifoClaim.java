@@ -1,5 +1,6 @@
 package io.okuri.engine.transition;
 
+import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Holder;
 import io.okuri.engine.model.Lane;
@@ -21,6 +22,9 @@ import java.util.Set;
  * while any of it is kept. A dead letter is no longer part of its group.
  */
 final class FifoClaim extends Scan {
+  /** With something picked, a claim does not go through more segments than this for one more. */
+  private static final int BARREN_SEGMENTS = 8;
+
   private final Draft draft;
   private final Basket basket;
   private final int perGroup;
@@ -28,6 +32,7 @@ final class FifoClaim extends Scan {
   private final Set<Long> closed = new HashSet<>();
   private final Map<Long, Integer> counts = new HashMap<>();
   private final List<Slot> picked = new ArrayList<>();
+  private int barren;
 
   FifoClaim(Draft draft, Basket basket, int perGroup, Positions unreadable) {
     super(draft.library());
@@ -68,7 +73,13 @@ final class FifoClaim extends Scan {
     if (summary.allHidden().contains(draft.now())) {
       return passOver(summary) ? Step.SKIP : Step.STOP;
     }
-    return Step.ENTER;
+    return barren < BARREN_SEGMENTS ? Step.ENTER : Step.STOP;
+  }
+
+  @Override
+  boolean isWorthReading(Extent segment) {
+    barren += picked.isEmpty() && basket.grants().isEmpty() ? 0 : 1;
+    return !closed.containsAll(draft.library().groups(segment));
   }
 
   @Override
@@ -85,6 +96,7 @@ final class FifoClaim extends Scan {
       closed.add(group);
     }
     picked.add(slot);
+    barren = 0;
     return picked.size() < basket.room();
   }
 

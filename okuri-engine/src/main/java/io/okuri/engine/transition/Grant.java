@@ -7,7 +7,7 @@ import java.time.Duration;
 /**
  * Positions of one lane that a claim has delivered under one token.
  *
- * @param suspect whether the one message here seems to kill its holders
+ * @param suspect whether some message here may be killing its holders
  * @param last whether this is their last attempt
  */
 public record Grant(

@@ -27,6 +27,9 @@ public interface Library {
   /** A segment's index, in order of position. */
   List<Slot> index(Extent segment);
 
+  /** The FIFO groups in a segment, which take far less remembering than its index. */
+  List<Long> groups(Extent segment);
+
   /** Makes a span of a segment's records available, from one slot to another. */
   Records records(Extent segment, Slot first, Slot last);
 

@@ -26,6 +26,11 @@ abstract class Scan {
   /** Decides about a segment or page, of which {@code share} is wanted, from its summary. */
   abstract Step approach(Summary summary, Positions share);
 
+  /** Has a second look at a segment, before its index is gone through. It may read. */
+  boolean isWorthReading(Extent segment) {
+    return true;
+  }
+
   /** Sees a wanted message, and says whether to go on. */
   abstract boolean meet(Slot slot);
 
@@ -53,7 +58,7 @@ abstract class Scan {
       if (extent.level() > 0) {
         return visit(library.page(extent), share);
       }
-      for (Slot slot : library.index(extent)) {
+      for (Slot slot : isWorthReading(extent) ? library.index(extent) : List.<Slot>of()) {
         if (share.contains(slot.position()) && !meet(slot)) {
           return false;
         }

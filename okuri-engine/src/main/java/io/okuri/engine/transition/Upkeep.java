@@ -44,8 +44,10 @@ public final class Upkeep {
     return draft -> {
       SeenKeys old = draft.keys();
       List<SeenKey> recent = old.recent().stream().filter(key -> !keys.contains(key)).toList();
-      // If none is left, another node was quicker, or the queue has been deleted.
-      if (recent.size() == old.recent().size() || !draft.admits(run.object())) {
+      // If another node was quicker, this would keep a second copy of what that one spilled.
+      if (recent.size() == old.recent().size()
+          || !old.runs().containsAll(spilled.runs())
+          || !draft.admits(run.object())) {
         return false;
       }
       Stream<KeyRun> others = old.runs().stream().filter(other -> !spilled.runs().contains(other));

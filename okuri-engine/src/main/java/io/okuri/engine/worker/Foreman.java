@@ -36,8 +36,15 @@ import java.util.function.IntFunction;
  * its maximum run time, too long a wait for a handler, or the shutdown.
  */
 public final class Foreman {
+  /** How long a cancelled call keeps its slot. */
+  private static final Duration GRACE = Duration.ofSeconds(30);
+
   /** A call of the handler that has not returned, and so takes up a slot. */
-  private record Call(List<Task> tasks, Moment began, Loop.Timer limit) {}
+  private record Call(List<Task> tasks, Moment began, Loop.Timer limit) {
+    boolean isUnwanted() {
+      return tasks.stream().allMatch(Task::isDecided);
+    }
+  }
 
   private final OpenQueue queue;
   private final Loop loop;
@@ -149,7 +156,10 @@ public final class Foreman {
   }
 
   private void ended(Runner.Run run, List<Optional<Throwable>> outcomes) {
-    Call call = requireNonNull(calls.remove(run));
+    Call call = calls.remove(run);
+    if (call == null) {
+      return;
+    }
     call.limit().cancel();
     pace.record(call.tasks(), loop.now().since(call.began()));
     conclude(call.tasks(), i -> verdicts.of(call.tasks().get(i), outcomes.get(i)));
@@ -158,15 +168,12 @@ public final class Foreman {
 
   private void overrun(List<Task> tasks) {
     String error = "it ran for longer than " + Durations.format(settings.maxRunTime());
-    queue
-        .shards()
-        .get(0)
-        .report(
-            new OkuriException(
-                "the job for message "
-                    + tasks.get(0).message().id()
-                    + " was cancelled, since "
-                    + error));
+    report(
+        new OkuriException(
+            "the job for message "
+                + tasks.get(0).message().id()
+                + " was cancelled, since "
+                + error));
     cancel(tasks, task -> verdicts.retry(task, error));
     advance();
   }
@@ -174,6 +181,21 @@ public final class Foreman {
   private void cancel(List<Task> tasks, Function<Task, Settle.Verdict> verdict) {
     tasks.stream().filter(task -> !task.isDecided()).forEach(Task::cancel);
     conclude(tasks, i -> verdict.apply(tasks.get(i)));
+    List<Runner.Run> unwanted =
+        calls.keySet().stream().filter(run -> requireNonNull(calls.get(run)).isUnwanted()).toList();
+    loop.at(loop.now().plus(GRACE), () -> unwanted.forEach(this::writeOff));
+  }
+
+  /** A handler that ignores its cancellation must not stop the worker for good. */
+  private void writeOff(Runner.Run run) {
+    Call call = calls.remove(run);
+    if (call != null && !stopping) {
+      call.limit().cancel();
+      report(
+          new OkuriException(
+              "a cancelled handler has not returned, and no longer counts towards the concurrency"));
+      advance();
+    }
   }
 
   /**
@@ -197,13 +219,10 @@ public final class Foreman {
 
   /** Another node has these now. They are given back all the same, which is refused as stale. */
   private void lose(List<Task> lost) {
-    queue
-        .shards()
-        .get(0)
-        .report(
-            new StaleReceiptException(
-                "a worker lost %d messages that it had claimed, such as %s: they were claimed again or purged"
-                    .formatted(lost.size(), lost.get(0).message().id())));
+    report(
+        new StaleReceiptException(
+            "a worker lost %d messages that it had claimed, such as %s: they were claimed again or purged"
+                .formatted(lost.size(), lost.get(0).message().id())));
     Set<Task> gone = new HashSet<>(lost);
     giveBack(backlog.removeIf(gone::contains));
     Set<Long> groups = new HashSet<>();
@@ -256,13 +275,19 @@ public final class Foreman {
       abort(failure);
     } else {
       lastFailure = Optional.of(failure);
-      queue.shards().get(0).report(failure);
+      report(failure);
     }
+  }
+
+  private void report(RuntimeException fault) {
+    queue.shards().get(0).report(fault);
   }
 
   private void abort(RuntimeException reason) {
     stopping = true;
-    stopped.completeExceptionally(reason);
+    if (stopped.completeExceptionally(reason)) {
+      report(new OkuriException("a worker has stopped: " + reason.getMessage(), reason));
+    }
     intake.stop();
     settler.abandon();
     backlog.removeIf(task -> true);
@@ -272,20 +297,24 @@ public final class Foreman {
   }
 
   private final class Appetite implements Intake.Eater {
+    private int prefetch() {
+      return pace.prefetch(queue.shards().get(0).ring().state().settings().maxAttempts());
+    }
+
     @Override
     public int appetite() {
       long slots = (long) (settings.concurrency() - calls.size()) * settings.batch();
-      return (int) Math.min(slots + pace.prefetch() - backlog.size(), Integer.MAX_VALUE);
+      return (int) Math.min(slots + prefetch() - backlog.size(), Integer.MAX_VALUE);
     }
 
     @Override
     public boolean isHungry() {
-      return appetite() > pace.prefetch() / 4;
+      return appetite() > prefetch() / 4;
     }
 
     @Override
     public int perGroup() {
-      return settings.batch() + pace.prefetch() / settings.concurrency();
+      return settings.batch() + prefetch() / settings.concurrency();
     }
 
     @Override

@@ -64,6 +64,7 @@ final class Intake {
   private boolean stopped;
   private boolean resting;
   private boolean sawNothing;
+  private boolean plenty;
   private long deliveries;
   private int failures;
 
@@ -97,7 +98,7 @@ final class Intake {
 
   /** Several only while the queue has plenty. */
   private int receivesWanted() {
-    return sawNothing ? 1 : Math.min(4, 1 + (eater.appetite() - 1) / MESSAGES_A_RECEIVE);
+    return !plenty ? 1 : Math.min(4, 1 + (eater.appetite() - 1) / MESSAGES_A_RECEIVE);
   }
 
   private void receive() {
@@ -120,6 +121,7 @@ final class Intake {
           close.run();
           failures = 0;
           deliveries += messages.size();
+          plenty = messages.size() >= MESSAGES_A_RECEIVE / 4;
           sawNothing = messages.isEmpty() && (quiet || !eater.isQuiet());
           if (!messages.isEmpty()) {
             eater.feed(messages);

@@ -2,6 +2,7 @@ package io.okuri.engine.worker;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 
 /**
  * Decides how far a worker claims ahead of its handlers: by what they get through while the next
@@ -42,11 +43,18 @@ final class Pace {
     finished = 0;
   }
 
-  int prefetch() {
+  /** A crash costs all that was fetched an attempt, which a queue may have few of to spare. */
+  int prefetch(OptionalInt maxAttempts) {
+    int most =
+        switch (maxAttempts.orElse(0)) {
+          case 1 -> 0;
+          case 2 -> 256;
+          case 3 -> 4096;
+          default -> MAX_MESSAGES;
+        };
     double calls =
         Math.min(
             concurrency * (HORIZON.toNanos() / (nanosACall + 1)), MAX_BYTES / (bytesACall + 1));
-    return (int)
-        Math.min(calls * messagesACall, (double) Math.min(MAX_MESSAGES, GROWTH * finished));
+    return (int) Math.min(calls * messagesACall, (double) Math.min(most, GROWTH * finished));
   }
 }

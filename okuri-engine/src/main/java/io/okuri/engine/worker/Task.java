@@ -48,8 +48,9 @@ final class Task {
     return startBy;
   }
 
+  /** A last retry must not fail for another's fault. */
   boolean runsAlone() {
-    return message.grant().suspect() || message.grant().last();
+    return message.grant().last() && message.attempt() > 1;
   }
 
   void onCancel(Runnable action) {

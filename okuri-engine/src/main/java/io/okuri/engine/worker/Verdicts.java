@@ -33,7 +33,7 @@ final class Verdicts {
     queue.node().listener().onHandlerFailure(queue.name(), task.message(), failure);
     return failure instanceof PermanentFailureException
         ? new Settle.Bury(shortened(String.valueOf(failure.getMessage())))
-        : retry(task, failure.toString());
+        : retry(task, describe(failure));
   }
 
   /**
@@ -48,5 +48,13 @@ final class Verdicts {
 
   private static String shortened(String error) {
     return error.length() <= MAX_ERROR_LENGTH ? error : error.substring(0, MAX_ERROR_LENGTH);
+  }
+
+  private static String describe(Throwable failure) {
+    try {
+      return String.valueOf(failure.toString());
+    } catch (RuntimeException brokenMessage) {
+      return failure.getClass().getName();
+    }
   }
 }
