@@ -28,6 +28,7 @@
     <module>adapter-r2</module>
     <module>adapter-gcs</module>
     <module>adapter-azure</module>
+    <module>tools/benchmarks</module>
     <module>tools/cli</module>
   </modules>
 
