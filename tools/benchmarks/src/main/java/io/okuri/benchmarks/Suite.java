@@ -10,9 +10,20 @@ final class Suite {
 
   static Map<String, Benchmark> all(Path root) {
     Map<String, Benchmark> all = new LinkedHashMap<>();
+    all.put("minio", OnMinio::run);
+    all.put("throughput", Modelled::throughput);
+    all.put("prefetch", Consumers::prefetch);
+    all.put("latency", Modelled::latency);
+    all.put("cost", Cost::run);
+    all.put("idle", Consumers::idle);
+    all.put("many-consumers", Modelled::manyConsumers);
+    all.put("waiting-consumers", Modelled::waitingConsumers);
+    all.put("contention", Contention::run);
+    all.put("quiet-producers", Modelled::quietProducers);
     all.put("backlog-ready", Backlog.READY);
     all.put("backlog-delayed", Backlog.DELAYED);
     all.put("backlog-nacked", Backlog.NACKED);
+    all.put("cold-start", new ColdStart(root.resolve("okuri")));
     return all;
   }
 }

@@ -3,15 +3,14 @@ package io.okuri.benchmarks.load;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.WriteResult;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
 /** Counts the requests that pass through it. It knows a manifest by its documented key. */
 public final class MeteredStore extends ObservedStore {
   private static final String MANIFESTS = "manifests/";
 
-  private final AtomicReference<Requests> requests = new AtomicReference<>(Requests.NONE);
   private final AtomicInteger largestManifest = new AtomicInteger();
+  private Requests requests = Requests.NONE;
 
   /** Takes over a store. */
   public MeteredStore(ConditionalObjectStore store) {
@@ -19,8 +18,8 @@ public final class MeteredStore extends ObservedStore {
   }
 
   /** Those made so far. */
-  public Requests requests() {
-    return requests.get();
+  public synchronized Requests requests() {
+    return requests;
   }
 
   /** The bytes of the largest manifest that was committed through this. */
@@ -51,7 +50,7 @@ public final class MeteredStore extends ObservedStore {
     return result;
   }
 
-  private void count(Requests more) {
-    requests.accumulateAndGet(more, Requests::plus);
+  private synchronized void count(Requests more) {
+    requests = requests.plus(more);
   }
 }
