@@ -40,7 +40,12 @@ record ColdStart(Path launcher) implements Benchmark {
   private void send(Scratch scratch, String javaOptions) throws IOException, InterruptedException {
     ProcessBuilder command =
         new ProcessBuilder(
-            launcher.toAbsolutePath().toString(), "--store", scratch.store(), "send", NAME, "hello");
+            launcher.toAbsolutePath().toString(),
+            "--store",
+            scratch.store(),
+            "send",
+            NAME,
+            "hello");
     command.environment().put("JAVA_OPTS", javaOptions);
     Child.run(command);
   }

@@ -40,7 +40,13 @@ final class Contention {
         List.of(
             new Table(
                 List.of(
-                    "Nodes", "Attempts a commit", "Commits", "p50", "p90", "p99", "Longest",
+                    "Nodes",
+                    "Attempts a commit",
+                    "Commits",
+                    "p50",
+                    "p90",
+                    "p99",
+                    "Longest",
                     "Least share"),
                 runs.stream().map(Contention::row).toList())),
         Map.of("contention.svg", chart(runs)));

@@ -47,8 +47,7 @@ final class Cost {
       cells.add(measure(HEAVY_RATE, linger, scale.seconds(2), scale.seconds(12)));
     }
     return new Report(
-        List.of(
-            target(cells, 100, 1.00), target(cells, 1_000, 0.15), target(cells, 10_000, 0.03)),
+        List.of(target(cells, 100, 1.00), target(cells, 1_000, 0.15), target(cells, 10_000, 0.03)),
         List.of(prices(), costs(cells), breakEvens(cells)),
         Map.of());
   }

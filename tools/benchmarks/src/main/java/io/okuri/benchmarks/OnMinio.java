@@ -46,13 +46,13 @@ final class OnMinio {
       Best claiming = best(database, Style.CLAIM_THEN_ACK, scale);
       Best deleting = best(database, Style.ONE_TRANSACTION, scale);
       return Report.of(
-              Figure.of("okuri on MinIO", okuri, A_SECOND),
-              Figure.of("MinIO alone, PUT then GET", raw, A_SECOND),
-              claiming.figure("claim then ack"),
-              deleting.figure("one transaction"),
-              Figure.of("okuri to MinIO alone", okuri / raw, TIMES).atLeast(0.5),
-              Figure.of("okuri to claim then ack", okuri / claiming.rate(), TIMES).atLeast(2),
-              Figure.of("okuri to one transaction", okuri / deleting.rate(), TIMES).atLeast(2));
+          Figure.of("okuri on MinIO", okuri, A_SECOND),
+          Figure.of("MinIO alone, PUT then GET", raw, A_SECOND),
+          claiming.figure("claim then ack"),
+          deleting.figure("one transaction"),
+          Figure.of("okuri to MinIO alone", okuri / raw, TIMES).atLeast(0.5),
+          Figure.of("okuri to claim then ack", okuri / claiming.rate(), TIMES).atLeast(2),
+          Figure.of("okuri to one transaction", okuri / deleting.rate(), TIMES).atLeast(2));
     }
   }
 

@@ -59,7 +59,8 @@ final class PostgresQueue {
       """;
 
   /** The signature of a binary COPY, then no flags and no extension. */
-  private static final byte[] COPY_HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
+  private static final byte[] COPY_HEADER =
+      "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
 
   private static final int PRODUCERS = 2;
   private static final int CONSUMERS = 2;
@@ -137,7 +138,8 @@ final class PostgresQueue {
     try (Connection connection = database.connect();
         Statement settings = connection.createStatement();
         PreparedStatement receive = connection.prepareStatement(style.receive);
-        PreparedStatement ack = connection.prepareStatement("DELETE FROM queue WHERE id = ANY (?)")) {
+        PreparedStatement ack =
+            connection.prepareStatement("DELETE FROM queue WHERE id = ANY (?)")) {
       // The statistics of a table that is always nearly empty would lead the planner to scan it.
       settings.execute("SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off");
       connection.setAutoCommit(style == Style.CLAIM_THEN_ACK);

@@ -15,10 +15,13 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each benchmark runs, loses nothing and has a place on the page. Its speed is not judged here. */
+@Execution(ExecutionMode.CONCURRENT)
 class SuiteTest {
   private static final Path ROOT = Path.of("../..");
 

@@ -33,7 +33,8 @@ class LoadTest {
     body[99]++;
 
     assertThat(ledger.arrive(body)).isFalse();
-    assertThatThrownBy(() -> ledger.awaitAll(Duration.ofDays(1))).hasMessageContaining("never sent");
+    assertThatThrownBy(() -> ledger.awaitAll(Duration.ofDays(1)))
+        .hasMessageContaining("never sent");
   }
 
   @Test
@@ -70,7 +71,8 @@ class LoadTest {
     MemoryStore store = new MemoryStore();
     Duration time = Duration.ofMillis(100);
 
-    Outcome outcome = Trial.run(Workload.paced(1_000).producers(2).lasting(time, time), () -> store);
+    Outcome outcome =
+        Trial.run(Workload.paced(1_000).producers(2).lasting(time, time), () -> store);
 
     assertThat(outcome.sent()).isEqualTo(200);
     assertThat(outcome.byNode()).hasSize(3);
