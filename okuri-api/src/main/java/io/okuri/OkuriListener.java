@@ -1,10 +1,25 @@
 package io.okuri;
 
+import java.time.Duration;
+
 /**
- * Hears of what a node meets in the background, where there is no caller to tell. It is called on
- * the node's callback threads, perhaps on several at once.
+ * Hears of what a node does and meets, for logs and metrics. Every method does nothing by default.
+ * They are called on the node's callback threads, perhaps several at once and out of order, and
+ * should be quick. What they throw is logged and otherwise ignored.
  */
 public interface OkuriListener {
+  /** The kinds of request to a store, as providers bill them. */
+  enum Request {
+    /** A read: whole, conditional or by range. */
+    GET,
+    /** A create or a replace. */
+    PUT,
+    /** A delete of one or more keys. */
+    DELETE,
+    /** A page of a listing. */
+    LIST
+  }
+
   /**
    * Something went wrong that did not fail a call: a {@link DamagedObjectException} for messages
    * that a receive had to pass over, say. The fault is logged too.
@@ -16,4 +31,20 @@ public interface OkuriListener {
    * since its text may quote the body.
    */
   default void onHandlerFailure(QueueName queue, QueuedMessage message, Throwable failure) {}
+
+  /** A worker found that messages that it held had been claimed again or purged. */
+  default void onLeaseLost(QueueName queue, int messages) {}
+
+  /** This node has moved messages from a queue to its dead-letter queue. */
+  default void onDeadLetters(QueueName queue, int messages) {}
+
+  /** This node's attempt to commit has won, or has lost a race and will be made again. */
+  default void onCommit(QueueName queue, boolean won) {}
+
+  /**
+   * A call of the store has ended.
+   *
+   * @param failed whether it threw, or left a write's outcome unknown. A refusal is no failure
+   */
+  default void onRequest(Request kind, Duration took, boolean failed) {}
 }

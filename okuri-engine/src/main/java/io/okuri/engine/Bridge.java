@@ -1,10 +1,8 @@
 package io.okuri.engine;
 
 import io.okuri.OkuriException;
-import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueName;
-import io.okuri.QueuedMessage;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.model.Limits;
 import io.okuri.engine.port.Futures;
@@ -16,7 +14,6 @@ import io.okuri.engine.runtime.Host;
 import io.okuri.engine.runtime.PooledStore;
 import io.okuri.engine.runtime.Threads;
 import io.okuri.spi.ConditionalObjectStore;
-import java.lang.System.Logger.Level;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
@@ -24,24 +21,24 @@ import java.util.function.Supplier;
 
 /** Carries calls from the application's threads to a node's loop, and their results back. */
 final class Bridge {
-  private static final System.Logger LOG = System.getLogger("io.okuri");
 
   private final Threads threads = new Threads();
-  private final OkuriOptions options;
+
+  private final Reporter reporter;
   private final Node node;
   private final SendBuffer sendBuffer;
 
   Bridge(ConditionalObjectStore store, OkuriOptions options) {
-    this.options = options;
+    this.reporter = new Reporter(threads::callBack, options.listener());
     StorePort port =
-        new PooledStore(store, options.storeExecutor().orElse(threads.store()), threads);
+        new PooledStore(store, options.storeExecutor().orElse(threads.store()), threads, reporter);
     Ports ports = new Ports(threads, options.clock(), new Entropy(), port, options.timeout());
     this.node =
         new Node(
             ports,
             options.name().isPresent() ? options : options.withName(Host.processName()),
             Limits.STANDARD,
-            new Reporter());
+            reporter);
     this.sendBuffer = new SendBuffer(options);
   }
 
@@ -75,11 +72,7 @@ final class Bridge {
   }
 
   void report(QueueName queue, OkuriException fault) {
-    threads.callBack(
-        () -> {
-          LOG.log(Level.WARNING, "queue {0}: {1}", queue, fault.getMessage());
-          options.listener().onFault(queue, fault);
-        });
+    reporter.onFault(queue, fault);
   }
 
   /** The same result, on a future that the application may do anything with. */
@@ -120,22 +113,5 @@ final class Bridge {
       closed.join();
     }
     threads.stop();
-  }
-
-  private final class Reporter implements OkuriListener {
-    @Override
-    public void onFault(QueueName queue, OkuriException fault) {
-      report(queue, fault);
-    }
-
-    @Override
-    public void onHandlerFailure(QueueName queue, QueuedMessage message, Throwable failure) {
-      threads.callBack(
-          () -> {
-            String kind = failure.getClass().getName();
-            LOG.log(Level.WARNING, "queue {0}: the handler of {1} threw {2}", queue, message, kind);
-            options.listener().onHandlerFailure(queue, message, failure);
-          });
-    }
   }
 }

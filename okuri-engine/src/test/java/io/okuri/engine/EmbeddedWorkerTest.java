@@ -4,6 +4,7 @@ import static io.okuri.engine.world.TestQueue.numbered;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +12,7 @@ import io.okuri.DeadLetter;
 import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
+import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
 import io.okuri.PermanentFailureException;
 import io.okuri.QueueOptions;
@@ -21,13 +23,16 @@ import io.okuri.Worker;
 import io.okuri.local.ManualClock;
 import io.okuri.local.MemoryStore;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
@@ -283,6 +288,36 @@ class EmbeddedWorkerTest {
                 .withProgress(ids -> heard.addAll(List.of(ids, Thread.currentThread()))));
 
     assertThat(heard).containsExactly(List.of(id), Thread.currentThread());
+  }
+
+  @Test
+  @SuppressWarnings("FutureReturnValueIgnored")
+  void aListenerHearsOfRequestsCommitsFailuresLostLeasesAndDeadLetters() {
+    Set<String> heard = ConcurrentHashMap.newKeySet();
+    OkuriListener listener =
+        (OkuriListener)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {OkuriListener.class},
+                (proxy, method, arguments) -> {
+                  heard.add(method.getName());
+                  return null;
+                });
+    try (Okuri observed =
+        Okuri.open(new MemoryStore(), OkuriOptions.defaults().withListener(listener))) {
+      MessageQueue jobs =
+          observed.openOrCreate("q", QueueOptions.none().withVisibility(ofSeconds(1)));
+      jobs.send(Message.of("dies"));
+      jobs.worker(job -> failedFuture(new PermanentFailureException("no"))).untilEmpty().run();
+      jobs.send(Message.of("is purged while it runs"));
+      jobs.worker(job -> jobs.admin().purge() == 1 ? new CompletableFuture<>() : null)
+          .untilEmpty()
+          .run();
+    }
+
+    assertThat(heard)
+        .containsExactlyInAnyOrder(
+            "onRequest", "onCommit", "onHandlerFailure", "onDeadLetters", "onLeaseLost", "onFault");
   }
 
   @Test

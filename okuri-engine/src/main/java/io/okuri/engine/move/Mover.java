@@ -143,6 +143,8 @@ public final class Mover {
         (count, failure) -> {
           if (failure != null) {
             rest(route, Futures.unwrap(failure));
+          } else if (route.dead() && count > 0) {
+            node.listener().onDeadLetters(shard.keys().queue(), count.intValue());
           }
           return true;
         });

@@ -1,9 +1,12 @@
 package io.okuri.engine.runtime;
 
+import io.okuri.OkuriListener;
+import io.okuri.engine.port.Moment;
 import io.okuri.engine.port.StorePort;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreException;
 import io.okuri.spi.StoreLimits;
+import io.okuri.spi.WriteResult;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -13,8 +16,11 @@ public final class PooledStore implements StorePort {
   private final ConditionalObjectStore store;
   private final Executor executor;
   private final Threads threads;
+  private final OkuriListener listener;
 
-  public PooledStore(ConditionalObjectStore store, Executor executor, Threads threads) {
+  public PooledStore(
+      ConditionalObjectStore store, Executor executor, Threads threads, OkuriListener listener) {
+    this.listener = listener;
     this.store = store;
     this.executor = executor;
     this.threads = threads;
@@ -40,10 +46,14 @@ public final class PooledStore implements StorePort {
   }
 
   private <T> void run(Request<T> request, CompletableFuture<T> result) {
+    Moment began = threads.now();
+    OkuriListener.Request kind = OkuriListener.Request.valueOf(request.verb().name());
     try {
       T value = request.call().apply(store);
+      listener.onRequest(kind, threads.now().since(began), value instanceof WriteResult.Unknown);
       threads.post(() -> result.complete(value));
     } catch (RuntimeException | Error e) {
+      listener.onRequest(kind, threads.now().since(began), true);
       threads.post(() -> result.completeExceptionally(e));
     }
   }

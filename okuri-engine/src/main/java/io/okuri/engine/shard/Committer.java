@@ -179,6 +179,7 @@ public final class Committer {
             .commit(next.state(), turns.isBusy(), deadline)
             .thenAccept(
                 won -> {
+                  node.listener().onCommit(ring.keys().queue(), won);
                   if (won) {
                     turns.committed(began);
                     onCommit.accept(next.dropped());

@@ -76,6 +76,10 @@ public final class Ring {
     this.advancedAt = confirmedAt;
   }
 
+  public Keys keys() {
+    return keys;
+  }
+
   /** The newest manifest that this node has seen. */
   public Optional<Manifest> head() {
     return Optional.ofNullable(head);

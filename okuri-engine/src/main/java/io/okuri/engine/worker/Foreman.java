@@ -223,6 +223,7 @@ public final class Foreman {
         new StaleReceiptException(
             "a worker lost %d messages that it had claimed, such as %s: they were claimed again or purged"
                 .formatted(lost.size(), lost.get(0).message().id())));
+    queue.node().listener().onLeaseLost(queue.name(), lost.size());
     Set<Task> gone = new HashSet<>(lost);
     giveBack(backlog.removeIf(gone::contains));
     Set<Long> groups = new HashSet<>();
