@@ -7,10 +7,12 @@ import java.util.List;
  *
  * @param server how the server identifies itself
  * @param findings in the order in which they were made
+ * @param caveats the risks of this kind of server that no check of a healthy one can show
  */
-public record Diagnosis(String server, List<Finding> findings) {
-  /** Copies the list. */
+public record Diagnosis(String server, List<Finding> findings, List<String> caveats) {
+  /** Copies the lists. */
   public Diagnosis {
+    caveats = List.copyOf(caveats);
     findings = List.copyOf(findings);
   }
 

@@ -255,13 +255,14 @@ class FifoTest {
             IntStream.range(0, 3000).boxed().toList(),
             i -> sharded.startSend(Message.of("" + i / 100).withGroup("g" + i % 100))));
     Map<String, Integer> furthest = new HashMap<>();
-    List<String> skips = new ArrayList<>();
+    List<String> outOfOrder = new ArrayList<>();
     Function<Claimed, Act> handler =
         m -> {
           String group = m.group().orElseThrow();
           int number = Integer.parseInt(m.text());
-          if (number > furthest.getOrDefault(group, -1) + 1) {
-            skips.add(group + " " + number);
+          int last = furthest.getOrDefault(group, -1);
+          if (number != last && number != last + 1) {
+            outOfOrder.add(group + " " + number);
           }
           if (group.equals("g7") && number == 3) {
             return Act.fail(new RetryLaterException(ofHours(1)));
@@ -280,7 +281,7 @@ class FifoTest {
     }
     world.run(ofMinutes(5));
 
-    assertThat(skips).isEmpty();
+    assertThat(outOfOrder).isEmpty();
     assertThat(furthest.remove("g7")).isEqualTo(2);
     assertThat(furthest.values()).hasSize(99).containsOnly(29);
   }

@@ -70,7 +70,8 @@ public final class Doctor {
             store -> {
               findings.addAll(store.findings());
               findings.add(skew(asked, store.serverTime()));
-              return tryRequests().thenApply(done -> new Diagnosis(store.server(), findings));
+              return tryRequests()
+                  .thenApply(done -> new Diagnosis(store.server(), findings, store.caveats()));
             });
   }
 

@@ -5,6 +5,7 @@ import io.okuri.engine.model.ObjectId;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,6 +17,7 @@ public record Keys(QueueName queue, int shard) {
   public static final String MANIFESTS = "manifests/";
 
   private static final Pattern ROOT = Pattern.compile(MANIFESTS + "([^/]+)/0\\.0");
+  private static final Pattern FIRST_SLOT = Pattern.compile(MANIFESTS + "[^/]+/([0-9]{1,2})\\.0");
   private static final Pattern OBJECT =
       Pattern.compile("(0|[1-9][0-9]{0,17})-([0-9a-f]{16})([0-9a-f]{16})\\.([a-z]+)");
 
@@ -29,8 +31,19 @@ public record Keys(QueueName queue, int shard) {
     }
   }
 
+  /** The prefix of the manifests of every shard that a name has ever had. */
+  public static String manifestsOf(QueueName queue) {
+    return MANIFESTS + queue + "/";
+  }
+
+  /** The shard whose first manifest slot this is, if it is one. */
+  public static OptionalInt shardOf(String key) {
+    Matcher slot = FIRST_SLOT.matcher(key);
+    return slot.matches() ? OptionalInt.of(Integer.parseInt(slot.group(1))) : OptionalInt.empty();
+  }
+
   public String manifest(int slot) {
-    return MANIFESTS + queue + "/" + shard + "." + slot;
+    return manifestsOf(queue) + shard + "." + slot;
   }
 
   public String objects() {

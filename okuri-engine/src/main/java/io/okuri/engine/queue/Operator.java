@@ -78,8 +78,12 @@ public final class Operator {
         .thenApply(Operator::sum);
   }
 
+  /** An earlier queue of this name may have had more shards, to which a stalled node uploaded. */
   public CompletableFuture<Long> gc() {
-    return eachShard(shard -> shard.collector().collectNow()).thenApply(Operator::sum);
+    return current(all.root())
+        .thenCompose(live -> all.everUsed())
+        .thenCompose(used -> Futures.each(used, shard -> shard.collector().collectNow()))
+        .thenApply(Operator::sum);
   }
 
   public CompletableFuture<QueueStats> stats() {

@@ -10,6 +10,7 @@ import io.okuri.engine.format.Keys;
 import io.okuri.engine.model.Definition;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.Alarm;
+import io.okuri.engine.port.Bucket;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.shard.NodeContext;
 import io.okuri.engine.shard.Shard;
@@ -17,7 +18,9 @@ import io.okuri.engine.transition.Lifecycle;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -53,6 +56,19 @@ final class Shards {
 
   List<Shard> of(Definition definition) {
     return IntStream.range(0, definition.settings().shards()).mapToObj(this::shard).toList();
+  }
+
+  /** Every shard that has a manifest, whichever incarnation it was made for. */
+  CompletableFuture<List<Shard>> everUsed() {
+    Set<Integer> found = new TreeSet<>();
+    return new Bucket(node.ports())
+        .list(
+            Keys.manifestsOf(name),
+            keys -> {
+              keys.forEach(key -> Keys.shardOf(key).ifPresent(found::add));
+              return Futures.done();
+            })
+        .thenApply(listed -> found.stream().map(this::shard).toList());
   }
 
   void hurry() {

@@ -7,6 +7,7 @@ import io.okuri.engine.port.Moment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -23,7 +24,9 @@ final class Backlog {
   /** The lines that have tasks and may give them, longest waiting first. */
   private final Set<Long> free = new LinkedHashSet<>();
 
-  private final Set<Long> running = new HashSet<>();
+  /** For each group that has any, the tasks that have started and are not settled. */
+  private final Map<Long, Set<Task>> started = new HashMap<>();
+
   private int size;
 
   int size() {
@@ -33,12 +36,15 @@ final class Backlog {
   void add(Task task) {
     lines.computeIfAbsent(task.group(), group -> new ArrayDeque<>()).add(task);
     size++;
-    if (!running.contains(task.group())) {
+    if (!started.containsKey(task.group())) {
       free.add(task.group());
     }
   }
 
-  /** The tasks for one call of the handler. Their groups give no more until {@link #resume}. */
+  /**
+   * The tasks for one call of the handler. Their groups give no more until they are {@link
+   * #settled}.
+   */
   List<Task> take(int max) {
     List<Task> batch = new ArrayList<>();
     while (!free.isEmpty()) {
@@ -52,7 +58,7 @@ final class Backlog {
         break;
       }
       if (group != Traits.NO_GROUP) {
-        running.add(group);
+        started.put(group, new HashSet<>(batch.subList(before, batch.size())));
         free.remove(group);
       }
       forgetIfEmpty(group, line);
@@ -61,9 +67,17 @@ final class Backlog {
     return batch;
   }
 
-  void resume(long group) {
-    if (running.remove(group) && lines.containsKey(group)) {
-      free.add(group);
+  /**
+   * Lets a task's group go on. Doing so before the ack was committed would be quicker, but after a
+   * crash the group would then go back over messages that had been followed by others.
+   */
+  void settled(Task task) {
+    Set<Task> left = started.get(task.group());
+    if (left != null && left.remove(task) && left.isEmpty()) {
+      started.remove(task.group());
+      if (lines.containsKey(task.group())) {
+        free.add(task.group());
+      }
     }
   }
 

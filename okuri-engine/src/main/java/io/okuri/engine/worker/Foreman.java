@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 
 /**
  * One worker: takes each message from the {@link Intake}, through the {@link Backlog} and the
@@ -39,12 +40,11 @@ public final class Foreman {
   /** How long a cancelled call keeps its slot. */
   private static final Duration GRACE = Duration.ofSeconds(30);
 
+  /** Each call for a FIFO group waits for a commit, so only a few are worth claiming for. */
+  private static final int CALLS_A_GROUP = 8;
+
   /** A call of the handler that has not returned, and so takes up a slot. */
-  private record Call(List<Task> tasks, Moment began, Loop.Timer limit) {
-    boolean isUnwanted() {
-      return tasks.stream().allMatch(Task::isDecided);
-    }
-  }
+  private record Call(List<Task> tasks, Moment began, Alarm limit) {}
 
   private final OpenQueue queue;
   private final Loop loop;
@@ -123,6 +123,7 @@ public final class Foreman {
     if (stopping && unsettled.isEmpty()) {
       shutdown.cancel();
       hoarding.cancel();
+      calls.values().forEach(call -> call.limit().cancel());
       Futures.relay(queue.movesEnded(), stopped);
     }
   }
@@ -149,7 +150,8 @@ public final class Foreman {
         int index = i;
         tasks.get(i).onCancel(() -> run.cancel(index));
       }
-      Loop.Timer limit = loop.at(loop.now().plus(settings.maxRunTime()), () -> overrun(tasks));
+      Alarm limit = new Alarm(loop, () -> overrun(run));
+      limit.ringBy(loop.now().plus(settings.maxRunTime()));
       calls.put(run, new Call(tasks, loop.now(), limit));
       Futures.when(run.outcomes(), outcomes -> ended(run, outcomes), this::abort);
     }
@@ -166,35 +168,28 @@ public final class Foreman {
     advance();
   }
 
-  private void overrun(List<Task> tasks) {
-    String error = "it ran for longer than " + Durations.format(settings.maxRunTime());
-    report(
-        new OkuriException(
-            "the job for message "
-                + tasks.get(0).message().id()
-                + " was cancelled, since "
-                + error));
-    cancel(tasks, task -> verdicts.retry(task, error));
+  /** A call's time is up: first its run time, and then its grace. */
+  private void overrun(Runner.Run run) {
+    Call call = requireNonNull(calls.get(run));
+    String job = "the job for message " + call.tasks().get(0).message().id();
+    if (call.tasks().stream().allMatch(Task::isDecided)) {
+      // A handler that ignores its cancellation must not stop the worker for good.
+      calls.remove(run);
+      report(new OkuriException(job + " ignores its cancellation, and has lost its slot"));
+    } else {
+      String error = "it ran for longer than " + Durations.format(settings.maxRunTime());
+      report(new OkuriException(job + " was cancelled, since " + error));
+      cancel(call, task -> true, task -> verdicts.retry(task, error));
+    }
     advance();
   }
 
-  private void cancel(List<Task> tasks, Function<Task, Settle.Verdict> verdict) {
-    tasks.stream().filter(task -> !task.isDecided()).forEach(Task::cancel);
+  private void cancel(Call call, Predicate<Task> which, Function<Task, Settle.Verdict> verdict) {
+    List<Task> tasks = call.tasks().stream().filter(t -> which.test(t) && !t.isDecided()).toList();
+    tasks.forEach(Task::cancel);
     conclude(tasks, i -> verdict.apply(tasks.get(i)));
-    List<Runner.Run> unwanted =
-        calls.keySet().stream().filter(run -> requireNonNull(calls.get(run)).isUnwanted()).toList();
-    loop.at(loop.now().plus(GRACE), () -> unwanted.forEach(this::writeOff));
-  }
-
-  /** A handler that ignores its cancellation must not stop the worker for good. */
-  private void writeOff(Runner.Run run) {
-    Call call = calls.remove(run);
-    if (call != null && !stopping) {
-      call.limit().cancel();
-      report(
-          new OkuriException(
-              "a cancelled handler has not returned, and no longer counts towards the concurrency"));
-      advance();
+    if (call.tasks().stream().allMatch(Task::isDecided)) {
+      call.limit().ringBy(loop.now().plus(GRACE));
     }
   }
 
@@ -212,7 +207,6 @@ public final class Foreman {
         if (queue.isFifo() && !(verdict instanceof Settle.Ack) && broken.add(task.group())) {
           giveBack(backlog.removeGroup(task.group()));
         }
-        backlog.resume(task.group());
       }
     }
   }
@@ -229,11 +223,7 @@ public final class Foreman {
     Set<Long> groups = new HashSet<>();
     lost.stream().filter(task -> queue.isFifo()).forEach(task -> groups.add(task.group()));
     for (Call call : calls.values()) {
-      cancel(
-          call.tasks().stream()
-              .filter(t -> gone.contains(t) || groups.contains(t.group()))
-              .toList(),
-          task -> Verdicts.GIVE_BACK);
+      cancel(call, t -> gone.contains(t) || groups.contains(t.group()), t -> Verdicts.GIVE_BACK);
     }
     advance();
   }
@@ -249,6 +239,7 @@ public final class Foreman {
       if (unsettled.remove(task)) {
         suspects -= task.message().grant().suspect() ? 1 : 0;
         leases.remove(task);
+        backlog.settled(task);
       }
     }
     advance();
@@ -266,7 +257,7 @@ public final class Foreman {
     }
     outOfTime = true;
     Settle.Verdict nack = new Settle.Nack(Duration.ZERO, "its worker was shut down while it ran");
-    calls.values().forEach(call -> cancel(call.tasks(), task -> nack));
+    calls.values().forEach(call -> cancel(call, task -> true, task -> nack));
     shutdown.ringBy(queue.node().deadline(Duration.ZERO));
   }
 
@@ -292,7 +283,7 @@ public final class Foreman {
     intake.stop();
     settler.abandon();
     backlog.removeIf(task -> true);
-    calls.values().forEach(call -> call.limit().cancel());
+
     unsettled.stream().filter(Task::decide).forEach(Task::cancel);
     forget(List.copyOf(unsettled));
   }
@@ -315,7 +306,8 @@ public final class Foreman {
 
     @Override
     public int perGroup() {
-      return settings.batch() + prefetch() / settings.concurrency();
+      return Math.min(
+          settings.batch() + prefetch() / settings.concurrency(), CALLS_A_GROUP * settings.batch());
     }
 
     @Override

@@ -20,7 +20,8 @@ final class DoctorCommand implements Action {
     for (Finding finding : diagnosis.findings()) {
       context.out().line("%-8s %s".formatted(label(finding.severity()), describe(finding)));
     }
-    List<String> failures =
+    diagnosis.caveats().forEach(risk -> context.out().line("caveat   " + Words.oneLine(risk)));
+List<String> failures =
         diagnosis.findings().stream()
             .filter(finding -> finding.severity() == Finding.Severity.FAILURE)
             .map(Finding::subject)
