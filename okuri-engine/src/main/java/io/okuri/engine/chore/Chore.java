@@ -20,10 +20,11 @@ public interface Chore {
    * What a chore is planned from.
    *
    * @param damaged by lane, the positions that this node cannot read
-   * @param closing whether the node is about to stop, and should do only what cannot wait
+   * @param passing whether the node has just come or is about to go, and should do only what cannot
+   *     wait
    */
   record Scene(
-      ShardState state, Limits limits, Instant now, Map<Long, Positions> damaged, boolean closing) {
+      ShardState state, Limits limits, Instant now, Map<Long, Positions> damaged, boolean passing) {
     Positions readable(long lane, Positions positions) {
       return positions.minus(damaged.getOrDefault(lane, Positions.NONE));
     }

@@ -37,7 +37,7 @@ final class Merging implements Chore {
   @Override
   public boolean isNeeded(Scene scene) {
     boolean canWait = scene.state().lanes().size() < scene.limits().lanes() / 2;
-    return !(scene.closing() && canWait) && smallestMerge(scene).isPresent();
+    return !(scene.passing() && canWait) && smallestMerge(scene).isPresent();
   }
 
   @Override

@@ -29,6 +29,9 @@ final class Housekeeper {
   /** A chore that came to nothing is left for a while to the node that was quicker. */
   private static final Duration REST = Duration.ofSeconds(2);
 
+  /** A new node does what it was started for before it takes on a merge. */
+  private static final Duration SETTLING_IN = Duration.ofSeconds(2);
+
   /** A short-lived process does its share of chores as it closes, and no more. */
   private static final int CHORES_WHILE_CLOSING = 8;
 
@@ -37,11 +40,13 @@ final class Housekeeper {
   private final List<Chore> chores = Chore.all();
   private final Set<Chore> running = new HashSet<>();
   private final Map<Chore, Moment> restingUntil = new HashMap<>();
+  private final Moment settledIn;
   private int allowance = CHORES_WHILE_CLOSING;
 
   Housekeeper(Shard shard) {
     this.shard = shard;
     this.node = shard.node();
+    this.settledIn = node.loop().now().plus(SETTLING_IN);
   }
 
   void review() {
@@ -117,6 +122,6 @@ final class Housekeeper {
         node.limits(),
         node.ports().now(),
         shard.shelf().unreadable(),
-        node.errands().isClosing());
+        node.errands().isClosing() || !node.loop().hasPassed(settledIn));
   }
 }

@@ -103,8 +103,12 @@ final class Backlog {
 
   private List<Task> remove(long group, Predicate<Task> kind) {
     Deque<Task> line = lines.getOrDefault(group, new ArrayDeque<>());
-    List<Task> removed = line.stream().filter(kind).toList();
-    line.removeIf(kind);
+    // Each is judged once: with a real clock, a second look may give another answer.
+    List<Task> removed = new ArrayList<>();
+    for (int left = line.size(); left > 0; left--) {
+      Task task = line.remove();
+      (kind.test(task) ? removed : line).add(task);
+    }
     size -= removed.size();
     forgetIfEmpty(group, line);
     return removed;

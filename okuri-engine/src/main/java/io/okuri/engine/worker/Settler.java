@@ -3,6 +3,7 @@ package io.okuri.engine.worker;
 import io.okuri.Settlement;
 import io.okuri.engine.port.Alarm;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Moment;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.shard.NodeContext;
 import io.okuri.engine.transition.Settle;
@@ -62,11 +63,12 @@ final class Settler {
     private boolean sending;
     private boolean abandoned;
     private int failures;
+    private Moment restingUntil = node.loop().now();
 
     void add(Settle.Verdict verdict, List<Task> tasks) {
       waiting.computeIfAbsent(verdict, unseen -> new ArrayList<>()).addAll(tasks);
-      if (!sending && failures == 0) {
-        alarm.ringBy(node.loop().now().plus(GATHERING));
+      if (!sending && !abandoned) {
+        alarm.ringBy(node.loop().now().plus(GATHERING).max(restingUntil));
       }
     }
 
@@ -109,8 +111,9 @@ final class Settler {
 
     private void sent(Duration pause) {
       sending = false;
+      restingUntil = node.loop().now().plus(pause);
       if (!waiting.isEmpty() && !abandoned) {
-        alarm.ringBy(node.loop().now().plus(pause));
+        alarm.ringBy(restingUntil);
       }
     }
   }

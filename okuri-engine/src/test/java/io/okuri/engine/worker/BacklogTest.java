@@ -1,0 +1,26 @@
+package io.okuri.engine.worker;
+
+import static io.okuri.engine.world.TestQueue.numbered;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.okuri.engine.world.TestQueue;
+import io.okuri.engine.world.World;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class BacklogTest {
+  @Test
+  void aTaskIsEitherKeptOrHandedBackThoughTheQuestionsAnswerChangesAsARealClockDoes() {
+    World world = new World();
+    TestQueue queue = world.node().create("q");
+    queue.send(numbered(10));
+    Backlog backlog = new Backlog();
+    queue.receive(10).forEach(m -> backlog.add(new Task(m, queue.node().now(), World.START)));
+    int[] asked = {0};
+
+    List<Task> removed = backlog.removeIf(task -> asked[0]++ > 5 || asked[0] == 1);
+
+    assertThat(removed).isNotEmpty();
+    assertThat(backlog.take(10)).isNotEmpty().hasSize(10 - removed.size());
+  }
+}
