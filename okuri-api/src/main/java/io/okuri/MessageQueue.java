@@ -43,7 +43,10 @@ public interface MessageQueue {
   /**
    * Sends messages without lingering, and gives their results in order. This is no transaction: if
    * only some were stored, it throws {@link UnknownOutcomeException}. To learn the outcome of each,
-   * use {@link #sendAsync} and {@link #flush}.
+   * use {@link #sendAsync} and {@link #flush}. Of each FIFO group, those that were stored are its
+   * first, with no gap.
+   *
+   * @throws IllegalArgumentException as {@link #send} does, before any is sent
    */
   List<SendResult> sendAll(List<Message> messages);
 

@@ -1,5 +1,7 @@
 package io.okuri;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 
 /**
@@ -47,4 +49,9 @@ public interface OkuriListener {
    * @param failed whether it threw, or left a write's outcome unknown. A refusal is no failure
    */
   default void onRequest(Request kind, Duration took, boolean failed) {}
+
+  /** A listener that tells this one of each event and then, even if this one throws, the next. */
+  default OkuriListener andThen(OkuriListener next) {
+    return new ListenerPair(this, requireNonNull(next));
+  }
 }

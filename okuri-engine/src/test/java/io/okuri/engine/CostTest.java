@@ -93,6 +93,15 @@ class CostTest {
   }
 
   @Test
+  void thirtyTwoBusyProducersOnOneShardAreSlowButNoneFails() {
+    List<Long> sends = send(nodes(32), 3200, 30);
+
+    List<Long> onceAllAreInLine = sends.subList(20 * 3200, sends.size());
+    assertThat(percentile(onceAllAreInLine, 99)).isLessThan(4000);
+    assertThat(world.bytes("manifests/q/0.0").length).isLessThan(256 << 10);
+  }
+
+  @Test
   void prefetchFollowsAnInstantHandler() {
     TestQueue queue = nodes(1).get(0);
     queue.send(Collections.nCopies(20_000, BODY));

@@ -19,15 +19,16 @@ import java.util.stream.IntStream;
 final class Folding implements Chore {
   @Override
   public boolean isNeeded(Scene scene) {
-    List<Lane> lanes = scene.state().lanes();
-    int objects = lanes.stream().mapToInt(Lane::objectCount).sum();
-    return objects >= scene.limits().foldObjects(lanes.size());
+    return excess(scene) >= 0;
   }
 
   @Override
   public Work plan(Scene scene, Library library) {
     Lane lane = Collections.max(scene.state().lanes(), Comparator.comparingInt(Lane::objectCount));
-    int length = Math.min(scene.limits().pageExtents(), (lane.objectCount() + 1) / 2);
+    // Only one node's fold wins in each round of turns, so it must take all that a round adds.
+    int usual = scene.limits().pageExtents();
+    int wanted = Math.min(usual + excess(scene), 6 * usual);
+    int length = Math.min(wanted, (lane.objectCount() + 1) / 2);
     List<Extent> extents = shallowestStretch(lane.extents(), length);
     Bytes page = ExtentCodec.encodePage(extents);
     return new Work(
@@ -48,5 +49,11 @@ final class Folding implements Chore {
         .mapToObj(i -> extents.subList(objects[i], objects[i + length - 1] + 1))
         .min(Comparator.comparingInt(s -> s.stream().mapToInt(Extent::level).max().orElseThrow()))
         .orElseThrow();
+  }
+
+  private static int excess(Scene scene) {
+    List<Lane> lanes = scene.state().lanes();
+    return lanes.stream().mapToInt(Lane::objectCount).sum()
+        - scene.limits().foldObjects(lanes.size());
   }
 }

@@ -33,6 +33,8 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class Producer {
   private static final int PARALLEL_UPLOADS = 8;
+  private static final int UPLOADS_A_TURN = 4;
+  private static final Duration LONGEST_SHARE = Duration.ofSeconds(1);
 
   /** A producer that lingers for longer than this is not worth others' waiting for. */
   private static final Duration BUSY_LINGER = Duration.ofMillis(250);
@@ -56,6 +58,9 @@ public final class Producer {
   /** Whether the last commit had too much to ride inside the manifest, as the next is likely to. */
   private boolean heavy;
 
+  /** How long the last commit was waited for. */
+  private Duration turn = Duration.ZERO;
+
   private int uploads;
   private long batchesMade;
 
@@ -75,9 +80,7 @@ public final class Producer {
       batch.close();
     }
     if (batch == null || !batch.isOpen()) {
-      batch =
-          new Batch(
-              batchesMade++, node.loop().now().plus(node.options().linger()), timed, isLight());
+      batch = new Batch(batchesMade++, node.loop().now().plus(linger()), timed, isLight());
       batches.add(batch);
       flushing = false;
       alarm.ringSoon();
@@ -153,11 +156,13 @@ public final class Producer {
   private void propose(Duration linger) {
     proposed = true;
     offered = List.of();
+    Moment due = node.loop().now().plus(linger);
     Futures.when(
         shard.committer().submit(this::append, linger),
         result -> {
           int accepted = result.accepted().size();
           batches.removeAll(offered.subList(0, accepted));
+          turn = node.loop().now().since(due);
           heavy = offered.stream().mapToLong(Batch::bytes).sum() > limits.inlineBatchBytes();
           for (int i = 0; i < accepted; i++) {
             succeed(offered.get(i), result.accepted().get(i));
@@ -263,6 +268,13 @@ public final class Producer {
    */
   private boolean isLight() {
     return !heavy || batches.isEmpty();
+  }
+
+  /** While turns are far apart, more than a few uploads for each would only cost requests. */
+  private Duration linger() {
+    Duration asked = node.options().linger();
+    Duration share = Collections.min(List.of(turn.dividedBy(UPLOADS_A_TURN), LONGEST_SHARE));
+    return isLight() || share.compareTo(asked) < 0 ? asked : share;
   }
 
   private boolean isSmall(Batch batch) {

@@ -120,7 +120,9 @@ final class Turns {
       absentees.addAll(ahead);
       return Futures.done();
     }
-    Duration pause = putTime.multipliedBy(ahead.size() - 1L).plus(putTime.dividedBy(16));
+    // Half the expected wait, since one that oversleeps its turn holds up all the others.
+    Duration pause =
+        putTime.multipliedBy(ahead.size() - 1L).dividedBy(2).plus(putTime.dividedBy(16));
     return loop.sleepUntil(loop.now().plus(pause).min(giveUp))
         .thenCompose(woken -> ring.refresh())
         .thenCompose(read -> watch(ahead, sequence, giveUp));
