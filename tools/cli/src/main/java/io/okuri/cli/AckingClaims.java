@@ -4,6 +4,7 @@ import io.okuri.Delivery;
 import io.okuri.MessageQueue;
 import io.okuri.ReceiveOptions;
 import io.okuri.Settlement;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -14,6 +15,7 @@ final class AckingClaims implements Claims {
   private final MessageQueue queue;
   private final ReceiveOptions terms;
   private CompletableFuture<List<Settlement>> acking = nothing();
+  private boolean ackedGroups;
   private long stale;
 
   AckingClaims(MessageQueue queue, ReceiveOptions terms) {
@@ -30,12 +32,17 @@ final class AckingClaims implements Claims {
       receiving.cancel(false);
       throw e;
     }
-    return receiving.join();
+    List<Delivery> batch = receiving.join();
+    // In a FIFO queue the claim may have found only the groups that those acks had yet to unlock.
+    return batch.isEmpty() && ackedGroups
+        ? queue.receive(Claims.upTo(max, terms).withWait(Duration.ZERO))
+        : batch;
   }
 
   @Override
   public void printed(List<Delivery> batch) {
     acking = queue.ackAllAsync(Claims.receipts(batch));
+    ackedGroups = batch.stream().anyMatch(delivery -> delivery.sequence().isPresent());
   }
 
   @Override

@@ -7,9 +7,16 @@ final class Cli {
   private Cli() {}
 
   static ExitCode run(Shell shell, List<String> args) {
+    Termination termination = new Termination();
+    ExitCode exitCode = run(shell, args, termination);
+    termination.commandEnded(exitCode);
+    return exitCode;
+  }
+
+  private static ExitCode run(Shell shell, List<String> args, Termination termination) {
     try {
       Grammar.Request request = Grammar.parse(args);
-      Context context = new Context(shell, request.store(), request.adapters());
+      Context context = new Context(shell, request.store(), request.adapters(), termination);
       try (context) {
         request.action().run(context);
       }

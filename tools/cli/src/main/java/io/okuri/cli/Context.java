@@ -19,15 +19,21 @@ final class Context implements AutoCloseable {
   private final Shell shell;
   private final @Nullable String storeOption;
   private final @Nullable String adaptersOption;
+  private final Termination termination;
   private final Output out;
   private final Faults faults;
   private @Nullable AdapterJars adapterJars;
   private @Nullable Okuri node;
 
-  Context(Shell shell, @Nullable String storeOption, @Nullable String adaptersOption) {
+  Context(
+      Shell shell,
+      @Nullable String storeOption,
+      @Nullable String adaptersOption,
+      Termination termination) {
     this.shell = shell;
     this.storeOption = storeOption;
     this.adaptersOption = adaptersOption;
+    this.termination = termination;
     this.out = new Output(shell.out());
     this.faults = new Faults(shell);
   }
@@ -46,6 +52,11 @@ final class Context implements AutoCloseable {
 
   Progress progress(String verb) {
     return new Progress(shell, verb, System::nanoTime);
+  }
+
+  /** See {@link Termination#onSignal}. */
+  void onSignal(Runnable finish) {
+    termination.onSignal(finish);
   }
 
   /** Opens the node, which a command does once, after it has checked its arguments. */

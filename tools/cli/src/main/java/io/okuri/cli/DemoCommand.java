@@ -20,11 +20,21 @@ import picocli.CommandLine.Command;
 @Command(
     description = {
       "Take a short tour, in a scratch store.",
-      "Sends, works and acks sample jobs in a temporary directory, which is then removed."
+      "Sends, works, retries and dead-letters sample jobs in a temporary directory, which is then removed."
     },
     optionListHeading = "%n")
 final class DemoCommand implements Action {
   private static final Pattern RECEIPT = Pattern.compile("\"receipt\":\"([^\"]+)\"");
+
+  /** Fails for a moment on one job, and for good on another. */
+  private static final String HANDLER =
+      """
+      read -r job
+      case "$job, $OKURI_ATTEMPT" in
+        "email Ada, 1") echo "$job: the mail server is busy" >&2; exit 1 ;;
+        bill*) echo "$job: no such customer" >&2; exit 65 ;;
+        *) echo "$job: done" >&2 ;;
+      esac""";
 
   @Override
   public void run(Context context) {
@@ -46,21 +56,28 @@ final class DemoCommand implements Action {
   private record Tour(Context context, Path store) {
     void give() {
       say("# A queue is a few objects in a bucket. Here the bucket is " + store);
-      run("create", "jobs");
+      run("create", "jobs", "--max-attempts", "3");
 
       say("\n# Send three jobs. An id is printed once its job is durable.");
       run("send", "jobs", "resize cat.png", "email Ada", "bill Grace");
 
-      say("\n# A worker takes a job, and dies before it can ack.");
+      say("\n# A receiver takes a job, and dies before it can ack.");
       String lost = receipt(run("receive", "jobs", "--visibility", "250ms"));
 
-      say("\n# Nothing is lost: the claim runs out, and the job comes back as attempt 2.");
-      run("receive", "jobs", "--max", "3", "--wait", "10s", "--ack");
+      say("\n# Nothing is lost: the claim runs out, and a worker gets that job with the others.");
+      say("# It runs a command on each. Exit 0 acks, 65 dead-letters, and any other retries.");
+      run("work", "jobs", "--until-empty", "--backoff", "100ms", "--", "sh", "-c", HANDLER);
 
-      say("\n# Should the first worker wake up after all, it is told that the job has moved on.");
+      say("\n# Should the first receiver wake up after all, it is told that the job has moved on.");
       expect(ExitCode.STALE_RECEIPT, "ack", "jobs", lost);
 
-      say("\n# All three jobs were acked, each once.");
+      say("\n# Two jobs are done, one of them on a retry. The third is a dead letter.");
+      run("status", "jobs");
+      run("peek", "jobs-dlq");
+
+      say("\n# Once the cause is mended, move it back. This time, take it and ack it by hand.");
+      run("redrive", "jobs-dlq");
+      run("receive", "jobs", "--ack");
       run("stats", "jobs");
 
       say("\n# Your turn: the same commands keep their queues in ./.okuri, or in a real bucket");

@@ -9,6 +9,9 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Reports what a node meets in the background, as it happens and once each. */
 final class Faults implements OkuriListener {
+  /** A worker may run for months, so it forgets its warnings when it has this many. */
+  private static final int MAX_WARNINGS = 1000;
+
   private final Shell shell;
   private final Set<String> damagedKeys = ConcurrentHashMap.newKeySet();
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
@@ -28,6 +31,9 @@ final class Faults implements OkuriListener {
       }
     } else if (warnings.add(problem)) {
       shell.tell("warning: " + problem);
+      if (warnings.size() >= MAX_WARNINGS) {
+        warnings.clear();
+      }
     }
   }
 

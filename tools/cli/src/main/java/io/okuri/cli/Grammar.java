@@ -6,8 +6,10 @@ import io.okuri.Durations;
 import io.okuri.QueueName;
 import io.okuri.Receipt;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -29,12 +31,15 @@ final class Grammar {
           new Entry("demo", DemoCommand.class),
           new Entry("create", QueueCommands.Create.class),
           new Entry("send", SendCommand.class),
+          new Entry("work", WorkCommand.class),
           new Entry("receive", ReceiveCommand.class),
           new Entry("ack", ReceiptCommands.Ack.class),
           new Entry("nack", ReceiptCommands.Nack.class),
           new Entry("extend", ReceiptCommands.Extend.class),
           new Entry("peek", PeekCommand.class),
           new Entry("stats", StatsCommand.class),
+          new Entry("status", StatusCommand.class),
+          new Entry("redrive", RedriveCommand.class),
           new Entry("list", QueueCommands.ListAll.class),
           new Entry("configure", QueueCommands.Configure.class),
           new Entry("pause", QueueCommands.Pause.class),
@@ -114,6 +119,8 @@ final class Grammar {
         .registerConverter(QueueName.class, converter(QueueName::new))
         .registerConverter(Receipt.class, converter(Receipt::new))
         .registerConverter(Duration.class, converter(Durations::parse))
+        .registerConverter(Instant.class, converter(Values::time))
+        .registerConverter(UUID.class, converter(Values::id))
         .registerConverter(Integer.class, text -> wholeNumber(text, Integer::valueOf))
         .registerConverter(Long.class, text -> wholeNumber(text, Long::valueOf));
   }

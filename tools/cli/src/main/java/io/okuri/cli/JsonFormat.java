@@ -7,9 +7,11 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import io.okuri.Durations;
 import io.okuri.Message;
 import java.io.IOException;
 import java.io.Reader;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,16 +25,22 @@ final class JsonFormat implements LineSource.Format {
   private static final int MAX_BASE64_CHARS = (Message.MAX_BODY_BYTES + 2) / 3 * 4;
   private static final Pattern PLAIN_NAME = Pattern.compile("[\\w .-]{1,40}");
 
-  private final Map<String, String> defaults;
+  private final Envelope envelope;
   private final JsonFactory factory =
       new JsonFactoryBuilder()
           .streamReadConstraints(
               StreamReadConstraints.builder().maxStringLength(MAX_BASE64_CHARS).build())
           .build();
 
-  /** A line's own attributes win over {@code defaults}. */
-  JsonFormat(Map<String, String> defaults) {
-    this.defaults = defaults;
+  private volatile boolean droppedGroups;
+
+  JsonFormat(Envelope envelope) {
+    this.envelope = envelope;
+  }
+
+  /** Whether a line that {@code peek} printed had a group, which the queue has no use for. */
+  boolean droppedGroups() {
+    return droppedGroups;
   }
 
   @Override
@@ -58,7 +66,10 @@ final class JsonFormat implements LineSource.Format {
 
   private Message message(JsonParser json) throws IOException {
     Message message = null;
-    Map<String, String> attributes = new HashMap<>(defaults);
+    Map<String, String> attributes = new HashMap<>();
+    Optional<String> group = Optional.empty();
+    Optional<String> dedupKey = Optional.empty();
+    Optional<Duration> delay = Optional.empty();
     Set<String> fields = new HashSet<>();
     for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
       if (!fields.add(field)) {
@@ -74,24 +85,48 @@ final class JsonFormat implements LineSource.Format {
           message = field.equals("body") ? Message.of(text) : Message.of(base64(text));
         }
         case "attributes" -> readAttributes(json, attributes);
-        case "group", "dedupKey", "delay" -> {
-          if (!json.hasToken(JsonToken.VALUE_STRING) || json.getTextLength() > 0) {
-            throw new IllegalArgumentException(
-                "this release does not support " + quoted(field) + ". Leave it out");
-          }
-        }
+        case "group" -> group = key(json, field);
+        case "dedupKey" -> dedupKey = key(json, field);
+        case "delay" -> delay = delay(json);
         // What peek and receive print about the old message. The new one gets its own.
-        case "id", "attempt", "sentAt", "receipt" -> json.skipChildren();
+        case "id", "attempt", "sentAt", "deadLetter", "receipt" -> json.skipChildren();
         default ->
             throw new IllegalArgumentException(
-                "unknown field %s. Use body or bodyBase64, and attributes; to send each line as it is, use --lines"
+                "unknown field %s. Use body or bodyBase64, attributes, group, dedupKey and delay; to send each line as it is, use --lines"
                     .formatted(quoted(field)));
       }
     }
     if (message == null) {
       throw new IllegalArgumentException("the object has no \"body\" or \"bodyBase64\"");
     }
-    return message.withAttributes(attributes);
+    // A group that someone wrote asks for an order. One that peek printed is only history.
+    if (group.isPresent() && !envelope.fifo() && fields.contains("sentAt")) {
+      droppedGroups = true;
+    } else {
+      message = group.map(message::withGroup).orElse(message);
+    }
+    message = dedupKey.map(message::withDedupKey).orElse(message);
+    message = delay.map(message::withDelay).orElse(message);
+    return envelope.around(message.withAttributes(attributes));
+  }
+
+  /** A key is often a row's number, whose digits mean the same with quotes or without. */
+  private static Optional<String> key(JsonParser json, String field) throws IOException {
+    String key = json.hasToken(JsonToken.VALUE_NUMBER_INT) ? json.getText() : string(json, field);
+    return key.isEmpty() ? Optional.empty() : Optional.of(key);
+  }
+
+  private static Optional<Duration> delay(JsonParser json) throws IOException {
+    if (json.currentToken().isNumeric()) {
+      require(json.getDoubleValue() >= 0, "\"delay\" must not be negative");
+      return Optional.of(Duration.ofMillis(Math.round(json.getDoubleValue() * 1000)));
+    }
+    try {
+      return Optional.of(json.getText()).filter(text -> !text.isEmpty()).map(Durations::parse);
+    } catch (IllegalArgumentException repeatsTheValue) {
+      throw new IllegalArgumentException(
+          "\"delay\" must be a number of seconds, or read like \"250ms\", \"30s\", \"5m\", \"2h\" or \"7d\"");
+    }
   }
 
   private static void readAttributes(JsonParser json, Map<String, String> into) throws IOException {

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
+import io.okuri.DeadLetter;
 import io.okuri.Delivery;
 import io.okuri.QueuedMessage;
 import java.io.IOException;
@@ -56,9 +57,12 @@ final class JsonWriter {
       }
       json.writeFieldName("attributes");
       value(message.attributes());
-      json.writeNullField("group"); // Scripts may rely on the field. No message has a group.
+      json.writeStringField("group", message.group().orElse(null));
       json.writeNumberField("attempt", message.attempt());
       json.writeStringField("sentAt", message.sentAt().toString());
+      if (message.deadLetter().isPresent()) {
+        deadLetter(message.deadLetter().get());
+      }
       if (message instanceof Delivery delivery) {
         json.writeStringField("receipt", delivery.receipt().value());
       }
@@ -91,6 +95,14 @@ final class JsonWriter {
             .withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE));
     line(tree);
     json.setPrettyPrinter(null);
+  }
+
+  private void deadLetter(DeadLetter death) throws IOException {
+    json.writeObjectFieldStart("deadLetter");
+    json.writeStringField("source", death.source().value());
+    json.writeNumberField("attempts", death.attempts());
+    json.writeStringField("error", death.error());
+    json.writeEndObject();
   }
 
   private void value(@Nullable Object value) throws IOException {

@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 @Command(
     description = {
       "Print ready messages without claiming them.",
-      "The lines are those of receive, with no receipt. send --jsonl accepts them."
+      "The lines are those of receive, with no receipt. send --jsonl accepts them. To see why messages failed, peek at QUEUE-dlq."
     })
 final class PeekCommand extends QueueAction {
   @Mixin Limit limit = new Limit();

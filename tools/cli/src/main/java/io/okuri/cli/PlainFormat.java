@@ -3,7 +3,6 @@ package io.okuri.cli;
 import io.okuri.Message;
 import java.io.IOException;
 import java.io.Reader;
-import java.util.Map;
 import java.util.Optional;
 
 /** The lines of {@code --lines}: each is a body. */
@@ -11,11 +10,11 @@ final class PlainFormat implements LineSource.Format {
   /** A character is a byte at least, so a longer line is refused unread. Two more are for CRs. */
   private static final int MAX_CHARS = Message.MAX_BODY_BYTES + 2;
 
-  private final Map<String, String> attributes;
+  private final Envelope envelope;
   private final char[] chunk = new char[8192];
 
-  PlainFormat(Map<String, String> attributes) {
-    this.attributes = attributes;
+  PlainFormat(Envelope envelope) {
+    this.envelope = envelope;
   }
 
   @Override
@@ -32,8 +31,6 @@ final class PlainFormat implements LineSource.Format {
       end--;
     }
     String body = text.substring(0, end);
-    return body.isBlank()
-        ? Optional.empty()
-        : Optional.of(Message.of(body).withAttributes(attributes));
+    return body.isBlank() ? Optional.empty() : Optional.of(envelope.around(Message.of(body)));
   }
 }

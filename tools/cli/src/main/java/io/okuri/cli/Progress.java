@@ -25,6 +25,11 @@ final class Progress implements AutoCloseable {
     this.startNanos = nanoTime.getAsLong();
   }
 
+  /** Notes some more. */
+  void add(long count) {
+    reached(messages + count);
+  }
+
   /** Notes the total so far. */
   void reached(long total) {
     messages = total;

@@ -6,8 +6,9 @@ import io.okuri.QueueAdmin;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.SettingsConflictException;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -16,22 +17,8 @@ import picocli.CommandLine.Option;
 final class QueueCommands {
   private QueueCommands() {}
 
-  /** The settings that both create and configure take. */
-  static final class SettingOptions {
-    @Option(
-        names = "--visibility",
-        paramLabel = "D",
-        description =
-            "How long a received message stays hidden from other receivers. A new queue has 30s.")
-    @Nullable Duration visibility;
-
-    QueueOptions toOptions() {
-      QueueOptions none = QueueOptions.none();
-      return visibility == null ? none : none.withVisibility(visibility);
-    }
-  }
-
   @Command(
+      customSynopsis = "okuri create QUEUE [OPTION...]",
       description = {
         "Create a queue.",
         "Succeeds on an existing queue, unless a setting that you pass differs."
@@ -46,12 +33,15 @@ final class QueueCommands {
         MessageQueue queue = context.open().openOrCreate(name.value(), options);
         context.out().line("Queue " + name + " is ready: " + describe(queue.admin().settings()));
       } catch (SettingsConflictException e) {
-        throw Failure.of(e).and("Change it with 'okuri configure " + name + "'");
+        String fixed =
+            settings.asksForFixed() ? ", unless it is --fifo or --shards, which are fixed" : "";
+        throw Failure.of(e).and("Change it with 'okuri configure " + name + "'" + fixed);
       }
     }
   }
 
   @Command(
+      customSynopsis = "okuri configure QUEUE [OPTION...]",
       description = {
         "Change a queue's settings, or show them.",
         "Settings that you do not pass stay as they are."
@@ -59,9 +49,15 @@ final class QueueCommands {
   static final class Configure extends QueueAction {
     @Mixin SettingOptions settings = new SettingOptions();
 
+    @Option(names = "--untag", paramLabel = "K", description = "Remove a tag. Repeatable.")
+    List<String> untags = new ArrayList<>();
+
     @Override
     public void run(Context context) {
       QueueOptions options = settings.toOptions();
+      for (String tag : untags) {
+        options = options.withoutTag(tag);
+      }
       QueueAdmin admin = context.queue(name).admin();
       QueueSettings now = admin.configure(options);
       context.out().line("Queue " + name + ": " + describe(now));
@@ -126,8 +122,19 @@ final class QueueCommands {
   }
 
   private static String describe(QueueSettings settings) {
-    return "visibility "
-        + Durations.format(settings.visibility())
-        + (settings.paused() ? ", paused" : "");
+    OptionalInt attempts = settings.maxAttempts();
+    List<String> parts = new ArrayList<>();
+    parts.add(settings.fifo() ? "FIFO" : "standard");
+    parts.add(Words.count(settings.shards(), "shard"));
+    parts.add("visibility " + Durations.format(settings.visibility()));
+    parts.add("max attempts " + (attempts.isPresent() ? attempts.getAsInt() : "unlimited"));
+    parts.add("dead letters to " + settings.deadLetterQueue());
+    parts.add("dedup window " + Durations.format(settings.dedupWindow()));
+    parts.add("delay " + Durations.format(settings.delay()));
+    settings.tags().forEach((key, value) -> parts.add(Words.oneLine("tag " + key + "=" + value)));
+    if (settings.paused()) {
+      parts.add("paused");
+    }
+    return String.join(", ", parts);
   }
 }

@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
     description = {
       "Claim messages, and print them as JSON Lines.",
       "Each line has id, body (bodyBase64 if it is not UTF-8), attributes, group, attempt, sentAt"
-          + " and receipt. A message that is not acked in time is offered again. Finding none is no"
+          + " and receipt. A dead letter also has deadLetter, with its source, attempts and error. Each delivery spends an attempt, and a message that is not acked in time is offered again: to look without that, use peek. Finding none is no"
           + " error. Damaged messages are reported and passed over, and the exit code is then 1."
     },
     footer =
@@ -52,9 +52,10 @@ final class ReceiveCommand extends QueueAction {
     ReceiveOptions terms = terms();
     MessageQueue queue = context.queue(name);
     JsonWriter json = new JsonWriter(context.out());
-    try (Claims claims = claims(queue, terms, context.shell());
+    try (Claims claims = claims(queue, terms, max, context.shell());
         Progress progress = context.progress("received")) {
       long printed = 0;
+      boolean lockedGroups = false;
       while (printed < max) {
         List<Delivery> batch =
             claims.next((int) Math.min(max - printed, ReceiveOptions.MAX_MESSAGES));
@@ -68,11 +69,14 @@ final class ReceiveCommand extends QueueAction {
           throw giveBack(queue, batch, unwritten);
         }
         claims.printed(batch);
+        lockedGroups = !ack && batch.get(0).sequence().isPresent();
         printed += batch.size();
         progress.reached(printed);
       }
       if (printed == 0 && context.shell().terminal()) {
         context.shell().tell(whyNothing(queue));
+      } else if (lockedGroups && limit.all) {
+        tellOfThoseBehind(queue, context.shell());
       }
     }
   }
@@ -82,11 +86,11 @@ final class ReceiveCommand extends QueueAction {
     return visibility == null ? terms : terms.withVisibility(visibility);
   }
 
-  private Claims claims(MessageQueue queue, ReceiveOptions terms, Shell shell) {
+  private Claims claims(MessageQueue queue, ReceiveOptions terms, long wanted, Shell shell) {
     if (ack) {
       return new AckingClaims(queue, terms);
     }
-    return limit.all
+    return limit.all || (wanted > 1 && wait.isZero())
         ? new SinglePassClaims(queue, terms, shell)
         : max -> queue.receive(Claims.upTo(max, terms));
   }
@@ -95,16 +99,25 @@ final class ReceiveCommand extends QueueAction {
     String kept =
         "The last batch (" + Words.count(batch.size(), "message") + ") stays in the queue";
     try {
-      queue.nackAll(Claims.receipts(batch), Duration.ZERO);
+      queue.releaseAll(Claims.receipts(batch));
       return unwritten.and(kept);
     } catch (OkuriException e) {
       return unwritten.and(kept + ", hidden until its visibility timeout");
     }
   }
 
+  private static void tellOfThoseBehind(MessageQueue queue, Shell shell) {
+    long ready = queue.stats().ready();
+    if (ready > 0) {
+      shell.tell(
+          "left %s in the queue, since a FIFO group gives no more until what it gave is acked. Use --ack, or 'okuri peek'"
+              .formatted(Words.count(ready, "ready message")));
+    }
+  }
+
   private String whyNothing(MessageQueue queue) {
     return queue.admin().settings().paused()
         ? "the queue is paused. Start it again with 'okuri resume " + name + "'"
-        : "no message is ready";
+        : "no message can be delivered now. For the reason, see 'okuri status " + name + "'";
   }
 }

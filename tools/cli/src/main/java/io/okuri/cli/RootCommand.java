@@ -17,7 +17,7 @@ import picocli.CommandLine.ScopeType;
         Examples:
           okuri create jobs
           okuri send jobs --lines jobs.txt
-          okuri receive jobs --all --ack
+          okuri work jobs -- ./handle-job.sh
 
         Durations read 250ms, 30s, 5m, 2h or 7d. A bare number is seconds.
         Exit codes: 0 success, 1 failure, 2 wrong usage, 3 stale receipt,

@@ -9,10 +9,9 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,6 +33,7 @@ import picocli.CommandLine.Parameters;
 
         Examples:
           okuri send jobs 'resize 1.png' 'resize 2.png' --attr tenant=acme
+          okuri send orders paid --group order-17 --dedup payment-4711
           tail -f events.log | okuri send events --lines -""")
 final class SendCommand extends QueueAction {
   @Parameters(
@@ -53,7 +53,7 @@ final class SendCommand extends QueueAction {
       paramLabel = "FILE",
       description =
           "One message for each line of JSON: an object with body or bodyBase64, and optionally"
-              + " attributes. The output of peek and receive is accepted.")
+              + " attributes, group, dedupKey and delay, which win over the options. The output of peek and receive is accepted.")
   @Nullable String jsonl;
 
   @Option(
@@ -67,6 +67,33 @@ final class SendCommand extends QueueAction {
       paramLabel = "K=V",
       description = "An attribute for every message. Repeatable.")
   List<String> attrs = new ArrayList<>();
+
+  @Option(
+      names = "--delay",
+      paramLabel = "D",
+      description = "Deliver no sooner than this from now.")
+  @Nullable Duration delay;
+
+  @Option(
+      names = "--at",
+      paramLabel = "TIME",
+      description = "Deliver no sooner than this time, such as 2030-01-31T09:00:00Z.")
+  @Nullable Instant runAt;
+
+  @Option(
+      names = "--group",
+      paramLabel = "G",
+      description =
+          "The group whose order they keep. A FIFO queue needs one, and others refuse it.")
+  @Nullable String group;
+
+  @Option(
+      names = "--dedup",
+      paramLabel = "KEY",
+      description =
+          "For a single message: store it only if the queue has not seen KEY in its dedup window. A"
+              + " repeat prints the first message's id, and is counted on standard error.")
+  @Nullable String dedupKey;
 
   @Option(
       names = "--from-line",
@@ -85,12 +112,36 @@ final class SendCommand extends QueueAction {
   @Override
   public void run(Context context) {
     checkOneSource();
-    OkuriOptions options = OkuriOptions.defaults().withLinger(linger);
-    try (Source source = source(context.shell(), attributes());
+    Message defaults = defaults();
+    MessageQueue queue = context.queue(name, OkuriOptions.defaults().withLinger(linger));
+    Envelope envelope = new Envelope(defaults, queue.admin().settings().fifo());
+    Shell shell = context.shell();
+    if (jsonl == null) {
+      envelope.requireGroup(defaults);
+      send(plainSource(shell, envelope), queue, context);
+      return;
+    }
+    JsonFormat format = new JsonFormat(envelope);
+    send(lineSource(shell, jsonl, format), queue, context);
+    if (format.droppedGroups()) {
+      shell.tell("the messages' groups were left off, since " + name + " is not FIFO");
+    }
+  }
+
+  private static void send(Source source, MessageQueue queue, Context context) {
+    try (source;
         Progress progress = context.progress("sent")) {
-      MessageQueue queue = context.queue(name, options);
-      if (new SendPipeline(source, queue, context.out(), progress).run() == 0) {
+      SendPipeline.Tally tally = new SendPipeline(source, queue, context.out(), progress).run();
+      if (tally.sent() == 0) {
         context.shell().tell("nothing was sent, since the input has no messages");
+      } else if (tally.repeats() > 0) {
+        context
+            .shell()
+            .tell(
+                "%s among %s: a dedup key that the queue has seen adds nothing, and gives the first id"
+                    .formatted(
+                        Words.count(tally.repeats(), "repeat"),
+                        Words.count(tally.sent(), "message")));
       }
     }
   }
@@ -107,32 +158,35 @@ final class SendCommand extends QueueAction {
     if (fromLine != null && (fromLine < 1 || (lines == null && jsonl == null))) {
       throw Failure.usage("--from-line goes with --lines or --jsonl, and counts from 1");
     }
+    if (dedupKey != null && bodies.size() + files.size() != 1) {
+      throw Failure.usage("--dedup is for a single message, since the rest would be its repeats")
+          .and("Give each its own \"dedupKey\" with --jsonl");
+    }
   }
 
-  private Source source(Shell shell, Map<String, String> attributes) {
-    long first = requireNonNullElse(fromLine, 1L);
-    if (lines != null) {
-      return new LineSource(shell.open(lines), first, new PlainFormat(attributes));
+  /** A broken limit is an option's fault, so this finds it before any line can take the blame. */
+  private Message defaults() {
+    if (delay != null && runAt != null) {
+      throw Failure.usage("--delay and --at contradict each other. Pass one of them");
     }
-    if (jsonl != null) {
-      return new LineSource(shell.open(jsonl), first, new JsonFormat(attributes));
+    Message message = Message.of("").withAttributes(Values.pairs("--attr", attrs));
+    message = group == null ? message : message.withGroup(group);
+    message = dedupKey == null ? message : message.withDedupKey(dedupKey);
+    message = delay == null ? message : message.withDelay(delay);
+    return runAt == null ? message : message.withRunAt(runAt);
+  }
+
+  private Source plainSource(Shell shell, Envelope envelope) {
+    if (lines != null) {
+      return lineSource(shell, lines, new PlainFormat(envelope));
     }
     return files.isEmpty()
-        ? new ListSource("body", bodies, body -> Message.of(body).withAttributes(attributes))
-        : new ListSource("file", files, file -> read(shell, file).withAttributes(attributes));
+        ? new ListSource("body", bodies, body -> envelope.around(Message.of(body)))
+        : new ListSource("file", files, file -> envelope.around(read(shell, file)));
   }
 
-  private Map<String, String> attributes() {
-    Map<String, String> attributes = new HashMap<>();
-    for (String attr : attrs) {
-      String[] halves = attr.split("=", 2);
-      if (halves.length < 2) {
-        throw Failure.usage("an --attr has no '='. Write it like --attr tenant=acme");
-      }
-      attributes.put(halves[0], halves[1]);
-    }
-    // A broken limit is the option's fault, so find it before any line can take the blame.
-    return Message.of("").withAttributes(attributes).attributes();
+  private Source lineSource(Shell shell, String file, LineSource.Format format) {
+    return new LineSource(shell.open(file), requireNonNullElse(fromLine, 1L), format);
   }
 
   private static Message read(Shell shell, String file) {

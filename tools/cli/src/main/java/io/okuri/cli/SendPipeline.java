@@ -24,8 +24,12 @@ final class SendPipeline {
   /** How many sends may be unprinted. The node bounds their bytes, and this their bookkeeping. */
   private static final int WINDOW = 32_768;
 
+  /** How many messages have an id, and how many of those the queue had already. */
+  record Tally(long sent, long repeats) {}
+
   /** A send that was started, or a message that could not be read, as a failed result. */
-  private record Send(long position, CompletableFuture<SendResult> result) {}
+  private record Send(
+      long position, Optional<String> group, CompletableFuture<SendResult> result) {}
 
   private final Source source;
   private final MessageQueue queue;
@@ -41,7 +45,9 @@ final class SendPipeline {
   private final Object starting = new Object();
 
   private volatile boolean stopped;
+  private volatile boolean groupBroken;
   private long sent;
+  private long repeats;
   private long lastSentPosition;
 
   SendPipeline(Source source, MessageQueue queue, Output out, Progress progress) {
@@ -52,7 +58,7 @@ final class SendPipeline {
   }
 
   /** Sends everything and says how many, or throws a failure that says how far it got. */
-  long run() {
+  Tally run() {
     Thread feeder = new Thread(this::feed, "okuri-cli-feeder");
     feeder.setDaemon(true); // Nothing can interrupt its read of standard input.
     feeder.start();
@@ -61,7 +67,7 @@ final class SendPipeline {
         print(next.get());
       }
       showResults();
-      return sent;
+      return new Tally(sent, repeats);
     } catch (CompletionException | Failure e) {
       throw account(Failure.of(e), stopFeeding());
     } finally {
@@ -80,7 +86,7 @@ final class SendPipeline {
       started.addFirst(Optional.of(send)); // It still has to be accounted for.
       throw e;
     }
-    countAsSent(send);
+    countAsSent(send, result);
     out.line(result.id().toString());
     window.release();
   }
@@ -90,14 +96,16 @@ final class SendPipeline {
       for (Optional<Message> next = source.next(); next.isPresent(); next = source.next()) {
         window.acquireUninterruptibly();
         synchronized (starting) {
-          if (stopped) {
+          if (stopped || groupBroken) {
             return;
           }
-          started.add(Optional.of(new Send(source.position(), queue.sendAsync(next.get()))));
+          started.add(Optional.of(start(next.get())));
         }
       }
     } catch (RuntimeException e) {
-      started.add(Optional.of(new Send(source.position(), CompletableFuture.failedFuture(e))));
+      started.add(
+          Optional.of(
+              new Send(source.position(), Optional.empty(), CompletableFuture.failedFuture(e))));
     }
     synchronized (starting) {
       if (!stopped) {
@@ -105,6 +113,24 @@ final class SendPipeline {
         started.add(Optional.empty());
       }
     }
+  }
+
+  /**
+   * The node fails the sends that wait behind a failed one of their group, but not those that start
+   * afterwards. So a failure stops the feeder at once, however far behind the printing is.
+   */
+  private Send start(Message message) {
+    CompletableFuture<SendResult> result = queue.sendAsync(message);
+    if (message.group().isPresent()) {
+      result =
+          result.whenComplete(
+              (stored, failure) -> {
+                if (failure != null) {
+                  groupBroken = true;
+                }
+              });
+    }
+    return new Send(source.position(), message.group(), result);
   }
 
   private Optional<Send> take() {
@@ -125,8 +151,9 @@ final class SendPipeline {
     progress.reached(sent);
   }
 
-  private void countAsSent(Send send) {
+  private void countAsSent(Send send, SendResult result) {
     sent++;
+    repeats += result.repeat() ? 1 : 0;
     lastSentPosition = send.position();
   }
 
@@ -145,33 +172,42 @@ final class SendPipeline {
     Send firstUnsent = null;
     long mayRepeat = 0;
     ExitCode exitCode = cause.exitCode();
+    Gaps gaps = new Gaps();
     for (Send send : unfinished) {
       try {
-        send.result().join();
+        SendResult result = send.result().join();
         if (firstUnsent == null) {
-          countAsSent(send);
-        } else {
+          countAsSent(send, result);
+        } else if (!result.repeat()) {
           mayRepeat++;
+          send.group().ifPresent(gaps::stored);
         }
       } catch (CompletionException e) {
         firstUnsent = requireNonNullElse(firstUnsent, send);
-        if (e.getCause() instanceof UnknownOutcomeException) {
+        if (e.getCause() instanceof UnknownOutcomeException unknown) {
           exitCode = ExitCode.UNKNOWN_OUTCOME;
           mayRepeat++;
+          send.group().ifPresent(group -> gaps.unknown(group, unknown));
+        } else {
+          send.group().ifPresent(gaps::failed);
         }
       }
     }
     Failure failure = new Failure(exitCode, cause.getMessage(), cause);
+    failure = gaps.describe().map(failure::and).orElse(failure);
     Optional<String> resume =
         source.howToResume(firstUnsent != null ? firstUnsent.position() : lastSentPosition + 1);
     if (resume.isEmpty()) {
       return sent == 0 ? failure : failure.and("The message was sent");
     }
-    String repeats =
-        mayRepeat == 0 ? "" : ", which may repeat " + Words.count(mayRepeat, "message");
+    String again = mayRepeat == 0 ? "" : ", which may repeat " + Words.count(mayRepeat, "message");
     return failure.and(
-        "%s %s sent before it; %s%s"
+        "%s %s sent before it%s; %s%s"
             .formatted(
-                Words.count(sent, "message"), sent == 1 ? "was" : "were", resume.get(), repeats));
+                Words.count(sent, "message"),
+                sent == 1 ? "was" : "were",
+                repeats == 0 ? "" : " (" + Words.count(repeats, "repeat") + ")",
+                resume.get(),
+                again));
   }
 }

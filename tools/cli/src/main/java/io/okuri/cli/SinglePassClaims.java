@@ -8,17 +8,19 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
 /**
- * Goes through a queue once, for {@code --all} without {@code --ack}. Messages come back when their
- * visibility runs out, so the queue may never look empty. Two things make the pass end:
+ * Goes through a queue once, without acking. Messages come back when their visibility runs out, so
+ * the queue may never look empty, and each lap would spend an attempt. Two things make the pass
+ * end:
  *
  * <ul>
  *   <li>A pass that does not wait holds its messages for at least {@link #HOLD}, and gives them the
  *       shorter visibility that was asked for at the end. So it reaches the back of the queue.
- *   <li>Any pass stops when a message comes round again.
+ *   <li>Any pass stops when a message comes round again, and gives that one back untried.
  * </ul>
  */
 final class SinglePassClaims implements Claims {
@@ -55,15 +57,24 @@ final class SinglePassClaims implements Claims {
       held.add(Claims.receipts(batch));
     }
     List<Delivery> fresh = new ArrayList<>();
+    List<Delivery> unwanted = new ArrayList<>();
+    Set<Optional<String>> unwantedGroups = new HashSet<>();
     for (Delivery delivery : batch) {
-      if (seen.contains(delivery.id())) {
-        cameRound = true;
+      if (seen.contains(delivery.id()) || unwantedGroups.contains(delivery.group())) {
+        unwanted.add(delivery);
+        if (delivery.sequence().isPresent()) {
+          unwantedGroups.add(delivery.group()); // The rest of a FIFO group must not overtake it.
+        }
         continue;
       }
       fresh.add(delivery);
       if (hasRoom || delivery.attempt() > 1) {
         seen.add(delivery.id());
       }
+    }
+    if (!unwanted.isEmpty()) {
+      cameRound = true;
+      queue.releaseAll(Claims.receipts(unwanted));
     }
     return fresh;
   }

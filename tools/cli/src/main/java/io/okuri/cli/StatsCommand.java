@@ -9,7 +9,11 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(description = "Count a queue's messages.")
+@Command(
+    description = {
+      "Count a queue's messages.",
+      "deadLetters counts all that are in its dead-letter queue."
+    })
 final class StatsCommand extends QueueAction {
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
@@ -22,7 +26,7 @@ final class StatsCommand extends QueueAction {
     figures.put("ready", stats.ready());
     figures.put("inFlight", stats.inFlight());
     figures.put("delayed", stats.delayed());
-    figures.put("deadLetters", 0); // Scripts may rely on the field. Nothing dead-letters a message.
+    figures.put("deadLetters", stats.deadLetters());
     figures.put("paused", queue.admin().settings().paused());
     if (json) {
       figures.put(

@@ -12,7 +12,6 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -23,6 +22,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 final class LineSourceTest {
+  private static final Envelope PLAIN = new Envelope(Message.of(""), /* fifo= */ false);
+
   private static final List<String> BODIES = List.of("a", "  café\t", "送り📦");
   private static final String BOM = "\uFEFF";
 
@@ -90,8 +91,7 @@ final class LineSourceTest {
     assertThatThrownBy(() -> bodies(plain(new ByteArrayInputStream(bytes))))
         .hasMessageStartingWith("line 50001: not UTF-8 text");
     assertThat(
-            bodies(
-                new LineSource(new ByteArrayInputStream(bytes), 50_002, new PlainFormat(Map.of()))))
+            bodies(new LineSource(new ByteArrayInputStream(bytes), 50_002, new PlainFormat(PLAIN))))
         .containsExactly("b");
   }
 
@@ -149,9 +149,12 @@ final class LineSourceTest {
           {"Body":"hunter2"}                          | unknown field "Body"
           {"body":"a","attributes":["hunter2"]}       | must be an object of strings
           {"body":"a","attributes":{"n":1}}           | "n" must be a string
-          {"body":"a","group":"hunter2"}              | does not support "group"
-          {"body":"a","dedupKey":"hunter2"}           | does not support "dedupKey"
-          {"body":"a","delay":5}                      | does not support "delay"
+          {"body":"a","group":"hunter2"}              | the queue is not FIFO
+          {"body":"a","dedupKey":1.5}                 | "dedupKey" must be a string
+          {"body":"a","delay":"hunter2"}              | "delay" must be a number of seconds
+          {"body":"a","delay":{"hunter2":1}}          | "delay" must be a number of seconds
+          {"body":"a","delay":-1}                     | must not be negative
+          {"body":"a","delay":1e999}                  | the delay must be from
           """)
   void aBadObjectIsExplainedWithoutRepeatingItsValues(String line, String problem) {
     assertThatThrownBy(() -> bodies(json(utf8("\r\n" + line + "\n{\"body\":\"b\"}"))))
@@ -165,11 +168,11 @@ final class LineSourceTest {
   }
 
   private static Source plain(InputStream in) {
-    return new LineSource(in, 1, new PlainFormat(Map.of()));
+    return new LineSource(in, 1, new PlainFormat(PLAIN));
   }
 
   private static Source json(InputStream in) {
-    return new LineSource(in, 1, new JsonFormat(Map.of()));
+    return new LineSource(in, 1, new JsonFormat(PLAIN));
   }
 
   private static List<String> bodies(Source source) {

@@ -25,6 +25,11 @@ final class Processes implements AutoCloseable {
       return new Result(process.waitFor(), Files.readString(out), Files.readString(err));
     }
 
+    /** Sends SIGTERM. */
+    void terminate() {
+      process.toHandle().destroy();
+    }
+
     /** As kill -9. */
     void kill() throws InterruptedException {
       process.destroyForcibly().waitFor();
@@ -32,8 +37,7 @@ final class Processes implements AutoCloseable {
 
     /** The lines that it printed in full. */
     List<String> wholeLines() throws IOException {
-      String text = Files.readString(out);
-      return text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
+      return Await.wholeLines(out);
     }
   }
 

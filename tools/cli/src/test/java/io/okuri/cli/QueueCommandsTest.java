@@ -34,6 +34,29 @@ final class QueueCommandsTest {
   }
 
   @Test
+  void everySettingIsKept() {
+    String create =
+        "create orders --fifo --shards 2 --max-attempts 3 --dead-letter-queue failed"
+            + " --dedup-window 1h --delay 5 --tag team=a=b --tag old=x";
+    assertThat(okuri.run(create.split(" ", -1)).ok().out()).contains("max attempts 3");
+
+    okuri.run("configure", "orders", "--max-attempts", "unlimited", "--untag", "old").ok();
+
+    assertThat(okuri.run("configure", "orders").ok().out())
+        .isEqualTo(
+            "Queue orders: FIFO, 2 shards, visibility 30s, max attempts unlimited, dead letters to"
+                + " failed, dedup window 1h, delay 5s, tag team=a=b\n");
+  }
+
+  @Test
+  void contradictorySettingsAreRefusedWithTheReason() {
+    okuri.run("configure", "jobs", "--shards", "2").failed(1, "fixed");
+    okuri.run("configure", "jobs", "--fifo").failed(1, "fixed");
+    okuri.run("create", "jobs", "--fifo").failed(1, "fixed");
+    okuri.run("create", "mail", "--dead-letter-queue", "mail").failed(2, "its own dead-letter");
+  }
+
+  @Test
   void aPausedQueueTakesSendsAndDeliversOnlyAfterResume() {
     okuri.run("pause", "jobs").ok();
     okuri.run("send", "jobs", "a").ok();
@@ -119,11 +142,12 @@ final class QueueCommandsTest {
   }
 
   @Test
-  void theDemoShowsARedeliveryAndLeavesNothingBehind() {
+  void theDemoShowsARetryAndADeadLetterAndLeavesNothingBehind() {
     String tour = okuri.run("demo").ok().out();
 
     assertThat(tour)
-        .contains("$ okuri send jobs", "\"attempt\":2", "stale")
+        .contains("$ okuri send jobs", "stale", "attempt 1: exit 1", "email Ada: done")
+        .contains("\"error\":\"exit 65: bill Grace: no such customer\"", "Moved 1 dead letter")
         .containsPattern("ready +0");
     String scratch = tour.lines().findFirst().orElseThrow().replaceFirst(".* the bucket is ", "");
     assertThat(Path.of(scratch)).isAbsolute().doesNotExist();

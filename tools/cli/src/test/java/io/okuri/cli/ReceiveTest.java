@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -98,6 +99,51 @@ final class ReceiveTest {
     assertThat(result.exit()).isZero();
     assertThat(result.field("body")).containsExactly("1");
     assertThat(result.err()).contains("came round again");
+    assertThat(okuri.run("peek", "jobs").ok().field("attempt")).containsExactly("1");
+  }
+
+  @Test
+  void oneReceiveDoesNotUseUpAMessagesAttempts() {
+    okuri.sendNumbers(1);
+
+    assertThat(okuri.run("receive", "jobs", "--max", "20", "--visibility", "0").ok().lines())
+        .hasSize(1);
+  }
+
+  @Test
+  void aWriteErrorSpendsNoAttempt() {
+    okuri.run("configure", "jobs", "--max-attempts", "1").ok();
+    okuri.sendNumbers(1);
+
+    okuri
+        .runInto(Streams.filling(new ByteArrayOutputStream(), 0), "receive", "jobs")
+        .failed(1, "stays");
+
+    assertThat(okuri.readyBodies()).containsExactly("1");
+  }
+
+  @Test
+  void allWithAckTakesExpiredClaimsThatComeOneAtATime() {
+    okuri.run("configure", "jobs", "--max-attempts", "2").ok();
+    List<String> bodies = okuri.sendNumbers(20);
+    okuri.run("receive", "jobs", "--all", "--visibility", "0").ok();
+
+    assertThat(okuri.run("receive", "jobs", "--all", "--ack").ok().field("body")).isEqualTo(bodies);
+  }
+
+  @Test
+  void aLongGroupIsDrainedInOrderWithAckAndOtherwiseSaidToBeLocked() {
+    okuri.run("create", "orders", "--fifo", "--shards", "2").ok();
+    List<String> bodies = IntStream.range(0, 25_000).mapToObj(Integer::toString).toList();
+    okuri
+        .reading(String.join("\n", bodies))
+        .run("send", "orders", "--lines", "-", "--group", "g")
+        .ok();
+
+    assertThat(okuri.run("receive", "orders", "--all", "--visibility", "0").err())
+        .contains("FIFO group");
+    assertThat(okuri.run("receive", "orders", "--all", "--ack").ok().field("body"))
+        .isEqualTo(bodies);
   }
 
   @Test

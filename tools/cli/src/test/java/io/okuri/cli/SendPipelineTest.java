@@ -34,6 +34,7 @@ final class SendPipelineTest {
       new StoreException(StoreException.Kind.FORBIDDEN, "access denied");
 
   private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
+  private Envelope envelope = new Envelope(Message.of(""), /* fifo= */ false);
 
   @Test
   void aFailedSendNamesItsLineAndLaterSendsThatLandedAreOwnedUpTo() {
@@ -55,6 +56,23 @@ final class SendPipelineTest {
 
     assertThat(failure.exitCode()).isEqualTo(ExitCode.UNKNOWN_OUTCOME);
     assertThat(failure).hasMessageEndingWith("--from-line 1, which may repeat 1 message");
+  }
+
+  @Test
+  void aGapInAGroupIsOwnedUpTo() {
+    envelope = new Envelope(Message.of("").withGroup("acme"), /* fifo= */ true);
+
+    assertThat(send("a\nb\nc\n", Map.of("b", denied), 3))
+        .hasMessageContainingAll("a gap in 1 group ('acme')", "--from-line 2");
+  }
+
+  @Test
+  void aGroupThatFailsFromOnePointOnHasNoGap() {
+    envelope = new Envelope(Message.of("").withGroup("acme"), /* fifo= */ true);
+    OkuriException unknown = new UnknownOutcomeException("no reply", null);
+
+    assertThat(send("a\nb\nc\nd\n", Map.of("b", unknown, "c", unknown, "d", denied), 4))
+        .hasMessageNotContaining("gap");
   }
 
   /** Sends from a pipe that stays open, to a queue that answers once it has {@code count} sends. */
@@ -91,7 +109,7 @@ final class SendPipelineTest {
       keyboard.write(text.getBytes(UTF_8));
       Shell shell =
           new Shell(in, printed, System.err, Map.of(), Path.of("/"), /* terminal= */ false);
-      Source source = new LineSource(in, 1, new PlainFormat(Map.of()));
+      Source source = new LineSource(in, 1, new PlainFormat(envelope));
       SendPipeline pipeline =
           new SendPipeline(source, queue, out, new Progress(shell, "sent", () -> 0));
       Failure failure = catchThrowableOfType(Failure.class, pipeline::run);

@@ -40,6 +40,9 @@ final class UsageTest {
         "ack",
         "nack",
         "extend",
+        "work",
+        "status",
+        "redrive",
         "stats",
         "peek",
         "inspect",
@@ -74,6 +77,18 @@ final class UsageTest {
           create a/b                           | bad queue name 'a/b'
           create jobs more                     | too many arguments
           create jobs --visibility 8d          | must be from 0s to 7d
+          create jobs --shards 65              | must be from 1 to 64
+          create jobs --max-attempts 0         | or 'unlimited'
+          create jobs --tag team               | --tag tenant=acme
+          work jobs                            | missing COMMAND
+          work jobs --timeout 0 -- true        | --timeout must be from 1ms
+          redrive jobs --id 1-2-3-4-5          | bad message id
+          redrive jobs --rate 0                | the rate must be
+          send jobs a b --dedup k              | for a single message
+          send jobs --lines - --dedup k        | for a single message
+          send jobs a --at 2030-01-31T09:00    | an offset
+          send jobs a --at 2030-02-31T09:00Z   | bad time
+          send jobs a --at 2030-01-31T09:00Z --delay 1 | contradict each other
           ack jobs                             | missing RECEIPT
           ack jobs not/one                     | bad receipt
           extend jobs abc                      | missing --by D

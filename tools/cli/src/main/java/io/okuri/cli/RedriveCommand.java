@@ -1,0 +1,94 @@
+package io.okuri.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import io.okuri.QueueAdmin;
+import io.okuri.QueueName;
+import io.okuri.RedriveOptions;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    customSynopsis = "okuri redrive QUEUE [--to DST] [--id ID...] [--rate N]",
+    description = {
+      "Move dead letters back, or messages to another queue.",
+      "QUEUE is a dead-letter queue, whose messages each return to their source, or a queue whose"
+          + " own dead letters are fetched. Messages keep their ids, and start with no attempt"
+          + " spent. If a redrive is broken off, run it again: each message moves once."
+    },
+    footer =
+        """
+
+        Examples:
+          okuri peek jobs-dlq --all
+          okuri redrive jobs-dlq --rate 100
+          okuri redrive jobs --to jobs-v2""")
+final class RedriveCommand extends QueueAction {
+  @Option(
+      names = "--to",
+      paramLabel = "DST",
+      description = "Move QUEUE's ready messages, dead or not, to this queue, which must exist.")
+  @Nullable QueueName target;
+
+  @Option(
+      names = "--id",
+      arity = "1..*",
+      paramLabel = "ID",
+      description = "Move only these. If one is not found, the others move and the exit code is 1.")
+  List<UUID> ids = new ArrayList<>();
+
+  @Option(
+      names = "--rate",
+      paramLabel = "N",
+      description = "Move at most N messages a second. Default: no limit.")
+  @Nullable Integer rate;
+
+  @Override
+  public void run(Context context) {
+    RedriveOptions options = options();
+    QueueAdmin admin = context.queue(name).admin();
+    Set<UUID> missing = new LinkedHashSet<>(ids);
+    long moved;
+    try (Progress progress = context.progress("moved")) {
+      moved =
+          admin.redrive(
+              options.withProgress(
+                  stretch -> {
+                    stretch.forEach(missing::remove);
+                    progress.add(stretch.size());
+                  }));
+    }
+    context.out().line(summary(moved));
+    if (!missing.isEmpty()) {
+      context.out().flush();
+      throw new Failure(
+              "%s not found: %s"
+                  .formatted(
+                      Words.count(missing.size(), "id") + (missing.size() == 1 ? " was" : " were"),
+                      missing.stream().map(UUID::toString).collect(joining(", "))))
+          .and("Only a ready " + noun() + " can move: see 'okuri peek'");
+    }
+  }
+
+  private RedriveOptions options() {
+    RedriveOptions options =
+        target == null ? RedriveOptions.toSource() : RedriveOptions.to(target.value());
+    options = ids.isEmpty() ? options : options.withIds(ids);
+    return rate == null ? options : options.withRate(rate);
+  }
+
+  private String summary(long moved) {
+    String where = target == null ? " back" : " from " + name + " to " + target;
+    return "Moved " + Words.count(moved, noun()) + where;
+  }
+
+  private String noun() {
+    return target == null ? "dead letter" : "message";
+  }
+}
