@@ -75,7 +75,7 @@ public final class Foreman {
     this.pace = new Pace(settings.concurrency());
     this.verdicts = new Verdicts(queue, settings.backoff());
     this.leases = new Leases(queue.shards(), this::lose);
-    this.settler = new Settler(queue, this::forget, this::failed);
+    this.settler = new Settler(queue, this::leaveGroup, this::forget, this::failed);
     this.intake =
         new Intake(queue, settings.until() == WorkerSettings.Until.STOPPED, new Appetite());
     this.hoarding = new Alarm(loop, this::advance);
@@ -226,6 +226,11 @@ public final class Foreman {
       cancel(call, t -> gone.contains(t) || groups.contains(t.group()), t -> Verdicts.GIVE_BACK);
     }
     advance();
+  }
+
+  /** Its ack came too late. Another holder has its FIFO group, and begins with this message. */
+  private void leaveGroup(Task overtaken) {
+    giveBack(backlog.removeGroup(overtaken.group()));
   }
 
   private void giveBack(List<Task> unstarted) {

@@ -29,14 +29,20 @@ final class Settler {
 
   private final OpenQueue queue;
   private final NodeContext node;
+  private final Consumer<Task> onStaleAck;
   private final Consumer<List<Task>> onSettled;
   private final Consumer<RuntimeException> onFailure;
   private final Map<Kind, Pipe> pipes = new LinkedHashMap<>();
   private boolean hurried;
 
-  Settler(OpenQueue queue, Consumer<List<Task>> onSettled, Consumer<RuntimeException> onFailure) {
+  Settler(
+      OpenQueue queue,
+      Consumer<Task> onStaleAck,
+      Consumer<List<Task>> onSettled,
+      Consumer<RuntimeException> onFailure) {
     this.queue = queue;
     this.node = queue.node();
+    this.onStaleAck = onStaleAck;
     this.onSettled = onSettled;
     this.onFailure = onFailure;
   }
@@ -102,6 +108,11 @@ final class Settler {
           .whenComplete(
               (results, failure) -> {
                 if (failure == null) {
+                  for (int i = 0; i < tasks.size(); i++) {
+                    if (verdict instanceof Settle.Ack && results.get(i) == Settlement.STALE) {
+                      onStaleAck.accept(tasks.get(i));
+                    }
+                  }
                   onSettled.accept(tasks);
                 } else {
                   add(verdict, tasks);

@@ -21,7 +21,7 @@ final class DoctorCommand implements Action {
       context.out().line("%-8s %s".formatted(label(finding.severity()), describe(finding)));
     }
     diagnosis.caveats().forEach(risk -> context.out().line("caveat   " + Words.oneLine(risk)));
-List<String> failures =
+    List<String> failures =
         diagnosis.findings().stream()
             .filter(finding -> finding.severity() == Finding.Severity.FAILURE)
             .map(Finding::subject)
