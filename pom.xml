@@ -23,6 +23,7 @@
     <module>okuri-engine</module>
     <module>test-fixtures</module>
     <module>conformance-tests</module>
+    <module>adapter-support</module>
     <module>adapter-s3</module>
     <module>adapter-minio</module>
     <module>adapter-r2</module>
@@ -35,6 +36,19 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+
+    <!--
+      The argLine of tests that make requests to a store. Their JVMs end before the optimizing
+      compiler has paid for itself, and their classes run side by side, so that one works while
+      another waits. A class that needs the machine to itself says @Isolated.
+    -->
+    <store-tests.argLine>
+      -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+      -Djunit.jupiter.execution.parallel.enabled=true
+      -Djunit.jupiter.execution.parallel.mode.classes.default=concurrent
+      -Djunit.jupiter.execution.parallel.config.strategy=fixed
+      -Djunit.jupiter.execution.parallel.config.fixed.parallelism=6
+    </store-tests.argLine>
 
     <assertj.version>3.27.7</assertj.version>
     <aws.version>2.59.7</aws.version>

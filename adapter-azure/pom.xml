@@ -11,6 +11,10 @@
   <artifactId>okuri-adapter-azure</artifactId>
   <description>The azure: store, on azure-storage-blob.</description>
 
+  <properties>
+    <argLine>${store-tests.argLine}</argLine>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -27,6 +31,11 @@
     <dependency>
       <groupId>io.okuri</groupId>
       <artifactId>okuri-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-adapter-support</artifactId>
       <version>${project.version}</version>
     </dependency>
     <!-- Requests go through the JDK's HTTP client, so Netty is left out. Avro serves only queries. -->

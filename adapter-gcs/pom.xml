@@ -11,10 +11,19 @@
   <artifactId>okuri-adapter-gcs</artifactId>
   <description>The gs: store, on google-cloud-storage.</description>
 
+  <properties>
+    <argLine>${store-tests.argLine}</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.okuri</groupId>
       <artifactId>okuri-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-adapter-support</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

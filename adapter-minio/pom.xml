@@ -11,10 +11,19 @@
   <artifactId>okuri-adapter-minio</artifactId>
   <description>The minio: store, on minio-java.</description>
 
+  <properties>
+    <argLine>${store-tests.argLine}</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.okuri</groupId>
       <artifactId>okuri-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-adapter-support</artifactId>
       <version>${project.version}</version>
     </dependency>
     <!--

@@ -11,6 +11,10 @@
   <artifactId>okuri-adapter-r2</artifactId>
   <description>The r2: store, on the s3: store.</description>
 
+  <properties>
+    <argLine>${store-tests.argLine}</argLine>
+  </properties>
+
   <dependencies>
     <!-- R2 has no roles to assume, so STS is left out. -->
     <dependency>

@@ -11,6 +11,10 @@
   <artifactId>okuri-adapter-s3</artifactId>
   <description>The s3: store, on the AWS SDK.</description>
 
+  <properties>
+    <argLine>${store-tests.argLine}</argLine>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -27,6 +31,11 @@
     <dependency>
       <groupId>io.okuri</groupId>
       <artifactId>okuri-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-adapter-support</artifactId>
       <version>${project.version}</version>
     </dependency>
     <!-- Only the blocking client is used, so Netty is left out. -->

@@ -11,6 +11,10 @@
   <artifactId>okuri-conformance-tests</artifactId>
   <description>The kit that certifies an adapter and its backend.</description>
 
+  <properties>
+    <argLine>${store-tests.argLine}</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.okuri</groupId>

@@ -5,6 +5,9 @@ import static io.okuri.spi.StoreException.Kind.NO_BUCKET;
 import static io.okuri.spi.StoreException.Kind.REJECTED;
 import static io.okuri.spi.StoreException.Kind.THROTTLED;
 import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
+import static io.okuri.support.Causes.causedBy;
+import static io.okuri.support.Causes.detail;
+import static io.okuri.support.Causes.oneLine;
 import static java.util.Objects.requireNonNullElse;
 
 import com.azure.core.exception.HttpResponseException;
@@ -19,12 +22,11 @@ import java.net.http.HttpConnectTimeoutException;
 import java.nio.channels.UnresolvedAddressException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,9 +34,6 @@ import org.jspecify.annotations.Nullable;
  * whether a failed write may have landed, and what to tell a person about the rest.
  */
 final class AzureErrors {
-  private static final int MAX_QUOTED_CHARS = 300;
-  private static final int MAX_CAUSES = 16;
-
   private record Diagnosis(Kind kind, String explanation) {}
 
   /**
@@ -210,35 +209,16 @@ final class AzureErrors {
   }
 
   private static boolean isUnreachable(Throwable e) {
-    return causedBy(e, ConnectException.class) || causedBy(e, UnknownHostException.class);
+    return causedBy(e, List.of(ConnectException.class, UnknownHostException.class));
   }
 
   /** The JDK's client leaves most of its failures to connect without a message. */
   private static String whyNot(Throwable e) {
-    if (causedBy(e, UnresolvedAddressException.class) || causedBy(e, UnknownHostException.class)) {
+    if (causedBy(e, List.of(UnresolvedAddressException.class, UnknownHostException.class))) {
       return "no such host";
     }
     return causedBy(e, HttpConnectTimeoutException.class)
         ? "connecting timed out"
         : "no connection";
-  }
-
-  private static String detail(Throwable e) {
-    Throwable origin = causes(e).reduce(e, (outer, inner) -> inner);
-    return oneLine(requireNonNullElse(origin.getMessage(), origin.toString()));
-  }
-
-  private static boolean causedBy(Throwable e, Class<? extends Exception> type) {
-    return causes(e).anyMatch(type::isInstance);
-  }
-
-  private static Stream<Throwable> causes(Throwable e) {
-    return Stream.iterate(e, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
-  }
-
-  /** Makes someone else's text fit into a one-line message. */
-  private static String oneLine(String text) {
-    String line = text.replaceAll("[\\s\\p{Cc}]+", " ").strip();
-    return line.length() <= MAX_QUOTED_CHARS ? line : line.substring(0, MAX_QUOTED_CHARS) + "...";
   }
 }

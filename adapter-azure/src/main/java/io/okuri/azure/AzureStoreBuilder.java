@@ -1,5 +1,6 @@
 package io.okuri.azure;
 
+import static io.okuri.support.Checks.check;
 import static java.util.Objects.requireNonNull;
 
 import com.azure.core.credential.AzureNamedKeyCredential;
@@ -7,6 +8,7 @@ import com.azure.core.credential.AzureSasCredential;
 import com.azure.core.credential.TokenCredential;
 import com.azure.storage.blob.BlobServiceClient;
 import io.okuri.spi.StoreUrl;
+import io.okuri.support.Checks;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,7 +41,6 @@ import org.jspecify.annotations.Nullable;
 public final class AzureStoreBuilder {
   private static final Pattern CONTAINER = Pattern.compile("(?=.{3,63}$)[a-z0-9]+(-[a-z0-9]+)*");
   private static final Pattern ACCOUNT = Pattern.compile("[a-z0-9]{3,24}");
-  private static final Duration MAX_TIMEOUT = Duration.ofHours(1);
 
   /** What a blob's name of 1,024 characters leaves beside the longest key. */
   private static final int MAX_ROOT_CHARS = 512;
@@ -80,10 +81,7 @@ public final class AzureStoreBuilder {
    * hour. Default: 30 seconds.
    */
   public AzureStoreBuilder timeout(Duration timeout) {
-    check(
-        timeout.compareTo(MAX_TIMEOUT) <= 0 && timeout.toMillis() > 0,
-        "'timeout' must be from 1ms to 1h");
-    this.timeout = timeout;
+    this.timeout = Checks.timeout(timeout);
     return this;
   }
 
@@ -208,11 +206,5 @@ public final class AzureStoreBuilder {
         && uri.getHost() != null
         && uri.getRawPath().matches(paths)
         && uri.getRawFragment() == null;
-  }
-
-  private static void check(boolean holds, String problem) {
-    if (!holds) {
-      throw new IllegalArgumentException(problem);
-    }
   }
 }

@@ -3,26 +3,17 @@ package io.okuri.azure;
 import com.azure.storage.blob.BlobServiceClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
 import com.azure.storage.blob.BlobServiceVersion;
-import java.io.IOException;
-import java.io.InputStream;
+import io.okuri.support.PrivateCa;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
 import java.net.URI;
 import java.net.http.HttpClient;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the SDK client of a store that was lent none. What is null was not set. */
@@ -85,7 +76,7 @@ record ClientSettings(
   private Transport transport(Duration timeout) {
     HttpClient.Builder http = HttpClient.newBuilder();
     if (caFile != null) {
-      http.sslContext(trustOnly(caFile));
+      http.sslContext(PrivateCa.contextOf(PrivateCa.trustOnly(caFile)));
     }
     if (proxy != null) {
       http.proxy(
@@ -99,28 +90,5 @@ record ClientSettings(
       return uri.getPort();
     }
     return uri.getScheme().equals("https") ? 443 : 80;
-  }
-
-  private static SSLContext trustOnly(Path caFile) {
-    try (InputStream in = Files.newInputStream(caFile)) {
-      KeyStore roots = KeyStore.getInstance(KeyStore.getDefaultType());
-      roots.load(null, null);
-      for (Certificate root : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
-        roots.setCertificateEntry("root-" + roots.size(), root);
-      }
-      if (roots.size() == 0) {
-        throw new CertificateException("the file is empty");
-      }
-      TrustManagerFactory trust =
-          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      trust.init(roots);
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, trust.getTrustManagers(), null);
-      return context;
-    } catch (IOException e) {
-      throw new IllegalArgumentException("'caFile' is not a file that can be read: " + caFile, e);
-    } catch (GeneralSecurityException e) {
-      throw new IllegalArgumentException("'caFile' must hold PEM certificates: " + caFile, e);
-    }
   }
 }

@@ -1,9 +1,12 @@
 package io.okuri.azure;
 
+import com.azure.core.credential.AzureSasCredential;
 import io.okuri.conformance.StoreConformance;
 import io.okuri.fixtures.AzureContainer;
 import io.okuri.fixtures.AzuriteExtension;
 import io.okuri.spi.ConditionalObjectStore;
+import java.util.Optional;
+import java.util.UUID;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Certifies the adapter on Azurite. */
@@ -18,5 +21,23 @@ final class AzureConformanceTest extends StoreConformance {
   @Override
   protected ConditionalObjectStore openClient() {
     return TestStores.storeIn(container).build();
+  }
+
+  @Override
+  protected Optional<ConditionalObjectStore> openDeniedClient() {
+    // The signature is a good one, that allows only work on tags.
+    AzureSasCredential signature = new AzureSasCredential(TestStores.signature(container, "t"));
+    return Optional.of(TestStores.storeIn(container).credentials(signature).build());
+  }
+
+  @Override
+  protected Optional<ConditionalObjectStore> openClientOfMissingBucket() {
+    AzureContainer missing =
+        new AzureContainer(
+            UUID.randomUUID().toString(),
+            container.endpoint(),
+            container.account(),
+            container.accountKey());
+    return Optional.of(TestStores.storeIn(missing).build());
   }
 }

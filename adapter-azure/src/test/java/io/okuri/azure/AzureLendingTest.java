@@ -33,10 +33,12 @@ import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.Isolated;
 import reactor.core.publisher.Mono;
 
 /** A store on an application's own client. */
 @ExtendWith(AzuriteExtension.class)
+@Isolated("its deadlines are short")
 final class AzureLendingTest {
   private final FaultProxy proxy;
   private final AzureContainer container;

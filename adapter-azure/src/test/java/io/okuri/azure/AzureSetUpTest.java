@@ -49,10 +49,12 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import reactor.core.publisher.Mono;
 
 /** Each setting takes effect, and a wrong one is named by whichever operation meets it first. */
 @ExtendWith(AzuriteExtension.class)
+@Isolated("a port that it found unused must stay so")
 final class AzureSetUpTest {
   private static final String WRONG_KEY =
       Base64.getEncoder().encodeToString("hunter2".getBytes(UTF_8));

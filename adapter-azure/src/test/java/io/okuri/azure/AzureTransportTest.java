@@ -15,8 +15,10 @@ import java.io.IOException;
 import java.net.http.HttpClient;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The blocking calls with which Azure's credentials fetch a token. The store makes none. */
+@Isolated("a port that it found unused must stay so")
 final class AzureTransportTest {
   private final Transport transport = new Transport(HttpClient.newBuilder(), Duration.ofMinutes(1));
 

@@ -13,6 +13,7 @@ import com.google.api.services.storage.model.Bucket.Lifecycle.Rule;
 import io.okuri.Durations;
 import io.okuri.Finding;
 import io.okuri.spi.StoreDescription;
+import io.okuri.support.Causes;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -58,7 +59,7 @@ final class BucketSettings {
   /** Adds what the headers of any reply say about the server. */
   static StoreDescription describe(String address, HttpHeaders headers, List<Finding> findings) {
     String name = headers.getFirstHeaderStringValue("Server");
-    String server = name == null ? address : GcsErrors.oneLine(name) + " at " + address;
+    String server = name == null ? address : Causes.oneLine(name) + " at " + address;
     return new StoreDescription(server, clock(headers), findings, CAVEATS);
   }
 
@@ -149,7 +150,7 @@ final class BucketSettings {
             WARNING,
             STORAGE_CLASS,
             name + " bills every replaced manifest for a month or more; use STANDARD")
-        : new Finding(OK, STORAGE_CLASS, GcsErrors.oneLine(name));
+        : new Finding(OK, STORAGE_CLASS, Causes.oneLine(name));
   }
 
   private static boolean anyIsSet(Object... conditions) {

@@ -2,23 +2,18 @@ package io.okuri.gcs;
 
 import com.google.api.client.http.HttpTransport;
 import com.google.api.client.http.apache.v2.ApacheHttpTransport;
-import com.google.api.client.util.SecurityUtils;
 import com.google.auth.Credentials;
 import com.google.auth.oauth2.GoogleCredentials;
 import com.google.cloud.NoCredentials;
 import com.google.cloud.http.HttpTransportOptions;
 import com.google.cloud.storage.StorageOptions;
+import io.okuri.support.PrivateCa;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.ProxySelector;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.channels.SocketChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.CertificateException;
 import javax.net.ssl.SSLContext;
 import org.apache.http.HttpHost;
 import org.apache.http.config.RegistryBuilder;
@@ -105,23 +100,9 @@ record ClientSettings(
   }
 
   private SSLContext trust() {
-    if (caFile == null) {
-      return SSLContexts.createSystemDefault();
-    }
-    try (InputStream pem = Files.newInputStream(caFile)) {
-      KeyStore roots = SecurityUtils.getDefaultKeyStore();
-      roots.load(null, null);
-      SecurityUtils.loadKeyStoreFromCertificates(
-          roots, SecurityUtils.getX509CertificateFactory(), pem);
-      if (roots.size() == 0) {
-        throw new CertificateException("the file is empty");
-      }
-      return SSLContexts.custom().loadTrustMaterial(roots, null).build();
-    } catch (IOException e) {
-      throw new IllegalArgumentException("'caFile' is not a file that can be read: " + caFile, e);
-    } catch (GeneralSecurityException e) {
-      throw new IllegalArgumentException("'caFile' must hold PEM certificates: " + caFile, e);
-    }
+    return caFile == null
+        ? SSLContexts.createSystemDefault()
+        : PrivateCa.contextOf(PrivateCa.trustOnly(caFile));
   }
 
   /** A channel's socket closes when its thread is interrupted, as it is by a {@link Deadline}. */

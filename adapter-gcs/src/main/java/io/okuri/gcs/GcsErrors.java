@@ -5,6 +5,8 @@ import static io.okuri.spi.StoreException.Kind.NO_BUCKET;
 import static io.okuri.spi.StoreException.Kind.REJECTED;
 import static io.okuri.spi.StoreException.Kind.THROTTLED;
 import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
+import static io.okuri.support.Causes.causedBy;
+import static io.okuri.support.Causes.oneLine;
 
 import com.google.auth.Retryable;
 import io.okuri.Durations;
@@ -12,6 +14,7 @@ import io.okuri.gcs.Connection.NoCredentialsException;
 import io.okuri.gcs.Deadline.NotStartedException;
 import io.okuri.spi.StoreException;
 import io.okuri.spi.StoreException.Kind;
+import io.okuri.support.Causes;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
@@ -19,8 +22,7 @@ import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
-import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.List;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.apache.http.conn.ConnectTimeoutException;
 
@@ -29,9 +31,6 @@ import org.apache.http.conn.ConnectTimeoutException;
  * answers, whether a failed write may have landed, and what to tell a person about the rest.
  */
 final class GcsErrors {
-  private static final int MAX_QUOTED_CHARS = 400;
-  private static final int MAX_CAUSES = 16;
-
   private record Diagnosis(Kind kind, String explanation) {}
 
   private final String bucket;
@@ -151,8 +150,7 @@ final class GcsErrors {
     if (e instanceof NoCredentialsException) {
       return diagnoseCredentials(e);
     }
-    Throwable origin = causes(e).reduce(e, (outer, inner) -> inner);
-    String detail = oneLine(Objects.toString(origin.getMessage(), origin.toString()));
+    String detail = Causes.detail(e);
     if (e instanceof NotStartedException) {
       return new Diagnosis(UNAVAILABLE, detail);
     }
@@ -177,7 +175,8 @@ final class GcsErrors {
 
   /** The credentials' own message is left out, as it may quote what they were reading. */
   private Diagnosis diagnoseCredentials(IOException e) {
-    if (served || causes(e).anyMatch(cause -> cause instanceof Retryable r && r.isRetryable())) {
+    if (served
+        || Causes.chain(e).anyMatch(cause -> cause instanceof Retryable r && r.isRetryable())) {
       return new Diagnosis(UNAVAILABLE, "the credentials could not be renewed");
     }
     return new Diagnosis(
@@ -221,27 +220,14 @@ final class GcsErrors {
   private static boolean isUnreachable(IOException e) {
     return causedBy(
         e,
-        ConnectException.class,
-        ConnectTimeoutException.class,
-        NoRouteToHostException.class,
-        UnknownHostException.class);
+        List.of(
+            ConnectException.class,
+            ConnectTimeoutException.class,
+            NoRouteToHostException.class,
+            UnknownHostException.class));
   }
 
   private static boolean isUntrusted(IOException e) {
-    return causedBy(e, CertificateException.class, SSLPeerUnverifiedException.class);
-  }
-
-  private static boolean causedBy(Throwable e, Class<?>... types) {
-    return causes(e).anyMatch(cause -> Stream.of(types).anyMatch(type -> type.isInstance(cause)));
-  }
-
-  private static Stream<Throwable> causes(Throwable e) {
-    return Stream.iterate(e, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
-  }
-
-  /** Makes someone else's text fit into a one-line message. */
-  static String oneLine(String text) {
-    String line = text.replaceAll("[\\s\\p{Cc}]+", " ").strip();
-    return line.length() > MAX_QUOTED_CHARS ? line.substring(0, MAX_QUOTED_CHARS) + "..." : line;
+    return causedBy(e, List.of(CertificateException.class, SSLPeerUnverifiedException.class));
   }
 }

@@ -17,6 +17,7 @@ import io.okuri.spi.StoreUrl;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
+import io.okuri.support.ByteRange;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -112,18 +113,15 @@ public final class GcsStore implements ConditionalObjectStore {
 
   @Override
   public Optional<byte[]> readRange(String key, long offset, int length) {
-    if (offset < 0 || length < 1) {
-      throw new IllegalArgumentException("cannot read " + length + " bytes from offset " + offset);
-    }
+    ByteRange range = new ByteRange(offset, length);
     String name = nameOf(key);
-    long last = offset + Math.min(length - 1, Long.MAX_VALUE - offset);
     try {
       return Optional.of(
           call(
               api -> {
                 Storage.Objects.Get get = get(api, name);
-                get.getRequestHeaders().setRange("bytes=" + offset + "-" + last);
-                return Replies.range(get.executeMedia(), offset, length);
+                get.getRequestHeaders().setRange(range.header());
+                return Replies.range(get.executeMedia(), range);
               }));
     } catch (IOException e) {
       if (GcsErrors.isPastTheEnd(e)) {

@@ -1,11 +1,13 @@
 package io.okuri.gcs;
 
+import static io.okuri.support.Checks.check;
 import static java.util.Objects.requireNonNull;
 
 import com.google.auth.Credentials;
 import com.google.cloud.http.HttpTransportOptions;
 import com.google.cloud.storage.Storage;
 import io.okuri.spi.StoreUrl;
+import io.okuri.support.Checks;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 public final class GcsStoreBuilder {
   private static final Pattern BUCKET = Pattern.compile("[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]");
   private static final Pattern PROJECT = Pattern.compile("[a-z0-9][a-z0-9.:-]{0,99}");
-  private static final Pattern BAD_PART = Pattern.compile("(^|/)\\.{0,2}/");
 
   private final String bucket;
   private String root = "";
@@ -57,9 +58,7 @@ public final class GcsStoreBuilder {
 
   /** Keeps every key under a prefix, such as {@code prod} or {@code team/prod/}. Default: none. */
   public GcsStoreBuilder prefix(String prefix) {
-    String root = prefix.isEmpty() || prefix.endsWith("/") ? prefix : prefix + "/";
-    check(!BAD_PART.matcher(root).find(), "a prefix cannot have an empty part, '.' or '..'");
-    this.root = root;
+    this.root = Checks.root(prefix);
     return this;
   }
 
@@ -68,10 +67,7 @@ public final class GcsStoreBuilder {
    * hour. Default: 30 seconds.
    */
   public GcsStoreBuilder timeout(Duration timeout) {
-    check(
-        timeout.compareTo(Duration.ofHours(1)) <= 0 && timeout.compareTo(Duration.ofMillis(1)) >= 0,
-        "'timeout' must be from 1ms to 1h");
-    this.timeout = timeout;
+    this.timeout = Checks.timeout(timeout);
     return this;
   }
 
@@ -167,11 +163,5 @@ public final class GcsStoreBuilder {
         uri.getHost() != null && uri.toString().matches(schemes + "://[^/?#]+/?"),
         "'" + name + "' must look like " + example);
     return uri;
-  }
-
-  private static void check(boolean holds, String problem) {
-    if (!holds) {
-      throw new IllegalArgumentException(problem);
-    }
   }
 }

@@ -11,11 +11,11 @@ import com.google.api.services.storage.model.StorageObject;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
+import io.okuri.support.ByteRange;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -52,14 +52,9 @@ final class Replies {
         body, version(reply.getHeaders().getFirstHeaderStringValue("x-goog-generation")));
   }
 
-  static byte[] range(HttpResponse reply, long offset, int length) throws IOException {
+  static byte[] range(HttpResponse reply, ByteRange range) throws IOException {
     byte[] bytes = object(reply).body();
-    if (reply.getHeaders().getContentRange() != null) {
-      return bytes;
-    }
-    // HTTP lets a server ignore the Range header.
-    int from = (int) Math.min(offset, bytes.length);
-    return Arrays.copyOfRange(bytes, from, (int) Math.min((long) from + length, bytes.length));
+    return reply.getHeaders().getContentRange() != null ? bytes : range.cutFrom(bytes);
   }
 
   static Version written(HttpResponse reply) throws IOException {

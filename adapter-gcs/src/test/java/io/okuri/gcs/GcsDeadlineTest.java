@@ -22,8 +22,10 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Every request ends, wherever it gets stuck. */
+@Isolated("its deadlines are short")
 final class GcsDeadlineTest extends ProxiedStoreTest {
   private static final Duration TIMEOUT = Duration.ofMillis(300);
 

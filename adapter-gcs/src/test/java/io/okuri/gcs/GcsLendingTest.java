@@ -25,8 +25,10 @@ import io.okuri.spi.WriteResult;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** A store on an application's own client. */
+@Isolated("its deadlines are short")
 final class GcsLendingTest extends ProxiedStoreTest {
   @Test
   void aLentClientAndItsTransportAreStillOpenAfterClose() throws Exception {

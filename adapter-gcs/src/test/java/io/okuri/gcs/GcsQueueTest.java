@@ -21,9 +21,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** The real engine on the stand-in, which takes one write a second to a key. */
 @ExtendWith(GcsExtension.class)
+@Execution(ExecutionMode.CONCURRENT)
 final class GcsQueueTest {
   private static final OkuriOptions EAGER = OkuriOptions.defaults().withLinger(Duration.ZERO);
 

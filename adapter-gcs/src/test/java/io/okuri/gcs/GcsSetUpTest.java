@@ -25,8 +25,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Credentials, trust, proxies and billing. */
+@Isolated("a port that it found unused must stay so")
 final class GcsSetUpTest extends ProxiedStoreTest {
   /** Credentials whose token a test can change, or take away. */
   private static final class Vault extends GoogleCredentials {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.minio.Xml;
 import io.minio.errors.XmlParserException;
 import io.minio.messages.ErrorResponse;
+import io.okuri.support.Causes;
 import java.io.IOException;
 import okhttp3.Headers;
 import okhttp3.Response;

@@ -12,6 +12,7 @@ import io.minio.ListObjectsV2Args;
 import io.minio.messages.VersioningConfiguration;
 import io.okuri.Finding;
 import io.okuri.spi.StoreDescription;
+import io.okuri.support.Causes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

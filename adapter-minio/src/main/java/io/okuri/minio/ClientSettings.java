@@ -1,23 +1,20 @@
 package io.okuri.minio;
 
-import static io.okuri.minio.Checks.check;
+import static io.okuri.support.Checks.check;
 import static java.util.Objects.requireNonNullElse;
 
 import io.minio.Http;
 import io.minio.MinioAsyncClient;
 import io.minio.credentials.Provider;
+import io.okuri.support.PrivateCa;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.URI;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLSocketFactory;
-import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509TrustManager;
 import okhttp3.ConnectionPool;
 import okhttp3.OkHttpClient;
@@ -65,7 +62,7 @@ record ClientSettings(
                 new ConnectionPool(MAX_IDLE_CONNECTIONS, IDLE_SECONDS, TimeUnit.SECONDS));
     if (caFile != null) {
       X509TrustManager trust = PrivateCa.trustOnly(caFile);
-      http.sslSocketFactory(socketsThatTrust(trust), trust);
+      http.sslSocketFactory(PrivateCa.contextOf(trust).getSocketFactory(), trust);
     }
     if (proxy != null) {
       check(proxy.getScheme().equals("http"), "'proxy' must be http://, as OkHttp has no other");
@@ -74,15 +71,5 @@ record ClientSettings(
           new Proxy(Proxy.Type.HTTP, InetSocketAddress.createUnresolved(proxy.getHost(), port)));
     }
     return http.build();
-  }
-
-  private static SSLSocketFactory socketsThatTrust(X509TrustManager trust) {
-    try {
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, new TrustManager[] {trust}, null);
-      return context.getSocketFactory();
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException("this JVM has no TLS", e);
-    }
   }
 }

@@ -1,12 +1,12 @@
 package io.okuri.minio;
 
-import static io.okuri.minio.Causes.cause;
-import static io.okuri.minio.Causes.causedBy;
 import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
 import static io.okuri.spi.StoreException.Kind.NO_BUCKET;
 import static io.okuri.spi.StoreException.Kind.REJECTED;
 import static io.okuri.spi.StoreException.Kind.THROTTLED;
 import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
+import static io.okuri.support.Causes.cause;
+import static io.okuri.support.Causes.causedBy;
 import static java.util.Objects.requireNonNullElse;
 
 import io.minio.errors.XmlParserException;
@@ -14,6 +14,7 @@ import io.minio.messages.DeleteResult;
 import io.okuri.Durations;
 import io.okuri.spi.StoreException;
 import io.okuri.spi.StoreException.Kind;
+import io.okuri.support.Causes;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;

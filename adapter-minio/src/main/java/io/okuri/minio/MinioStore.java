@@ -19,6 +19,7 @@ import io.okuri.spi.StoreUrl;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
+import io.okuri.support.ByteRange;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

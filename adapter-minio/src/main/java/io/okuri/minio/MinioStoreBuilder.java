@@ -1,12 +1,13 @@
 package io.okuri.minio;
 
-import static io.okuri.minio.Checks.check;
+import static io.okuri.support.Checks.check;
 import static java.util.Objects.requireNonNull;
 
 import io.minio.BucketExistsArgs;
 import io.minio.MinioAsyncClient;
 import io.minio.credentials.Provider;
 import io.okuri.spi.StoreUrl;
+import io.okuri.support.Checks;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -6,6 +6,7 @@ import io.minio.messages.ListBucketResultV2;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
+import io.okuri.support.ByteRange;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -25,9 +25,11 @@ import okhttp3.OkHttpClient;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** A store on an application's own client, which has the SDK's retries. */
 @ExtendWith(MinioExtension.class)
+@Isolated("its deadlines are short")
 final class MinioLendingTest {
   private final FaultProxy proxy;
   private final MinioBucket bucket;

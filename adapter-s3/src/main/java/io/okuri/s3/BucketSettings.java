@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.okuri.Finding;
 import io.okuri.spi.StoreDescription;
+import io.okuri.support.Causes;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;

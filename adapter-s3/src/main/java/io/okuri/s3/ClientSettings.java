@@ -2,6 +2,7 @@ package io.okuri.s3;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.okuri.support.PrivateCa;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package io.okuri.s3;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
+import io.okuri.support.ByteRange;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

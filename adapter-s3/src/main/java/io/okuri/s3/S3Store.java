@@ -11,6 +11,7 @@ import io.okuri.spi.StoreUrl;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
+import io.okuri.support.ByteRange;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

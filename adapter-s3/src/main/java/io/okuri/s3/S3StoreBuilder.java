@@ -1,10 +1,11 @@
 package io.okuri.s3;
 
-import static io.okuri.s3.Checks.check;
+import static io.okuri.support.Checks.check;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.StoreUrl;
+import io.okuri.support.Checks;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;

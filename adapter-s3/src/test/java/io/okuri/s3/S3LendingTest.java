@@ -22,6 +22,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.Isolated;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProviderChain;
@@ -30,6 +31,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 
 /** A store on an application's own client or credentials. */
 @ExtendWith(MinioExtension.class)
+@Isolated("its deadlines are short")
 final class S3LendingTest {
   private final FaultProxy proxy;
   private final MinioBucket bucket;

@@ -1,7 +1,5 @@
 package io.okuri.conformance;
 
-import static java.util.Objects.requireNonNull;
-
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreDescription;
 import io.okuri.spi.StoreException;
@@ -28,27 +26,48 @@ import java.util.stream.Stream;
 public final class Certifier {
   private static final Duration MAX_SOAK = Duration.ofDays(30);
 
-  private final Supplier<? extends ConditionalObjectStore> clients;
-  private final List<Check> checks;
+  private final Factories factories;
+  private final Optional<Check> only;
   private final Duration soak;
 
-  private Certifier(
-      Supplier<? extends ConditionalObjectStore> clients, List<Check> checks, Duration soak) {
-    this.clients = clients;
-    this.checks = checks;
+  private Certifier(Factories factories, Optional<Check> only, Duration soak) {
+    this.factories = factories;
+    this.only = only;
     this.soak = soak;
   }
 
   /**
-   * Runs every rule once.
+   * Runs every required rule once.
    *
    * @param clients opens a separate client of one bucket and prefix at each call. A run closes them
    */
   public static Certifier of(Supplier<? extends ConditionalObjectStore> clients) {
-    return new Certifier(requireNonNull(clients), Rulebook.CHECKS, Duration.ZERO);
+    return new Certifier(Factories.of(clients), Optional.empty(), Duration.ZERO);
   }
 
-  /** Every rule, in order of number. */
+  /**
+   * Also checks that being denied is never reported as an absent key. Without this, that is a
+   * caveat on the certificate.
+   *
+   * @param denied opens a client of the same bucket and prefix that may not read, list, write or
+   *     delete. A run closes it
+   */
+  public Certifier withDeniedClient(Supplier<? extends ConditionalObjectStore> denied) {
+    return new Certifier(factories.with(Hook.DENIED, denied), only, soak);
+  }
+
+  /**
+   * Also checks that a missing bucket is never reported as an absent key. Without this, that is a
+   * caveat on the certificate.
+   *
+   * @param astray opens a client, with good credentials, of a bucket that the server does not have.
+   *     A run closes it
+   */
+  public Certifier withClientOfMissingBucket(Supplier<? extends ConditionalObjectStore> astray) {
+    return new Certifier(factories.with(Hook.MISSING_BUCKET, astray), only, soak);
+  }
+
+  /** Every rule, required or not, in order of number. */
   public static List<Rule> rules() {
     return Rulebook.CHECKS.stream().map(Check::rule).toList();
   }
@@ -56,14 +75,22 @@ public final class Certifier {
   /**
    * Runs only one rule, which can give no certificate.
    *
-   * @throws IllegalArgumentException if there is no such rule
+   * @throws IllegalArgumentException if there is no such rule, or it needs a client that has not
+   *     been given
    */
   public Certifier onlyRule(int number) {
     if (number < 1 || number > Rulebook.CHECKS.size()) {
       throw new IllegalArgumentException(
-          "there is no rule %d: the rules are 1 to %d".formatted(number, Rulebook.CHECKS.size()));
+          "there is no rule %d: the required rules are 1 to %d, and the optional ones end at %d"
+              .formatted(number, rules().stream().filter(Rule::required).count(), rules().size()));
     }
-    return new Certifier(clients, List.of(Rulebook.CHECKS.get(number - 1)), soak);
+    Check check = Rulebook.CHECKS.get(number - 1);
+    if (!factories.canRun(check)) {
+      throw new IllegalArgumentException(
+          "rule %d needs %s, which only Java code can supply"
+              .formatted(number, check.hook().orElseThrow()));
+    }
+    return new Certifier(factories, Optional.of(check), soak);
   }
 
   /**
@@ -76,7 +103,7 @@ public final class Certifier {
     if (soak.isNegative() || soak.compareTo(MAX_SOAK) > 0) {
       throw new IllegalArgumentException("a soak lasts from 0s to 30d");
     }
-    return new Certifier(clients, checks, soak);
+    return new Certifier(factories, only, soak);
   }
 
   /**
@@ -90,13 +117,12 @@ public final class Certifier {
     Instant startedAt = Instant.now();
     long start = System.nanoTime();
     Map<Rule, Verdict> verdicts = new LinkedHashMap<>();
-    rules()
-        .forEach(
-            rule ->
-                verdicts.put(
-                    rule, new Verdict(rule, new Outcome.NotRun(skipped(rule)), List.of())));
+    for (Check check : factories.checks()) {
+      verdicts.put(
+          check.rule(), new Verdict(check.rule(), new Outcome.NotRun(skipped(check)), List.of()));
+    }
 
-    try (Session session = Session.open(clients)) {
+    try (Session session = Session.open(factories)) {
       StoreDescription description = session.description();
       int passes = 0;
       boolean again = true;
@@ -119,14 +145,14 @@ public final class Certifier {
           Duration.ofNanos(System.nanoTime() - start),
           passes,
           List.copyOf(verdicts.values()),
-          Stream.concat(description.caveats().stream(), Rulebook.CAVEATS.stream()).toList(),
+          Stream.concat(description.caveats().stream(), factories.caveats().stream()).toList(),
           leftovers);
     }
   }
 
   private boolean pass(Session session, Consumer<Verdict> verdicts) {
     boolean passed = true;
-    for (Check check : checks) {
+    for (Check check : only.map(List::of).orElseGet(factories::checks)) {
       Verdict verdict = session.run(check);
       verdicts.accept(verdict);
       if (verdict.outcome() instanceof Outcome.NotRun) {
@@ -137,8 +163,8 @@ public final class Certifier {
     return passed;
   }
 
-  private String skipped(Rule rule) {
-    boolean chosen = checks.stream().anyMatch(check -> check.rule().equals(rule));
+  private String skipped(Check check) {
+    boolean chosen = only.map(check::equals).orElse(true);
     return chosen ? "the run ended before it" : "another rule was chosen";
   }
 

@@ -4,25 +4,20 @@ import io.okuri.spi.ConditionalObjectStore;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /** What one experiment works with: clients of an empty prefix, and a record of their requests. */
 final class Lab {
   private final Trace trace = new Trace();
   private final Set<String> notes = new LinkedHashSet<>();
   private final List<ConditionalObjectStore> stores;
-  private final Supplier<? extends ConditionalObjectStore> factory;
+  private final Factories factories;
   private final String prefix;
   private final Crew crew;
   private final Pacer pacer = new Pacer();
 
-  Lab(
-      List<ConditionalObjectStore> stores,
-      Supplier<? extends ConditionalObjectStore> factory,
-      String prefix,
-      Crew crew) {
+  Lab(List<ConditionalObjectStore> stores, Factories factories, String prefix, Crew crew) {
     this.stores = stores;
-    this.factory = factory;
+    this.factories = factories;
     this.prefix = prefix;
     this.crew = crew;
   }
@@ -35,7 +30,12 @@ final class Lab {
 
   /** A client for the caller to close. */
   Client newClient() {
-    return client(factory.get(), "new client");
+    return client(factories.open(), "new client");
+  }
+
+  /** A client whose requests must fail, for the caller to close. */
+  Client newClient(Hook hook) {
+    return client(factories.open(hook), "failing client");
   }
 
   /** How many characters of a key's limit the prefix takes. */

@@ -10,8 +10,10 @@ import java.util.Optional;
  *
  * @param server how the server identified itself
  * @param passes how many passes over the rules were begun
- * @param verdicts the latest for every rule, run or not, in order of number
- * @param caveats the risks that no run can rule out, in a sentence each
+ * @param verdicts the latest for every rule, run or not, in order of number. An optional rule that
+ *     the run had no client for has none
+ * @param caveats the risks that this run could not rule out, in a sentence each. They name any
+ *     optional rule that has no verdict
  * @param leftovers where the run's objects remain and why, if they could not all be deleted
  */
 public record Report(
@@ -28,12 +30,10 @@ public record Report(
     caveats = List.copyOf(caveats);
   }
 
-  /** Whether every rule was run, and kept. */
+  /** Whether every required rule has a verdict, and every verdict is that the rule was kept. */
   public boolean isCertificate() {
-    return verdicts.stream()
-        .filter(Verdict::passed)
-        .map(Verdict::rule)
-        .toList()
-        .equals(Certifier.rules());
+    List<Rule> judged = verdicts.stream().map(Verdict::rule).toList();
+    return verdicts.stream().allMatch(Verdict::passed)
+        && Certifier.rules().stream().filter(Rule::required).allMatch(judged::contains);
   }
 }

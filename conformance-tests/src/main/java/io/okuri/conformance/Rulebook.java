@@ -125,14 +125,30 @@ final class Rulebook {
               24,
               "a queue run by several nodes delivers and acks each message once",
               "this is what the other rules are for",
-              QueueRule::severalNodes));
+              QueueRule::severalNodes),
+          new Check(
+              25,
+              "being denied is never reported as an absent key",
+              "a node whose credentials ran out would take a queue for deleted, or a segment for lost",
+              Hook.DENIED,
+              FailureRules::neverAbsent),
+          new Check(
+              26,
+              "a missing bucket is never reported as an absent key",
+              "a mistyped bucket would pass for one with no queues",
+              Hook.MISSING_BUCKET,
+              FailureRules::neverAbsent));
 
   /** The promises of the SPI that no experiment on a healthy store can test. */
   static final List<String> CAVEATS =
       List.of(
           "An applied write may not survive a crash or a power cut.",
           "Conditions may not hold while the server has lost disks or peers.",
-          "The adapter may misreport a lost reply or a denied read.",
+          "When a reply is lost, the adapter may throw for a write that landed.",
+          "When a reply is lost, the adapter may repeat a conditional write.",
+          "When the server stalls, a call may have no deadline.",
+          "Closing the store may close a client that was lent to it.",
+          "Asking for the store's limits may make a request, and describing it may write.",
           "The server may lose a race too seldom for this run to have seen it.");
 
   private Rulebook() {}

@@ -1,7 +1,5 @@
 package io.okuri.conformance;
 
-import static java.util.Objects.requireNonNull;
-
 import io.okuri.Durations;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreDescription;
@@ -12,7 +10,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** The clients, the threads and the prefix that the rules of one run share. */
 final class Session implements AutoCloseable {
@@ -22,28 +19,28 @@ final class Session implements AutoCloseable {
   /** Longer than any adapter's default deadline, and than the longest write interval. */
   private static final Duration PATIENCE = Duration.ofMinutes(6);
 
-  private final Supplier<? extends ConditionalObjectStore> factory;
+  private final Factories factories;
   private final Duration patience;
   private final List<ConditionalObjectStore> stores = new ArrayList<>();
   private final Crew crew = new Crew();
   private final String prefix = "certify-" + UUID.randomUUID().toString().substring(24) + "/";
   private int experiments;
 
-  private Session(Supplier<? extends ConditionalObjectStore> factory, Duration patience) {
-    this.factory = factory;
+  private Session(Factories factories, Duration patience) {
+    this.factories = factories;
     this.patience = patience;
   }
 
-  static Session open(Supplier<? extends ConditionalObjectStore> factory) {
-    return open(factory, PATIENCE);
+  static Session open(Factories factories) {
+    return open(factories, PATIENCE);
   }
 
   /** Opens the clients, and throws if they cannot list: the run could then not clean up. */
-  static Session open(Supplier<? extends ConditionalObjectStore> factory, Duration patience) {
-    Session session = new Session(factory, patience);
+  static Session open(Factories factories, Duration patience) {
+    Session session = new Session(factories, patience);
     try {
       while (session.stores.size() < CLIENTS) {
-        session.stores.add(requireNonNull(factory.get(), "the factory gave no client"));
+        session.stores.add(factories.open());
       }
       Retries.of(() -> session.stores.get(0).list(session.prefix, null));
       return session;
@@ -104,7 +101,7 @@ final class Session implements AutoCloseable {
   }
 
   private Lab lab(String scope) {
-    return new Lab(stores, factory, scope, crew);
+    return new Lab(stores, factories, scope, crew);
   }
 
   private Outcome perform(Consumer<Lab> experiment, Lab lab) {

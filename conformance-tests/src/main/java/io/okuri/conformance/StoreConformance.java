@@ -1,9 +1,13 @@
 package io.okuri.conformance;
 
 import io.okuri.spi.ConditionalObjectStore;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
  * Certifies a store from JUnit 5, with one test for each rule.
@@ -16,8 +20,10 @@ import org.junit.jupiter.api.TestFactory;
  * }
  * }</pre>
  *
- * <p>A rule that cannot be run fails: nothing is skipped. Notes are printed on standard output. All
- * the rules run between one {@code @BeforeEach} and one {@code @AfterEach}.
+ * <p>A rule that cannot be run fails: nothing is skipped. The optional rules become tests when
+ * {@link #openDeniedClient} and {@link #openClientOfMissingBucket} are overridden. Notes and
+ * caveats are printed on standard output. All the rules run in order, between one
+ * {@code @BeforeEach} and one {@code @AfterEach}.
  */
 public abstract class StoreConformance {
   /** For subclasses. */
@@ -29,11 +35,31 @@ public abstract class StoreConformance {
    */
   protected abstract ConditionalObjectStore openClient();
 
+  /**
+   * Opens a new client of the same bucket and prefix that may not read, list, write or delete. The
+   * kit closes it. By default there is none, and its rule is a caveat.
+   */
+  protected Optional<ConditionalObjectStore> openDeniedClient() {
+    return Optional.empty();
+  }
+
+  /**
+   * Opens a new client, with good credentials, of a bucket that the server does not have. The kit
+   * closes it. By default there is none, and its rule is a caveat.
+   */
+  protected Optional<ConditionalObjectStore> openClientOfMissingBucket() {
+    return Optional.empty();
+  }
+
   @TestFactory
+  @Execution(ExecutionMode.SAME_THREAD) // The clean-up must come last, even in a parallel suite.
   final Stream<DynamicTest> conformance() {
-    Session session = Session.open(this::openClient);
+    Factories factories = factories();
+    Session session = Session.open(factories);
+    Stream.concat(session.description().caveats().stream(), factories.caveats().stream())
+        .forEach(caveat -> System.out.println("caveat   " + caveat));
     Stream<DynamicTest> rules =
-        Rulebook.CHECKS.stream()
+        factories.checks().stream()
             .map(
                 check ->
                     DynamicTest.dynamicTest(
@@ -49,6 +75,19 @@ public abstract class StoreConformance {
                           throw new AssertionError(problem);
                         }));
     return Stream.concat(rules, Stream.of(cleanUp)).onClose(session::close);
+  }
+
+  private Factories factories() {
+    Factories plain = Factories.of(this::openClient);
+    Factories denied = withIfGiven(plain, Hook.DENIED, this::openDeniedClient);
+    return withIfGiven(denied, Hook.MISSING_BUCKET, this::openClientOfMissingBucket);
+  }
+
+  private static Factories withIfGiven(
+      Factories factories, Hook hook, Supplier<Optional<ConditionalObjectStore>> opener) {
+    Optional<ConditionalObjectStore> sample = opener.get();
+    sample.ifPresent(ConditionalObjectStore::close);
+    return sample.isPresent() ? factories.with(hook, () -> opener.get().orElseThrow()) : factories;
   }
 
   private static void require(Verdict verdict) {

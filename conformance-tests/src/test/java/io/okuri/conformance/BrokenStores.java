@@ -25,17 +25,34 @@ import java.util.stream.Stream;
  * Stores with one defect each. Those whose defect is a race force it, so no test depends on luck.
  */
 final class BrokenStores {
-  /** A store, the rule that must catch it, and words from the account of the failure. */
-  record Case(int rule, SoundStore store, String words) {
+  /**
+   * A store, the rule that must catch it, and words from the account of the failure.
+   *
+   * @param hooked what the hooks give. It has the defect
+   */
+  record Case(int rule, SoundStore store, SoundStore hooked, String words) {
+    Case(int rule, SoundStore store, String words) {
+      this(rule, store, store, words);
+    }
+
     @Override
     public String toString() {
-      return "rule " + rule + " catches " + store.getClass().getSimpleName();
+      return "rule " + rule + " catches " + hooked.getClass().getSimpleName();
     }
   }
 
   private BrokenStores() {}
 
   static List<Case> all() {
+    return Stream.of(
+            ofRequiredRules(),
+            FailingStores.broken(25, StoreException.Kind.FORBIDDEN),
+            FailingStores.broken(26, StoreException.Kind.NO_BUCKET))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private static List<Case> ofRequiredRules() {
     return List.of(
         new Case(1, new IgnoresConditions(write -> write.expected().isEmpty()), "a second create"),
         new Case(

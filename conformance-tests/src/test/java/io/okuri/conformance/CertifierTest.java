@@ -209,7 +209,7 @@ final class CertifierTest {
           }
         };
 
-    try (Session session = Session.open(() -> store, Duration.ofMillis(100))) {
+    try (Session session = Session.open(Factories.of(() -> store), Duration.ofMillis(100))) {
       assertThat(session.run(Rulebook.CHECKS.get(0)).toString())
           .contains("FAILED", "no reply for 100ms");
     }

@@ -12,16 +12,24 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The rules catch what harms a queue, and let pass what does not. */
 @Timeout(300)
+@Execution(ExecutionMode.CONCURRENT)
 final class RulesTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("io.okuri.conformance.BrokenStores#all")
   void aRuleCatchesAStoreThatBreaksIt(BrokenStores.Case broken) {
-    Report report = Certifier.of(broken::store).onlyRule(broken.rule()).run(verdict -> {});
+    Report report =
+        Certifier.of(broken::store)
+            .withDeniedClient(broken::hooked)
+            .withClientOfMissingBucket(broken::hooked)
+            .onlyRule(broken.rule())
+            .run(verdict -> {});
 
     assertThat(report.verdicts().get(broken.rule() - 1).outcome())
         .isInstanceOfSatisfying(

@@ -1,4 +1,4 @@
-package io.okuri.minio;
+package io.okuri.support;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,14 +9,21 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
 /** Reads the {@code caFile} option. */
-final class PrivateCa {
+public final class PrivateCa {
   private PrivateCa() {}
 
-  static X509TrustManager trustOnly(Path caFile) {
+  /**
+   * Trusts the certificates in a PEM file, and no others.
+   *
+   * @throws IllegalArgumentException if the file cannot be read, or holds no certificate
+   */
+  public static X509TrustManager trustOnly(Path caFile) {
     try (InputStream in = Files.newInputStream(caFile)) {
       KeyStore roots = KeyStore.getInstance(KeyStore.getDefaultType());
       roots.load(null, null);
@@ -34,6 +41,17 @@ final class PrivateCa {
       throw new IllegalArgumentException("'caFile' is not a file that can be read: " + caFile, e);
     } catch (GeneralSecurityException e) {
       throw new IllegalArgumentException("'caFile' must hold PEM certificates: " + caFile, e);
+    }
+  }
+
+  /** A TLS context whose only trust is {@code trust}. */
+  public static SSLContext contextOf(X509TrustManager trust) {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, new TrustManager[] {trust}, null);
+      return context;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("this JVM has no TLS", e);
     }
   }
 }
