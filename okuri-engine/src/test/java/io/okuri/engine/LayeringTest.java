@@ -1,0 +1,75 @@
+package io.okuri.engine;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Holds the direction of the engine's dependencies, and keeps the world out of its logic. */
+class LayeringTest {
+  private static final Path SOURCE = Path.of("src/main/java/io/okuri/engine");
+
+  /** Each may use only those after it. The first is the engine's own package. */
+  private static final List<String> LAYERS =
+      List.of(
+          "",
+          "runtime",
+          "worker",
+          "queue",
+          "status",
+          "move",
+          "doctor",
+          "shard",
+          "storage",
+          "port",
+          "chore",
+          "transition",
+          "format",
+          "model");
+
+  private static final Pattern USE =
+      Pattern.compile("import (?:static )?io\\.okuri\\.engine\\.(?:([a-z]+)\\.)?[A-Z]");
+
+  private static final Pattern WORLDLY =
+      Pattern.compile(
+          "\\bThread\\b|\\bsynchronized\\b|Executor|System\\.(nanoTime|currentTimeMillis)|Instant\\.now\\(|randomUUID|new \\w*Random\\(|java\\.nio\\.file|java\\.net");
+
+  @Test
+  void eachPackageUsesOnlyThoseBelowIt() throws IOException {
+    for (Path file : sources()) {
+      int layer = LAYERS.indexOf(packageOf(file));
+      assertThat(layer).as("the layer of %s", file).isNotNegative();
+      assertThat(USE.matcher(Files.readString(file)).results())
+          .map(use -> requireNonNullElse(use.group(1), ""))
+          .as("what %s uses", file)
+          .allMatch(used -> LAYERS.indexOf(used) >= layer);
+    }
+  }
+
+  @Test
+  void onlyTheTopTwoLayersTouchThreadsClocksOrRandomness() throws IOException {
+    for (Path file : sources()) {
+      if (LAYERS.indexOf(packageOf(file)) > 1) {
+        assertThat(Files.readString(file)).as("%s", file).doesNotContainPattern(WORLDLY);
+      }
+    }
+  }
+
+  private static List<Path> sources() throws IOException {
+    try (Stream<Path> files = Files.walk(SOURCE)) {
+      List<Path> sources = files.filter(Files::isRegularFile).toList();
+      assertThat(sources).isNotEmpty();
+      return sources;
+    }
+  }
+
+  private static String packageOf(Path file) {
+    return SOURCE.relativize(file.getParent()).toString();
+  }
+}
