@@ -29,6 +29,7 @@
     <module>adapter-r2</module>
     <module>adapter-gcs</module>
     <module>adapter-azure</module>
+    <module>extensions/sqs-gateway</module>
     <module>tools/benchmarks</module>
     <module>tools/cli</module>
   </modules>

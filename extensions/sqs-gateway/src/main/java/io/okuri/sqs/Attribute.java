@@ -1,0 +1,97 @@
+package io.okuri.sqs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.util.Base64;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * A message attribute's type and value.
+ *
+ * @param type {@code String}, {@code Number} or {@code Binary}, perhaps with a dot and a label
+ * @param value in Base64 if the type is binary
+ */
+record Attribute(String type, String value) {
+  static final String STRING = "String";
+
+  private static final Pattern TYPE = Pattern.compile("(String|Number|Binary)(\\..{1,249})?");
+  private static final Pattern NUMBER = Pattern.compile("[-+0-9.eE]{1,200}");
+  private static final BigDecimal LARGEST = new BigDecimal("1e126");
+  private static final BigDecimal SMALLEST = new BigDecimal("1e-128");
+  private static final int MAX_DIGITS = 38;
+
+  static Attribute parse(String name, Fields fields) {
+    String type = fields.optionalText("DataType").orElse("");
+    if (!TYPE.matcher(type).matches() || !Text.isAllowed(type)) {
+      throw invalid(name, "must have a DataType of String, Number or Binary");
+    }
+    if (!fields.texts("StringListValues").isEmpty()
+        || !fields.texts("BinaryListValues").isEmpty()) {
+      throw SqsError.UNSUPPORTED.because("Lists in message attributes are unsupported.");
+    }
+    Attribute attribute = new Attribute(type, fields.optionalText(memberFor(type)).orElse(""));
+    if (attribute.value.isEmpty()) {
+      throw invalid(name, "must have a " + memberFor(type) + " that is not empty");
+    }
+    if (!attribute.fitsItsType()) {
+      throw invalid(name, "has a value that its type does not allow");
+    }
+    return attribute;
+  }
+
+  /** A stored value, which is plain text unless it fits the type that was noted for it. */
+  static Attribute stored(String type, String value) {
+    Attribute typed = new Attribute(type, value);
+    return TYPE.matcher(type).matches() && typed.fitsItsType()
+        ? typed
+        : new Attribute(STRING, value);
+  }
+
+  boolean isBinary() {
+    return isBinary(type);
+  }
+
+  byte[] bytes() {
+    return isBinary() ? Base64.getDecoder().decode(value) : value.getBytes(UTF_8);
+  }
+
+  Map<String, String> toJson() {
+    return Map.of("DataType", type, memberFor(type), value);
+  }
+
+  static Refusal invalid(String name, String problem) {
+    return SqsError.INVALID_PARAMETER.because(
+        "The message attribute " + Text.quoted(name) + " " + problem + ".");
+  }
+
+  private boolean fitsItsType() {
+    try {
+      if (isBinary()) {
+        return bytes().length > 0;
+      }
+      return type.startsWith(STRING)
+          ? Text.isAllowed(value)
+          : NUMBER.matcher(value).matches() && isInRange(new BigDecimal(value));
+    } catch (IllegalArgumentException | ArithmeticException notBase64OrNoNumber) {
+      return false;
+    }
+  }
+
+  private static boolean isInRange(BigDecimal number) {
+    BigDecimal size = number.abs();
+    return size.signum() == 0
+        || (size.compareTo(SMALLEST) >= 0
+            && size.compareTo(LARGEST) <= 0
+            && size.stripTrailingZeros().precision() <= MAX_DIGITS);
+  }
+
+  private static boolean isBinary(String type) {
+    return type.startsWith("Binary");
+  }
+
+  private static String memberFor(String type) {
+    return isBinary(type) ? "BinaryValue" : "StringValue";
+  }
+}

@@ -1,0 +1,84 @@
+package io.okuri.sqs;
+
+import io.okuri.QueueNotFoundException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** The entries of a batch request, each of which succeeds or fails alone. */
+final class Batch {
+  private static final Pattern ID = Pattern.compile("[A-Za-z0-9_-]{1,80}");
+
+  private final List<Fields> entries;
+
+  Batch(Fields input) {
+    this.entries = input.objects("Entries");
+    if (entries.isEmpty()) {
+      throw SqsError.EMPTY_BATCH.because("There should be at least one entry in the request.");
+    }
+    if (entries.size() > Limits.BATCH_ENTRIES) {
+      throw SqsError.TOO_MANY_ENTRIES.because(
+          "A batch may have 10 entries at most. You have sent " + entries.size() + ".");
+    }
+    Set<String> ids = new HashSet<>();
+    for (Fields entry : entries) {
+      String id = entry.optionalText("Id").orElse("");
+      if (!ID.matcher(id).matches()) {
+        throw SqsError.INVALID_BATCH_ID.because(
+            "An entry's id must be 1 to 80 letters, digits, hyphens or underscores.");
+      }
+      if (!ids.add(id)) {
+        throw SqsError.BATCH_IDS_NOT_DISTINCT.because("The id " + id + " is repeated.");
+      }
+    }
+  }
+
+  List<Fields> entries() {
+    return entries;
+  }
+
+  /** Starts something for each entry, in order. */
+  <T> List<CompletableFuture<T>> each(Function<Fields, CompletableFuture<T>> start) {
+    return entries.stream().map(entry -> Futures.attempt(() -> start.apply(entry))).toList();
+  }
+
+  /** The reply, given an outcome for each entry. With no queue there, the request fails whole. */
+  CompletableFuture<Map<String, Object>> reply(
+      List<CompletableFuture<Map<String, Object>>> outcomes, Failures failures) {
+    return Futures.allOver(outcomes)
+        .thenApply(
+            over -> {
+              List<Map<String, Object>> successful = new ArrayList<>();
+              List<Map<String, Object>> failed = new ArrayList<>();
+              boolean queueGone = false;
+              for (int i = 0; i < entries.size(); i++) {
+                Map<String, Object> result = new HashMap<>();
+                result.put("Id", entries.get(i).text("Id"));
+                try {
+                  result.putAll(outcomes.get(i).join());
+                  successful.add(result);
+                } catch (CompletionException e) {
+                  Refusal refusal = failures.explain(e);
+                  queueGone |= refusal.error() == SqsError.NO_SUCH_QUEUE;
+                  result.put(
+                      "SenderFault",
+                      refusal.error().isSendersFault() && refusal.error() != SqsError.THROTTLED);
+                  result.put("Code", refusal.error().code());
+                  result.put("Message", refusal.reason());
+                  failed.add(result);
+                }
+              }
+              if (queueGone && successful.isEmpty()) {
+                throw new QueueNotFoundException("the queue has been deleted");
+              }
+              return Map.of("Successful", successful, "Failed", failed);
+            });
+  }
+}

@@ -1,0 +1,50 @@
+package io.okuri.sqs;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.URI;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.server.Request;
+
+/**
+ * The gate of a gateway with no keys, which only this host can reach. A browser here can reach it
+ * too, on behalf of any page, so what browsers send is refused.
+ */
+final class LoopbackGate implements Gate {
+  private static final Pattern LOOPBACK =
+      Pattern.compile(
+          "localhost|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)]", Pattern.CASE_INSENSITIVE);
+
+  private final Optional<String> publicHost;
+
+  LoopbackGate(Optional<URI> publicUrl) {
+    this.publicHost = publicUrl.map(URI::getHost);
+  }
+
+  @Override
+  public Consumer<byte[]> admit(Request request) {
+    admitProbe(request);
+    return body -> {};
+  }
+
+  @Override
+  public void admitProbe(Request request) {
+    HttpFields headers = request.getHeaders();
+    // A site of "none" is an address that the user typed.
+    if (headers.contains(HttpHeader.ORIGIN)
+        || !requireNonNullElse(headers.get("Sec-Fetch-Site"), "none").equals("none")) {
+      throw SqsError.ACCESS_DENIED.because(
+          "A gateway with no keys refuses requests from web pages.");
+    }
+    // A page whose own name has been pointed at this host may send no origin, but sends that name.
+    String host = Request.getServerName(request);
+    if (!LOOPBACK.matcher(host).matches() && publicHost.filter(host::equalsIgnoreCase).isEmpty()) {
+      throw SqsError.ACCESS_DENIED.because(
+          "A gateway with no keys answers only to localhost and loopback addresses.");
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package io.okuri.sqs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.OkuriException;
+import io.okuri.OkuriListener;
+import io.okuri.QueueName;
+import io.prometheus.metrics.core.datapoints.CounterDataPoint;
+import io.prometheus.metrics.core.metrics.Counter;
+import io.prometheus.metrics.core.metrics.GaugeWithCallback;
+import io.prometheus.metrics.core.metrics.Histogram;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.eclipse.jetty.http.HttpStatus;
+
+/**
+ * What the gateway counts. Anyone may read it, so no label comes from a client or names a queue.
+ */
+final class Metrics {
+  /** What can happen to a message. */
+  enum Event {
+    SENT,
+    REPEATED,
+    RECEIVED,
+    DELETED,
+    STALE,
+    GIVEN_BACK,
+    DEAD_LETTERED
+  }
+
+  private final PrometheusRegistry registry = new PrometheusRegistry();
+  private final Counter requests =
+      counter("okuri_sqs_requests", "SQS requests", "action", "outcome");
+  private final Histogram requestTimes =
+      histogram(
+          "okuri_sqs_request_seconds", "Time from a request's headers to its reply", "action");
+  private final Counter storeRequests =
+      counter("okuri_store_requests", "Requests to the store", "kind", "outcome");
+  private final Histogram storeTimes =
+      histogram("okuri_store_request_seconds", "Time that the store took", "kind");
+  private final Counter commits = counter("okuri_commits", "Attempts to commit", "outcome");
+  private final Counter faults = counter("okuri_faults", "Faults that failed no request");
+  private final Map<Event, CounterDataPoint> events = new EnumMap<>(Event.class);
+
+  Metrics() {
+    Counter messages = counter("okuri_sqs_messages", "Messages, by what happened to them", "event");
+    for (Event event : Event.values()) {
+      events.put(event, messages.labelValues(event.name().toLowerCase(Locale.ROOT)));
+    }
+  }
+
+  void count(Event event, int messages) {
+    requireNonNull(events.get(event)).inc(messages);
+  }
+
+  void request(String action, String outcome, Duration took) {
+    requests.labelValues(action, outcome).inc();
+    requestTimes.labelValues(action).observe(seconds(took));
+  }
+
+  void gauge(String name, String help, LongSupplier value) {
+    GaugeWithCallback.builder()
+        .name(name)
+        .help(help)
+        .callback(gauge -> gauge.call((double) value.getAsLong()))
+        .register(registry);
+  }
+
+  Reply scrape() {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    try {
+      PrometheusTextFormatWriter.create().write(text, registry.scrape());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Reply.text(
+        HttpStatus.OK_200, PrometheusTextFormatWriter.CONTENT_TYPE, text.toString(UTF_8));
+  }
+
+  /** Counts what the node does. */
+  OkuriListener listener() {
+    return new OkuriListener() {
+      @Override
+      public void onFault(QueueName queue, OkuriException fault) {
+        faults.inc();
+      }
+
+      @Override
+      public void onDeadLetters(QueueName queue, int messages) {
+        count(Event.DEAD_LETTERED, messages);
+      }
+
+      @Override
+      public void onCommit(QueueName queue, boolean won) {
+        commits.labelValues(won ? "won" : "lost").inc();
+      }
+
+      @Override
+      public void onRequest(OkuriListener.Request kind, Duration took, boolean failed) {
+        storeRequests.labelValues(kind.name(), failed ? "failed" : "OK").inc();
+        storeTimes.labelValues(kind.name()).observe(seconds(took));
+      }
+    };
+  }
+
+  private Counter counter(String name, String help, String... labels) {
+    return Counter.builder()
+        .name(name)
+        .help(help)
+        .labelNames(labels)
+        .withoutExemplars()
+        .register(registry);
+  }
+
+  private Histogram histogram(String name, String help, String... labels) {
+    return Histogram.builder()
+        .name(name)
+        .help(help)
+        .labelNames(labels)
+        .classicOnly()
+        .classicUpperBounds(0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25)
+        .withoutExemplars()
+        .register(registry);
+  }
+
+  private static double seconds(Duration duration) {
+    return duration.toNanos() / 1e9;
+  }
+}

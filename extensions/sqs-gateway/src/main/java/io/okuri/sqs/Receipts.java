@@ -1,0 +1,99 @@
+package io.okuri.sqs;
+
+import io.okuri.MessageQueue;
+import io.okuri.Receipt;
+import io.okuri.Settlement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** The actions that take receipt handles. A handle is okuri's own receipt, so any node takes it. */
+final class Receipts {
+  private static final String HANDLE = "ReceiptHandle";
+
+  private final Queues queues;
+  private final Failures failures;
+  private final Metrics metrics;
+
+  Receipts(Queues queues, Failures failures, Metrics metrics) {
+    this.queues = queues;
+    this.failures = failures;
+    this.metrics = metrics;
+  }
+
+  CompletableFuture<Map<String, Object>> delete(Call call) {
+    return queues.with(call.queue(), open -> delete(open.queue(), call.input()));
+  }
+
+  CompletableFuture<Map<String, Object>> deleteBatch(Call call) {
+    Batch batch = new Batch(call.input());
+    return queues.with(call.queue(), open -> batch.reply(deleteAll(open.queue(), batch), failures));
+  }
+
+  CompletableFuture<Map<String, Object>> changeVisibility(Call call) {
+    return queues.with(call.queue(), open -> changeVisibility(open.queue(), call.input()));
+  }
+
+  CompletableFuture<Map<String, Object>> changeVisibilityBatch(Call call) {
+    Batch batch = new Batch(call.input());
+    return queues.with(
+        call.queue(),
+        open -> batch.reply(batch.each(entry -> changeVisibility(open.queue(), entry)), failures));
+  }
+
+  /** One call is cheaper than ten, but one bad handle refuses it whole. */
+  private List<CompletableFuture<Map<String, Object>>> deleteAll(MessageQueue queue, Batch batch) {
+    try {
+      List<Fields> entries = batch.entries();
+      CompletableFuture<List<Settlement>> all = settle(entries, queue::ackAllAsync);
+      return IntStream.range(0, entries.size())
+          .mapToObj(i -> all.thenApply(settled -> deleted(settled.get(i))))
+          .toList();
+    } catch (Refusal someHandleIsBad) {
+      return batch.each(entry -> delete(queue, entry));
+    }
+  }
+
+  private CompletableFuture<Map<String, Object>> delete(MessageQueue queue, Fields entry) {
+    return settle(List.of(entry), queue::ackAllAsync).thenApply(settled -> deleted(settled.get(0)));
+  }
+
+  /** As in SQS, a stale handle deletes nothing and is no error: SDKs repeat deletes. */
+  private Map<String, Object> deleted(Settlement settlement) {
+    metrics.count(
+        settlement == Settlement.APPLIED ? Metrics.Event.DELETED : Metrics.Event.STALE, 1);
+    return Map.of();
+  }
+
+  /** An extension even for zero, since a nack would spoil the handle, which SQS does not. */
+  private CompletableFuture<Map<String, Object>> changeVisibility(
+      MessageQueue queue, Fields entry) {
+    Duration visibility =
+        entry
+            .seconds("VisibilityTimeout", Limits.VISIBILITY)
+            .orElseThrow(() -> Fields.missing("VisibilityTimeout"));
+    return settle(List.of(entry), receipts -> queue.extendAllAsync(receipts, visibility))
+        .thenApply(
+            settled -> {
+              if (settled.get(0) == Settlement.STALE) {
+                metrics.count(Metrics.Event.STALE, 1);
+                throw SqsError.NOT_IN_FLIGHT.because(
+                    "The message has been deleted, or received again.");
+              }
+              return Map.of();
+            });
+  }
+
+  private static CompletableFuture<List<Settlement>> settle(
+      List<Fields> entries, Function<List<Receipt>, CompletableFuture<List<Settlement>>> start) {
+    try {
+      return start.apply(entries.stream().map(entry -> new Receipt(entry.text(HANDLE))).toList());
+    } catch (IllegalArgumentException e) {
+      throw SqsError.INVALID_RECEIPT.because(
+          "The receipt handle is garbled, or is another queue's.");
+    }
+  }
+}

@@ -1,0 +1,246 @@
+package io.okuri.sqs;
+
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.Okuri;
+import io.okuri.OkuriException;
+import io.okuri.OkuriOptions;
+import io.okuri.spi.ConditionalObjectStore;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+import javax.net.ssl.SSLContext;
+
+/**
+ * A server through which Amazon SQS clients use the queues in a store.
+ *
+ * <pre>{@code
+ * try (SqsGateway gateway = SqsGateway.builder().port(9324).start("s3://jobs/prod")) {
+ *   SqsClient sqs = SqsClient.builder().endpointOverride(gateway.uri()).build();
+ *   ...
+ * }
+ * }</pre>
+ *
+ * <p>It is a node like any other: it keeps nothing that matters, and any number of gateways and
+ * embedded nodes may serve one queue. It replies to a change only once that is in the bucket.
+ */
+public final class SqsGateway implements AutoCloseable {
+  private final Okuri node;
+  private final Queues queues;
+  private final Listener listener;
+  private final Receives receives;
+  private final URI uri;
+  private boolean closed;
+
+  private SqsGateway(Builder settings, InetSocketAddress address, Okuri node, Metrics metrics) {
+    this.node = node;
+    this.queues = new Queues(node);
+    // Twice as many as can have a request under way, so that the rest can be told to wait.
+    this.listener = new Listener(address, settings.tls, settings.memory / Budget.OVERHEAD * 2);
+    Failures failures = new Failures();
+    this.receives = new Receives(queues, listener.executor(), failures, metrics);
+    Budget budget = new Budget(settings.memory);
+    metrics.gauge("okuri_sqs_memory_bytes", "Memory that is charged to requests", budget::used);
+    Exchange.Context context =
+        new Exchange.Context(
+            settings.gate(),
+            budget,
+            new Actions(queues, receives, failures, metrics),
+            failures,
+            metrics,
+            settings.publicUrl,
+            settings.readTimeout);
+    Duration grace = settings.node.timeout().plus(settings.node.linger());
+    this.uri = listener.start(context, new Readiness(queues, failures), grace);
+  }
+
+  /** Sets up a gateway. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Where it listens, with the port that it was given if it asked for 0. */
+  public URI uri() {
+    return uri;
+  }
+
+  /**
+   * Stops taking requests, ends long polls with no messages, answers the other requests that are
+   * under way, and closes its node. It waits for them for about the node's timeout at most.
+   */
+  @Override
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      try (node;
+          queues;
+          listener) {
+        listener.refuseMore();
+        receives.stop();
+      }
+    }
+  }
+
+  /** A gateway's settings. Each method refuses a bad value at once. Not thread-safe. */
+  public static final class Builder {
+    private static final int MIN_MEMORY = 32 << 20;
+    private static final int MAX_MEMORY = 1 << 30;
+
+    private String host = "127.0.0.1";
+    private int port = 9324;
+    private Optional<AccessKeys> keys = Optional.empty();
+    private Optional<SSLContext> tls = Optional.empty();
+    private Optional<URI> publicUrl = Optional.empty();
+    private OkuriOptions node = OkuriOptions.defaults();
+    private Duration readTimeout = Duration.ofSeconds(10);
+    private int memory =
+        (int) Math.max(MIN_MEMORY, Math.min(MAX_MEMORY, Runtime.getRuntime().maxMemory() / 4));
+
+    private Builder() {}
+
+    /**
+     * The address to listen on: 127.0.0.1 by default. Any but a loopback one needs {@link #keys}.
+     */
+    public Builder host(String host) {
+      if (host.isBlank()) {
+        throw new IllegalArgumentException("the host is empty");
+      }
+      this.host = host;
+      return this;
+    }
+
+    /** The port to listen on: 9324 by default, and 0 for any that is free. */
+    public Builder port(int port) {
+      if (port < 0 || port > 65_535) {
+        throw new IllegalArgumentException("the port must be from 0 to 65535, not " + port);
+      }
+      this.port = port;
+      return this;
+    }
+
+    /** Serves only requests that are signed with one of these. By default none is checked. */
+    public Builder keys(AccessKeys keys) {
+      this.keys = Optional.of(keys);
+      return this;
+    }
+
+    /** Serves HTTPS, and no plain HTTP, with this context's certificate. */
+    public Builder tls(SSLContext context) {
+      this.tls = Optional.of(context);
+      return this;
+    }
+
+    /**
+     * Serves HTTPS with the private key in a PKCS #12 or JKS keystore, which is read now.
+     *
+     * @throws IllegalArgumentException if it cannot be read, or has no private key
+     */
+    public Builder tls(Path keystore, char[] password) {
+      return tls(Keystores.serverContext(keystore, password));
+    }
+
+    /**
+     * The URL by which clients reach the gateway through a proxy. Queue URLs start with it, and a
+     * signature may be made for it. By default a queue URL follows the request's own headers.
+     */
+    public Builder publicUrl(URI url) {
+      if (!("http".equals(url.getScheme()) || "https".equals(url.getScheme()))
+          || url.getHost() == null
+          || url.getRawUserInfo() != null
+          || url.getRawQuery() != null
+          || url.getRawFragment() != null) {
+        throw new IllegalArgumentException(
+            "the public URL must be like https://host:port/path, with no user or query");
+      }
+      this.publicUrl = Optional.of(URI.create(url.toString().replaceFirst("/+$", "")));
+      return this;
+    }
+
+    /**
+     * The options of the gateway's node, such as its linger. {@link #memory} stands in for its send
+     * buffer.
+     */
+    public Builder node(OkuriOptions options) {
+      this.node = requireNonNull(options);
+      return this;
+    }
+
+    /**
+     * How many bytes requests may hold before more are throttled, from 32 MiB to 1 GiB. The default
+     * is a quarter of the heap, within that range.
+     */
+    public Builder memory(int bytes) {
+      if (bytes < MIN_MEMORY || bytes > MAX_MEMORY) {
+        throw new IllegalArgumentException("the memory must be from 32 MiB to 1 GiB");
+      }
+      this.memory = bytes;
+      return this;
+    }
+
+    /** How long a client may take over its headers, and then over its body: 10 s by default. */
+    public Builder readTimeout(Duration timeout) {
+      if (timeout.toMillis() < 100 || timeout.compareTo(Duration.ofMinutes(10)) > 0) {
+        throw new IllegalArgumentException("the read timeout must be from 100ms to 10m");
+      }
+      this.readTimeout = timeout;
+      return this;
+    }
+
+    /**
+     * Starts a gateway on the store at a URL, and returns once it is serving.
+     *
+     * @throws IllegalArgumentException if the URL is bad, or the host is unknown, or it is not a
+     *     loopback address and there are no keys
+     * @throws OkuriException if the store cannot be read, or the port cannot be had
+     */
+    public SqsGateway start(String storeUrl) {
+      return startOn(options -> Okuri.open(storeUrl, options));
+    }
+
+    /** As {@link #start(String)}, on a store that the caller closes after the gateway. */
+    public SqsGateway start(ConditionalObjectStore store) {
+      return startOn(options -> Okuri.open(store, options));
+    }
+
+    private SqsGateway startOn(Function<OkuriOptions, Okuri> open) {
+      InetSocketAddress address = address();
+      Metrics metrics = new Metrics();
+      // The budget must run out before the send buffer does, since it refuses a request whole,
+      // where the buffer could leave a gap in a FIFO batch.
+      Okuri opened =
+          open.apply(
+              node.withSendBufferBytes(MAX_MEMORY)
+                  .withBlockWhenFull(false)
+                  .withListener(metrics.listener().andThen(node.listener())));
+      try {
+        Readiness.reach(opened);
+        return new SqsGateway(this, address, opened, metrics);
+      } catch (RuntimeException e) {
+        opened.close();
+        throw e;
+      }
+    }
+
+    private InetSocketAddress address() {
+      InetSocketAddress address = new InetSocketAddress(host, port);
+      if (address.isUnresolved()) {
+        throw new IllegalArgumentException("unknown host " + Text.quoted(host));
+      }
+      if (keys.isEmpty() && !address.getAddress().isLoopbackAddress()) {
+        throw new IllegalArgumentException(
+            "with no access keys, anyone who reaches "
+                + Text.quoted(host)
+                + " could use every queue. Give keys, or listen on 127.0.0.1");
+      }
+      return address;
+    }
+
+    private Gate gate() {
+      return keys.<Gate>map(given -> new SignatureGate(given, publicUrl))
+          .orElseGet(() -> new LoopbackGate(publicUrl));
+    }
+  }
+}

@@ -1,0 +1,167 @@
+package io.okuri.sqs;
+
+import static io.okuri.sqs.Clients.assertRefused;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BadRequestsTest extends GatewayTestBase {
+  private static final String UNSUPPORTED = "AWS.SimpleQueueService.UnsupportedOperation";
+
+  private record Bad(String what, String json, String code) {}
+
+  private static List<Bad> badSends() {
+    String start = "{\"QueueUrl\":\"jobs\",\"MessageBody\":";
+    return List.of(
+        new Bad("empty", "", "MalformedInput"),
+        new Bad("no object", "[]", "MalformedInput"),
+        new Bad("cut short", start + "\"private", "MalformedInput"),
+        new Bad("bare word", start + "private}", "MalformedInput"),
+        new Bad("trailing text", start + "\"x\"}{}", "MalformedInput"),
+        new Bad("repeated name", start + "\"x\",\"MessageBody\":\"y\"}", "MalformedInput"),
+        new Bad("wrong type", start + "7}", "MalformedInput"),
+        new Bad("deep", start + "[".repeat(100_000), "MalformedInput"),
+        new Bad("wide", start + "\"x\",\"y\":[" + "{},".repeat(100_000) + "{}]}", "MalformedInput"),
+        new Bad(
+            "long number",
+            start + "\"x\",\"DelaySeconds\":" + "9".repeat(100_000) + "}",
+            "MalformedInput"),
+        new Bad("fraction", start + "\"x\",\"DelaySeconds\":1.5}", "InvalidParameterValue"),
+        new Bad("half a character", start + "\"\\ud83d\"}", "InvalidMessageContents"),
+        new Bad("null", start + "null}", "MissingParameter"),
+        new Bad("no queue's URL", "{\"QueueUrl\":\"a/\\n\\\"..\"}", "InvalidAddress"),
+        new Bad(
+            "oversized",
+            start + "\"" + "x".repeat(8 << 20) + "\"}",
+            "RequestEntityTooLargeException"));
+  }
+
+  @Test
+  void aBadBodyGetsSqsErrorAndHarmsNeitherTheQueueNorTheConnection() throws IOException {
+    String url = create("jobs");
+    Wire wire = closing(new Wire(gateway.uri()));
+
+    for (Bad bad : badSends()) {
+      Wire.Answer answer = wire.post("SendMessage", bad.json()).read();
+      assertThat(answer.code()).as(bad.what()).isEqualTo(bad.code());
+      assertThat(Json.parse(answer.body().getBytes(UTF_8)).text("message"))
+          .doesNotContain("private", "\n");
+    }
+    assertThat(receive(url)).isEmpty();
+  }
+
+  @Test
+  void aHugeBodyIsRefusedBeforeItIsSent() throws IOException {
+    assertThat(closing(new Wire(gateway.uri())).head("SendMessage", 1L << 40).read().status())
+        .isEqualTo(413);
+  }
+
+  @Test
+  void aChunkedBodyHasTheSameLimit() throws IOException {
+    Wire wire =
+        closing(new Wire(gateway.uri()))
+            .start("POST /", "X-Amz-Target: AmazonSQS.ListQueues", "Transfer-Encoding: chunked");
+
+    assertThat(wire.write("800000\r\n" + " ".repeat(8 << 20) + "\r\n0\r\n\r\n").read().status())
+        .isEqualTo(413);
+  }
+
+  @Test
+  void badHttpGetsSqsError() throws IOException {
+    assertThat(closing(new Wire(gateway.uri())).write("nonsense\r\n\r\n").read().code())
+        .isEqualTo("MalformedInput");
+    assertThat(
+            Wire.post(gateway.uri(), "ListQueues", "{}", "Padding: " + "x".repeat(9_000)).status())
+        .isEqualTo(413);
+  }
+
+  @Test
+  void stalledBodiesHoldNoThread() throws IOException {
+    for (int i = 0; i < 100; i++) {
+      closing(new Wire(gateway.uri())).head("SendMessage", 1 << 20).write("{");
+    }
+    String url = create("jobs");
+    send(url, "served");
+
+    assertThat(receiveBodies(url)).containsExactly("served");
+  }
+
+  @Test
+  void aSlowBodyTimesOut() throws Exception {
+    URI impatient = start(b -> b.readTimeout(Duration.ofSeconds(1))).uri();
+
+    assertThat(closing(new Wire(impatient)).head("SendMessage", 100).write("{").read().code())
+        .isEqualTo("RequestTimeoutException");
+    Wire.awaitMetric(impatient, "okuri_sqs_memory_bytes", 0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void headersThatTrickleLoseTheirConnection(boolean afterAGoodRequest) throws Exception {
+    URI impatient = start(b -> b.readTimeout(Duration.ofSeconds(1))).uri();
+    Wire idle = closing(new Wire(impatient));
+    idle.post("ListQueues", "{}").read();
+    Wire slow = closing(new Wire(impatient));
+    if (afterAGoodRequest) {
+      slow.post("ListQueues", "{}").read();
+    }
+
+    slow.write("POST / HTTP/1.1\r\nPadding: ");
+    assertThatThrownBy(
+            () -> {
+              while (true) {
+                slow.write("x");
+                Thread.sleep(50);
+              }
+            })
+        .isInstanceOf(SocketException.class);
+    assertThat(idle.post("ListQueues", "{}").read().status()).isEqualTo(200);
+  }
+
+  @Test
+  void otherActionsAndTheQueryProtocolAreUnsupported() throws IOException {
+    assertRefused(UNSUPPORTED, () -> sqs.startMessageMoveTask(r -> r.sourceArn("arn")));
+
+    Wire form =
+        closing(new Wire(gateway.uri()))
+            .start("POST /", "Content-Length: 17")
+            .write("Action=ListQueues");
+    for (Wire.Answer answer :
+        List.of(form.read(), Wire.get(gateway.uri(), "/?Action=ListQueues"))) {
+      assertThat(answer.status()).isEqualTo(400);
+      assertThat(answer.body()).contains("<Code>" + UNSUPPORTED + "</Code>", "Query protocol");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Origin: https://page.test",
+        "Origin: null",
+        "Sec-Fetch-Site: cross-site",
+        "Host: rebound.test",
+        "Host: 127.0.0.1.rebound.test"
+      })
+  void withNoKeysAWebPageIsRefused(String header) throws IOException {
+    assertThat(Wire.post(gateway.uri(), "CreateQueue", "{\"QueueName\":\"q\"}", header).code())
+        .isEqualTo("AccessDenied");
+    assertThat(Wire.get(gateway.uri(), "/metrics", header).status()).isEqualTo(403);
+    assertThat(java.queues()).isEmpty();
+  }
+
+  @Test
+  void withNoKeysOnlyLoopbackIsBound() {
+    // Were the address let through, the bad store URL would still keep anything from being bound.
+    assertThatThrownBy(() -> SqsGateway.builder().host("0.0.0.0").start("nowhere:"))
+        .hasMessageContaining("no access keys");
+  }
+}

@@ -1,0 +1,93 @@
+package io.okuri.sqs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.okuri.Message;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class LongPollTest extends GatewayTestBase {
+  private static final String POLL = "{\"QueueUrl\":\"jobs\",\"WaitTimeSeconds\":20}";
+  private static final String WAITING = "okuri_sqs_receives_waiting";
+
+  private String url;
+
+  @BeforeEach
+  void createQueue() {
+    url = create("jobs", Map.of("ReceiveMessageWaitTimeSeconds", "20"));
+  }
+
+  @Test
+  void aPollWaitsAsItsQueueSaysAndWakesForAnotherNodesSend() throws Exception {
+    Wire poll = waiting("{\"QueueUrl\":\"jobs\"}");
+    java.queue("jobs").send(Message.of("awaited"));
+
+    assertThat(poll.read().body()).contains("awaited");
+  }
+
+  @Test
+  void aConnectionServesAgainAfterAPollThatRanOut() throws Exception {
+    Wire wire = closing(new Wire(gateway.uri()));
+
+    assertThat(wire.post("ReceiveMessage", POLL.replace("20", "2")).read().body()).isEqualTo("{}");
+    assertThat(wire.post("ListQueues", "{}").read().body()).contains(url);
+  }
+
+  @Test
+  void aPollEndsWhenItsClientGoes() throws Exception {
+    waiting(POLL).hangUp();
+    Wire.awaitMetric(gateway.uri(), WAITING, 0);
+    Wire.awaitMetric(gateway.uri(), "okuri_sqs_memory_bytes", 0);
+    send(url, "kept");
+
+    assertThat(receiveBodies(url)).containsExactly("kept");
+  }
+
+  @Test
+  void whatWasClaimedForAClientThatHasGoneComesBackWithNoAttemptSpent() throws Exception {
+    send(url, "kept");
+    store.holdWrites();
+    Wire poll = waiting(POLL);
+    store.awaitHeldWrite();
+    poll.hangUp();
+    store.letWritesGo();
+
+    // The clock stands still, so no visibility timeout can be what brings it back.
+    assertThat(receiveOne(url).attributesAsStrings()).containsEntry("ApproximateReceiveCount", "1");
+  }
+
+  @Test
+  void whatCouldNotBeWrittenComesBack() throws Exception {
+    java.queue("jobs").send(Message.of("x".repeat(15 << 20)));
+    Wire poll = closing(new Wire(gateway.uri())).post("ReceiveMessage", POLL);
+    assertThat(poll.line()).contains("200");
+    poll.hangUp();
+
+    assertThat(receiveOne(url).attributesAsStrings()).containsEntry("ApproximateReceiveCount", "1");
+  }
+
+  @Test
+  void aRequestThatIsPipelinedBehindAPollIsNeverMisread() throws Exception {
+    Wire poll = waiting(POLL).post("ListQueues", "{}");
+    send(url, "awaited");
+
+    Wire.Answer answer = poll.read();
+    assertThat(answer.body()).contains("awaited");
+    assertThat(answer.headers()).containsEntry("connection", "close");
+  }
+
+  @Test
+  void aPollLearnsThatItsQueueWasDeleted() throws Exception {
+    Wire poll = waiting(POLL);
+    java.queue("jobs").admin().delete();
+
+    assertThat(poll.read().code()).isEqualTo("AWS.SimpleQueueService.NonExistentQueue");
+  }
+
+  private Wire waiting(String json) throws Exception {
+    Wire wire = closing(new Wire(gateway.uri())).post("ReceiveMessage", json);
+    Wire.awaitMetric(gateway.uri(), WAITING, 1);
+    return wire;
+  }
+}

@@ -1,0 +1,123 @@
+package io.okuri.sqs;
+
+import static io.okuri.sqs.Clients.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import software.amazon.awssdk.services.sqs.model.RequestThrottledException;
+
+class OperationTest extends GatewayTestBase {
+  private static final String SEND = "{\"QueueUrl\":\"jobs\",\"MessageBody\":\"%s\"}";
+  private static final String POLL = "{\"QueueUrl\":\"jobs\",\"WaitTimeSeconds\":20}";
+
+  private String url;
+
+  @Override
+  SqsGateway.Builder configure(SqsGateway.Builder builder) {
+    return builder.memory(32 << 20);
+  }
+
+  @BeforeEach
+  void createQueue() {
+    url = create("jobs");
+  }
+
+  @Test
+  void aStopEndsPollsAndAnswersASendOnceItIsDurable() throws Exception {
+    Wire poll = closing(new Wire(gateway.uri())).post("ReceiveMessage", POLL);
+    Wire.awaitMetric(gateway.uri(), "okuri_sqs_receives_waiting", 1);
+    store.holdWrites();
+    Wire send = closing(new Wire(gateway.uri())).post("SendMessage", SEND.formatted("last"));
+    store.awaitHeldWrite();
+
+    CompletableFuture<Void> stopped = CompletableFuture.runAsync(gateway::close);
+    assertThat(poll.read().body()).isEqualTo("{}");
+    Thread.sleep(600); // Long enough for the stop to close connections that it takes for idle.
+    assertThat(send.hasAnswer()).isFalse();
+    assertThat(stopped).isNotDone();
+
+    store.letWritesGo();
+    assertThat(send.read().status()).isEqualTo(200);
+    stopped.get();
+    assertThat(java.queue("jobs").stats().ready()).isOne();
+  }
+
+  @Test
+  void sendsAreThrottledWhileTheStoreIsSlowAndNoneThatWasTakenIsLost() throws Exception {
+    String body = "x".repeat(1 << 20);
+    store.holdWrites();
+    List<Wire> taken = new ArrayList<>();
+    for (int i = 1; i <= 10; i++) {
+      taken.add(closing(new Wire(gateway.uri())).post("SendMessage", SEND.formatted(body)));
+      Wire.awaitMetric(
+          gateway.uri(),
+          "okuri_sqs_memory_bytes",
+          i * (Budget.OVERHEAD + 3L * SEND.formatted(body).length()));
+    }
+
+    assertThatThrownBy(() -> send(url, body))
+        .isInstanceOfSatisfying(
+            RequestThrottledException.class, e -> assertThat(e.isThrottlingException()).isTrue());
+    assertThatThrownBy(() -> receive(url)).isInstanceOf(RequestThrottledException.class);
+    assertThat(Wire.get(gateway.uri(), "/health").status()).isEqualTo(200);
+
+    store.letWritesGo();
+    for (Wire wire : taken) {
+      assertThat(wire.read().status()).isEqualTo(200);
+    }
+    Wire.awaitMetric(gateway.uri(), "okuri_sqs_memory_bytes", 0);
+    send(url, body);
+    assertThat(java.queue("jobs").stats().ready()).isEqualTo(11);
+  }
+
+  @Test
+  void anOutageShowsInReadinessAndInErrorsThatDoNotDescribeTheStore() throws Exception {
+    URI impatient = start(b -> b.node(options.withTimeout(Duration.ofMillis(500)))).uri();
+    store.setDown(true);
+
+    assertThat(Wire.get(impatient, "/ready").status()).isEqualTo(503);
+    assertThat(Wire.get(impatient, "/health").status()).isEqualTo(200);
+    Wire.Answer answer = Wire.post(impatient, "SendMessage", SEND.formatted("x"));
+    assertThat(answer.code()).isEqualTo("ServiceUnavailable");
+    assertThat(answer.body()).doesNotContain("secret-bucket");
+
+    store.setDown(false);
+    while (Wire.get(impatient, "/ready").status() != 200) {
+      Thread.sleep(50);
+    }
+  }
+
+  @Test
+  void aGatewayThatCannotServeDoesNotStart() {
+    assertThatThrownBy(() -> start(b -> b.port(gateway.uri().getPort())))
+        .hasMessageContainingAll("cannot listen", "in use");
+    store.setDown(true);
+    assertThatThrownBy(() -> start(b -> b.node(options.withTimeout(Duration.ofMillis(200)))))
+        .hasMessageContaining("unreachable");
+  }
+
+  @Test
+  void metricsCountRequestsAndHoldNoClientsText() throws Exception {
+    send(url, "x");
+    receiveOne(url);
+    assertRefused("MissingParameter", () -> send(url, ""));
+    Wire.post(gateway.uri(), "Made\"Up", "{}");
+    Wire.awaitMetric(gateway.uri(), "okuri_commits_total{outcome=\"won\"}", 3);
+
+    assertThat(Wire.get(gateway.uri(), "/metrics").body())
+        .contains(
+            "okuri_sqs_requests_total{action=\"SendMessage\",outcome=\"OK\"} 1.0",
+            "okuri_sqs_requests_total{action=\"SendMessage\",outcome=\"MissingParameter\"} 1.0",
+            "okuri_sqs_request_seconds_count{action=\"Unsupported\"} 1",
+            "okuri_sqs_messages_total{event=\"received\"} 1.0",
+            "okuri_store_requests_total{kind=\"PUT\"")
+        .doesNotContain("Made", "jobs");
+  }
+}

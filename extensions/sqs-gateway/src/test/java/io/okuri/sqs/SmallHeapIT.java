@@ -1,0 +1,107 @@
+package io.okuri.sqs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.okuri.Message;
+import io.okuri.Okuri;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The gateway's JVM exits if its 256 MB heap fills. */
+@Timeout(300)
+class SmallHeapIT {
+  private static final int POLLS = 2_000;
+  private static final String POLL = "{\"QueueUrl\":\"jobs\",\"WaitTimeSeconds\":20}";
+
+  private final List<Wire> wires = new ArrayList<>();
+  private String storeUrl;
+  private GatewayProcess gateway;
+
+  @BeforeEach
+  void start(@TempDir Path directory) throws IOException {
+    storeUrl = directory.toString();
+    gateway = GatewayProcess.start(storeUrl, Map.of());
+    Wire.post(
+        gateway.uri(),
+        "CreateQueue",
+        "{\"QueueName\":\"jobs\",\"Attributes\":{\"VisibilityTimeout\":\"600\"}}");
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    gateway.close();
+    for (Wire wire : wires) {
+      wire.close();
+    }
+  }
+
+  @Test
+  void twoThousandPollsCostTheStoreWhatOneDoesAndEachGetsAMessage() throws Exception {
+    Thread.sleep(5_000); // Polls of the store are quicker for this long after a change.
+    for (int i = 0; i < POLLS; i++) {
+      wires.add(new Wire(gateway.uri()).post("ReceiveMessage", POLL));
+    }
+    awaitAllWaiting();
+
+    long start = System.nanoTime();
+    long before = Wire.metric(gateway.uri(), "okuri_store_requests_total");
+    Thread.sleep(5_000);
+    long requests = Wire.metric(gateway.uri(), "okuri_store_requests_total") - before;
+    long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
+    // One poll reads once a second. A slow machine stretches both sides alike.
+    assertThat(requests).isBetween(1L, seconds + 2);
+
+    sendFromJava(IntStream.range(0, POLLS).mapToObj(i -> Message.of("job " + i)).toList());
+    Set<String> bodies = new HashSet<>();
+    for (Wire wire : wires) {
+      bodies.add(nextMessages(wire, POLL).get(0).text("Body"));
+    }
+    assertThat(bodies).hasSize(POLLS);
+  }
+
+  /** On a slow machine the first may run out before the last has begun. */
+  private void awaitAllWaiting() throws IOException {
+    while (Wire.metric(gateway.uri(), "okuri_sqs_receives_waiting") < POLLS) {
+      for (Wire wire : wires) {
+        if (wire.hasAnswer()) {
+          assertThat(wire.read().body()).isEqualTo("{}");
+          wire.post("ReceiveMessage", POLL);
+        }
+      }
+    }
+  }
+
+  private static List<Fields> nextMessages(Wire wire, String poll) throws IOException {
+    while (true) {
+      Wire.Answer answer = wire.read();
+      assertThat(answer.status()).as(answer.body()).isEqualTo(200);
+      if (!messagesIn(answer).isEmpty()) {
+        return messagesIn(answer);
+      }
+      wire.post("ReceiveMessage", poll);
+    }
+  }
+
+  private static List<Fields> messagesIn(Wire.Answer answer) {
+    return Json.parse(answer.body().getBytes(UTF_8)).objects("Messages");
+  }
+
+  private void sendFromJava(List<Message> messages) {
+    try (Okuri okuri = Okuri.open(storeUrl)) {
+      okuri.queue("jobs").sendAll(messages);
+    }
+  }
+}
