@@ -93,6 +93,13 @@
       <scope>runtime</scope>
     </dependency>
 
+    <!-- Last, so that other commands find their classes without opening Jetty's jars. -->
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-sqs-gateway</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+
     <dependency>
       <groupId>io.okuri</groupId>
       <artifactId>okuri-test-fixtures</artifactId>

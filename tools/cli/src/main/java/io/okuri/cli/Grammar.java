@@ -32,6 +32,7 @@ final class Grammar {
           new Entry("create", QueueCommands.Create.class),
           new Entry("send", SendCommand.class),
           new Entry("work", WorkCommand.class),
+          new Entry("serve", ServeCommand.class),
           new Entry("receive", ReceiveCommand.class),
           new Entry("ack", ReceiptCommands.Ack.class),
           new Entry("nack", ReceiptCommands.Nack.class),

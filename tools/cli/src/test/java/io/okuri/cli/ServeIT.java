@@ -1,0 +1,69 @@
+package io.okuri.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.okuri.fixtures.PrivateCertificate;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import org.junit.jupiter.api.Test;
+
+class ServeIT extends ProcessTestBase {
+  private static final String KEY = "APP:a-made-up-secret-key";
+
+  @Test
+  void itServesTheStoreUntilSigterm() throws Exception {
+    processes.okuri("create", "jobs").ok();
+    Processes.Running serve = processes.startOkuri("serve", "--port", "0");
+
+    assertThat(send(urlOf(serve)).statusCode()).isEqualTo(200);
+    serve.terminate();
+    serve.succeeded();
+    assertThat(processes.okuri("receive", "jobs").ok().field("body"))
+        .containsExactly("through SQS");
+  }
+
+  @Test
+  void withKeysItRefusesAnUnsignedRequest() throws Exception {
+    Files.writeString(directory.resolve("keys.txt"), KEY + "\n");
+
+    assertThat(
+            send(urlOf(processes.startOkuri("serve", "--port", "0", "--keys", "keys.txt"))).body())
+        .contains("MissingAuthenticationToken");
+  }
+
+  @Test
+  void withAKeystoreItServesHttps() throws Exception {
+    PrivateCertificate.createIn(directory);
+    processes.env().put("OKURI_KEYSTORE_PASSWORD", "throwaway");
+
+    assertThat(urlOf(processes.startOkuri("serve", "--port", "0", "--keystore", "server.p12")))
+        .hasScheme("https");
+  }
+
+  @Test
+  void anEmptyVariableDoesNotTurnTheKeysOff() throws Exception {
+    processes.env().put("OKURI_SQS_KEYS", "");
+
+    processes.okuri("serve", "--port", "0").failed(2, "no access key");
+  }
+
+  private static URI urlOf(Processes.Running serve) throws Exception {
+    Await.until(() -> !serve.wholeLines().isEmpty() || !serve.process().isAlive());
+    assertThat(serve.err()).isEmptyFile();
+    return URI.create(serve.wholeLines().get(0));
+  }
+
+  private static HttpResponse<String> send(URI gateway) throws Exception {
+    HttpRequest request =
+        HttpRequest.newBuilder(gateway)
+            .header("X-Amz-Target", "AmazonSQS.SendMessage")
+            .POST(
+                HttpRequest.BodyPublishers.ofString(
+                    "{\"QueueUrl\":\"jobs\",\"MessageBody\":\"through SQS\"}"))
+            .build();
+    return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
+  }
+}
