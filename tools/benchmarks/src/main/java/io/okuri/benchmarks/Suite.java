@@ -11,6 +11,7 @@ final class Suite {
   static Map<String, Benchmark> all(Path root) {
     Map<String, Benchmark> all = new LinkedHashMap<>();
     all.put("minio", OnMinio::run);
+    all.put("gateway", new Gateway(root));
     all.put("throughput", Modelled::throughput);
     all.put("prefetch", Consumers::prefetch);
     all.put("latency", Modelled::latency);

@@ -28,7 +28,8 @@ class SuiteTest {
   @TempDir Path docs;
 
   static Stream<String> withoutServers() {
-    return Suite.all(ROOT).keySet().stream().filter(name -> !name.equals("minio"));
+    return Suite.all(ROOT).keySet().stream()
+        .filter(name -> !List.of("minio", "gateway").contains(name));
   }
 
   @ParameterizedTest
@@ -56,6 +57,12 @@ class SuiteTest {
   @ExtendWith({MinioExtension.class, PostgresExtension.class})
   void theComparisonOfServersRunsAtATinySize() throws Exception {
     runsAtATinySize("minio");
+  }
+
+  @Test
+  @ExtendWith(MinioExtension.class)
+  void theComparisonWithElasticMqRunsAtATinySize() throws Exception {
+    runsAtATinySize("gateway");
   }
 
   @Test

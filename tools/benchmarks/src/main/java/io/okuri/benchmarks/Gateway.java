@@ -1,0 +1,39 @@
+package io.okuri.benchmarks;
+
+import static io.okuri.benchmarks.Unit.A_SECOND;
+import static io.okuri.benchmarks.Unit.TIMES;
+
+import io.okuri.Durations;
+import io.okuri.fixtures.MinioBucket;
+import io.okuri.fixtures.Standalone;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** The SQS gateway on MinIO, and then ElasticMQ with its persistence on, under the same clients. */
+record Gateway(Path root) implements Benchmark {
+  private static final Duration LINGER = Duration.ofMillis(20);
+
+  @Override
+  public Report run(Scale scale) throws Exception {
+    double gateway = onMinio(scale);
+    double elasticMq;
+    try (Scratch scratch = Scratch.create();
+        SqsServer server =
+            SqsServer.elasticMq(
+                root.resolve("tools/benchmarks/elasticmq/pom.xml"), scratch.path())) {
+      elasticMq = SqsLoad.rate(server.endpoint(), scale);
+    }
+    return Report.of(
+        Figure.of("The gateway on MinIO, linger " + Durations.format(LINGER), gateway, A_SECOND),
+        Figure.of("ElasticMQ, with messages stored in H2", elasticMq, A_SECOND),
+        Figure.of("The gateway to ElasticMQ", gateway / elasticMq, TIMES).atLeast(2));
+  }
+
+  private static double onMinio(Scale scale) throws Exception {
+    try (Standalone<MinioBucket> minio = Standalone.minio();
+        Scratch scratch = Scratch.create();
+        SqsServer server = SqsServer.gateway(minio.create(), LINGER, scratch.path())) {
+      return SqsLoad.rate(server.endpoint(), scale);
+    }
+  }
+}
