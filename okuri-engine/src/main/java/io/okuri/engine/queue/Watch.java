@@ -44,6 +44,7 @@ final class Watch {
   private boolean polling;
   private boolean reticent;
   private long wins;
+  private long bytesClaiming;
   private @Nullable Sighting sighting;
   private Moment failedAt;
 
@@ -90,7 +91,7 @@ final class Watch {
 
   private void review() {
     List<Waiter> idle = receivers.idle();
-    if (reviewing || idle.isEmpty()) {
+    if (reviewing || idle.isEmpty() || isFull()) {
       reviewAgain = reviewing;
       return;
     }
@@ -103,10 +104,11 @@ final class Watch {
           boolean holdBack = holdsBack(forecast);
           for (int i = 0; i < idle.size(); i++) {
             Waiter waiter = idle.get(i);
-            if (!forecast.served().contains(i)) {
+            Long bytes = forecast.served().get(i);
+            if (bytes == null) {
               waiter.sawEmpty(ring, confirmed);
-            } else if (!holdBack || waiter.isOutOfTime()) {
-              claimFor(waiter);
+            } else if (!isFull() && (!holdBack || waiter.isOutOfTime())) {
+              claimFor(waiter, bytes);
             }
           }
           endReview();
@@ -138,7 +140,12 @@ final class Watch {
     schedulePoll();
   }
 
-  private void claimFor(Waiter waiter) {
+  /** Bounds what many receives read at once. The rest wait, unpolled, for a claim to end. */
+  private boolean isFull() {
+    return bytesClaiming > node.limits().readBytes();
+  }
+
+  private void claimFor(Waiter waiter, long bytes) {
     if (!waiter.isIdle()) {
       // Another shard got there first, and this one may have something for the next in line.
       reviewSoon();
@@ -148,6 +155,15 @@ final class Watch {
     long winsBefore = wins;
     CompletableFuture<List<Claimed>> claim = claimer.claim(waiter::demand);
     node.errands().add(claim);
+    bytesClaiming += bytes;
+    Futures.whenOver(
+        claim,
+        () -> {
+          if (isFull()) {
+            reviewSoon();
+          }
+          bytesClaiming -= bytes;
+        });
 
     Futures.when(
         claim,
@@ -169,7 +185,7 @@ final class Watch {
   private void schedulePoll() {
     List<Waiter> idle = receivers.idle();
     poll.cancel();
-    if (polling || idle.isEmpty()) {
+    if (polling || idle.isEmpty() || isFull()) {
       return;
     }
     if (idle.stream().anyMatch(waiter -> waiter.isHeldUpBy(ring))) {

@@ -16,6 +16,7 @@ import io.okuri.engine.transition.Demand;
 import io.okuri.engine.transition.Draft;
 import io.okuri.engine.transition.Grant;
 import io.okuri.engine.transition.Library;
+import io.okuri.engine.transition.ReadBudget;
 import io.okuri.engine.transition.Reading;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
@@ -50,10 +51,10 @@ public final class Claimer {
   /**
    * What claims would come to on the known manifest.
    *
-   * @param served the indexes of the demands that would change it
+   * @param served by index, the demands that would change it, and the bytes that each would read
    * @param oldest the position in the log of the first message that they would get, or else 0
    */
-  public record Forecast(Set<Integer> served, long oldest) {}
+  public record Forecast(Map<Integer, Long> served, long oldest) {}
 
   public CompletableFuture<Forecast> forecast(List<Demand> demands) {
     return shard
@@ -92,13 +93,14 @@ public final class Claimer {
   }
 
   private Forecast forecast(List<Demand> demands, Draft draft) {
-    Set<Integer> served = new HashSet<>();
+    Map<Integer, Long> served = new HashMap<>();
     List<Grant> grants = new ArrayList<>();
     for (int i = 0; i < demands.size(); i++) {
       int before = draft.changes();
-      grants.addAll(claimFor(demands.get(i)).apply(draft));
+      List<Grant> granted = claimFor(demands.get(i)).apply(draft);
+      grants.addAll(granted);
       if (draft.changes() > before) {
-        served.add(i);
+        served.put(i, ReadBudget.costOf(granted, draft));
       } else if (demands.get(i).takesSuspect()) {
         break; // It would have taken anything, so there is nothing for the rest.
       }

@@ -4,6 +4,7 @@ import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Limits;
 import io.okuri.engine.model.Positions;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Keeps what one receive, or one step of a tour, has to read within a number of bytes. */
@@ -15,6 +16,13 @@ public final class ReadBudget {
   public ReadBudget(Limits limits) {
     this.limits = limits;
     this.left = limits.readBytes();
+  }
+
+  /** About how much has to be read to deliver what one claim was granted. */
+  public static long costOf(List<Grant> grants, Draft draft) {
+    ReadBudget budget = new ReadBudget(draft.limits());
+    grants.forEach(grant -> budget.spend(draft.lane(grant.lane()), grant.positions()));
+    return draft.limits().readBytes() - budget.left;
   }
 
   /** As many of {@code positions}, from the first, as fit. The very first always does. */
