@@ -4,6 +4,7 @@ import static io.okuri.benchmarks.Unit.MILLIS;
 import static io.okuri.benchmarks.Unit.PERCENT;
 import static io.okuri.benchmarks.Unit.PLAIN;
 
+import io.okuri.OverloadedException;
 import io.okuri.benchmarks.load.Crew;
 import io.okuri.benchmarks.load.Outcome;
 import io.okuri.benchmarks.load.Requests;
@@ -11,6 +12,7 @@ import io.okuri.benchmarks.load.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.ToDoubleFunction;
 
@@ -27,16 +29,19 @@ final class Contention {
   static Report run(Scale scale) throws InterruptedException {
     List<Outcome> runs = new ArrayList<>();
     for (List<Integer> group : GROUPS) {
-      runs.addAll(Crew.run(group.stream().map(nodes -> trial(scale, nodes)).toList()));
+      Crew.run(group.stream().map(nodes -> trial(scale, nodes)).toList())
+          .forEach(run -> run.ifPresent(runs::add));
     }
     Outcome judged =
         runs.stream().filter(run -> nodes(run) == NODES_WITH_TARGETS).findFirst().orElseThrow();
+    double overloaded = GROUPS.stream().mapToInt(List::size).sum() - runs.size();
     String at = NODES_WITH_TARGETS + " nodes: ";
     return new Report(
         List.of(
             Figure.of(at + "PUT attempts a commit", attempts(judged), PLAIN).atMost(1.2),
             Figure.of(at + "send p99", judged.send().millisAt(99), MILLIS).atMost(1_200),
-            Figure.of(at + "least share", leastShare(judged), PERCENT).atLeast(50)),
+            Figure.of(at + "least share", leastShare(judged), PERCENT).atLeast(50),
+ Figure.of("Runs left out below, since sends timed out", overloaded, PLAIN).atMost(0)),
         List.of(
             new Table(
                 List.of(
@@ -52,13 +57,17 @@ final class Contention {
         Map.of("contention.svg", chart(runs)));
   }
 
-  private static Callable<Outcome> trial(Scale scale, int nodes) {
-    return () ->
-        S3Like.run(
-            Workload.paced(100)
-                .producers(nodes)
-                .consumers(0)
-                .lasting(scale.seconds(5), scale.seconds(20)));
+  /** Gives nothing if the shard cannot carry so many nodes, which is a finding and not a loss. */
+  private static Callable<Optional<Outcome>> trial(Scale scale, int nodes) {
+    Workload workload =
+        Workload.paced(100).producers(nodes).consumers(0).lasting(scale.seconds(5), scale.seconds(20));
+    return () -> {
+      try {
+        return Optional.of(S3Like.run(workload));
+      } catch (OverloadedException e) {
+        return Optional.empty();
+      }
+    };
   }
 
   private static List<String> row(Outcome run) {
