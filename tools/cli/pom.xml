@@ -79,6 +79,13 @@
       <scope>runtime</scope>
     </dependency>
 
+    <!-- For its load generator. The benchmarks' servers and drivers are optional, and stay behind. -->
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-benchmarks</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+
     <!-- The SDKs log through SLF4J. This sends that to java.util.logging, which Main controls. -->
     <dependency>
       <groupId>org.slf4j</groupId>

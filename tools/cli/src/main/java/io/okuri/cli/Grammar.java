@@ -52,7 +52,8 @@ final class Grammar {
           new Entry("repair", StorageCommands.Repair.class),
           new Entry("gc", StorageCommands.Gc.class),
           new Entry("doctor", DoctorCommand.class),
-          new Entry("certify", CertifyCommand.class));
+          new Entry("certify", CertifyCommand.class),
+          new Entry("bench", BenchCommand.class));
 
   private Grammar() {}
 
