@@ -41,7 +41,7 @@ final class Contention {
             Figure.of(at + "PUT attempts a commit", attempts(judged), PLAIN).atMost(1.2),
             Figure.of(at + "send p99", judged.send().millisAt(99), MILLIS).atMost(1_200),
             Figure.of(at + "least share", leastShare(judged), PERCENT).atLeast(50),
- Figure.of("Runs left out below, since sends timed out", overloaded, PLAIN).atMost(0)),
+            Figure.of("Runs left out below, since sends timed out", overloaded, PLAIN).atMost(0)),
         List.of(
             new Table(
                 List.of(
@@ -60,7 +60,10 @@ final class Contention {
   /** Gives nothing if the shard cannot carry so many nodes, which is a finding and not a loss. */
   private static Callable<Optional<Outcome>> trial(Scale scale, int nodes) {
     Workload workload =
-        Workload.paced(100).producers(nodes).consumers(0).lasting(scale.seconds(5), scale.seconds(20));
+        Workload.paced(100)
+            .producers(nodes)
+            .consumers(0)
+            .lasting(scale.seconds(5), scale.seconds(20));
     return () -> {
       try {
         return Optional.of(S3Like.run(workload));
