@@ -30,6 +30,8 @@
     <module>adapter-gcs</module>
     <module>adapter-azure</module>
     <module>extensions/sqs-gateway</module>
+    <module>extensions/micrometer</module>
+    <module>extensions/jdbc</module>
     <module>tools/benchmarks</module>
     <module>tools/cli</module>
   </modules>

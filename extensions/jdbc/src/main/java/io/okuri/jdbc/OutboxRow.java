@@ -1,0 +1,58 @@
+package io.okuri.jdbc;
+
+import io.okuri.Message;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row as the table has it. An operator may have edited it, so it need not make a valid message.
+ *
+ * @param attributes names and values, in turn
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared, and a body is too large to copy idly.
+record OutboxRow(
+    long seq,
+    UUID id,
+    @Nullable String group,
+    byte[] body,
+    List<String> attributes,
+    @Nullable Duration delay,
+    @Nullable Instant runAt,
+    int failures) {
+
+  static List<String> flatten(Map<String, String> attributes) {
+    return attributes.entrySet().stream().flatMap(e -> Stream.of(e.getKey(), e.getValue())).toList();
+  }
+
+  /** Gives a message its row's id: as a key for the queue, and as an attribute for an inbox. */
+  static Message identify(Message message, UUID id) {
+    return message.withDedupKey(id.toString()).withAttribute(Outbox.ID_ATTRIBUTE, id.toString());
+  }
+
+  Message toMessage() {
+    if (attributes.size() % 2 != 0 || attributes.contains(null)) {
+      throw new IllegalArgumentException("the attributes are not pairs of a name and a value");
+    }
+    Map<String, String> pairs = new HashMap<>();
+    for (int i = 0; i < attributes.size(); i += 2) {
+      pairs.put(attributes.get(i), attributes.get(i + 1));
+    }
+    Message message = Message.of(body).withAttributes(pairs);
+    if (group != null) {
+      message = message.withGroup(group);
+    }
+    if (delay != null) {
+      message = message.withDelay(delay);
+    }
+    if (runAt != null) {
+      message = message.withRunAt(runAt);
+    }
+    return identify(message, id);
+  }
+}
