@@ -32,6 +32,8 @@
     <module>extensions/sqs-gateway</module>
     <module>extensions/micrometer</module>
     <module>extensions/jdbc</module>
+    <module>examples/invoices</module>
+    <module>tools/doc-snippets</module>
     <module>tools/benchmarks</module>
     <module>tools/cli</module>
   </modules>
