@@ -34,7 +34,12 @@ final class Courier {
   /** The queues whose last batch went well, since opening one costs a request. */
   private final Map<String, MessageQueue> open = new HashMap<>();
 
-  Courier(DataSource database, OutboxTable table, Okuri okuri, OkuriListener listener, Duration stallTimeout) {
+  Courier(
+      DataSource database,
+      OutboxTable table,
+      Okuri okuri,
+      OkuriListener listener,
+      Duration stallTimeout) {
     this.database = database;
     this.table = table;
     this.okuri = okuri;
@@ -107,7 +112,8 @@ final class Courier {
   private void report(String queue, Shipment.Failure failure) {
     String problem =
         "cannot send %d of the rows in %s, starting with %s: %s"
-            .formatted(failure.rows().size(), table.name(), failure.rows().get(0).id(), failure.reason());
+            .formatted(
+                failure.rows().size(), table.name(), failure.rows().get(0).id(), failure.reason());
     LOG.log(Level.WARNING, problem);
     try {
       listener.onFault(new QueueName(queue), new OkuriException(problem, failure.cause()));

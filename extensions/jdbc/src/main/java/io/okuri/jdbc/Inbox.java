@@ -43,7 +43,8 @@ public final class Inbox {
   }
 
   private static final Pattern CONSUMER = Pattern.compile("[A-Za-z0-9_.-]{1,80}");
-  private static final Pattern EVENT_ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+  private static final Pattern EVENT_ID =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
   private static final Duration LONGEST_AGE = Duration.ofDays(36_500);
   private static final int PRUNE_ROWS = 10_000;
 
@@ -178,7 +179,8 @@ public final class Inbox {
       query.setObject(2, eventId(message));
       try (ResultSet result = query.executeQuery()) {
         if (!result.next()) {
-          throw new IllegalStateException("the work rolled back the inbox's transaction. Throw instead");
+          throw new IllegalStateException(
+              "the work rolled back the inbox's transaction. Throw instead");
         }
       }
     }

@@ -140,7 +140,8 @@ public final class Outbox {
       throw new IllegalArgumentException(
           "the row's id is the dedup key, so the message cannot have one of its own");
     }
-    if (message.group().isPresent() && (message.delay().isPresent() || message.runAt().isPresent())) {
+    if (message.group().isPresent()
+        && (message.delay().isPresent() || message.runAt().isPresent())) {
       throw new IllegalArgumentException(
           "a message with a group takes its FIFO queue's delay, and cannot have its own");
     }
@@ -150,7 +151,8 @@ public final class Outbox {
     }
     if (Stream.concat(message.group().stream(), OutboxRow.flatten(message.attributes()).stream())
         .anyMatch(text -> text.indexOf('\0') >= 0)) {
-      throw new IllegalArgumentException("PostgreSQL cannot store a NUL in a group or an attribute");
+      throw new IllegalArgumentException(
+          "PostgreSQL cannot store a NUL in a group or an attribute");
     }
     try {
       OutboxRow.identify(message, new UUID(0, 0));

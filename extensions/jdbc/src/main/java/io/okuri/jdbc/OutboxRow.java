@@ -27,7 +27,9 @@ record OutboxRow(
     int failures) {
 
   static List<String> flatten(Map<String, String> attributes) {
-    return attributes.entrySet().stream().flatMap(e -> Stream.of(e.getKey(), e.getValue())).toList();
+    return attributes.entrySet().stream()
+        .flatMap(e -> Stream.of(e.getKey(), e.getValue()))
+        .toList();
   }
 
   /** Gives a message its row's id: as a key for the queue, and as an attribute for an inbox. */

@@ -138,7 +138,8 @@ final class OutboxTable {
   }
 
   /** Not a JDBC batch, whose exception would quote the body. */
-  void insert(Connection connection, UUID id, QueueName queue, Message message) throws SQLException {
+  void insert(Connection connection, UUID id, QueueName queue, Message message)
+      throws SQLException {
     ByteBuffer view = message.body();
     byte[] body = new byte[view.remaining()];
     view.get(body);
@@ -150,7 +151,10 @@ final class OutboxTable {
       insert.setBytes(4, body);
       insert.setArray(5, connection.createArrayOf("text", attributes));
       insert.setObject(6, message.delay().map(Duration::toMillis).orElse(null), Types.BIGINT);
-      insert.setObject(7, message.runAt().map(OutboxTable::storable).orElse(null), Types.TIMESTAMP_WITH_TIMEZONE);
+      insert.setObject(
+          7,
+          message.runAt().map(OutboxTable::storable).orElse(null),
+          Types.TIMESTAMP_WITH_TIMEZONE);
       insert.executeUpdate();
     }
   }
@@ -243,7 +247,8 @@ final class OutboxTable {
   }
 
   private static Array numbers(Connection connection, List<OutboxRow> rows) throws SQLException {
-    return connection.createArrayOf("bigint", rows.stream().map(OutboxRow::seq).toArray(Long[]::new));
+    return connection.createArrayOf(
+        "bigint", rows.stream().map(OutboxRow::seq).toArray(Long[]::new));
   }
 
   /** Every past time means "at once", and the column cannot hold the earliest of them. */

@@ -67,7 +67,10 @@ public final class Relay implements AutoCloseable {
         failing = false;
       } catch (SQLException | RuntimeException | Error e) {
         // An Error too, since a relay that ended here would leave rows unsent with no further sign.
-        LOG.log(failing ? Level.DEBUG : Level.WARNING, "the relay of " + table + " failed, and will keep trying", e);
+        LOG.log(
+            failing ? Level.DEBUG : Level.WARNING,
+            "the relay of " + table + " failed, and will keep trying",
+            e);
         failing = true;
       }
     } while (rest(failing ? REST_AFTER_FAULT : pollInterval));
@@ -146,7 +149,8 @@ public final class Relay implements AutoCloseable {
     private static Duration checked(String what, Duration value, Duration least) {
       if (value.compareTo(least) < 0 || value.compareTo(LONGEST) > 0) {
         throw new IllegalArgumentException(
-            "%s must be from %s to %s".formatted(what, Durations.format(least), Durations.format(LONGEST)));
+            "%s must be from %s to %s"
+                .formatted(what, Durations.format(least), Durations.format(LONGEST)));
       }
       return value;
     }

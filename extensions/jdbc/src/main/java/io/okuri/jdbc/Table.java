@@ -26,7 +26,9 @@ record Table(String name) {
 
   /** Puts this table in place of {@code {table}}, and its bare name in place of {@code {name}}. */
   String sql(String template) {
-    return template.replace("{table}", quoted()).replace("{name}", name.substring(name.indexOf('.') + 1));
+    return template
+        .replace("{table}", quoted())
+        .replace("{name}", name.substring(name.indexOf('.') + 1));
   }
 
   /** Quoted, so that a keyword such as {@code order} is a name too. */
@@ -48,7 +50,8 @@ record Table(String name) {
   }
 
   private boolean exists(Connection connection) throws SQLException {
-    try (PreparedStatement query = connection.prepareStatement("SELECT to_regclass(?) IS NOT NULL")) {
+    try (PreparedStatement query =
+        connection.prepareStatement("SELECT to_regclass(?) IS NOT NULL")) {
       query.setString(1, quoted());
       try (ResultSet result = query.executeQuery()) {
         return result.next() && result.getBoolean(1);

@@ -8,7 +8,6 @@ import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
 import io.okuri.QueueOptions;
-import io.okuri.fixtures.PostgresDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -38,12 +37,10 @@ class CrashTest extends OnPostgres {
 
   private final List<Victim> victims = new ArrayList<>();
   @TempDir Path store;
-  private PostgresDatabase postgres;
   private volatile boolean writing = true;
 
   @BeforeEach
-  void createTables(PostgresDatabase postgres) throws SQLException {
-    this.postgres = postgres;
+  void createTables() throws SQLException {
     execute("CREATE TABLE orders (n integer)");
     execute("CREATE TABLE deliveries (queue text, n integer, message_id uuid)");
     execute("CREATE TABLE effects (turn serial, queue text, n integer, message_id uuid)");
@@ -59,7 +56,10 @@ class CrashTest extends OnPostgres {
   @Timeout(3600)
   void everyCommittedRowHasItsEffectOnceAndNoOtherHasAny() throws Exception {
     QueueOptions options =
-        QueueOptions.none().withDedupWindow(DEDUP_WINDOW).withVisibility(Duration.ofSeconds(1)).withUnlimitedAttempts();
+        QueueOptions.none()
+            .withDedupWindow(DEDUP_WINDOW)
+            .withVisibility(Duration.ofSeconds(1))
+            .withUnlimitedAttempts();
     int attempted;
     try (Okuri node = Okuri.open(store.toString())) {
       MessageQueue ledger = node.openOrCreate("ledger", options.withFifo(true));
@@ -76,16 +76,21 @@ class CrashTest extends OnPostgres {
 
       writing = false;
       attempted = writer.get();
-      await(() -> outbox.backlog().rows() == 0 && ledger.stats().isEmpty() && mail.stats().isEmpty());
+      await(
+          () -> outbox.backlog().rows() == 0 && ledger.stats().isEmpty() && mail.stats().isEmpty());
     }
 
     List<String> committed = column("SELECT n FROM orders ORDER BY n");
     assertThat(committed).isNotEmpty().hasSizeLessThan(attempted);
-    assertThat(column("SELECT n FROM effects WHERE queue = 'mail' ORDER BY n")).isEqualTo(committed);
-    assertThat(column("SELECT n FROM effects WHERE queue = 'ledger' ORDER BY n % " + GROUPS + ", turn"))
+    assertThat(column("SELECT n FROM effects WHERE queue = 'mail' ORDER BY n"))
+        .isEqualTo(committed);
+    assertThat(
+            column(
+                "SELECT n FROM effects WHERE queue = 'ledger' ORDER BY n % " + GROUPS + ", turn"))
         .as("each group's effects, in the order in which they happened")
         .isEqualTo(column("SELECT n FROM orders ORDER BY n % " + GROUPS + ", n"));
-    long secondMessages = number("SELECT count(DISTINCT message_id) FROM deliveries") - 2L * committed.size();
+    long secondMessages =
+        number("SELECT count(DISTINCT message_id) FROM deliveries") - 2L * committed.size();
     assertThat(secondMessages).as("rows that were sent again past the dedup window").isPositive();
     System.out.printf(
         "%d of %d transactions committed. The inbox saw %d second messages and %d redeliveries%n",
@@ -118,7 +123,11 @@ class CrashTest extends OnPostgres {
     try (Connection blocker = begin()) {
       execute(blocker, "SELECT FROM okuri_outbox FOR UPDATE");
       start(RELAY);
-      await(() -> number("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE 'DELETE%'") > 0);
+      await(
+          () ->
+              number(
+                      "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE 'DELETE%'")
+                  > 0);
       kill(victims.size() - 1);
       blocker.rollback();
     }

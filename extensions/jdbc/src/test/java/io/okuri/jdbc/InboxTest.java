@@ -22,7 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class InboxTest extends OnPostgres {
   private final MessageQueue jobs = okuri.openOrCreate("jobs");
-  private final Message event = Message.of("event").withAttribute(Outbox.ID_ATTRIBUTE, UUID.randomUUID().toString());
+  private final Message event =
+      Message.of("event").withAttribute(Outbox.ID_ATTRIBUTE, UUID.randomUUID().toString());
 
   @BeforeEach
   void createEffects() throws SQLException {
@@ -68,7 +69,8 @@ class InboxTest extends OnPostgres {
   void workThatSwallowsAnSqlErrorIsNotAcked() throws SQLException {
     assertSecondAttemptCountsAfter(
         (connection, message) ->
-            assertThatThrownBy(() -> execute(connection, "SELECT 1 / 0")).isInstanceOf(SQLException.class));
+            assertThatThrownBy(() -> execute(connection, "SELECT 1 / 0"))
+                .isInstanceOf(SQLException.class));
   }
 
   @Test
@@ -105,7 +107,16 @@ class InboxTest extends OnPostgres {
     work("ledger", InboxTest::write);
 
     assertThat(effects()).isZero();
-    assertThat(okuri.queue("jobs-dlq").peek().findFirst().orElseThrow().deadLetter().orElseThrow().error()).contains("no UUID");
+    assertThat(
+            okuri
+                .queue("jobs-dlq")
+                .peek()
+                .findFirst()
+                .orElseThrow()
+                .deadLetter()
+                .orElseThrow()
+                .error())
+        .contains("no UUID");
   }
 
   @Test
@@ -130,10 +141,16 @@ class InboxTest extends OnPostgres {
     jobs.send(event);
     QueuedMessage message = jobs.peek().findFirst().orElseThrow();
 
-    assertThatIllegalArgumentException().isThrownBy(() -> inbox.handler("", InboxTest::write)).withMessageContaining("consumer name");
-    assertThatIllegalArgumentException().isThrownBy(() -> inbox.prune(Duration.ZERO)).withMessageContaining("more than 0");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> inbox.handler("", InboxTest::write))
+        .withMessageContaining("consumer name");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> inbox.prune(Duration.ZERO))
+        .withMessageContaining("more than 0");
     try (Connection connection = database.getConnection()) {
-      assertThatIllegalStateException().isThrownBy(() -> inbox.record(connection, "ledger", message)).withMessageContaining("auto-commit");
+      assertThatIllegalStateException()
+          .isThrownBy(() -> inbox.record(connection, "ledger", message))
+          .withMessageContaining("auto-commit");
     }
   }
 
@@ -153,7 +170,11 @@ class InboxTest extends OnPostgres {
   }
 
   private void work(String consumer, Inbox.Work work) {
-    jobs.worker(inbox.handler(consumer, work)).concurrency(2).backoff(Duration.ZERO, Duration.ZERO).untilEmpty().run();
+    jobs.worker(inbox.handler(consumer, work))
+        .concurrency(2)
+        .backoff(Duration.ZERO, Duration.ZERO)
+        .untilEmpty()
+        .run();
   }
 
   private long effects() throws SQLException {

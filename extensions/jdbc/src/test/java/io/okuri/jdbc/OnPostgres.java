@@ -49,8 +49,11 @@ abstract class OnPostgres {
   /** What relays have reported, each after its queue's name. */
   final List<String> faults = new CopyOnWriteArrayList<>();
 
+  PostgresDatabase postgres;
+
   @BeforeEach
   final void connect(PostgresDatabase postgres) throws SQLException {
+    this.postgres = postgres;
     database.setJdbcUrl(postgres.jdbcUrl());
     database.setUsername(postgres.user());
     database.setPassword(postgres.password());
@@ -96,7 +99,8 @@ abstract class OnPostgres {
                   }
                   return method.invoke(bucket, arguments);
                 });
-    return Okuri.open(store, OkuriOptions.defaults().withClock(clock).withTimeout(Duration.ofMinutes(5)));
+    return Okuri.open(
+        store, OkuriOptions.defaults().withClock(clock).withTimeout(Duration.ofMinutes(5)));
   }
 
   final Connection begin() throws SQLException {
@@ -148,7 +152,9 @@ abstract class OnPostgres {
 
   /** Whether some session of this database is waiting for a lock. */
   final boolean someoneIsBlocked() throws SQLException {
-    return number("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'") > 0;
+    return number(
+            "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+        > 0;
   }
 
   /** Receives and acks all that is ready, and gives the bodies. */
@@ -167,6 +173,9 @@ abstract class OnPostgres {
   }
 
   static void await(Callable<Boolean> condition) {
-    Awaitility.await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(20)).until(condition);
+    Awaitility.await()
+        .atMost(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofMillis(20))
+        .until(condition);
   }
 }

@@ -52,7 +52,8 @@ class OutboxTest extends OnPostgres {
     byte[] body = new byte[70_000];
     new Random(1).nextBytes(body);
     String awkward = "'); DROP TABLE okuri_outbox; -- {table} \\\"送り😀\n";
-    Message message = Message.of(body).withGroup(awkward).withAttributes(Map.of(awkward, "NULL", "empty", ""));
+    Message message =
+        Message.of(body).withGroup(awkward).withAttributes(Map.of(awkward, "NULL", "empty", ""));
 
     UUID id = commit("ledger", message).get(0);
     relay().drain();
@@ -60,7 +61,8 @@ class OutboxTest extends OnPostgres {
     Delivery delivery = ledger.receive(Duration.ZERO).orElseThrow();
     assertThat(delivery.body()).isEqualTo(body);
     assertThat(delivery.group()).contains(awkward);
-    assertThat(delivery.attributes()).isEqualTo(Map.of(awkward, "NULL", "empty", "", Outbox.ID_ATTRIBUTE, id.toString()));
+    assertThat(delivery.attributes())
+        .isEqualTo(Map.of(awkward, "NULL", "empty", "", Outbox.ID_ATTRIBUTE, id.toString()));
     assertThat(ledger.send(message.withDedupKey(id.toString())).id()).isEqualTo(delivery.id());
   }
 
@@ -77,14 +79,17 @@ class OutboxTest extends OnPostgres {
 
     assertThat(ids).doesNotHaveDuplicates();
     assertThat(queues)
-        .map(queue -> queue.receive(Duration.ZERO).orElseThrow().attributes().get(Outbox.ID_ATTRIBUTE))
+        .map(
+            queue ->
+                queue.receive(Duration.ZERO).orElseThrow().attributes().get(Outbox.ID_ATTRIBUTE))
         .map(UUID::fromString)
         .isEqualTo(ids);
   }
 
   @Test
   void delaysAndRunAtTimesAreKept() throws SQLException {
-    MessageQueue jobs = okuri.openOrCreate("jobs", QueueOptions.none().withDelay(Duration.ofHours(3)));
+    MessageQueue jobs =
+        okuri.openOrCreate("jobs", QueueOptions.none().withDelay(Duration.ofHours(3)));
     commit(
         "jobs",
         Message.of("the queue's"),
@@ -103,7 +108,9 @@ class OutboxTest extends OnPostgres {
   void whatNoQueueWouldTakeIsRefusedAndTheTransactionGoesOn() throws SQLException {
     Message plain = Message.of("a");
     Map<String, String> full =
-        IntStream.range(0, Message.MAX_ATTRIBUTES).mapToObj(i -> "a" + i).collect(toMap(identity(), identity()));
+        IntStream.range(0, Message.MAX_ATTRIBUTES)
+            .mapToObj(i -> "a" + i)
+            .collect(toMap(identity(), identity()));
     Map<Message, String> bad =
         Map.of(
             plain.withDedupKey("mine"), "dedup key",
@@ -143,9 +150,26 @@ class OutboxTest extends OnPostgres {
   @Test
   void aTableNameIsOnlyEverAName() {
     for (String name :
-        List.of("", "a; DROP TABLE b", "a\"b", "a'b", "a b", "a--", "a.b.c", ".a", "a\n", "1a", "Outbox", "é", "a".repeat(49))) {
-      assertThatIllegalArgumentException().isThrownBy(() -> Outbox.in(database, name)).withMessageContaining("bad table name");
-      assertThatIllegalArgumentException().isThrownBy(() -> Inbox.in(database, name)).withMessageContaining("bad table name");
+        List.of(
+            "",
+            "a; DROP TABLE b",
+            "a\"b",
+            "a'b",
+            "a b",
+            "a--",
+            "a.b.c",
+            ".a",
+            "a\n",
+            "1a",
+            "Outbox",
+            "é",
+            "a".repeat(49))) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> Outbox.in(database, name))
+          .withMessageContaining("bad table name");
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> Inbox.in(database, name))
+          .withMessageContaining("bad table name");
     }
   }
 

@@ -31,8 +31,11 @@ class RelayFaultsTest extends OnPostgres {
       await(() -> !faults.isEmpty() && outbox.backlog().rows() == 1);
       assertThat(take(jobs)).containsExactly("unrelated");
       assertThat(faults.get(0))
-          .isEqualTo("absent: cannot send 1 of the rows in okuri_outbox, starting with %s: there is no queue named absent", id);
-      assertThat(column("SELECT error FROM okuri_outbox")).containsExactly("there is no queue named absent");
+          .isEqualTo(
+              "absent: cannot send 1 of the rows in okuri_outbox, starting with %s: there is no queue named absent",
+              id);
+      assertThat(column("SELECT error FROM okuri_outbox"))
+          .containsExactly("there is no queue named absent");
       assertThat(outbox.backlog().failing()).isEqualTo(1);
 
       MessageQueue absent = okuri.openOrCreate("absent");
@@ -146,7 +149,8 @@ class RelayFaultsTest extends OnPostgres {
         await(this::someoneIsBlocked);
         assertThat(take(jobs)).containsExactly("a");
 
-        execute("SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'");
+        execute(
+            "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'");
         blocker.rollback();
         await(() -> outbox.backlog().rows() == 0);
       }
@@ -180,7 +184,8 @@ class RelayFaultsTest extends OnPostgres {
 
     assertThat(take(idle)).containsExactly("b");
     assertThat(outbox.backlog().rows()).as("closing finished the batch in hand").isZero();
-    assertThat(Thread.getAllStackTraces().keySet()).noneMatch(thread -> thread.getName().startsWith("okuri-relay"));
+    assertThat(Thread.getAllStackTraces().keySet())
+        .noneMatch(thread -> thread.getName().startsWith("okuri-relay"));
   }
 
   @Test

@@ -145,22 +145,28 @@ class RelayOrderTest extends OnPostgres {
       writers.shutdownNow();
     }
 
-    Map<Character, List<String>> arrived = take(ledger).stream().collect(groupingBy(body -> body.charAt(0)));
+    Map<Character, List<String>> arrived =
+        take(ledger).stream().collect(groupingBy(body -> body.charAt(0)));
     assertThat(arrived).hasSize(5);
     for (char account : arrived.keySet()) {
       assertThat(arrived.get(account))
-          .isEqualTo(column("SELECT id || ':' || generate_series(1, version) FROM accounts WHERE id = " + account));
+          .isEqualTo(
+              column(
+                  "SELECT id || ':' || generate_series(1, version) FROM accounts WHERE id = "
+                      + account));
     }
   }
 
   private void post(int account, boolean commit) throws SQLException {
     try (Connection connection = begin();
         PreparedStatement bump =
-            connection.prepareStatement("UPDATE accounts SET version = version + 1 WHERE id = ? RETURNING version")) {
+            connection.prepareStatement(
+                "UPDATE accounts SET version = version + 1 WHERE id = ? RETURNING version")) {
       bump.setInt(1, account);
       try (ResultSet version = bump.executeQuery()) {
         version.next();
-        outbox.enqueue(connection, "ledger", inGroup("account-" + account, account + ":" + version.getInt(1)));
+        outbox.enqueue(
+            connection, "ledger", inGroup("account-" + account, account + ":" + version.getInt(1)));
       }
       if (commit) {
         connection.commit();

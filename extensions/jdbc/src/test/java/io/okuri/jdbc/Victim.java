@@ -66,7 +66,8 @@ record Victim(Role role, Process process) {
     if (Role.valueOf(arguments[0]) == Role.RELAY) {
       Outbox.in(database).relayTo(okuri).start();
     } else {
-      QUEUES.forEach(queue -> okuri.queue(queue).worker(handler(database, queue)).concurrency(3).start());
+      QUEUES.forEach(
+          queue -> okuri.queue(queue).worker(handler(database, queue)).concurrency(3).start());
     }
     System.out.println("running");
     System.in.readAllBytes(); // Ends if the test dies, so that this does not outlive it.
@@ -94,7 +95,8 @@ record Victim(Role role, Process process) {
   private static void note(Connection connection, String table, String queue, QueuedMessage message)
       throws SQLException {
     try (PreparedStatement insert =
-        connection.prepareStatement("INSERT INTO " + table + " (queue, n, message_id) VALUES (?, ?, ?)")) {
+        connection.prepareStatement(
+            "INSERT INTO " + table + " (queue, n, message_id) VALUES (?, ?, ?)")) {
       insert.setString(1, queue);
       insert.setInt(2, Integer.parseInt(message.text()));
       insert.setObject(3, message.id());

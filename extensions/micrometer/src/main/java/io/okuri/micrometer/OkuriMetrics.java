@@ -16,7 +16,6 @@ import io.okuri.QueueName;
 import io.okuri.QueuedMessage;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Future;

@@ -109,8 +109,8 @@ public final class OkuriObservations {
 
   /** Gives back the action's own stage, not a dependent one, so that cancelling it still works. */
   @SuppressWarnings({"try", "FutureReturnValueIgnored"})
-  private static <T, E extends Exception> T observe(
-      Observation observation, Action<T, E> action) throws E {
+  private static <T, E extends Exception> T observe(Observation observation, Action<T, E> action)
+      throws E {
     observation.start();
     T result;
     try (Observation.Scope scope = observation.openScope()) {

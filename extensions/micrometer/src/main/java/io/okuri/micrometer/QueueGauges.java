@@ -40,10 +40,15 @@ final class QueueGauges {
     this.meters =
         List.of(
             count("okuri.queue.ready", "Messages that wait for a receiver", QueueStats::ready),
-            count("okuri.queue.in.flight", "Messages claimed and not settled", QueueStats::inFlight),
+            count(
+                "okuri.queue.in.flight", "Messages claimed and not settled", QueueStats::inFlight),
             count("okuri.queue.delayed", "Messages that are not due yet", QueueStats::delayed),
-            count("okuri.queue.dead.letters", "Messages in its dead-letter queue", QueueStats::deadLetters),
-            TimeGauge.builder("okuri.queue.oldest.age", () -> value(QueueGauges::ageMillis), MILLISECONDS)
+            count(
+                "okuri.queue.dead.letters",
+                "Messages in its dead-letter queue",
+                QueueStats::deadLetters),
+            TimeGauge.builder(
+                    "okuri.queue.oldest.age", () -> value(QueueGauges::ageMillis), MILLISECONDS)
                 .description("How long the oldest ready message has waited")
                 .tags(tags)
                 .register(registry));
@@ -57,7 +62,8 @@ final class QueueGauges {
     } catch (RuntimeException e) {
       latest = null;
       if (!warned && !Thread.currentThread().isInterrupted()) {
-        LOG.log(Level.WARNING, "queue {0}: cannot read its stats: {1}", queue.name(), e.getMessage());
+        LOG.log(
+            Level.WARNING, "queue {0}: cannot read its stats: {1}", queue.name(), e.getMessage());
       }
       warned = true;
     }
@@ -68,7 +74,10 @@ final class QueueGauges {
   }
 
   private Gauge count(String name, String description, ToLongFunction<QueueStats> field) {
-    return Gauge.builder(name, () -> value(field)).description(description).tags(tags).register(registry);
+    return Gauge.builder(name, () -> value(field))
+        .description(description)
+        .tags(tags)
+        .register(registry);
   }
 
   private double value(ToLongFunction<QueueStats> field) {

@@ -48,9 +48,11 @@ class OkuriMetricsTest {
   private final ManualClock clock = new ManualClock(Instant.parse("2030-01-01T00:00:00Z"));
   private final MockClock registryClock = new MockClock();
   private final PrometheusMeterRegistry registry =
-      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT, new PrometheusRegistry(), registryClock);
+      new PrometheusMeterRegistry(
+          PrometheusConfig.DEFAULT, new PrometheusRegistry(), registryClock);
   private final OkuriMetrics metrics = new OkuriMetrics(registry);
-  private final OkuriOptions options = OkuriOptions.defaults().withClock(clock).withLinger(Duration.ZERO);
+  private final OkuriOptions options =
+      OkuriOptions.defaults().withClock(clock).withLinger(Duration.ZERO);
   private final Okuri okuri =
       Okuri.open(
           TappedStore.of(
@@ -112,7 +114,14 @@ class OkuriMetricsTest {
           throw new StoreException(StoreException.Kind.FORBIDDEN, "denied");
         };
     await(() -> Double.isNaN(ready()));
-    await(() -> registry.get("okuri.store.requests").tags("kind", "get", "outcome", "failed").timer().count() > 0);
+    await(
+        () ->
+            registry
+                    .get("okuri.store.requests")
+                    .tags("kind", "get", "outcome", "failed")
+                    .timer()
+                    .count()
+                > 0);
 
     beforeRequest = method -> {};
     await(() -> ready() == 1);
@@ -136,7 +145,8 @@ class OkuriMetricsTest {
 
     assertThat(registry.get("okuri.store.requests").timers().stream().mapToLong(Timer::count).sum())
         .isEqualTo(requests.get());
-    Timer puts = registry.get("okuri.store.requests").tags("kind", "put", "outcome", "answered").timer();
+    Timer puts =
+        registry.get("okuri.store.requests").tags("kind", "put", "outcome", "answered").timer();
     assertThat(puts.totalTime(NANOSECONDS)).isPositive();
   }
 
@@ -243,9 +253,15 @@ class OkuriMetricsTest {
     String page = Files.readString(Path.of("../../docs/operating.md"));
 
     List<String> series =
-        Pattern.compile("okuri_(?!outbox|inbox)[a-z_]+").matcher(page).results().map(MatchResult::group).toList();
+        Pattern.compile("okuri_(?!outbox|inbox)[a-z_]+")
+            .matcher(page)
+            .results()
+            .map(MatchResult::group)
+            .toList();
 
-    assertThat(series).isNotEmpty().allSatisfy(name -> assertThat(registry.scrape()).contains(name + "{"));
+    assertThat(series)
+        .isNotEmpty()
+        .allSatisfy(name -> assertThat(registry.scrape()).contains(name + "{"));
   }
 
   private void failEverything() {
@@ -276,6 +292,9 @@ class OkuriMetricsTest {
   }
 
   private static void await(Callable<Boolean> condition) {
-    Awaitility.await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(10)).until(condition);
+    Awaitility.await()
+        .atMost(Duration.ofMinutes(1))
+        .pollInterval(Duration.ofMillis(10))
+        .until(condition);
   }
 }

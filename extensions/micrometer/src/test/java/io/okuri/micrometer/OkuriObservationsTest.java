@@ -52,8 +52,10 @@ class OkuriObservationsTest {
   private final SdkTracerProvider tracing =
       SdkTracerProvider.builder().addSpanProcessor(SimpleSpanProcessor.create(exporter)).build();
   private final OkuriObservations observed = new OkuriObservations(registryOn(tracing.get("test")));
-  private final Okuri okuri = Okuri.open(new MemoryStore(), OkuriOptions.defaults().withLinger(Duration.ZERO));
-  private final MessageQueue jobs = okuri.openOrCreate("jobs", QueueOptions.none().withMaxAttempts(2));
+  private final Okuri okuri =
+      Okuri.open(new MemoryStore(), OkuriOptions.defaults().withLinger(Duration.ZERO));
+  private final MessageQueue jobs =
+      okuri.openOrCreate("jobs", QueueOptions.none().withMaxAttempts(2));
 
   @AfterEach
   void close() {
@@ -63,7 +65,8 @@ class OkuriObservationsTest {
 
   @Test
   void attributesAndTheTraceSurviveRetryDeadLetteringAndRedrive() {
-    observed.send(jobs, Message.of("a").withAttribute("tenant", "acme").withAttribute("correlation", "送り-7"));
+    observed.send(
+        jobs, Message.of("a").withAttribute("tenant", "acme").withAttribute("correlation", "送り-7"));
     SpanData send = spans("send jobs").get(0);
     Map<String, String> sent = jobs.peek().findFirst().orElseThrow().attributes();
     List<Map<String, String>> attributes = new CopyOnWriteArrayList<>();
@@ -85,8 +88,12 @@ class OkuriObservationsTest {
     dead.admin().redrive(RedriveOptions.toSource());
     work(failingTwice);
 
-    assertThat(sent).containsOnlyKeys("tenant", "correlation", "traceparent").containsEntry("tenant", "acme").containsEntry("correlation", "送り-7");
-    assertThat(sent.get("traceparent")).startsWith("00-" + send.getTraceId() + "-" + send.getSpanId() + "-");
+    assertThat(sent)
+        .containsOnlyKeys("tenant", "correlation", "traceparent")
+        .containsEntry("tenant", "acme")
+        .containsEntry("correlation", "送り-7");
+    assertThat(sent.get("traceparent"))
+        .startsWith("00-" + send.getTraceId() + "-" + send.getSpanId() + "-");
     assertThat(deadLetter.attributes()).isEqualTo(sent);
     assertThat(attributes).hasSize(3).containsOnly(sent);
     assertThat(tracesInHandler).containsOnly(send.getTraceId());
@@ -94,8 +101,12 @@ class OkuriObservationsTest {
     List<SpanData> attempts = spans("process jobs");
     assertThat(attempts).extracting(SpanData::getKind).containsOnly(SpanKind.CONSUMER);
     assertThat(attempts).extracting(SpanData::getParentSpanId).containsOnly(send.getSpanId());
-    assertThat(attempts).extracting(span -> span.getAttributes().get(AttributeKey.stringKey("okuri.attempt"))).containsExactly("1", "2", "1");
-    assertThat(attempts).extracting(OkuriObservationsTest::failed).containsExactly(true, true, false);
+    assertThat(attempts)
+        .extracting(span -> span.getAttributes().get(AttributeKey.stringKey("okuri.attempt")))
+        .containsExactly("1", "2", "1");
+    assertThat(attempts)
+        .extracting(OkuriObservationsTest::failed)
+        .containsExactly(true, true, false);
   }
 
   @Test
@@ -150,7 +161,9 @@ class OkuriObservationsTest {
 
     work(observed.handler(jobs, job -> {}));
 
-    assertThat(spans("process jobs")).singleElement().matches(span -> !span.getParentSpanContext().isValid() && !failed(span));
+    assertThat(spans("process jobs"))
+        .singleElement()
+        .matches(span -> !span.getParentSpanContext().isValid() && !failed(span));
   }
 
   @Test
@@ -166,12 +179,14 @@ class OkuriObservationsTest {
   void anotherSenderIsGivenTheTracedMessage() {
     Message traced = observed.send("elsewhere", Message.of("a"), message -> message);
 
-    assertThat(traced.attributes().get("traceparent")).contains(spans("send elsewhere").get(0).getSpanId());
+    assertThat(traced.attributes().get("traceparent"))
+        .contains(spans("send elsewhere").get(0).getSpanId());
   }
 
   @Test
   void aRefusedSendThrowsAndFailsItsSpan() {
-    assertThatIllegalArgumentException().isThrownBy(() -> observed.send(jobs, Message.of("a").withGroup("g")));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> observed.send(jobs, Message.of("a").withGroup("g")));
 
     assertThat(spans("send jobs")).singleElement().matches(OkuriObservationsTest::failed);
   }
@@ -179,7 +194,9 @@ class OkuriObservationsTest {
   @Test
   void aMessageWithNoRoomIsSentUntraced() {
     Map<String, String> full =
-        IntStream.range(0, Message.MAX_ATTRIBUTES).mapToObj(i -> "a" + i).collect(toMap(identity(), identity()));
+        IntStream.range(0, Message.MAX_ATTRIBUTES)
+            .mapToObj(i -> "a" + i)
+            .collect(toMap(identity(), identity()));
 
     observed.send(jobs, Message.of("a").withAttributes(full));
 
@@ -209,7 +226,9 @@ class OkuriObservationsTest {
   }
 
   private List<SpanData> spans(String name) {
-    return exporter.getFinishedSpanItems().stream().filter(span -> span.getName().equals(name)).toList();
+    return exporter.getFinishedSpanItems().stream()
+        .filter(span -> span.getName().equals(name))
+        .toList();
   }
 
   private static boolean failed(SpanData span) {
@@ -218,7 +237,9 @@ class OkuriObservationsTest {
 
   private static ObservationRegistry registryOn(Tracer otel) {
     OtelTracer tracer = new OtelTracer(otel, new OtelCurrentTraceContext(), event -> {});
-    OtelPropagator w3c = new OtelPropagator(ContextPropagators.create(W3CTraceContextPropagator.getInstance()), otel);
+    OtelPropagator w3c =
+        new OtelPropagator(
+            ContextPropagators.create(W3CTraceContextPropagator.getInstance()), otel);
     ObservationRegistry registry = ObservationRegistry.create();
     registry
         .observationConfig()

@@ -25,10 +25,12 @@ final class SnippetCompiler implements AutoCloseable {
   static final Path CONTEXT = Path.of("src/test/resources/Context.java.txt");
 
   private static final Pattern IMPORT = Pattern.compile("(?m)^import .*?;");
-  private static final List<String> OPTIONS = List.of("-proc:none", "-classpath", System.getProperty("java.class.path"));
+  private static final List<String> OPTIONS =
+      List.of("-proc:none", "-classpath", System.getProperty("java.class.path"));
 
   /** All that comes before a snippet is on one line, which so stands for its opening fence. */
-  private static final String STATEMENTS = "%s abstract class Snippet extends Context { void run() throws Exception {\n%s}}";
+  private static final String STATEMENTS =
+      "%s abstract class Snippet extends Context { void run() throws Exception {\n%s}}";
 
   private static final String MEMBERS = "%s abstract class Snippet extends Context {\n%s}";
 
@@ -57,8 +59,14 @@ final class SnippetCompiler implements AutoCloseable {
   }
 
   private JavaFileObject wrap(String template, Snippet snippet) {
-    String imports = IMPORT.matcher(context + snippet.code()).results().map(MatchResult::group).collect(joining());
-    return source("Snippet", template.formatted(imports, IMPORT.matcher(snippet.code()).replaceAll("")));
+    String imports =
+        IMPORT
+            .matcher(context + snippet.code())
+            .results()
+            .map(MatchResult::group)
+            .collect(joining());
+    return source(
+        "Snippet", template.formatted(imports, IMPORT.matcher(snippet.code()).replaceAll("")));
   }
 
   private boolean parses(JavaFileObject source) throws IOException {
@@ -71,8 +79,11 @@ final class SnippetCompiler implements AutoCloseable {
     return (JavacTask) javac.getTask(null, files, found, OPTIONS, null, List.of(sources));
   }
 
-  private static List<Diagnostic<? extends JavaFileObject>> errorsIn(DiagnosticCollector<JavaFileObject> found) {
-    return found.getDiagnostics().stream().filter(d -> d.getKind() == Diagnostic.Kind.ERROR).toList();
+  private static List<Diagnostic<? extends JavaFileObject>> errorsIn(
+      DiagnosticCollector<JavaFileObject> found) {
+    return found.getDiagnostics().stream()
+        .filter(d -> d.getKind() == Diagnostic.Kind.ERROR)
+        .toList();
   }
 
   private static String describe(Diagnostic<? extends JavaFileObject> error, Snippet snippet) {
@@ -84,7 +95,8 @@ final class SnippetCompiler implements AutoCloseable {
   }
 
   private static JavaFileObject source(String name, String code) {
-    return new SimpleJavaFileObject(URI.create("string:///" + name + ".java"), JavaFileObject.Kind.SOURCE) {
+    return new SimpleJavaFileObject(
+        URI.create("string:///" + name + ".java"), JavaFileObject.Kind.SOURCE) {
       @Override
       public CharSequence getCharContent(boolean ignoreEncodingErrors) {
         return code;

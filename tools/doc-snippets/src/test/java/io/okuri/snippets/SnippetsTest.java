@@ -33,7 +33,8 @@ class SnippetsTest {
   static List<Snippet> published() throws IOException {
     List<Snippet> snippets = new ArrayList<>();
     try (Stream<Path> docs = Files.walk(ROOT.resolve("docs"))) {
-      for (Path page : Stream.concat(Stream.of(ROOT.resolve("README.md")), docs.sorted()).toList()) {
+      for (Path page :
+          Stream.concat(Stream.of(ROOT.resolve("README.md")), docs.sorted()).toList()) {
         if (page.toString().endsWith(".md")) {
           snippets.addAll(Snippet.in(ROOT.relativize(page).toString(), Files.readString(page)));
         }
@@ -63,12 +64,16 @@ class SnippetsTest {
   void aMistakeIsFoundAtItsLine(String code) throws IOException {
     String page = "# Title\n\n```java\nimport java.io.File;\n" + code + "\n```\n";
 
-    assertThat(compiler.errors(Snippet.in("page.md", page).get(0))).isNotEmpty().allMatch(error -> error.startsWith("page.md:5: "));
+    assertThat(compiler.errors(Snippet.in("page.md", page).get(0)))
+        .isNotEmpty()
+        .allMatch(error -> error.startsWith("page.md:5: "));
   }
 
   @Test
   void aSnippetMayBringItsOwnImports() throws IOException {
-    assertThat(compiler.errors(new Snippet("page.md", 1, "import java.io.File;\nnew File(json);\n"))).isEmpty();
+    assertThat(
+            compiler.errors(new Snippet("page.md", 1, "import java.io.File;\nnew File(json);\n")))
+        .isEmpty();
   }
 
   @Test

@@ -51,7 +51,8 @@ final class InvoiceService implements AutoCloseable {
 
     MessageQueue invoices = okuri.openOrCreate(QUEUE, QueueOptions.none().withFifo(true));
     relay = outbox.relayTo(okuri).start();
-    bookkeeper = invoices.worker(inbox.handler("balances", InvoiceService::book)).concurrency(4).start();
+    bookkeeper =
+        invoices.worker(inbox.handler("balances", InvoiceService::book)).concurrency(4).start();
   }
 
   /** The invoice and its message commit together, or neither does. */

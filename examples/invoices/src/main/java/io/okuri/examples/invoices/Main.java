@@ -19,7 +19,8 @@ public final class Main {
   /** Takes a JDBC URL and a store URL, and the user and password from PGUSER and PGPASSWORD. */
   public static void main(String[] arguments) throws SQLException, InterruptedException {
     if (arguments.length != 2) {
-      System.err.println("usage: java -jar invoices.jar jdbc:postgresql://HOST/DATABASE ./DIRECTORY");
+      System.err.println(
+          "usage: java -jar invoices.jar jdbc:postgresql://HOST/DATABASE ./DIRECTORY");
       System.exit(2);
     }
     try (HikariDataSource database = pool(arguments[0]);
@@ -54,7 +55,8 @@ public final class Main {
       throws SQLException, InterruptedException {
     for (int polls = 0; service.hasUnsent() || !invoices.stats().isEmpty(); polls++) {
       if (polls == PATIENCE_POLLS) {
-        throw new IllegalStateException("the invoices were not booked: " + invoices.admin().status());
+        throw new IllegalStateException(
+            "the invoices were not booked: " + invoices.admin().status());
       }
       Thread.sleep(POLL_MILLIS);
     }
@@ -63,7 +65,8 @@ public final class Main {
   private static void printBalances(DataSource database) throws SQLException {
     try (Connection connection = database.getConnection();
         Statement query = connection.createStatement();
-        ResultSet balances = query.executeQuery("SELECT customer, cents FROM example_balances ORDER BY customer")) {
+        ResultSet balances =
+            query.executeQuery("SELECT customer, cents FROM example_balances ORDER BY customer")) {
       while (balances.next()) {
         System.out.println(balances.getString(1) + " owes " + balances.getLong(2) + " cents");
       }

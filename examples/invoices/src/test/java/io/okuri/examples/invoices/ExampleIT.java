@@ -31,7 +31,11 @@ class ExampleIT {
             database.jdbcUrl(),
             "./queues");
     command.environment().putAll(database.environment());
-    Process process = command.directory(directory.toFile()).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    Process process =
+        command
+            .directory(directory.toFile())
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
     List<String> output = process.inputReader(UTF_8).lines().toList();
     assertThat(process.waitFor()).isZero();
     return output;
