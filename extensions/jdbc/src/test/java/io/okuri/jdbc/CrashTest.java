@@ -33,6 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 class CrashTest extends OnPostgres {
   private static final int KILLS = Integer.getInteger("okuri.kills", 10);
   private static final int GROUPS = 16;
+  private static final int MAX_OUTSTANDING = 100;
   private static final Duration DEDUP_WINDOW = Duration.ofSeconds(1);
 
   private final List<Victim> victims = new ArrayList<>();
@@ -98,15 +99,15 @@ class CrashTest extends OnPostgres {
   }
 
   /** Rolls back about one order in four, and says how many it began. */
-  private int placeOrders() throws SQLException, InterruptedException {
+  private int placeOrders() throws SQLException {
     int n = 0;
     try (Connection connection = begin()) {
       for (; writing; n++) {
+        await(() -> !writing || outstanding() < MAX_OUTSTANDING);
         execute(connection, "INSERT INTO orders VALUES (" + n + ")");
         Message message = Message.of(Integer.toString(n));
         outbox.enqueue(connection, "ledger", message.withGroup("group-" + n % GROUPS));
         outbox.enqueue(connection, "mail", message);
-        Thread.sleep(20);
         if (ThreadLocalRandom.current().nextInt(4) == 0) {
           connection.rollback();
         } else {
@@ -154,6 +155,11 @@ class CrashTest extends OnPostgres {
     for (Victim victim : victims.subList(first, victims.size())) {
       victim.awaitRunning();
     }
+  }
+
+  /** The effects that are still to come. Bounding them keeps the last drain short. */
+  private long outstanding() throws SQLException {
+    return number("SELECT 2 * (SELECT count(*) FROM orders) - (SELECT count(*) FROM effects)");
   }
 
   private long redeliveries() throws SQLException {
