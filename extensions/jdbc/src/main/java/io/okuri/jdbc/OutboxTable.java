@@ -82,6 +82,8 @@ final class OutboxTable {
   /**
    * Rows that have never failed come first, so no number of bad ones can starve them. A row is left
    * out if an earlier one of its group would sort after it, which makes each group's part a prefix.
+   * NOT EXISTS would become a join of each blocked row with every failed one of its group, where
+   * this is one probe of an index.
    */
   private static final String DUE =
       """
@@ -91,11 +93,12 @@ final class OutboxTable {
         FROM (
           SELECT *, octet_length(body) + octet_length(attributes::text) AS size
           FROM {table} o
-          WHERE queue = ? AND retry_at <= now() AND NOT EXISTS (
-            SELECT FROM {table} earlier
+          WHERE queue = ? AND retry_at <= now() AND (
+            SELECT earlier.seq FROM {table} earlier
             WHERE earlier.queue = o.queue AND earlier.message_group = o.message_group
               AND earlier.seq < o.seq
-              AND earlier.retry_at > o.retry_at AND earlier.retry_at > '-infinity')
+              AND earlier.retry_at > o.retry_at AND earlier.retry_at > '-infinity'
+            ORDER BY earlier.seq DESC LIMIT 1) IS NULL
           ORDER BY retry_at, seq
           LIMIT ?) candidates) sized
       WHERE bytes_before < ?

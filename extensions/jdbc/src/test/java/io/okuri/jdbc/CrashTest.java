@@ -72,7 +72,7 @@ class CrashTest extends OnPostgres {
       killARelayAfterItsSendAndStayDown();
       start(RELAY, RELAY);
       for (int kills = 0; kills < KILLS || redeliveries() == 0; kills++) {
-        killOneAtRandom();
+        killOneAtRandom(kills % 2 == 0 ? WORKER : RELAY);
       }
 
       writing = false;
@@ -129,22 +129,23 @@ class CrashTest extends OnPostgres {
               number(
                       "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE 'DELETE%'")
                   > 0);
-      kill(victims.size() - 1);
+      kill(victims.get(victims.size() - 1));
       blocker.rollback();
     }
     Thread.sleep(DEDUP_WINDOW.multipliedBy(2).toMillis());
   }
 
-  private void killOneAtRandom() throws IOException, InterruptedException {
+  private void killOneAtRandom(Victim.Role role) throws IOException, InterruptedException {
     ThreadLocalRandom random = ThreadLocalRandom.current();
     Thread.sleep(random.nextInt(500));
-    start(kill(random.nextInt(victims.size())));
+    List<Victim> candidates = victims.stream().filter(victim -> victim.role() == role).toList();
+    kill(candidates.get(random.nextInt(candidates.size())));
+    start(role);
   }
 
-  private Victim.Role kill(int index) throws InterruptedException {
-    Victim victim = victims.remove(index);
+  private void kill(Victim victim) throws InterruptedException {
+    victims.remove(victim);
     victim.kill();
-    return victim.role();
   }
 
   private void start(Victim.Role... roles) throws IOException {

@@ -106,6 +106,6 @@ record Victim(Role role, Process process) {
 
   /** Widens the moments before the commit, and between the commit and the ack. */
   private static void dawdle() throws InterruptedException {
-    Thread.sleep(ThreadLocalRandom.current().nextInt(10));
+    Thread.sleep(ThreadLocalRandom.current().nextInt(60));
   }
 }
