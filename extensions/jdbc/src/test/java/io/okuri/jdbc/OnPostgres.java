@@ -160,12 +160,14 @@ abstract class OnPostgres {
   /** Receives and acks all that is ready, and gives the bodies. */
   static List<String> take(MessageQueue queue) {
     List<String> bodies = new ArrayList<>();
-    List<Delivery> some;
-    while (!(some = queue.receive(ReceiveOptions.upTo(10_000))).isEmpty()) {
+    while (true) {
+      List<Delivery> some = queue.receive(ReceiveOptions.upTo(10_000));
+      if (some.isEmpty()) {
+        return bodies;
+      }
       some.forEach(delivery -> bodies.add(delivery.text()));
       queue.ackAll(some.stream().map(Delivery::receipt).toList());
     }
-    return bodies;
   }
 
   static Message inGroup(String group, String body) {
