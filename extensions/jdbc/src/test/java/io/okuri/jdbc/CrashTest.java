@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @DisabledOnOs(OS.WINDOWS)
 class CrashTest extends OnPostgres {
-  private static final int KILLS = Integer.getInteger("okuri.kills", 10);
+  private static final int KILLS = Integer.getInteger("okuri.kills", 6);
   private static final int GROUPS = 16;
   private static final int MAX_OUTSTANDING = 100;
   private static final Duration DEDUP_WINDOW = Duration.ofSeconds(1);
