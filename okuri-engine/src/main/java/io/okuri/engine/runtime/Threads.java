@@ -4,6 +4,8 @@ import io.okuri.engine.port.Loop;
 import io.okuri.engine.port.Moment;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -44,6 +46,13 @@ public final class Threads implements Loop {
   private final ForkJoinPool callbacks =
       new ForkJoinPool(CALLBACK_THREADS, CallbackThread::new, null, /* asyncMode= */ true);
 
+  /**
+   * Posted tasks, run in bulk: one entry each in the scheduler's heap would cost more than a send.
+   */
+  private List<Runnable> inbox = new ArrayList<>();
+
+  private boolean stopped;
+
   public Threads() {
     loop.setRemoveOnCancelPolicy(true);
     loop.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
@@ -67,13 +76,14 @@ public final class Threads implements Loop {
   }
 
   /** Runs a task on the loop, from any thread, and says false if the loop has stopped. */
-  public boolean post(Runnable task) {
-    try {
-      // A pool that stops during this call cancels the task, and does not throw.
-      return !loop.submit(guarded(task)).isCancelled();
-    } catch (RejectedExecutionException stopped) {
+  public synchronized boolean post(Runnable task) {
+    if (stopped) {
       return false;
     }
+    if (inbox.isEmpty()) {
+      loop.execute(() -> takeInbox().forEach(posted -> guarded(posted).run()));
+    }
+    return inbox.add(task);
   }
 
   public Executor store() {
@@ -98,6 +108,9 @@ public final class Threads implements Loop {
 
   /** Stops them all, after the callbacks that are due have run. */
   public void stop() {
+    synchronized (this) {
+      stopped = true;
+    }
     loop.shutdown();
     await(loop);
     store.shutdownNow();
@@ -106,6 +119,12 @@ public final class Threads implements Loop {
     if (ForkJoinTask.getPool() != callbacks) {
       await(callbacks);
     }
+  }
+
+  private synchronized List<Runnable> takeInbox() {
+    List<Runnable> posted = inbox;
+    inbox = new ArrayList<>();
+    return posted;
   }
 
   private static void await(ExecutorService executor) {

@@ -17,9 +17,9 @@ import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,7 +58,7 @@ public final class Foreman {
   private final Intake intake;
   private final Alarm hoarding;
   private final Alarm shutdown;
-  private final Set<Task> unsettled = new LinkedHashSet<>();
+
   private final Map<Runner.Run, Call> calls = new LinkedHashMap<>();
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
   private Optional<Moment> startBy = Optional.empty();
@@ -102,13 +102,23 @@ public final class Foreman {
   private void admit(List<Claimed> messages) {
     giveBackHoard();
     Instant now = queue.node().ports().now();
+    Map<Long, List<Task>> claims = new LinkedHashMap<>();
     for (Claimed message : messages) {
-      Task task = new Task(message, loop.now(), now);
-      unsettled.add(task);
-      suspects += message.grant().suspect() ? 1 : 0;
-      leases.add(task);
+      List<Task> claim = claims.computeIfAbsent(message.grant().token(), t -> new ArrayList<>());
+      Task task =
+          new Task(
+              message,
+              claim.isEmpty()
+                  ? Deadlines.of(message.grant(), loop.now(), now)
+                  : claim.get(0).deadlines());
+      claim.add(task);
       backlog.add(task);
-      startBy = Optional.of(startBy.orElse(task.startBy()).min(task.startBy()));
+    }
+    for (List<Task> claim : claims.values()) {
+      Task first = claim.get(0);
+      leases.add(claim);
+      suspects += first.message().grant().suspect() ? claim.size() : 0;
+      startBy = Optional.of(startBy.orElse(first.startBy()).min(first.startBy()));
     }
     // However late they have come, those that a slot is free for start.
     startCalls();
@@ -120,7 +130,7 @@ public final class Foreman {
     startCalls();
     startBy.ifPresent(hoarding::ringBy);
     intake.review();
-    if (stopping && unsettled.isEmpty()) {
+    if (stopping && leases.size() == 0) {
       shutdown.cancel();
       hoarding.cancel();
       calls.values().forEach(call -> call.limit().cancel());
@@ -241,9 +251,8 @@ public final class Foreman {
 
   private void forget(List<Task> settled) {
     for (Task task : settled) {
-      if (unsettled.remove(task)) {
+      if (leases.remove(task)) {
         suspects -= task.message().grant().suspect() ? 1 : 0;
-        leases.remove(task);
         backlog.settled(task);
       }
     }
@@ -256,7 +265,7 @@ public final class Foreman {
       abort(
           new UnknownOutcomeException(
               "the worker stopped with %d messages unsettled, which may be delivered again"
-                  .formatted(unsettled.size()),
+                  .formatted(leases.size()),
               lastFailure.orElse(null)));
       return;
     }
@@ -289,8 +298,9 @@ public final class Foreman {
     settler.abandon();
     backlog.removeIf(task -> true);
 
+    List<Task> unsettled = leases.tasks();
     unsettled.stream().filter(Task::decide).forEach(Task::cancel);
-    forget(List.copyOf(unsettled));
+    forget(unsettled);
   }
 
   private final class Appetite implements Intake.Eater {
@@ -322,7 +332,7 @@ public final class Foreman {
 
     @Override
     public boolean isQuiet() {
-      return unsettled.isEmpty();
+      return leases.size() == 0;
     }
 
     @Override

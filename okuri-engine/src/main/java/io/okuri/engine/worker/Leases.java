@@ -16,6 +16,7 @@ import io.okuri.engine.storage.LeaseFile;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -37,31 +38,48 @@ final class Leases {
 
   private final List<Shard> shards;
   private final Consumer<List<Task>> onLost;
-  private final Map<Name, Renewal> renewals = new HashMap<>();
+  private final Map<Name, Renewal> renewals = new LinkedHashMap<>();
+  private int size;
 
   Leases(List<Shard> shards, Consumer<List<Task>> onLost) {
     this.shards = shards;
     this.onLost = onLost;
   }
 
-  void add(Task task) {
-    renewals.computeIfAbsent(Name.of(task), Renewal::new).add(task);
+  /** Takes on the tasks of one token. */
+  void add(List<Task> claim) {
+    renewals.computeIfAbsent(Name.of(claim.get(0)), Renewal::new).add(claim);
+    size += claim.size();
   }
 
-  void remove(Task task) {
+  /** Lets a task go, and says whether it was here. */
+  boolean remove(Task task) {
     Renewal renewal = renewals.get(Name.of(task));
-    if (renewal != null) {
-      renewal.remove(task);
-    }
+    boolean removed = renewal != null && renewal.remove(task);
+    size -= removed ? 1 : 0;
+    return removed;
+  }
+
+  int size() {
+    return size;
+  }
+
+  List<Task> tasks() {
+    return renewals.values().stream()
+        .flatMap(renewal -> renewal.claims.values().stream())
+        .flatMap(claim -> claim.tasks.stream())
+        .toList();
   }
 
   /** The tasks of one token that are left, and when their claim needs renewing. */
   private static final class Claim {
-    final Set<Task> tasks = new LinkedHashSet<>();
+    final Set<Task> tasks;
     final Duration visibility;
     Moment renewBy;
 
-    Claim(Task first) {
+    Claim(List<Task> all) {
+      Task first = all.get(0);
+      tasks = new LinkedHashSet<>(all);
       visibility = first.message().grant().visibility();
       renewBy = first.renewBy();
     }
@@ -87,25 +105,27 @@ final class Leases {
       this.alarm = new Alarm(ports.loop(), this::renew);
     }
 
-    void add(Task task) {
-      claims
-          .computeIfAbsent(task.message().ticket().token(), token -> new Claim(task))
-          .tasks
-          .add(task);
+    void add(List<Task> claim) {
+      Task task = claim.get(0);
+      claims.put(task.message().ticket().token(), new Claim(claim));
       if (!writing && failures == 0) {
         alarm.ringBy(task.renewBy());
       }
     }
 
-    void remove(Task task) {
+    boolean remove(Task task) {
       long token = task.message().ticket().token();
       Claim claim = claims.get(token);
-      if (claim != null && claim.tasks.remove(task) && claim.tasks.isEmpty()) {
-        claims.remove(token);
-        if (claims.isEmpty() && !writing) {
-          end();
-        }
+      if (claim == null || !claim.tasks.remove(task)) {
+        return false;
       }
+      if (claim.tasks.isEmpty()) {
+        claims.remove(token);
+      }
+      if (claims.isEmpty() && !writing) {
+        end();
+      }
+      return true;
     }
 
     private void renew() {

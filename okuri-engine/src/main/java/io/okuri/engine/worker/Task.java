@@ -2,30 +2,18 @@ package io.okuri.engine.worker;
 
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.shard.Claimed;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Collections;
-import java.util.List;
 
 /** A message, from its arrival at a worker until its settlement is committed. */
 final class Task {
-  /** A message that has waited this long for a handler is better off with another node. */
-  private static final Duration HOARDING = Duration.ofSeconds(2);
 
   private final Claimed message;
-  private final Moment renewBy;
-  private final Moment startBy;
+  private final Deadlines deadlines;
   private boolean decided;
   private Runnable cancel = () -> {};
 
-  Task(Claimed message, Moment arrived, Instant now) {
-    Duration visibility = message.grant().visibility();
-    Duration left = Duration.between(now, message.grant().hold().hidden().end());
-    Duration trusted =
-        left.isNegative() ? Duration.ZERO : Collections.min(List.of(left, visibility));
+  Task(Claimed message, Deadlines deadlines) {
     this.message = message;
-    this.renewBy = arrived.plus(trusted).plus(visibility.dividedBy(-2));
-    this.startBy = arrived.plus(HOARDING).min(arrived.plus(trusted.dividedBy(2)));
+    this.deadlines = deadlines;
   }
 
   Claimed message() {
@@ -36,16 +24,16 @@ final class Task {
     return message.grant().hold().group();
   }
 
-  /** Halfway through its claim. */
-  Moment renewBy() {
-    return renewBy;
+  Deadlines deadlines() {
+    return deadlines;
   }
 
-  /**
-   * Well before its claim can have expired, so that a node that was paused starts nothing stale.
-   */
+  Moment renewBy() {
+    return deadlines.renewBy();
+  }
+
   Moment startBy() {
-    return startBy;
+    return deadlines.startBy();
   }
 
   /** A last retry must not fail for another's fault. */

@@ -15,7 +15,11 @@ class BacklogTest {
     TestQueue queue = world.node().create("q");
     queue.send(numbered(10));
     Backlog backlog = new Backlog();
-    queue.receive(10).forEach(m -> backlog.add(new Task(m, queue.node().now(), World.START)));
+    queue
+        .receive(10)
+        .forEach(
+            m ->
+                backlog.add(new Task(m, Deadlines.of(m.grant(), queue.node().now(), World.START))));
     int[] asked = {0};
 
     List<Task> removed = backlog.removeIf(task -> asked[0]++ > 5 || asked[0] == 1);
