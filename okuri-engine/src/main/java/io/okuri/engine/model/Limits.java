@@ -46,6 +46,13 @@ public record Limits(
     return 4 * (pageExtents + lanes - 1);
   }
 
+  /**
+   * Past this many, claims leave pages folded. One more page still fits within {@link #objects}.
+   */
+  public int unfoldObjects(int lanes) {
+    return foldObjects(lanes) + 6 * pageExtents;
+  }
+
   /** Past this many, because folding has fallen behind, sends wait. */
   public int objects(int lanes) {
     return foldObjects(lanes) + 12 * pageExtents;

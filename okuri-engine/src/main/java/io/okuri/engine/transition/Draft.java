@@ -215,6 +215,9 @@ public final class Draft {
   /**
    * Brings back into the manifest the extents of the pages that hold some positions, so that each
    * segment can be dropped once it is settled. Stops at a damaged page, and gives its span.
+   *
+   * <p>FIFO claims can reach into any number of pages, so this also stops when the manifest lists
+   * enough. What is settled inside a page is left to the collector.
    */
   Positions unfoldAround(long laneId, Positions positions) {
     int index = 0;
@@ -224,6 +227,10 @@ public final class Draft {
       if (extent.level() == 0 || extent.share(positions).isEmpty()) {
         index++;
         continue;
+      }
+      if (lanes.values().stream().mapToInt(Lane::objectCount).sum()
+          > limits.unfoldObjects(lanes.size())) {
+        break;
       }
       try {
         put(lane.splice(index, index + 1, library.page(extent)));

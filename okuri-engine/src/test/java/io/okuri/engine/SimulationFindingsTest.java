@@ -1,0 +1,155 @@
+package io.okuri.engine;
+
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.okuri.Message;
+import io.okuri.QueueOptions;
+import io.okuri.ReceiveOptions;
+import io.okuri.SendResult;
+import io.okuri.Settlement;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.StorePort;
+import io.okuri.engine.queue.Operator;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.transition.Settle;
+import io.okuri.engine.world.TestQueue;
+import io.okuri.engine.world.TestWorker;
+import io.okuri.engine.world.Wire;
+import io.okuri.engine.world.World;
+import io.okuri.spi.StoreException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The bugs that the simulator found, each without its seed, which any change to the engine voids.
+ */
+class SimulationFindingsTest {
+  private static final QueueOptions TWO_SHARDS = QueueOptions.none().withShards(2);
+
+  private final World world = new World();
+
+  @Test
+  void acksThatFailInOnlyOneShardEndUnknown() {
+    TestQueue queue = withMessagesInBothShards();
+    List<Claimed> claimed = new ArrayList<>(queue.receive(100));
+    claimed.addAll(queue.receive(100));
+    Wire.Trap trap = forbidCommitsTo(queue, 1);
+
+    assertThatThrownBy(() -> queue.settle(claimed, new Settle.Ack()))
+        .isInstanceOf(UnknownOutcomeException.class)
+        .hasMessageContaining("only some shards' receipts");
+
+    trap.release();
+    assertThat(queue.settle(claimed, new Settle.Ack()))
+        .contains(Settlement.APPLIED, Settlement.STALE);
+  }
+
+  @Test
+  void aPurgeThatFailsInOnlyOneShardEndsUnknown() {
+    TestQueue queue = withMessagesInBothShards();
+    forbidCommitsTo(queue, 1);
+
+    assertThatThrownBy(() -> queue.operate(Operator::purge))
+        .isInstanceOf(UnknownOutcomeException.class)
+        .hasMessageContaining("only some of the shards");
+
+    assertThat(queue.stats().ready()).isBetween(1L, 19L);
+  }
+
+  @Test
+  void aPurgeThatFailsInEveryShardSaysThatNothingChanged() {
+    TestQueue queue = withMessagesInBothShards();
+    forbidCommitsTo(queue, 0);
+    forbidCommitsTo(queue, 1);
+
+    assertThatThrownBy(() -> queue.operate(Operator::purge)).isInstanceOf(StoreException.class);
+
+    assertThat(queue.stats().ready()).isEqualTo(20);
+  }
+
+  @Test
+  void gcSweepsAShardThatOnlyAnEarlierQueueOfTheNameHad() {
+    TestQueue old = world.node().create("q", TWO_SHARDS);
+    Wire.Trap upload = old.wire().always(Wire.UPLOAD, Wire.Mishap.REQUEST_HELD);
+    List<CompletableFuture<SendResult>> sends = sendToBothShards(old, TestQueue.large("m"));
+    upload.awaitSprung();
+    old.node().kill();
+    world.node().open("q").delete();
+    TestQueue narrower = world.node().create("q");
+    upload.release();
+    assertThat(world.keys("data/q/1/")).isNotEmpty();
+
+    narrower.gc();
+
+    assertThat(world.keys("data/")).isEmpty();
+    assertThat(sends).noneMatch(CompletableFuture::isDone);
+  }
+
+  @Test
+  void aWorkerWhoseAckIsStaleDoesNotGoOnWithThatGroup() {
+    TestQueue queue = world.node().create("q", QueueOptions.none().withFifo(true));
+    world.await(
+        Futures.each(
+            TestQueue.numbered(30), body -> queue.startSend(Message.of(body).withGroup("g"))));
+    TestWorker worker = queue.worker(message -> TestWorker.OK).start();
+    // By now it claims ahead of its handler.
+    worker.awaitStarted(10);
+    Wire.Trap ack = queue.wire().always(Wire.COMMIT, Wire.Mishap.REQUEST_HELD);
+    ack.awaitSprung();
+    TestQueue hasty = world.node().withClockOffBy(ofMinutes(1)).open("q");
+    List<Claimed> taken = hasty.receive(ReceiveOptions.upTo(1).withVisibility(ofMinutes(2)));
+    assertThat(TestQueue.labels(taken)).containsExactly("m9");
+
+    ack.release();
+    world.run(ofSeconds(5));
+
+    assertThat(TestQueue.labels(worker.started)).isEqualTo(TestQueue.numbered(10));
+  }
+
+  @Test
+  void fifoClaimsThatReachIntoEveryPageDoNotUnfoldThemAll() {
+    World tiny = new World(World.TINY);
+    TestQueue queue = tiny.node().create("q", QueueOptions.none().withFifo(true));
+    for (int i = 0; i < 120; i++) {
+      queue.send(Message.of(" ".repeat(300)).withGroup("g" + i / 3));
+    }
+    tiny.run(ofSeconds(10));
+    // Chores begin with an upload, so nothing is folded again.
+    queue.wire().always(Wire.UPLOAD, Wire.Mishap.REQUEST_HELD);
+
+    List<List<Claimed>> claims =
+        tiny.await(
+            Futures.each(
+                TestQueue.numbered(40), each -> queue.startReceive(ReceiveOptions.upTo(1))));
+
+    assertThat(claims).allMatch(claim -> claim.size() == 1);
+    assertThat(tiny.manifest("q", 0).state().log().objectCount())
+        .isLessThanOrEqualTo(World.TINY.objects(1));
+  }
+
+  private TestQueue withMessagesInBothShards() {
+    TestQueue queue = world.node().create("q", TWO_SHARDS);
+    world.await(Futures.all(sendToBothShards(queue, "m")));
+    return queue;
+  }
+
+  private static List<CompletableFuture<SendResult>> sendToBothShards(
+      TestQueue queue, String body) {
+    return IntStream.range(0, 20)
+        .mapToObj(i -> queue.startSend(Message.of(body).withDedupKey("k" + i)))
+        .toList();
+  }
+
+  private static Wire.Trap forbidCommitsTo(TestQueue queue, int shard) {
+    return queue
+        .wire()
+        .always(Wire.is(StorePort.Verb.PUT, "manifests/q/" + shard), Wire.Mishap.FORBIDDEN);
+  }
+}
