@@ -80,8 +80,9 @@ final class Values {
     if (in.atMost(BITMAP) == BITMAP) {
       long first = in.varint();
       BitSet bits = BitSet.valueOf(in.sized().buffer());
-      bits.stream().forEach(bit -> positions.add(first + bit));
       end = first + bits.length();
+      in.require(end < Positions.LIMIT, "a position is out of range");
+      bits.stream().forEach(bit -> positions.add(first + bit));
     }
     for (int left = in.count(); left > 0; left--) {
       long first = end + in.varint();

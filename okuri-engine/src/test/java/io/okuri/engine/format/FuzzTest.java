@@ -1,0 +1,279 @@
+package io.okuri.engine.format;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.management.ThreadMXBean;
+import io.okuri.DamagedObjectException;
+import io.okuri.QueueName;
+import io.okuri.Receipt;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Digest;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.KeyIndex;
+import io.okuri.engine.model.KeyRun;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.SeenKey;
+import io.okuri.engine.model.Slot;
+import io.okuri.engine.model.Summary;
+import io.okuri.engine.model.Ticket;
+import io.okuri.engine.model.Window;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/**
+ * Any bytes give a value or an error that names the key, for memory in proportion to their length.
+ * Checksums would stop nearly every mutation at the door, so most are given a right one. A value
+ * must be one that can be written again. {@code -Dfuzz.cases=N} tries more.
+ */
+@Timeout(value = 30, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class FuzzTest {
+  private static final int CASES = Integer.getInteger("fuzz.cases", 5000);
+  private static final int CASES_A_SAMPLE = 25;
+  private static final String KEY = "some/key";
+  private static final ObjectId OBJECT = new Samples(0).object(ObjectId.Kind.SEGMENT);
+
+  /** One byte of a bitmap can be four ranges, and an exception has its stack trace. */
+  private static final int BYTES_A_BYTE = 1024;
+
+  private static final int OVERHEAD = 256 << 10;
+  private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+  @Test
+  void manifests() {
+    fuzzFramed(
+        Frame.MANIFEST,
+        s -> ManifestCodec.encode(s.manifest()),
+        b -> ManifestCodec.decode(KEY, b),
+        ManifestCodec::encode);
+  }
+
+  @Test
+  void pages() {
+    fuzzFramed(
+        Frame.PAGE,
+        s -> ExtentCodec.encodePage(s.extents()),
+        b ->
+            ExtentCodec.decodePage(
+                KEY, new Extent.Page(OBJECT, b.length(), Frame.checksumOf(b), 1), b),
+        ExtentCodec::encodePage);
+  }
+
+  @Test
+  void leases() {
+    fuzzFramed(
+        Frame.LEASE,
+        s -> LeaseCodec.encode(s.lease()),
+        b -> LeaseCodec.decode(KEY, b),
+        LeaseCodec::encode);
+  }
+
+  @Test
+  void records() {
+    fuzz(
+        s -> RecordCodec.encode(s.letter()),
+        Mutator::mutate,
+        b -> RecordCodec.decode(KEY, b),
+        rewritable(b -> RecordCodec.decode(KEY, b), RecordCodec::encode));
+  }
+
+  @Test
+  void segments() {
+    Summary summary = new Summary(1, Window.NEVER, Window.NEVER, List.of());
+    fuzz(
+        s -> SegmentCodec.encode(s.parcels()).bytes(),
+        (mutator, bytes) -> reframed(Frame.SEGMENT, mutator, bytes),
+        bytes -> {
+          Extent extent = new Extent(5, 1000, Positions.of(1), summary, new Extent.Inline(bytes));
+          List<Slot> slots = SegmentCodec.decodeIndex(KEY, extent, bytes);
+          slots.forEach(
+              slot -> SegmentCodec.parcel(KEY, slot, bytes.slice(slot.offset(), slot.length())));
+          return slots;
+        },
+        slots ->
+            assertThat(slots.stream().map(Slot::position))
+                .isSorted()
+                .doesNotHaveDuplicates()
+                .allMatch(p -> p >= 5 && p < 1000));
+  }
+
+  @Test
+  void theIndexOfARunOfKeys() {
+    fuzz(
+        samples -> {
+          KeyRunCodec.Encoded run = KeyRunCodec.encode(samples.seenKeys());
+          return run.bytes().slice(0, run.indexSize());
+        },
+        (mutator, bytes) -> reframed(Frame.KEYS, mutator, bytes),
+        b ->
+            KeyRunCodec.decodeIndex(
+                KEY,
+                new KeyRun(OBJECT, 1, b.length(), b.length(), Frame.checksumOf(b), Window.NEVER),
+                b),
+        index ->
+            assertThat(index.blocks())
+                .containsAll(index.blocksFor(new Digest(0, 0)))
+                .allMatch(
+                    block ->
+                        block.offset() > 0 && block.offset() + block.length() > block.offset()));
+  }
+
+  @Test
+  void aBlockOfARunOfKeys() {
+    Function<Bytes, List<SeenKey>> decode =
+        b -> KeyRunCodec.decodeBlock(KEY, new KeyIndex.Block(0, b.length(), b.checksum()), b);
+    Function<List<SeenKey>, Bytes> encode =
+        keys -> {
+          KeyRunCodec.Encoded run = KeyRunCodec.encode(keys);
+          return keys.isEmpty()
+              ? Bytes.wrap(new byte[1])
+              : run.bytes().slice(run.indexSize(), Integer.MAX_VALUE);
+        };
+    fuzz(
+        s -> encode.apply(s.seenKeys().stream().limit(20).toList()),
+        Mutator::mutate,
+        decode,
+        rewritable(decode, encode));
+  }
+
+  @Test
+  void receipts() {
+    ReceiptCodec codec = new ReceiptCodec(new QueueName("q"));
+    fuzz(
+        s ->
+            Bytes.wrap(
+                Base64.getUrlDecoder().decode(codec.encode(s.ticket()).value().substring(1))),
+        (mutator, bytes) -> {
+          Bytes content = mutator.mutate(bytes.slice(0, bytes.length() - Integer.BYTES));
+          return Bytes.wrap(
+              ByteBuffer.allocate(content.length() + Integer.BYTES)
+                  .put(content.buffer())
+                  .putInt(content.checksum())
+                  .array());
+        },
+        b ->
+            codec.decode(
+                new Receipt(
+                    "r" + Base64.getUrlEncoder().withoutPadding().encodeToString(b.shared()))),
+        ticket -> assertThat(codec.decode(codec.encode(ticket))).isEqualTo(ticket));
+  }
+
+  @Test
+  void aGarbledReceiptNeverNamesAnotherDelivery() {
+    ReceiptCodec codec = new ReceiptCodec(new QueueName("q"));
+    Ticket ticket = new Samples(1).ticket();
+    Bytes text = Bytes.wrap(codec.encode(ticket).value().getBytes(US_ASCII));
+    fuzz(
+        s -> text,
+        Mutator::mutate,
+        b -> codec.decode(new Receipt(new String(b.shared(), UTF_8))),
+        read -> assertThat(read).isEqualTo(ticket));
+  }
+
+  @Test
+  void aDamagedFrameIsNeverAValue() {
+    Bytes manifest = ManifestCodec.encode(new Samples(1).manifest());
+    Mutator mutator = new Mutator(1);
+    Stream.generate(() -> mutator.mutate(manifest))
+        .limit(CASES / 5)
+        .filter(bytes -> !bytes.equals(manifest))
+        .forEach(
+            bytes ->
+                assertThatThrownBy(() -> ManifestCodec.decode(KEY, bytes))
+                    .isInstanceOf(DamagedObjectException.class)
+                    .hasMessageContaining(KEY));
+  }
+
+  @Test
+  void aBitmapThatReachesPastTheLastPositionIsDamage() {
+    Out lease = new Out(32);
+    lease.varint(1);
+    Values.write(lease, Window.NEVER);
+    lease.u8(1);
+    lease.varint(Positions.LIMIT - 1);
+    lease.sized(Bytes.wrap(new byte[] {(byte) 0x80}));
+    lease.varint(0);
+
+    assertThatThrownBy(() -> LeaseCodec.decode(KEY, Frame.LEASE.wrap(lease)))
+        .hasMessageContaining("a position is out of range");
+  }
+
+  private static <T> void fuzzFramed(
+      Frame frame,
+      Function<Samples, Bytes> sample,
+      Function<Bytes, T> decode,
+      Function<T, Bytes> encode) {
+    fuzz(
+        sample,
+        (mutator, bytes) -> reframed(frame, mutator, bytes),
+        decode,
+        rewritable(decode, encode));
+  }
+
+  private static <T> void fuzz(
+      Function<Samples, Bytes> sample,
+      BiFunction<Mutator, Bytes, Bytes> mutate,
+      Function<Bytes, T> decode,
+      Consumer<T> check) {
+    Bytes valid = sample.apply(new Samples(0));
+    int values = 0;
+    for (int seed = 0; seed < CASES; seed++) {
+      valid = seed % CASES_A_SAMPLE == 0 ? sample.apply(new Samples(seed)) : valid;
+      Bytes input = mutate.apply(new Mutator(seed), valid);
+      try {
+        Optional<T> value = attempt(decode, input);
+        value.ifPresent(check);
+        values += value.isPresent() ? 1 : 0;
+        // The first attempt has paid for whatever this path had to link.
+        long before = THREADS.getCurrentThreadAllocatedBytes();
+        assertThat(attempt(decode, input).isPresent()).isEqualTo(value.isPresent());
+        assertThat(THREADS.getCurrentThreadAllocatedBytes() - before)
+            .isLessThan(OVERHEAD + (long) BYTES_A_BYTE * input.length());
+      } catch (AssertionError | RuntimeException e) {
+        throw new AssertionError(
+            "with seed %d: %s".formatted(seed, HexFormat.of().formatHex(input.shared())), e);
+      }
+    }
+    assertThat(values).as("some inputs are accepted, and some refused").isBetween(1, CASES - 1);
+  }
+
+  private static <T> Optional<T> attempt(Function<Bytes, T> decode, Bytes input) {
+    try {
+      return Optional.of(decode.apply(input));
+    } catch (DamagedObjectException e) {
+      assertThat(e.key()).isEqualTo(KEY);
+    } catch (IllegalArgumentException e) {
+      assertThat(e).hasMessageStartingWith("bad receipt");
+    }
+    return Optional.empty();
+  }
+
+  private static <T> Consumer<T> rewritable(Function<Bytes, T> decode, Function<T, Bytes> encode) {
+    return value -> assertThat(decode.apply(encode.apply(value))).isEqualTo(value);
+  }
+
+  /** Mutates what is in the first frame, and leaves what follows it. */
+  private static Bytes reframed(Frame frame, Mutator mutator, Bytes bytes) {
+    In whole = new In(KEY, bytes);
+    Out payload = new Out(64);
+    payload.raw(mutator.mutate(frame.next(KEY, bytes, whole).rest()).buffer());
+    Out out = new Out(64);
+    out.raw(frame.wrap(payload).buffer());
+    out.raw(whole.rest().buffer());
+    return out.bytes();
+  }
+}

@@ -1,0 +1,275 @@
+package io.okuri.engine.format;
+
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofMillis;
+
+import io.okuri.DeadLetter;
+import io.okuri.QueueName;
+import io.okuri.QueueSettings;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Commit;
+import io.okuri.engine.model.Definition;
+import io.okuri.engine.model.Digest;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.History;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Holder;
+import io.okuri.engine.model.KeyRun;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Lease;
+import io.okuri.engine.model.Letter;
+import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Parcel;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Quarantined;
+import io.okuri.engine.model.SeenKey;
+import io.okuri.engine.model.SeenKeys;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.model.Summary;
+import io.okuri.engine.model.Ticket;
+import io.okuri.engine.model.Traits;
+import io.okuri.engine.model.Window;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * Valid values of every stored kind, drawn from a seed, with a liking for the edges of each range.
+ */
+final class Samples {
+  private final SplittableRandom random;
+
+  Samples(long seed) {
+    this.random = new SplittableRandom(seed);
+  }
+
+  Manifest manifest() {
+    List<Lane> lanes = new ArrayList<>(List.of(lane(Lane.LOG)));
+    lanes.addAll(some(0, 2, () -> lane(1 + number())));
+    Map<Hold, Positions> holds = new LinkedHashMap<>();
+    some(0, 4, this::hold)
+        .forEach(hold -> holds.put(hold, positions().plus(Positions.of(number()))));
+    List<Commit> writers =
+        some(1, 3, () -> new Commit(random.nextLong(), number(), number(), flip(), text()));
+    return new Manifest(
+        new History(
+            random.nextLong(), 1 + random.nextInt(History.MAX_RING_SIZE), writers, number()),
+        new ShardState(
+            new Definition(
+                oneOf(Definition.Phase.values()), number(), number(), flip(), settings()),
+            number(),
+            number(),
+            lanes,
+            holds,
+            new SeenKeys(some(0, 2, this::seenKey), some(0, 2, this::keyRun)),
+            some(
+                0,
+                1,
+                () ->
+                    new Quarantined(
+                        object(
+                            oneOf(ObjectId.Kind.SEGMENT, ObjectId.Kind.PAGE, ObjectId.Kind.KEYS)),
+                        number()))));
+  }
+
+  List<Extent> extents() {
+    List<Extent> extents = new ArrayList<>();
+    long end = number();
+    for (int left = 1 + random.nextInt(3); left > 0; left--) {
+      long first = end + random.nextInt(3);
+      end = first + 1 + random.nextInt(1000);
+      Summary summary = new Summary(size(), window(), window(), some(0, 3, random::nextLong));
+      extents.add(new Extent(first, end, positions(), summary, content()));
+    }
+    return extents;
+  }
+
+  List<Parcel> parcels() {
+    return some(1, 8, () -> new Parcel(new Traits(count(), window(), group()), bytes()));
+  }
+
+  /** As many as {@code count}, with gaps between some. */
+  Positions scattered(int count) {
+    return Positions.of(
+        LongStream.iterate(number(), last -> last + oneOf(1, 1, 2, 5000)).limit(count));
+  }
+
+  /** In order of digest, and sometimes more than one block of them. */
+  List<SeenKey> seenKeys() {
+    return some(1, random.nextInt(10) == 0 ? 600 : 5, this::seenKey).stream()
+        .sorted(Comparator.comparing(SeenKey::key))
+        .toList();
+  }
+
+  Lease lease() {
+    return new Lease(number(), window(), positions());
+  }
+
+  Letter letter() {
+    return new Letter(
+        uuid(),
+        instant(),
+        texts(),
+        maybe(this::text),
+        number(),
+        maybe(() -> new DeadLetter(queue(), count(), text())),
+        bytes());
+  }
+
+  Ticket ticket() {
+    return new Ticket(count(), random.nextLong(), number(), number());
+  }
+
+  ObjectId object(ObjectId.Kind kind) {
+    return new ObjectId(kind, number(), uuid());
+  }
+
+  /** Sparse sets are stored as ranges, and dense ones as bitmaps. */
+  Positions positions() {
+    long base = number();
+    int spread = oneOf(10, 300, 1 << 30);
+    return Positions.of(random.longs(oneOf(0, 1, 5, 80), base, base + spread));
+  }
+
+  private Lane lane(long id) {
+    return new Lane(
+        id,
+        number(),
+        positions(),
+        window(),
+        flip() ? OptionalLong.of(1 + number()) : OptionalLong.empty(),
+        flip() ? extents() : List.of());
+  }
+
+  private Extent.Content content() {
+    return oneOf(
+        new Extent.Inline(bytes()),
+        new Extent.Segment(object(ObjectId.Kind.SEGMENT), size(), size(), random.nextInt()),
+        new Extent.Page(
+            object(ObjectId.Kind.PAGE), size(), random.nextInt(), 1 + random.nextInt(9)));
+  }
+
+  private Hold hold() {
+    Holder holder = new Holder(random.nextLong(), maybe(() -> object(ObjectId.Kind.LEASE)));
+    Hold.Status status =
+        oneOf(
+            new Hold.Waiting(number()),
+            new Hold.Claimed(number(), holder, instant()),
+            new Hold.Leaving(number(), holder, queue(), maybe(this::text)));
+    return new Hold(number(), count(), group(), window(), status);
+  }
+
+  private QueueSettings settings() {
+    return new QueueSettings(
+        flip(),
+        1 + random.nextInt(QueueSettings.MAX_SHARDS),
+        upTo(QueueSettings.MAX_VISIBILITY),
+        flip() ? OptionalInt.of(size()) : OptionalInt.empty(),
+        queue(),
+        upTo(ofDays(1)),
+        upTo(QueueSettings.MAX_DELAY),
+        texts(),
+        flip());
+  }
+
+  private SeenKey seenKey() {
+    // Some digests share a prefix, as one pair in a large run does.
+    return new SeenKey(
+        new Digest(flip() ? random.nextLong() : random.nextInt(9), random.nextLong()),
+        uuid(),
+        number(),
+        window());
+  }
+
+  private KeyRun keyRun() {
+    return new KeyRun(
+        object(ObjectId.Kind.KEYS), size(), size(), size(), random.nextInt(), window());
+  }
+
+  private Window window() {
+    return oneOf(
+        Window.NEVER,
+        Window.ALWAYS,
+        Window.before(instant()),
+        Window.lasting(upTo(ofDays(99)), instant()));
+  }
+
+  private Instant instant() {
+    return Instant.ofEpochMilli(random.nextLong() >> oneOf(9, 22, 60));
+  }
+
+  private Duration upTo(Duration most) {
+    return ofMillis(oneOf(0L, most.toMillis(), random.nextLong(most.toMillis())));
+  }
+
+  private long number() {
+    return random.nextLong() >>> oneOf(5, 32, 49, 57, 63);
+  }
+
+  private int count() {
+    return oneOf(0, 1, 128, Integer.MAX_VALUE);
+  }
+
+  private int size() {
+    return oneOf(1, 127, 128, ExtentCodec.MAX_OBJECT_SIZE);
+  }
+
+  private long group() {
+    return flip() ? Traits.NO_GROUP : random.nextLong();
+  }
+
+  private QueueName queue() {
+    return new QueueName(oneOf("q", "orders-dlq", "x".repeat(QueueName.MAX_LENGTH)));
+  }
+
+  private String text() {
+    return String.join("", some(0, 3, () -> oneOf("a", "\0", "é", "送り", "📦", " ")));
+  }
+
+  private Map<String, String> texts() {
+    Map<String, String> texts = new TreeMap<>();
+    some(0, 2, this::text).forEach(name -> texts.put(name, text()));
+    return texts;
+  }
+
+  private Bytes bytes() {
+    byte[] bytes = new byte[oneOf(0, 1, 20, 200)];
+    random.nextBytes(bytes);
+    return Bytes.wrap(bytes);
+  }
+
+  private UUID uuid() {
+    return new UUID(random.nextLong(), random.nextLong());
+  }
+
+  private boolean flip() {
+    return random.nextBoolean();
+  }
+
+  private <T> Optional<T> maybe(Supplier<T> value) {
+    return flip() ? Optional.of(value.get()) : Optional.empty();
+  }
+
+  private <T> List<T> some(int least, int most, Supplier<T> item) {
+    return Stream.generate(item).limit(random.nextInt(least, most + 1)).toList();
+  }
+
+  @SafeVarargs
+  private <T> T oneOf(T... values) {
+    return values[random.nextInt(values.length)];
+  }
+}
