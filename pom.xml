@@ -36,6 +36,7 @@
     <module>tools/doc-snippets</module>
     <module>tools/benchmarks</module>
     <module>tools/cli</module>
+    <module>tools/simulation</module>
   </modules>
 
   <properties>

@@ -1,0 +1,29 @@
+package io.okuri.simulation.check;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * Something that a client saw, at a time in nanoseconds on one true clock that all clients share.
+ */
+public sealed interface Event extends Serializable {
+  long at();
+
+  /** A call is about to be made. */
+  record Began(long at, long call, String client, Place place, Request request) implements Event {}
+
+  /** A call has returned. One whose process died never does. */
+  record Ended(long at, long call, Reply reply) implements Event {}
+
+  /** What no fault of a sound store excuses: a hang, a report of damage, a stray exception. */
+  record Alarm(long at, String what) implements Event {}
+
+  /** The faults are over, and no earlier call can still take effect. */
+  record Quiet(long at) implements Event {}
+
+  /** Every queue has said that it is empty. */
+  record Drained(long at) implements Event {}
+
+  /** The bucket after the last {@code gc}, with the size of the largest manifest that was seen. */
+  record Collected(long at, List<String> keys, long largestManifest) implements Event {}
+}

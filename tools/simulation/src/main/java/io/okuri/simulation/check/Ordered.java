@@ -1,0 +1,86 @@
+package io.okuri.simulation.check;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A FIFO group's messages are stored and delivered in the order sent, to one holder at a time. */
+final class Ordered extends Rule {
+  Ordered(Ledger ledger) {
+    super("Ordered", ledger);
+  }
+
+  @Override
+  void check() {
+    ledger.stories().stream()
+        .filter(story -> story.send().group() != null)
+        .collect(
+            groupingBy(
+                s -> s.call().place() + "/" + s.send().group(), LinkedHashMap::new, toList()))
+        .values()
+        .forEach(this::checkSends);
+    for (List<Delivery> group : ledger.groups()) {
+      forPairs(group, (one, other) -> checkDeliveries(group, one, other));
+    }
+    ledger.calls().forEach(this::checkReceive);
+  }
+
+  private void checkSends(List<Story> group) {
+    for (int i = 0; i < group.size(); i++) {
+      for (Story later : group.subList(i + 1, group.size())) {
+        if (later.call().reply() instanceof Reply.Sent sent && !sent.repeat()) {
+          checkSends(group.get(i), later, requireNonNull(sent.sequence()));
+        }
+      }
+    }
+  }
+
+  private void checkSends(Story earlier, Story later, long laterSequence) {
+    Call first = earlier.call();
+    Call second = later.call();
+    boolean queuedBehind =
+        second.begin() < first.returned() && first.client().equals(second.client());
+    if (first.reply() instanceof Reply.Sent sent) {
+      if (!sent.repeat()
+          && (queuedBehind || first.end() < second.begin())
+          && requireNonNull(sent.sequence()) >= laterSequence) {
+        findings.add("they were stored out of order", earlier, later);
+      }
+    } else if (queuedBehind && first.returned() != Call.NEVER) {
+      findings.add("a send failed, and one that was queued behind it went in", earlier, later);
+    }
+  }
+
+  /** Looks for a sign that {@code one} was still to be dealt with when {@code other} was seen. */
+  private void checkDeliveries(List<Delivery> group, Delivery one, Delivery other) {
+    if (one.validAfter() <= other.seenAt() || one.batch() == other.batch()) {
+      return;
+    }
+    if (one.seenAt() < other.validAfter()) {
+      findings.add(
+          "their group had two holders at once", ledger.storyOf(one), ledger.storyOf(other));
+    } else if (one.sequence() < other.sequence()
+        && group.stream()
+            .noneMatch(d -> d.sequence() == one.sequence() && d.batch() == other.batch())) {
+      findings.add("the second overtook the first", ledger.storyOf(one), ledger.storyOf(other));
+    }
+  }
+
+  private void checkReceive(Call call) {
+    if (call.reply() instanceof Reply.Received received) {
+      Map<String, Long> last = new HashMap<>();
+      for (Sighting message : received.messages()) {
+        Long sequence = message.sequence();
+        Long before = sequence == null ? null : last.put("" + message.group(), sequence);
+        if (sequence != null && before != null && before >= sequence) {
+          findings.add("a receive gave a group out of order", call);
+        }
+      }
+    }
+  }
+}

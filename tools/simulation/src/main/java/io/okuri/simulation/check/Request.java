@@ -1,0 +1,47 @@
+package io.okuri.simulation.check;
+
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a client asked for. */
+public sealed interface Request extends Serializable {
+  /**
+   * A send.
+   *
+   * @param label unique to this call, and the start of the body
+   * @param digest of the body and the attributes
+   * @param delay the least time for which the message is to be hidden
+   */
+  record Send(
+      String label, int digest, @Nullable String group, @Nullable String key, Duration delay)
+      implements Request {}
+
+  record Receive(Duration visibility) implements Request {}
+
+  /** An ack, or a nack or an extension for some time. */
+  record Settle(Verdict verdict, Duration time, List<String> receipts) implements Request {}
+
+  /** A worker, from its start to its stop. Its claims and settlements are out of sight. */
+  record Work() implements Request {}
+
+  /**
+   * One message's stay in a handler.
+   *
+   * @param worker the call that is its worker
+   * @param batch shared by the messages of one call of the handler
+   */
+  record Job(long worker, long batch, Sighting message) implements Request {}
+
+  /** What an operator does. */
+  enum Admin implements Request {
+    PAUSE,
+    RESUME,
+    PURGE,
+    DELETE,
+    REDRIVE,
+    /** Anything that should make no difference to which messages there are. */
+    OTHER
+  }
+}

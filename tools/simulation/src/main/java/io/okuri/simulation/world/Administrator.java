@@ -1,0 +1,110 @@
+package io.okuri.simulation.world;
+
+import static java.time.Duration.ofSeconds;
+
+import io.okuri.Damage;
+import io.okuri.QueueName;
+import io.okuri.QueueOptions;
+import io.okuri.RedriveOptions;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.queue.Operator;
+import io.okuri.engine.shard.Browser;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.simulation.check.Request;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** Does, now and then, one of the things that the scenario lets an operator do. */
+final class Administrator extends Role {
+  private final List<Function<Client.Handle, CompletableFuture<?>>> deeds = new ArrayList<>();
+
+  Administrator(World world, Client client) {
+    super(world, client);
+    deeds.add(this::look);
+    allow(Feature.GC, 2, queue -> client.operate(queue, Request.Admin.OTHER, Operator::gc));
+    allow(Feature.REDRIVE, 3, this::redrive);
+    allow(Feature.PURGE, 1, queue -> client.operate(queue, Request.Admin.PURGE, Operator::purge));
+    allow(
+        Feature.DELETE, 1, queue -> client.operate(queue, Request.Admin.DELETE, Operator::delete));
+    allow(
+        Feature.PAUSE,
+        1,
+        queue -> client.operate(queue, Request.Admin.PAUSE, o -> o.setPaused(true)));
+    allow(
+        Feature.PAUSE,
+        3,
+        queue -> client.operate(queue, Request.Admin.RESUME, o -> o.setPaused(false)));
+    allow(Feature.CONFIGURE, 2, this::configure);
+  }
+
+  @Override
+  QueueName queue() {
+    return dice.chance(0.7) ? Scenario.WORK : Scenario.DEAD;
+  }
+
+  @Override
+  Duration rest() {
+    return dice.upTo(ofSeconds(2L * scenario.nodes()));
+  }
+
+  @Override
+  CompletableFuture<?> act(Client.Handle queue) {
+    return dice.oneOf(deeds).apply(queue);
+  }
+
+  private void allow(
+      Feature feature, int weight, Function<Client.Handle, CompletableFuture<?>> deed) {
+    deeds.addAll(Collections.nCopies(scenario.has(feature) ? weight : 0, deed));
+  }
+
+  private CompletableFuture<?> look(Client.Handle queue) {
+    return switch (dice.between(1, 4)) {
+      case 1 -> client.operate(queue, Request.Admin.OTHER, Operator::stats);
+      case 2 -> client.operate(queue, Request.Admin.OTHER, Operator::status);
+      case 3 ->
+          client
+              .operate(queue, Request.Admin.OTHER, Operator::repair)
+              .thenAccept(this::requireNone);
+      default ->
+          client.operate(
+              queue,
+              Request.Admin.OTHER,
+              o -> o.browse().thenCompose(all -> Futures.each(all, Browser::next)));
+    };
+  }
+
+  private void requireNone(List<Damage> damage) {
+    damage.forEach(found -> world.journal.alarm("a repair of a sound bucket found " + found));
+  }
+
+  private CompletableFuture<?> redrive(Client.Handle queue) {
+    RedriveOptions options = redriveOptions(queue.queue().name());
+    return client
+        .operate(queue, Request.Admin.REDRIVE, operator -> operator.redrive(options))
+        .thenAccept(moved -> world.lookout.sawIf(moved > 0, RarePath.REDRIVEN));
+  }
+
+  private RedriveOptions redriveOptions(QueueName from) {
+    if (dice.chance(0.6)) {
+      return RedriveOptions.toSource();
+    }
+    return from.equals(Scenario.DEAD)
+        ? RedriveOptions.to(Scenario.WORK.value()).withRate(dice.oneOf(10, 1000))
+        : RedriveOptions.to(Scenario.DEAD.value())
+            .withIds(world.leftovers.stream().map(Claimed::id).toList());
+  }
+
+  private CompletableFuture<?> configure(Client.Handle queue) {
+    QueueOptions tag = QueueOptions.none().withTag("change", "c" + world.nextSerial());
+    QueueOptions change =
+        queue.queue().name().equals(Scenario.DEAD)
+            ? tag
+            : tag.withMaxAttempts(scenario.attempts() + dice.between(0, 2))
+                .withDelay(scenario.delay().plusSeconds(dice.oneOf(0, 0, 4)));
+    return client.operate(queue, Request.Admin.OTHER, operator -> operator.configure(change));
+  }
+}

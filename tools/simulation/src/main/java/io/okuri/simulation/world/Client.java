@@ -1,0 +1,272 @@
+package io.okuri.simulation.world;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.okuri.Message;
+import io.okuri.OkuriException;
+import io.okuri.OkuriListener;
+import io.okuri.OkuriOptions;
+import io.okuri.OverloadedException;
+import io.okuri.QueueName;
+import io.okuri.QueueNotFoundException;
+import io.okuri.QueueOptions;
+import io.okuri.Receipt;
+import io.okuri.ReceiveOptions;
+import io.okuri.SendResult;
+import io.okuri.Settlement;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.format.ReceiptCodec;
+import io.okuri.engine.model.Ticket;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Ports;
+import io.okuri.engine.queue.Node;
+import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.queue.Operator;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.transition.Settle;
+import io.okuri.engine.worker.Foreman;
+import io.okuri.simulation.check.Place;
+import io.okuri.simulation.check.Reply;
+import io.okuri.simulation.check.Request;
+import io.okuri.simulation.check.Verdict;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.Supplier;
+
+/** A real node on a {@link Host} of its own. Every call that is made through it is journalled. */
+final class Client {
+  /** A queue as this client has it open. */
+  record Handle(OpenQueue queue, Place place) {}
+
+  private final World world;
+  private final Host host;
+  private final Node node;
+  private final Map<QueueName, CompletableFuture<Handle>> handles = new HashMap<>();
+  private final Set<Long> unanswered = new TreeSet<>();
+  private boolean closing;
+
+  Client(World world) {
+    this.world = world;
+    this.host = new Host(world);
+    OkuriOptions options =
+        OkuriOptions.defaults()
+            .withName(host.name())
+            .withLinger(ofMillis(world.dice.oneOf(0, 20, 100, 400)))
+            .withTimeout(ofSeconds(world.weather.isStormy() ? world.dice.oneOf(2, 5, 30) : 30));
+    OkuriListener listener =
+        new OkuriListener() {
+          @Override
+          public void onFault(QueueName queue, OkuriException fault) {
+            world.journal.note(() -> host.name() + " reports " + fault);
+            examine(fault);
+          }
+        };
+    Ports ports =
+        new Ports(host, host.clock(), world.dice.split(), new Wire(world, host), options.timeout());
+    this.node = new Node(ports, options, world.scenario.limits(), listener);
+  }
+
+  Host host() {
+    return host;
+  }
+
+  boolean isUp() {
+    return !closing && !host.isDead();
+  }
+
+  /** The calls that it is still waiting for. */
+  Set<Long> unanswered() {
+    return host.isDead() ? Set.of() : unanswered;
+  }
+
+  /** Opens a queue, unless it is open. The work queue is created if need be. */
+  CompletableFuture<Handle> open(QueueName name) {
+    CompletableFuture<Handle> handle = handles.get(name);
+    if (handle == null || handle.isCompletedExceptionally()) {
+      handle = quietly(() -> find(name).thenCompose(Client::identify));
+      handles.put(name, handle);
+    }
+    return handle;
+  }
+
+  /** Opens a queue anew, creating it if need be. */
+  CompletableFuture<Handle> reopen(QueueName name) {
+    handles.remove(name);
+    return Futures.recover(
+        open(name),
+        failure ->
+            failure instanceof QueueNotFoundException
+                ? quietly(
+                    () ->
+                        node.openOrCreate(name, QueueOptions.none()).thenCompose(Client::identify))
+                : failedFuture(failure));
+  }
+
+  CompletableFuture<SendResult> send(Handle to, Message message, Duration delay) {
+    return call(
+        to,
+        Witness.sending(message, delay),
+        () -> to.queue().send(message),
+        result -> {
+          world.lookout.sawIf(result.repeat(), RarePath.REPEAT);
+          return Witness.sent(result);
+        });
+  }
+
+  CompletableFuture<List<Claimed>> receive(
+      Handle from, int max, Duration wait, Duration visibility) {
+    ReceiveOptions options = ReceiveOptions.upTo(max).withWait(wait).withVisibility(visibility);
+    return call(
+        from,
+        new Request.Receive(visibility),
+        () -> from.queue().receive(options),
+        messages -> {
+          world.lookout.sawIf(
+              messages.stream().anyMatch(m -> m.deadLetter().isPresent()),
+              RarePath.DEAD_LETTER_DELIVERED);
+          return Witness.received(messages);
+        });
+  }
+
+  CompletableFuture<List<Settlement>> settle(
+      Handle in, List<Claimed> messages, Verdict verdict, Duration time) {
+    List<Receipt> receipts = messages.stream().map(Claimed::receipt).toList();
+    List<Ticket> tickets =
+        receipts.stream().map(new ReceiptCodec(in.queue().name())::decode).toList();
+    Settle.Verdict asked =
+        switch (verdict) {
+          case ACK -> new Settle.Ack();
+          case NACK -> new Settle.Nack(time);
+          case BURY -> new Settle.Bury("it was refused");
+          case EXTEND -> new Settle.Extend(time);
+        };
+    return call(
+        in,
+        new Request.Settle(verdict, time, receipts.stream().map(Receipt::value).toList()),
+        () -> in.queue().settle(tickets, asked, Duration.ZERO),
+        results -> {
+          world.lookout.sawIf(results.contains(Settlement.STALE), RarePath.STALE_RECEIPT);
+          return Witness.settled(results);
+        });
+  }
+
+  <T> CompletableFuture<T> operate(
+      Handle on, Request.Admin kind, Function<Operator, CompletableFuture<T>> step) {
+    return call(on, kind, () -> step.apply(on.queue().operator()), result -> new Reply.Done());
+  }
+
+  /** Starts a worker, given the number of the call that stands for it. */
+  CompletableFuture<Void> employ(Handle on, LongFunction<Foreman> hire) {
+    long call = world.journal.began(host.name(), on.place(), new Request.Work());
+    Foreman foreman = hire.apply(call);
+    return watch(on, call, node.employ(foreman::start, foreman::stop), stopped -> new Reply.Done());
+  }
+
+  /** Closes the node as an application would, and then exits. */
+  CompletableFuture<Void> close() {
+    closing = true;
+    return node.close()
+        .thenRun(
+            () -> {
+              world.lookout.sawIf(!host.isDead(), RarePath.CLOSED_GRACEFULLY);
+              host.kill();
+            });
+  }
+
+  private CompletableFuture<OpenQueue> find(QueueName name) {
+    return Futures.recover(
+        node.open(name),
+        failure ->
+            failure instanceof QueueNotFoundException && name.equals(Scenario.WORK)
+                ? node.openOrCreate(name, newQueueOptions())
+                : failedFuture(failure));
+  }
+
+  /** Where queues are deleted, nodes disagree about how many shards the next should have. */
+  private QueueOptions newQueueOptions() {
+    QueueOptions options = world.scenario.queueOptions();
+    return world.scenario.has(Feature.DELETE) && world.weather.isStormy()
+        ? options.withShards(world.dice.between(1, 3))
+        : options;
+  }
+
+  private static CompletableFuture<Handle> identify(OpenQueue queue) {
+    return queue
+        .operator()
+        .inspect()
+        .thenApply(
+            tree -> {
+              Map<?, ?> root = (Map<?, ?>) ((List<?>) requireNonNull(tree.get("shards"))).get(0);
+              long incarnation = (Long) requireNonNull(root.get("incarnation"));
+              return new Handle(queue, new Place(queue.name().value(), incarnation));
+            });
+  }
+
+  private <T> CompletableFuture<T> quietly(Supplier<CompletableFuture<T>> operation) {
+    CompletableFuture<T> result = node.call(operation);
+    Futures.when(result, value -> {}, this::examine);
+    return result;
+  }
+
+  private <T> CompletableFuture<T> call(
+      Handle on,
+      Request request,
+      Supplier<CompletableFuture<T>> operation,
+      Function<T, Reply> reply) {
+    long call = world.journal.began(host.name(), on.place(), request);
+    return watch(on, call, node.call(operation), reply);
+  }
+
+  /** Passes an outcome on once it is in the journal, unless the process has died. */
+  private <T> CompletableFuture<T> watch(
+      Handle on, long call, CompletableFuture<T> outcome, Function<T, Reply> reply) {
+    CompletableFuture<T> heard = new CompletableFuture<>();
+    unanswered.add(call);
+    Futures.when(
+        outcome,
+        value -> {
+          if (hear(call, () -> reply.apply(value))) {
+            heard.complete(value);
+          }
+        },
+        failure -> {
+          if (hear(call, () -> Witness.failed(failure))) {
+            examine(failure);
+            if (failure instanceof QueueNotFoundException) {
+              handles.remove(on.queue().name());
+            }
+            heard.completeExceptionally(failure);
+          }
+        });
+    return heard;
+  }
+
+  private boolean hear(long call, Supplier<Reply> reply) {
+    unanswered.remove(call);
+    if (!host.isDead()) {
+      world.journal.ended(call, reply.get());
+    }
+    return !host.isDead();
+  }
+
+  private void examine(RuntimeException failure) {
+    String text = String.valueOf(failure.getMessage());
+    world.lookout.sawIf(failure instanceof UnknownOutcomeException, RarePath.OUTCOME_UNKNOWN);
+    world.lookout.sawIf(failure instanceof OverloadedException, RarePath.OVERLOADED);
+    world.lookout.sawIf(text.contains("too many other nodes"), RarePath.OUTCOME_LOST_TO_EVICTION);
+    if (!(closing && text.contains("the node is closed"))) {
+      Witness.suspicion(failure)
+          .ifPresent(what -> world.journal.alarm(host.name() + " met " + what));
+    }
+  }
+}

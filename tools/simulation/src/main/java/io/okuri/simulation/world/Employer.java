@@ -1,0 +1,121 @@
+package io.okuri.simulation.world;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+
+import io.okuri.PermanentFailureException;
+import io.okuri.QueueName;
+import io.okuri.RetryLaterException;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.worker.Backoff;
+import io.okuri.engine.worker.Foreman;
+import io.okuri.engine.worker.Runner;
+import io.okuri.engine.worker.WorkerSettings;
+import io.okuri.simulation.check.Place;
+import io.okuri.simulation.check.Reply;
+import io.okuri.simulation.check.Verdict;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/** Runs one real worker after another, with a handler that takes its time and often fails. */
+final class Employer extends Role {
+  Employer(World world, Client client) {
+    super(world, client);
+  }
+
+  @Override
+  QueueName queue() {
+    return Scenario.WORK;
+  }
+
+  @Override
+  Duration rest() {
+    return dice.upTo(ofSeconds(2));
+  }
+
+  @Override
+  CompletableFuture<?> act(Client.Handle queue) {
+    WorkerSettings settings =
+        new WorkerSettings(
+            dice.oneOf(1, 2, 8),
+            dice.oneOf(1, 1, 4),
+            new Backoff(ofMillis(dice.oneOf(100, 2000)), ofSeconds(20)),
+            ofSeconds(dice.oneOf(3, 60)),
+            ofSeconds(dice.oneOf(1, 25)),
+            dice.chance(0.8) ? WorkerSettings.Until.STOPPED : WorkerSettings.Until.IDLE);
+    return client.employ(
+        queue,
+        worker -> {
+          Foreman foreman =
+              new Foreman(
+                  queue.queue(), settings, jobs -> new Handling(queue.place(), worker, jobs));
+          stopSomeday(foreman);
+          return foreman;
+        });
+  }
+
+  private void stopSomeday(Foreman foreman) {
+    boolean last = !isActive() || dice.chance(0.15);
+    client.host().after(ofSeconds(3), last ? foreman::stop : () -> stopSomeday(foreman));
+  }
+
+  /** One call of the handler. */
+  private final class Handling implements Runner.Run {
+    private final CompletableFuture<List<Optional<Throwable>>> outcomes = new CompletableFuture<>();
+    private final List<Long> calls = new ArrayList<>();
+    private final BitSet over = new BitSet();
+
+    Handling(Place place, long worker, List<Claimed> jobs) {
+      // Below zero, so that it is no receive's number.
+      long batch = -world.nextSerial();
+      for (Claimed job : jobs) {
+        calls.add(
+            world.journal.began(client.host().name(), place, Witness.job(worker, batch, job)));
+      }
+      Duration takes =
+          dice.chance(0.95)
+              ? dice.between(ofMillis(1), ofMillis(100))
+              : dice.between(ofMillis(500), ofSeconds(10));
+      client.host().after(takes, this::finish);
+    }
+
+    @Override
+    public CompletableFuture<List<Optional<Throwable>>> outcomes() {
+      return outcomes;
+    }
+
+    @Override
+    public void cancel(int index) {
+      world.lookout.saw(RarePath.JOB_CANCELLED);
+      end(index, Verdict.NACK);
+    }
+
+    private void finish() {
+      outcomes.complete(IntStream.range(0, calls.size()).mapToObj(this::finish).toList());
+    }
+
+    private Optional<Throwable> finish(int index) {
+      int roll = dice.between(1, 20);
+      end(index, roll > 4 ? Verdict.ACK : roll == 1 ? Verdict.BURY : Verdict.NACK);
+      return switch (roll) {
+        case 1 -> Optional.of(new PermanentFailureException("it can never work"));
+        case 2 -> Optional.of(new RetryLaterException(ofSeconds(dice.oneOf(0, 2, 15))));
+        case 3, 4 -> Optional.of(new IOException("it did not work"));
+        default -> Optional.empty();
+      };
+    }
+
+    private void end(int index, Verdict verdict) {
+      if (!over.get(index)) {
+        over.set(index);
+        world.journal.ended(calls.get(index), new Reply.Handled(verdict));
+      }
+    }
+  }
+}

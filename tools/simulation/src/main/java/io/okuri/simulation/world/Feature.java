@@ -1,0 +1,35 @@
+package io.okuri.simulation.world;
+
+/**
+ * What a scenario may have in it. Each seed has only some, since a bug that needs the absence of
+ * something is never found by runs that have everything.
+ */
+enum Feature {
+  FIFO(0.4),
+  DEDUP(0.5),
+  DELAYS(0.5),
+  WORKERS(0.6),
+  /** Nobody receives at first, so that a backlog builds up. */
+  BACKLOG(0.35),
+  REDRIVE(0.35),
+  PURGE(0.15),
+  DELETE(0.2),
+  PAUSE(0.25),
+  CONFIGURE(0.25),
+  GC(0.5),
+  /** Every node stops for minutes, which brings the background sweeps due. */
+  BLACKOUTS(0.25),
+  /** Clocks differ by up to a second or so. */
+  SKEW(0.3),
+  /** Clocks are off by minutes or years, and jump, freeze or run backwards. */
+  WILD_CLOCKS(0.3),
+  CONTENT_HASHES(0.5),
+  REPLACE_CREATES(0.4),
+  SHUFFLED_LISTS(0.5);
+
+  final double share;
+
+  Feature(double share) {
+    this.share = share;
+  }
+}

@@ -1,0 +1,129 @@
+package io.okuri.simulation.world;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+
+import io.okuri.QueueName;
+import io.okuri.QueueOptions;
+import io.okuri.engine.model.Limits;
+import io.okuri.simulation.check.Terms;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * All that a seed settles before its run begins.
+ *
+ * @param length how long the faults last
+ * @param latency the usual time that a request takes
+ * @param writeInterval the store's limit on writes to one key, which sizes the manifest ring
+ * @param faultRate the share of requests that meet one of the {@code mishaps}
+ * @param attempts the queue's limit, which {@link Feature#CONFIGURE} may raise by two
+ * @param delay the queue's own, which {@link Feature#CONFIGURE} may raise
+ * @param groups how many FIFO groups are in use
+ * @param keys how many dedup keys are
+ */
+record Scenario(
+    Set<Feature> features,
+    int nodes,
+    Limits limits,
+    Duration length,
+    Duration latency,
+    Duration writeInterval,
+    List<Mishap> mishaps,
+    double faultRate,
+    int shards,
+    int attempts,
+    Duration visibility,
+    Duration dedupWindow,
+    Duration delay,
+    int groups,
+    int keys) {
+  static final QueueName WORK = new QueueName("work");
+  static final QueueName DEAD = new QueueName("work-dlq");
+  static final Duration SKEW = ofMillis(1200);
+
+  static Scenario drawn(Dice dice) {
+    Set<Feature> features = EnumSet.noneOf(Feature.class);
+    Stream.of(Feature.values()).filter(f -> dice.chance(f.share)).forEach(features::add);
+    // Only where nothing goes wrong can leases be expected to hold.
+    boolean calm = dice.chance(0.05);
+    if (calm) {
+      features.add(Feature.WORKERS);
+      features.removeAll(EnumSet.of(Feature.BLACKOUTS, Feature.SKEW, Feature.WILD_CLOCKS));
+    }
+    return new Scenario(
+        features,
+        dice.oneOf(2, 2, 3, 3, 3, 4, 4, 5, 6, 8),
+        dice.chance(0.05) ? Limits.STANDARD : tinyLimits(dice),
+        ofSeconds(dice.between(10, 22)),
+        ofMillis(dice.oneOf(15, 40, 40, 80)),
+        ofMillis(dice.oneOf(0, 0, 0, 125, 200, 1000)),
+        calm ? List.of() : dice.someOf(List.of(Mishap.values()), 0.6),
+        dice.oneOf(2, 4, 8, 16) / 100.0,
+        dice.oneOf(1, 1, 1, 2, 3),
+        // A redriven message has to die twice in a short run.
+        features.contains(Feature.REDRIVE) ? dice.oneOf(1, 1, 1, 2, 3) : dice.oneOf(1, 2, 3, 5, 10),
+        ofSeconds(calm ? 4 : dice.oneOf(1, 2, 4, 30)),
+        ofSeconds(dice.oneOf(3, 10, 300, 300)),
+        ofMillis(features.contains(Feature.DELAYS) ? dice.oneOf(0, 0, 0, 1500) : 0),
+        dice.oneOf(2, 6, 12, 40),
+        dice.oneOf(10, 100, 400));
+  }
+
+  boolean has(Feature feature) {
+    return features.contains(feature);
+  }
+
+  QueueOptions queueOptions() {
+    return QueueOptions.none()
+        .withFifo(has(Feature.FIFO))
+        .withShards(shards)
+        .withMaxAttempts(attempts)
+        .withVisibility(visibility)
+        .withDedupWindow(dedupWindow)
+        .withDelay(delay);
+  }
+
+  Terms terms() {
+    return new Terms(
+        has(Feature.WILD_CLOCKS)
+            ? Optional.empty()
+            : Optional.of(has(Feature.SKEW) ? SKEW : Duration.ZERO),
+        dedupWindow,
+        attempts,
+        attempts + (has(Feature.CONFIGURE) ? 2 : 0),
+        mishaps.isEmpty()
+            && !has(Feature.BLACKOUTS)
+            && !has(Feature.SKEW)
+            && visibility.toSeconds() >= 4,
+        manifestBytes());
+  }
+
+  /** The sum of the limits on a manifest's parts, or the 1 MiB that is promised if that is less. */
+  private long manifestBytes() {
+    int lanes = has(Feature.FIFO) ? 1 : limits.lanes();
+    long parts =
+        limits.inlineBytes()
+            + limits.takeOverBytes()
+            + 64L * limits.recentKeys()
+            + 40L * limits.writers()
+            + 100L * limits.objects(lanes);
+    return Math.min(1024 + parts, 1 << 20);
+  }
+
+  private static Limits tinyLimits(Dice dice) {
+    return new Limits(
+        dice.oneOf(512, 1024, 4096),
+        dice.oneOf(4, 8, 32),
+        dice.oneOf(4, 8, 16),
+        dice.oneOf(256, 512, 2048),
+        dice.oneOf(2, 2, 3, 4),
+        dice.oneOf(2, 2, 3),
+        dice.oneOf(1536, 5120, 5120, 20_480),
+        dice.oneOf(1, 2, 4, 64));
+  }
+}

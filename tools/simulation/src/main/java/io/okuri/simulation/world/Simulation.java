@@ -1,0 +1,83 @@
+package io.okuri.simulation.world;
+
+import io.okuri.simulation.check.Checker;
+import io.okuri.simulation.check.Violation;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+
+/** One seed's run: a {@link Storm}, its {@link Aftermath}, and the checker's judgement of both. */
+public final class Simulation {
+  /**
+   * How a run went.
+   *
+   * @param operations the calls that clients made, and the jobs that handlers were given
+   * @param fingerprint a hash of every request, every byte written and the time of every event
+   */
+  public record Result(
+      long seed,
+      List<Violation> violations,
+      long operations,
+      long faults,
+      Map<RarePath, Long> paths,
+      long fingerprint) {}
+
+  private Simulation() {}
+
+  /** Runs a seed on the calling thread. Tracing does not change what happens. */
+  public static Result run(long seed, Optional<Consumer<String>> trace) {
+    World world = new World(seed, trace);
+    Journal journal = world.journal;
+    journal.note(world.scenario::toString);
+    Logger log = Logger.getLogger("io.okuri");
+    Eavesdropper eavesdropper = new Eavesdropper(journal);
+    log.addHandler(eavesdropper);
+    try {
+      new Aftermath(world, new Storm(world).rage()).unfold();
+    } catch (Stuck e) {
+      journal.alarm(String.valueOf(e.getMessage()));
+    } catch (RuntimeException | StackOverflowError e) {
+      journal.alarm("a turn of a node's loop threw " + Witness.suspicion(e).orElse(e.toString()));
+    } finally {
+      log.removeHandler(eavesdropper);
+    }
+    return new Result(
+        seed,
+        Checker.judge(journal.events(), world.scenario.terms()),
+        journal.calls(),
+        journal.faults(),
+        world.lookout.counts(),
+        journal.fingerprint());
+  }
+
+  /** The engine can only log an exception from one of its own callbacks. Each is a bug. */
+  private static final class Eavesdropper extends java.util.logging.Handler {
+    private final long thread = Thread.currentThread().getId();
+    private final Journal journal;
+
+    Eavesdropper(Journal journal) {
+      this.journal = journal;
+    }
+
+    @Override
+    public void publish(LogRecord entry) {
+      Throwable thrown = entry.getThrown();
+      if (entry.getLongThreadID() == thread
+          && entry.getLevel().equals(Level.SEVERE)
+          && thrown != null) {
+        journal.alarm(
+            entry.getMessage() + ": " + Witness.suspicion(thrown).orElse(thrown.toString()));
+      }
+    }
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,41 @@
+package io.okuri.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
+
+import java.nio.file.Path;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Proves that the checker can fail. The same seeds pass in {@link SimulationTest}. */
+class PlantedBugsTest {
+  @ParameterizedTest
+  @EnumSource
+  void isCaught(Plant plant, @TempDir Path directory) throws Exception {
+    plant.compileInto(directory);
+    try (Sandbox sandbox = new Sandbox(directory)) {
+      for (long seed = 1; seed <= SimulationTest.SEEDS; seed++) {
+        Optional<String> violation = sandbox.run(seed).stream().filter(plant::explains).findFirst();
+        if (violation.isPresent()) {
+          System.out.printf(
+              "%s: seed %d, %s%n", plant, seed, violation.get().lines().findFirst().orElseThrow());
+          return;
+        }
+      }
+    }
+    fail("no seed showed %s", plant);
+  }
+
+  @Test
+  void aPatchThatNoLongerFitsIsAnError() {
+    assertThat(Plant.patch("if (a\n  < b)", "a < b", "$true")).isEqualTo("if ($true)");
+    assertThatThrownBy(() -> Plant.patch("if (a <= b)", "a < b", "true"))
+        .hasMessageContaining("0 times");
+    assertThatThrownBy(() -> Plant.patch("a < b || a < b", "a < b", "true"))
+        .hasMessageContaining("2 times");
+  }
+}

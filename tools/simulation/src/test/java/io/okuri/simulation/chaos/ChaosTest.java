@@ -1,0 +1,177 @@
+package io.okuri.simulation.chaos;
+
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.okuri.Okuri;
+import io.okuri.OkuriOptions;
+import io.okuri.QueueOptions;
+import io.okuri.fixtures.MinioBucket;
+import io.okuri.fixtures.MortalMinio;
+import io.okuri.s3.S3Store;
+import io.okuri.simulation.check.Checker;
+import io.okuri.simulation.check.Event;
+import io.okuri.simulation.check.Terms;
+import io.okuri.simulation.check.Verdict;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import software.amazon.awssdk.services.s3.S3Client;
+
+/** Real processes on a real MinIO, which both suffer. {@code -Dchaos.rounds=N} makes it longer. */
+class ChaosTest {
+  private static final int ROUNDS = Integer.getInteger("chaos.rounds", 1);
+  private static final int PROCESSES = 3;
+  private static final int CALLS_BETWEEN_BLOWS = 40;
+  private static final int ATTEMPTS = 3;
+  private static final Duration DEDUP_WINDOW = ofHours(12);
+  private static final Duration PATIENCE = ofMinutes(10);
+
+  /** All share one wall clock, which a time service may still nudge. */
+  private static final Terms TERMS =
+      new Terms(Optional.of(ofMillis(500)), DEDUP_WINDOW, ATTEMPTS, ATTEMPTS, false, 1 << 20);
+
+  private final long origin = System.nanoTime();
+
+  @TempDir private Path directory;
+
+  @Test
+  void everyPromiseIsKept() throws Exception {
+    assumeTrue(
+        MortalMinio.isInstalled() || Boolean.parseBoolean(System.getenv("CI")),
+        "needs minio; see docs/testing.md");
+    List<Event> events = new ArrayList<>();
+    Path ownDiary = directory.resolve("0.diary");
+    try (MortalMinio minio = new MortalMinio(directory.resolve("minio"));
+        Diary diary = new Diary(ownDiary, 0, origin)) {
+      MinioBucket bucket = minio.newBucket();
+      create(bucket);
+      events.addAll(torment(minio, bucket));
+      // Whatever the server had taken in and not finished dies with it.
+      minio.killAndRestart();
+      diary.add(Event.Quiet::new);
+      MinioBucket survivor = minio.find(bucket);
+      try (S3Client client = survivor.client()) {
+        long largestManifest = largestManifest(survivor);
+        drain(client, bucket, diary);
+        collect(client, bucket);
+        List<String> keys = List.copyOf(survivor.objects().keySet());
+        diary.add(at -> new Event.Collected(at, keys, largestManifest));
+      }
+    }
+    events.addAll(Diary.read(ownDiary));
+
+    System.out.println("Replies: " + replies(events));
+    assertThat(Checker.judge(events, TERMS)).isEmpty();
+    assertThat(replies(events)).containsKeys("Sent", "Received", "Settled", "Handled");
+  }
+
+  private static void create(MinioBucket bucket) {
+    QueueOptions options =
+        QueueOptions.none()
+            .withMaxAttempts(ATTEMPTS)
+            .withVisibility(ofSeconds(2))
+            .withDedupWindow(DEDUP_WINDOW);
+    try (Okuri node = open(bucket.client(), bucket, OkuriOptions.defaults())) {
+      node.openOrCreate("plain", options.withShards(2));
+      node.openOrCreate("fifo", options.withFifo(true));
+    }
+  }
+
+  /** Each blow falls when every process has got something done since the last. */
+  private List<Event> torment(MortalMinio minio, MinioBucket bucket) throws Exception {
+    try (ChaosProxy proxy = new ChaosProxy(minio::endpoint)) {
+      String url =
+          new MinioBucket(bucket.name(), proxy.endpoint(), bucket.credentials(), bucket.client())
+              .storeUrl("");
+      Herd herd = new Herd(url, bucket.environment(), directory, origin);
+      try (herd) {
+        for (int i = 0; i < PROCESSES; i++) {
+          herd.launch();
+        }
+        for (int round = 0; round < ROUNDS; round++) {
+          herd.awaitProgress(herd.living(), CALLS_BETWEEN_BLOWS);
+          Process sleeper = herd.living().get(1);
+          Herd.signal(sleeper, "STOP");
+          herd.living().get(0).destroyForcibly().waitFor();
+          herd.launch();
+          herd.awaitProgress(herd.living().subList(1, PROCESSES), 2 * CALLS_BETWEEN_BLOWS);
+          Herd.signal(sleeper, "CONT");
+          herd.awaitProgress(herd.living(), CALLS_BETWEEN_BLOWS);
+          minio.killAndRestart();
+        }
+        herd.awaitProgress(herd.living(), CALLS_BETWEEN_BLOWS);
+      }
+      System.out.println("The proxy did: " + proxy.harmDone());
+      assertThat(proxy.harmDone()).containsKeys(ChaosProxy.Harm.values());
+      return herd.events();
+    }
+  }
+
+  private static void drain(S3Client client, MinioBucket bucket, Diary diary)
+      throws InterruptedException {
+    try (Okuri node = open(client, bucket, OkuriOptions.defaults())) {
+      List<Customer> customers =
+          Stream.concat(Victim.QUEUES.stream(), Victim.QUEUES.stream().map(name -> name + "-dlq"))
+              .map(name -> new Customer("drainer", node.openOrCreate(name), diary))
+              .toList();
+      long began = System.nanoTime();
+      // A redrive that was left half done moves messages against the order of this list.
+      for (int emptyRounds = 0; emptyRounds < 2; ) {
+        if (System.nanoTime() - began > PATIENCE.toNanos()) {
+          return;
+        }
+        customers.forEach(c -> c.settle(c.receive(1000, Duration.ZERO), Verdict.ACK));
+        emptyRounds =
+            customers.stream().allMatch(c -> c.queue().stats().isEmpty()) ? emptyRounds + 1 : 0;
+        Thread.sleep(100);
+      }
+      diary.add(Event.Drained::new);
+    }
+  }
+
+  /** By a clock at which every dedup key has expired. */
+  private static void collect(S3Client client, MinioBucket bucket) {
+    InstantSource later = InstantSource.offset(InstantSource.system(), ofDays(3));
+    try (Okuri node = open(client, bucket, OkuriOptions.defaults().withClock(later))) {
+      node.queues().forEach(name -> node.queue(name.value()).admin().gc());
+    }
+  }
+
+  private static Okuri open(S3Client client, MinioBucket bucket, OkuriOptions options) {
+    return Okuri.open(S3Store.builder(bucket.name()).client(client).build(), options);
+  }
+
+  private static long largestManifest(MinioBucket bucket) {
+    return bucket.objects().entrySet().stream()
+        .filter(o -> o.getKey().startsWith("manifests/"))
+        .mapToLong(Map.Entry::getValue)
+        .max()
+        .orElseThrow();
+  }
+
+  private static Map<String, Long> replies(List<Event> events) {
+    return events.stream()
+        .filter(Event.Ended.class::isInstance)
+        .collect(
+            groupingBy(
+                e -> ((Event.Ended) e).reply().getClass().getSimpleName(),
+                TreeMap::new,
+                counting()));
+  }
+}

@@ -1,0 +1,164 @@
+package io.okuri.simulation.check;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Small histories, on each side of the line, for the checks that no planted bug is aimed at. */
+class CheckerTest {
+  private static final Place QUEUE = new Place("q", 1);
+  private static final UUID ID = new UUID(1, 1);
+  private static final Reply STORED = new Reply.Sent(ID, false, null);
+  private static final Request.Send SEND = new Request.Send("m", 7, null, null, Duration.ZERO);
+  private static final Terms TERMS =
+      new Terms(Optional.of(Duration.ZERO), ofMinutes(5), 3, 3, false, 1000);
+
+  private final List<Event> events = new ArrayList<>();
+  private long now;
+
+  @Test
+  void aMessageThatIsSentReceivedAndAckedBreaksNothing() {
+    call(SEND, STORED);
+    consume(sighting(7, 1, null));
+
+    assertThat(verdict(1000)).isEmpty();
+  }
+
+  @Test
+  void anUnknownSendMayOrMayNotBeDelivered() {
+    call(SEND, new Reply.Unknown("timed out"));
+    call(
+        new Request.Send("never seen", 0, null, null, Duration.ZERO),
+        new Reply.Unknown("timed out"));
+    consume(sighting(7, 1, null));
+
+    assertThat(verdict(1000)).isEmpty();
+  }
+
+  @Test
+  void aFailedSendMustNotBeDelivered() {
+    call(SEND, new Reply.Failed("forbidden"));
+    consume(sighting(7, 1, null));
+
+    assertThat(verdict(1000)).singleElement().asString().contains("Intact", "was not stored");
+  }
+
+  @Test
+  void aMessageMustNotChange() {
+    call(SEND, STORED);
+    consume(sighting(8, 1, null));
+
+    assertThat(verdict(1000)).singleElement().asString().contains("Intact", "changed");
+  }
+
+  @Test
+  void aMessageMustHaveBeenSent() {
+    consume(sighting(7, 1, null));
+
+    assertThat(verdict(1000)).singleElement().asString().contains("Intact", "nobody sent");
+  }
+
+  @Test
+  void aDelayedMessageMustWait() {
+    call(new Request.Send("m", 7, null, null, ofMinutes(1)), STORED);
+    consume(sighting(7, 1, null));
+
+    assertThat(verdict(1000)).singleElement().asString().contains("Timely", "before it was due");
+  }
+
+  @Test
+  void aPurgeExcusesOnlyWhatWasSentBeforeIt() {
+    call(new Request.Send("before", 0, null, null, Duration.ZERO), STORED);
+    call(Request.Admin.PURGE, new Reply.Done());
+    call(SEND, STORED);
+
+    assertThat(verdict(1000)).singleElement().asString().startsWith("Durable: m:");
+  }
+
+  @Test
+  void aPurgedMessageMustNotBeDelivered() {
+    call(SEND, STORED);
+    call(Request.Admin.PURGE, new Reply.Done());
+    consume(sighting(7, 1, null));
+
+    assertThat(verdict(1000)).singleElement().asString().contains("Obedient", "outlived a purge");
+  }
+
+  @Test
+  void attemptsAreLimited() {
+    call(SEND, STORED);
+    consume(sighting(7, 4, null));
+
+    assertThat(verdict(1000)).singleElement().asString().contains("Obedient", "more attempts");
+  }
+
+  @Test
+  void aDeadLetterMustHaveHadItsAttempts() {
+    call(SEND, STORED);
+    consume(sighting(7, 1, 2));
+
+    assertThat(verdict(1000)).singleElement().asString().contains("Obedient", "attempts to spare");
+  }
+
+  @Test
+  void aManifestMustStayWithinItsBound() {
+    assertThat(verdict(1001)).singleElement().asString().contains("Bounded", "1001 bytes");
+  }
+
+  @Test
+  void aRunThatStopsEarlyDoesNotPass() {
+    assertThat(Checker.judge(List.of(), TERMS))
+        .singleElement()
+        .asString()
+        .contains("never drained");
+  }
+
+  @Test
+  void theCheckerUsesNothingElseOfOkuri() throws IOException {
+    try (Stream<Path> sources = Files.list(Path.of("src/main/java/io/okuri/simulation/check"))) {
+      assertThat(sources)
+          .isNotEmpty()
+          .allSatisfy(
+              source ->
+                  assertThat(source)
+                      .content(UTF_8)
+                      .doesNotContainPattern("io\\.okuri\\.(?!simulation\\.check)"));
+    }
+  }
+
+  private static Sighting sighting(int digest, int attempt, Integer diedAfter) {
+    return new Sighting("m", digest, ID, attempt, "receipt", null, null, diedAfter);
+  }
+
+  private void consume(Sighting message) {
+    call(new Request.Receive(ofSeconds(30)), new Reply.Received(List.of(message)));
+    call(
+        new Request.Settle(Verdict.ACK, Duration.ZERO, List.of("receipt")),
+        new Reply.Settled(List.of(true)));
+  }
+
+  private void call(Request request, Reply reply) {
+    long number = events.size();
+    events.add(new Event.Began(++now, number, "client", QUEUE, request));
+    events.add(new Event.Ended(++now, number, reply));
+  }
+
+  private List<Violation> verdict(long largestManifest) {
+    events.add(new Event.Quiet(++now));
+    events.add(new Event.Drained(++now));
+    events.add(new Event.Collected(++now, List.of("manifests/q/0.0"), largestManifest));
+    return Checker.judge(events, TERMS);
+  }
+}
