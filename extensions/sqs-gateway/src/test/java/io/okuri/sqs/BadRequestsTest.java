@@ -97,7 +97,7 @@ class BadRequestsTest extends GatewayTestBase {
 
   @Test
   void aSlowBodyTimesOut() throws Exception {
-    URI impatient = start(b -> b.readTimeout(Duration.ofSeconds(1))).uri();
+    URI impatient = start(b -> b.readTimeout(Duration.ofSeconds(2))).uri();
 
     assertThat(closing(new Wire(impatient)).head("SendMessage", 100).write("{").read().code())
         .isEqualTo("RequestTimeoutException");
@@ -107,7 +107,7 @@ class BadRequestsTest extends GatewayTestBase {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void headersThatTrickleLoseTheirConnection(boolean afterAGoodRequest) throws Exception {
-    URI impatient = start(b -> b.readTimeout(Duration.ofSeconds(1))).uri();
+    URI impatient = start(b -> b.readTimeout(Duration.ofSeconds(2))).uri();
     Wire idle = closing(new Wire(impatient));
     idle.post("ListQueues", "{}").read();
     Wire slow = closing(new Wire(impatient));

@@ -168,6 +168,7 @@ class QueuesTest extends GatewayTestBase {
             .get(0);
     assertThat(letter.messageId()).isEqualTo(id);
     assertThat(letter.attributesAsStrings())
+        .containsEntry("ApproximateReceiveCount", "1")
         .containsEntry("DeadLetterQueueSourceArn", attributesOf(url).get("QueueArn"));
     assertThat(attributesOf(url)).containsEntry("RedrivePolicy", redrivePolicy("dead", 2));
     assertThat(sqs.listDeadLetterSourceQueues(r -> r.queueUrl(dead)).queueUrls())

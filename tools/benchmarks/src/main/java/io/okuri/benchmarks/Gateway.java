@@ -6,6 +6,7 @@ import static io.okuri.benchmarks.Unit.TIMES;
 import io.okuri.Durations;
 import io.okuri.fixtures.MinioBucket;
 import io.okuri.fixtures.Standalone;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 
@@ -22,6 +23,9 @@ record Gateway(Path root) implements Benchmark {
             SqsServer.elasticMq(
                 root.resolve("tools/benchmarks/elasticmq/pom.xml"), scratch.path())) {
       elasticMq = SqsLoad.rate(server.endpoint(), scale);
+      if (!Files.exists(scratch.path().resolve("messages.mv.db"))) {
+        throw new IllegalStateException("ElasticMQ ran with its persistence off");
+      }
     }
     return Report.of(
         Figure.of("The gateway on MinIO, linger " + Durations.format(LINGER), gateway, A_SECOND),
