@@ -9,10 +9,16 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -70,6 +76,36 @@ class SmallHeapIT {
       bodies.add(nextMessages(wire, POLL).get(0).text("Body"));
     }
     assertThat(bodies).hasSize(POLLS);
+  }
+
+  @Test
+  void manyReceiversOfLargeMessagesAreThrottledOrServed() throws Exception {
+    int count = 400;
+    String poll = "{\"QueueUrl\":\"jobs\",\"WaitTimeSeconds\":1,\"MaxNumberOfMessages\":10}";
+    sendFromJava(Collections.nCopies(count, Message.of("x".repeat(1 << 20))));
+    Set<String> ids = ConcurrentHashMap.newKeySet();
+    Callable<Void> receiver =
+        () -> {
+          try (Wire wire = new Wire(gateway.uri())) {
+            while (ids.size() < count) {
+              Wire.Answer answer = wire.post("ReceiveMessage", poll).read();
+              assertThat(answer.code()).isIn("none", "RequestThrottled");
+              messagesIn(answer).forEach(message -> ids.add(message.text("MessageId")));
+              Thread.sleep(200);
+            }
+          }
+          return null;
+        };
+
+    ExecutorService threads = Executors.newCachedThreadPool();
+    try {
+      for (Future<Void> ended : threads.invokeAll(Collections.nCopies(64, receiver))) {
+        ended.get();
+      }
+    } finally {
+      threads.shutdownNow();
+    }
+    assertThat(ids).hasSize(count);
   }
 
   /** On a slow machine the first may run out before the last has begun. */
