@@ -41,7 +41,7 @@ final class SqsLoad {
     this.sqs = sqs;
     this.url =
         sqs.createQueue(
-                r -> r.queueName("bench").attributesWithStrings(Map.of("VisibilityTimeout", "600")))
+                r -> r.queueName("bench").attributesWithStrings(Map.of("VisibilityTimeout", "30")))
             .queueUrl();
   }
 
@@ -54,7 +54,14 @@ final class SqsLoad {
             .credentialsProvider(
                 StaticCredentialsProvider.create(
                     AwsBasicCredentials.create(SqsServer.KEY_ID, SqsServer.SECRET)))
-            .overrideConfiguration(c -> c.retryStrategy(AwsRetryStrategy.doNotRetry()))
+            // ElasticMQ times requests out when it falls behind, which must not end the run.
+            .overrideConfiguration(
+                c ->
+                    c.retryStrategy(
+                        AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                            .maxAttempts(10)
+                            .circuitBreakerEnabled(false)
+                            .build()))
             .httpClientBuilder(
                 Apache5HttpClient.builder()
                     .maxConnections(CONNECTIONS)
@@ -70,8 +77,11 @@ final class SqsLoad {
         IntStream.range(0, scale == Scale.FULL ? CONNECTIONS : 2)
             .mapToObj(i -> new Thread(this::work, "sqs-client-" + i))
             .toList();
-    clients.forEach(Thread::start);
-    Thread.sleep(scale.seconds(40).toMillis());
+    for (Thread client : clients) {
+      client.start();
+      Thread.sleep(scale.seconds(20).toMillis() / clients.size());
+    }
+    Thread.sleep(scale.seconds(20).toMillis());
     long before = deleted.sum();
     long start = System.nanoTime();
     Thread.sleep(scale.seconds(20).toMillis());
@@ -80,8 +90,8 @@ final class SqsLoad {
     for (Thread client : clients) {
       client.join();
     }
+    drain();
     ledger.awaitAll(Duration.ZERO);
-    requireEmpty();
     return rate;
   }
 
@@ -89,8 +99,7 @@ final class SqsLoad {
     try {
       while (running) {
         send();
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        for (int owed = BATCH; owed > 0 && System.nanoTime() - deadline < 0; ) {
+        for (int owed = BATCH; owed > 0 && running; ) {
           owed -= consume(owed);
           ledger.check();
         }
@@ -110,11 +119,12 @@ final class SqsLoad {
   }
 
   private int consume(int max) {
+    int fresh = 0;
     List<DeleteMessageBatchRequestEntry> entries = new ArrayList<>();
     for (Message message :
         sqs.receiveMessage(r -> r.queueUrl(url).maxNumberOfMessages(max).waitTimeSeconds(1))
             .messages()) {
-      ledger.arrive(Base64.getDecoder().decode(message.body()));
+      fresh += ledger.arrive(Base64.getDecoder().decode(message.body())) ? 1 : 0;
       entries.add(
           DeleteMessageBatchRequestEntry.builder()
               .id("m" + entries.size())
@@ -123,12 +133,22 @@ final class SqsLoad {
     }
     if (!entries.isEmpty()) {
       requireNone(sqs.deleteMessageBatch(r -> r.queueUrl(url).entries(entries)).failed());
-      deleted.add(entries.size());
+      deleted.add(fresh);
     }
     return entries.size();
   }
 
-  private void requireEmpty() {
+  private void drain() {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (consume(BATCH) > 0 || !isEmpty()) {
+      ledger.check();
+      if (System.nanoTime() - deadline > 0) {
+        throw new IllegalStateException("the queue did not end empty");
+      }
+    }
+  }
+
+  private boolean isEmpty() {
     Map<String, String> counts =
         sqs.getQueueAttributes(
                 r ->
@@ -136,9 +156,7 @@ final class SqsLoad {
                         .attributeNamesWithStrings(
                             "ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"))
             .attributesAsStrings();
-    if (!Set.copyOf(counts.values()).equals(Set.of("0"))) {
-      throw new IllegalStateException("the queue did not end empty: " + counts);
-    }
+    return Set.copyOf(counts.values()).equals(Set.of("0"));
   }
 
   private static void requireNone(List<BatchResultErrorEntry> failed) {

@@ -57,6 +57,7 @@ record SqsServer(Process process, URI endpoint) implements AutoCloseable {
             "-Drest-sqs.bind-hostname=" + endpoint.getHost(),
             "-Drest-sqs.bind-port=" + endpoint.getPort(),
             "-Dgenerate-node-address=true",
+            "-Dpekko.http.server.request-timeout=120s",
             "-Dmessages-storage.enabled=true",
             "-Dmessages-storage.uri=jdbc:h2:" + home.resolve("messages"));
     String classPath =
