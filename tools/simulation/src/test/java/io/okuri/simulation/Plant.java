@@ -1,7 +1,5 @@
 package io.okuri.simulation;
 
-import io.okuri.spi.WriteResult;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
