@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>okuri-bom</module>
     <module>okuri-api</module>
     <module>adapter-local</module>
     <module>okuri-engine</module>
@@ -37,11 +38,21 @@
     <module>tools/benchmarks</module>
     <module>tools/cli</module>
     <module>tools/simulation</module>
+    <module>distribution</module>
+    <module>packaging-tests</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The time of every entry in every archive, so that two builds give the same bytes. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+
+    <!--
+      The artifacts, without "okuri-", that a release publishes. Any other module is skipped. The
+      command is published as the distribution, since its jar runs only beside all the others.
+    -->
+    <published>parent|bom|api|engine|adapter-.+|conformance-tests|jdbc|micrometer|sqs-gateway|distribution</published>
 
     <!--
       The argLine of tests that make requests to a store. Their JVMs end before the optimizing
@@ -114,11 +125,16 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.14.1</version>
+          <!-- Tests use the class path, where they can reach a module's inner packages. -->
+          <configuration>
+            <useModulePath>false</useModulePath>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <useModulePath>false</useModulePath>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
               <NO_GCE_CHECK>true</NO_GCE_CHECK>
@@ -129,6 +145,7 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <useModulePath>false</useModulePath>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
               <NO_GCE_CHECK>true</NO_GCE_CHECK>
@@ -138,6 +155,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
+          <configuration>
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -146,6 +170,18 @@
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
@@ -161,6 +197,41 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
+    <plugins>
+      <!-- What follows from an artifact's name. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>regex-properties</goal>
+            </goals>
+            <configuration>
+              <regexPropertySettings>
+                <!-- okuri-adapter-s3 is the module io.okuri.s3, as its package is. -->
+                <regexPropertySetting>
+                  <name>module.name</name>
+                  <value>${project.artifactId}</value>
+                  <regex>^(?:okuri-)?(?:adapter-)?([a-z0-9]+).*</regex>
+                  <replacement>io.okuri.$1</replacement>
+                </regexPropertySetting>
+                <!-- What does not match keeps its name as the value, which Maven reads as false. -->
+                <regexPropertySetting>
+                  <name>maven.deploy.skip</name>
+                  <value>${project.artifactId}</value>
+                  <regex>^(?!okuri-(${published})$).+</regex>
+                  <replacement>true</replacement>
+                  <failIfNoMatch>false</failIfNoMatch>
+                </regexPropertySetting>
+              </regexPropertySettings>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -186,7 +257,8 @@
             <configuration>
               <failOnWarning>true</failOnWarning>
               <compilerArgs>
-                <arg>-Xlint:all,-processing,-serial,-path,-classfile</arg>
+                <!-- "exports" would have every module that reads okuri compile against JSpecify. -->
+                <arg>-Xlint:all,-processing,-serial,-path,-classfile,-exports</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
@@ -218,6 +290,49 @@
                   <compilerArgs combine.children="append">
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF</arg>
                   </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Source and Javadoc jars, and the tool's archive. scripts/release uses it. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+                <configuration>
+                  <skipSource>${maven.deploy.skip}</skipSource>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <skip>${maven.deploy.skip}</skip>
+                  <!-- A contract is prose here, with a tag only where it adds something. -->
+                  <doclint>all,-missing</doclint>
+                  <failOnWarnings>true</failOnWarnings>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                  <quiet>true</quiet>
+                  <additionalJOptions>
+                    <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+                  </additionalJOptions>
                 </configuration>
               </execution>
             </executions>

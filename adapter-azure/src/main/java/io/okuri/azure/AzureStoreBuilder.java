@@ -186,7 +186,8 @@ public final class AzureStoreBuilder {
         "a lent client has its own account, endpoint, credentials, caFile and proxy; set them on"
             + " the client");
     BlobServiceClient model = client != null ? client : settings.newClient(environment, timeout);
-    return new AzureStore(new Connection(model, timeout), container, root);
+    return new AzureStore(
+        new Connection(model, /* lent= */ client != null, timeout), container, root);
   }
 
   AzureStoreBuilder optionsOf(StoreUrl url) {

@@ -26,15 +26,20 @@ final class Connection {
 
   private final String server;
   private final Duration timeout;
+  private volatile @Nullable Transport owned;
   private volatile @Nullable BlobServiceAsyncClient client;
 
-  /** Takes the address, credentials and encryption of {@code model}, which is left as it is. */
-  Connection(BlobServiceClient model, Duration timeout) {
+  /**
+   * Takes the address, credentials and encryption of {@code model}, which is left as it is unless
+   * it is the store's own.
+   */
+  Connection(BlobServiceClient model, boolean lent, Duration timeout) {
     // Only a container's client tells the encryption settings. Making one sends nothing.
     BlobContainerClient settings = model.getBlobContainerClient("any");
     CpkInfo key = settings.getCustomerProvidedKey();
     this.server = model.getAccountUrl();
     this.timeout = timeout;
+    this.owned = lent ? null : (Transport) model.getHttpPipeline().getHttpClient();
     this.client =
         new BlobServiceClientBuilder()
             .endpoint(server)
@@ -72,11 +77,13 @@ final class Connection {
         .timeout(timeout);
   }
 
-  /**
-   * Lets go of the client. Neither the SDK's clients nor Java 17's can be closed: the JDK releases
-   * the sockets and threads of one that is unreachable, which a lent one is not.
-   */
+  /** Lets go of the client too, since Java 17 releases a transport only when it is unreachable. */
   void close() {
     client = null;
+    Transport transport = owned;
+    owned = null;
+    if (transport != null) {
+      transport.close();
+    }
   }
 }

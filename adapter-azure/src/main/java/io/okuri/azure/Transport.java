@@ -55,6 +55,20 @@ final class Transport implements HttpClient {
     return requireNonNull(send(request).timeout(timeout).block());
   }
 
+  /**
+   * Ends the client's thread and connections, once its requests have ended. That takes Java 21: an
+   * older client lets go of them only when it has been collected.
+   */
+  void close() {
+    if (jdk instanceof AutoCloseable closeable) {
+      try {
+        closeable.close();
+      } catch (Exception e) {
+        throw new IllegalStateException("the JDK's HTTP client declares no failure to close", e);
+      }
+    }
+  }
+
   /** A failure is a value, since Reactor logs an error for one that follows a cancellation. */
   private CompletableFuture<Mono<HttpResponse>> exchange(HttpRequest request) {
     return jdk.sendAsync(translate(request), BodyHandlers.ofByteArray())

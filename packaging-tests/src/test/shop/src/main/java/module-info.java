@@ -1,0 +1,4 @@
+/** Names neither the engine nor an adapter, which are found as services. */
+module com.example.shop {
+  requires io.okuri.api;
+}
