@@ -1,5 +1,10 @@
 package io.okuri.engine;
 
+import io.okuri.engine.shard.Claimed;
+import io.okuri.ReceiveOptions;
+import static io.okuri.engine.world.Wire.DOWNLOAD;
+import static io.okuri.engine.world.TestQueue.numbered;
+
 import static io.okuri.engine.world.TestWorker.OK;
 import static io.okuri.engine.world.Wire.COMMIT;
 import static java.time.Duration.ofSeconds;
@@ -99,6 +104,18 @@ class CostTest {
     List<Long> onceAllAreInLine = sends.subList(20 * 3200, sends.size());
     assertThat(percentile(onceAllAreInLine, 99)).isLessThan(4000);
     assertThat(world.bytes("manifests/q/0.0").length).isLessThan(256 << 10);
+  }
+
+  @Test
+  void receivesThatShareACommitShareTheirReads() {
+    nodes(1).get(0).send(Collections.nCopies(1280, BODY));
+    TestQueue receiver = nodes(1).get(0);
+
+    List<List<Claimed>> all =
+        world.await(Futures.each(numbered(128), n -> receiver.startReceive(ReceiveOptions.upTo(10))));
+
+    assertThat(all).allMatch(some -> some.size() == 10);
+    assertThat(receiver.wire().count(DOWNLOAD)).isLessThanOrEqualTo(4);
   }
 
   @Test

@@ -30,16 +30,7 @@ import java.util.concurrent.CompletableFuture;
 final class Loan implements Library {
   private static final int PARALLEL_LOADS = 16;
 
-  /** What a read of {@code length} bytes from {@code offset} gave. */
-  private record Chunk(int offset, int length, Bytes bytes) {
-    boolean covers(Part<?> part) {
-      return offset <= part.offset() && part.offset() + part.length() <= offset + length;
-    }
-
-    Bytes of(Part<?> part) {
-      return bytes.slice(part.offset() - offset, part.length());
-    }
-  }
+  
 
   private record GroupsOf(ObjectId segment) {}
 
@@ -152,17 +143,15 @@ final class Loan implements Library {
 
   private CompletableFuture<Boolean> load(Part<?> part) {
     String key = keys.of(part.object());
-    return bucket
-        .readRange(key, part.offset(), part.fetchLength())
+    return fetch(key, part)
         .thenApply(
             found -> {
               try {
-                byte[] bytes =
+                Chunk chunk =
                     found.orElseThrow(() -> new DamagedObjectException(key, "it is missing"));
-                Chunk chunk = new Chunk(part.offset(), part.fetchLength(), Bytes.wrap(bytes));
                 lent.put(part, decode(part, chunk));
-                if (bytes.length > part.length()) {
-                  cache.bytes().put(part.object(), chunk, bytes.length);
+                if (chunk.bytes().length() > part.length()) {
+                  cache.bytes().put(part.object(), chunk, chunk.bytes().length());
                 }
                 return true;
               } catch (DamagedObjectException damage) {
@@ -170,6 +159,23 @@ final class Loan implements Library {
                 return false;
               }
             });
+  }
+
+  /** Claims that share a commit read neighbouring records at the same moment, so they share reads. */
+  private CompletableFuture<Optional<Chunk>> fetch(String key, Part<?> part) {
+    for (Map.Entry<Chunk.Range, CompletableFuture<Optional<Chunk>>> read : cache.reads().entrySet()) {
+      if (read.getKey().covers(part)) {
+        return read.getValue();
+      }
+    }
+    Chunk.Range range = new Chunk.Range(part.object(), part.offset(), part.fetchLength());
+    CompletableFuture<Optional<Chunk>> read =
+        bucket
+            .readRange(key, range.offset(), range.length())
+            .whenComplete((found, failure) -> cache.reads().remove(range))
+            .thenApply(found -> found.map(bytes -> new Chunk(range, Bytes.wrap(bytes))));
+    cache.reads().put(range, read);
+    return read;
   }
 
   @SuppressWarnings("unchecked") // Each value was decoded by a part equal to its key.
@@ -183,7 +189,7 @@ final class Loan implements Library {
     Object value = lent.containsKey(part) ? lent.get(part) : cache.values().get(part);
     if (value == null
         && cache.bytes().get(part.object()) instanceof Chunk chunk
-        && chunk.covers(part)) {
+        && chunk.range().covers(part)) {
       value = decode(part, chunk);
     }
     if (value == null) {

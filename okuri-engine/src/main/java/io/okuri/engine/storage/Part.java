@@ -153,7 +153,7 @@ sealed interface Part<T> {
   record Records(ObjectId object, @Override int offset, int length) implements Part<Bytes> {
     @Override
     public int fetchLength() {
-      return (int) Math.max(length, Math.min(READ_AHEAD, 16L * length));
+      return (int) Math.max(length, Math.min(READ_AHEAD, 64L * length));
     }
 
     @Override
