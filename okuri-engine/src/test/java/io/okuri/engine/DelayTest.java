@@ -1,5 +1,9 @@
 package io.okuri.engine;
 
+import io.okuri.engine.model.Lane;
+import static java.time.Duration.ofMillis;
+import static io.okuri.engine.world.Wire.COMMIT;
+
 import static io.okuri.engine.world.TestQueue.large;
 import static io.okuri.engine.world.TestQueue.numbered;
 import static io.okuri.engine.world.Wire.UPLOAD;
@@ -162,6 +166,30 @@ class DelayTest {
     nodes.get(0).gc();
     assertThat(small.keys("data/")).isEmpty();
     assertThat(nodes).allMatch(node -> node.node().faults.isEmpty());
+  }
+
+  @Test
+  void aLongMergeLeavesGapsInWhichOtherNodesCanCommit() {
+    World small = new World(World.TINY);
+    TestQueue merger = small.node(OkuriOptions.defaults().withTimeout(ofHours(1))).create("q");
+    small.run(ofSeconds(3));
+    for (int hours = 2; hours > 0; hours--) {
+      Duration delay = ofHours(hours);
+      small.await(Futures.each(numbered(200), m -> merger.startSend(Message.of(m).withDelay(delay))));
+    }
+    long longestQuiet = 0;
+
+    for (long quiet = 0, tenths = 0; tenths < 50; tenths++) {
+      merger.wire().resetCounts();
+      small.run(ofMillis(100));
+      quiet = merger.wire().count(COMMIT) == 0 ? quiet + 1 : 0;
+      longestQuiet = Math.max(longestQuiet, quiet);
+    }
+
+    assertThat(Lane.successors(small.manifest("q", 0).state().lanes())).isNotEmpty();
+    assertThat(longestQuiet).isGreaterThanOrEqualTo(7);
+    small.run(ofMinutes(5));
+    assertThat(small.manifest("q", 0).state().lanes()).hasSize(2);
   }
 
   @Test

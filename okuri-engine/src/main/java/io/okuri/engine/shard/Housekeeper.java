@@ -1,5 +1,7 @@
 package io.okuri.engine.shard;
 
+import io.okuri.engine.port.Alarm;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -32,6 +34,11 @@ final class Housekeeper {
   /** A new node does what it was started for before it takes on a merge. */
   private static final Duration SETTLING_IN = Duration.ofSeconds(2);
 
+  /** A long merge goes in shifts. Its commits would otherwise beat every claim that has to read. */
+  private static final Duration SHIFT = Duration.ofMillis(400);
+
+  private static final Duration BREAK = Duration.ofMillis(1500);
+
   /** A short-lived process does its share of chores as it closes, and no more. */
   private static final int CHORES_WHILE_CLOSING = 8;
 
@@ -40,13 +47,17 @@ final class Housekeeper {
   private final List<Chore> chores = Chore.all();
   private final Set<Chore> running = new HashSet<>();
   private final Map<Chore, Moment> restingUntil = new HashMap<>();
-  private final Moment settledIn;
+  private final Alarm afterBreak;
+private Moment breakUntil;
+private Moment shiftEnd;
   private int allowance = CHORES_WHILE_CLOSING;
 
   Housekeeper(Shard shard) {
     this.shard = shard;
     this.node = shard.node();
-    this.settledIn = node.loop().now().plus(SETTLING_IN);
+    this.afterBreak = new Alarm(node.loop(), this::review);
+this.breakUntil = node.loop().now().plus(SETTLING_IN);
+this.shiftEnd = breakUntil;
   }
 
   void review() {
@@ -110,9 +121,22 @@ final class Housekeeper {
   private void finished(Chore chore, boolean applied) {
     running.remove(chore);
     if (applied) {
-      review();
+if (chore.isLong()) {
+workShift();
+}
+review();
     } else {
       restingUntil.put(chore, node.loop().now().plus(node.ports().jittered(REST)));
+    }
+  }
+
+  private void workShift() {
+    Moment now = node.loop().now();
+    if (shiftEnd.plus(BREAK).isBefore(now)) {
+      shiftEnd = now.plus(SHIFT);
+    } else if (shiftEnd.isBefore(now) && breakUntil.isBefore(now)) {
+      breakUntil = now.plus(BREAK);
+      afterBreak.ringBy(breakUntil);
     }
   }
 
@@ -122,6 +146,6 @@ final class Housekeeper {
         node.limits(),
         node.ports().now(),
         shard.shelf().unreadable(),
-        node.errands().isClosing() || !node.loop().hasPassed(settledIn));
+        node.errands().isClosing() || !node.loop().hasPassed(breakUntil));
   }
 }
