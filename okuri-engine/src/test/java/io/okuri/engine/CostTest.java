@@ -1,18 +1,17 @@
 package io.okuri.engine;
 
-import io.okuri.engine.shard.Claimed;
-import io.okuri.ReceiveOptions;
-import static io.okuri.engine.world.Wire.DOWNLOAD;
 import static io.okuri.engine.world.TestQueue.numbered;
-
 import static io.okuri.engine.world.TestWorker.OK;
 import static io.okuri.engine.world.Wire.COMMIT;
+import static io.okuri.engine.world.Wire.DOWNLOAD;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.QueueOptions;
+import io.okuri.ReceiveOptions;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
+import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.worker.WorkerSettings.Until;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker.Act;
@@ -112,7 +111,8 @@ class CostTest {
     TestQueue receiver = nodes(1).get(0);
 
     List<List<Claimed>> all =
-        world.await(Futures.each(numbered(128), n -> receiver.startReceive(ReceiveOptions.upTo(10))));
+        world.await(
+            Futures.each(numbered(128), n -> receiver.startReceive(ReceiveOptions.upTo(10))));
 
     assertThat(all).allMatch(some -> some.size() == 10);
     assertThat(receiver.wire().count(DOWNLOAD)).isLessThanOrEqualTo(4);

@@ -1,14 +1,12 @@
 package io.okuri.engine;
 
-import io.okuri.engine.model.Lane;
-import static java.time.Duration.ofMillis;
-import static io.okuri.engine.world.Wire.COMMIT;
-
 import static io.okuri.engine.world.TestQueue.large;
 import static io.okuri.engine.world.TestQueue.numbered;
+import static io.okuri.engine.world.Wire.COMMIT;
 import static io.okuri.engine.world.Wire.UPLOAD;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +17,7 @@ import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
 import io.okuri.Settlement;
+import io.okuri.engine.model.Lane;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.shard.Claimed;
@@ -175,7 +174,8 @@ class DelayTest {
     small.run(ofSeconds(3));
     for (int hours = 2; hours > 0; hours--) {
       Duration delay = ofHours(hours);
-      small.await(Futures.each(numbered(200), m -> merger.startSend(Message.of(m).withDelay(delay))));
+      small.await(
+          Futures.each(numbered(200), m -> merger.startSend(Message.of(m).withDelay(delay))));
     }
     long longestQuiet = 0;
 

@@ -20,7 +20,7 @@ public interface Chore {
    * What a chore is planned from.
    *
    * @param damaged by lane, the positions that this node cannot read
-   * @param passing whether the node has just come, is about to go or is letting others commit, and should do only what cannot
+   * @param passing whether the node has just come or is about to go, and should do only what cannot
    *     wait
    */
   record Scene(
@@ -76,11 +76,6 @@ public interface Chore {
 
   /** Whether calls may soon be waiting for it, so that its commit should not linger. */
   default boolean isUrgent() {
-    return false;
-  }
-
-  /** Whether it may take any number of steps, each of which is a commit. */
-  default boolean isLong() {
     return false;
   }
 }

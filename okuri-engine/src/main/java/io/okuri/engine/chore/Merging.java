@@ -46,12 +46,7 @@ final class Merging implements Chore {
   }
 
   @Override
-public boolean isLong() {
-return true;
-}
-
-@Override
-public Work plan(Scene scene, Library library) {
+  public Work plan(Scene scene, Library library) {
     List<Lane> runs = smallestMerge(scene).orElseThrow();
     List<Front> step = earliest(scene, runs, library);
     List<Copy> copies = new ArrayList<>();

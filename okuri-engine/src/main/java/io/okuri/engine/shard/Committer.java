@@ -21,7 +21,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -40,7 +40,7 @@ public final class Committer {
   private final Loop loop;
   private final Ring ring;
   private final Shelf shelf;
-  private final Consumer<List<ObjectId>> onCommit;
+  private final BiConsumer<List<ObjectId>, Boolean> onCommit;
   private final Runnable onNoRoom;
   private final long id;
   private final Writer writer;
@@ -58,7 +58,7 @@ public final class Committer {
       NodeContext node,
       Ring ring,
       Shelf shelf,
-      Consumer<List<ObjectId>> onCommit,
+      BiConsumer<List<ObjectId>, Boolean> onCommit,
       Runnable onNoRoom) {
     this.node = node;
     this.loop = node.loop();
@@ -89,6 +89,12 @@ public final class Committer {
     waiting.add(proposal);
     wakeFor(proposal.due());
     return proposal.result();
+  }
+
+  <R> CompletableFuture<R> submitChore(Transition<R> transition, Duration linger) {
+    CompletableFuture<R> result = submit(() -> transition, linger);
+    waiting.get(waiting.size() - 1).markAsChore();
+    return result;
   }
 
   /** Ends the linger of all that is waiting. */
@@ -182,7 +188,9 @@ public final class Committer {
                   node.listener().onCommit(ring.keys().queue(), won);
                   if (won) {
                     turns.committed(began);
-                    onCommit.accept(next.dropped());
+                    onCommit.accept(
+                        next.dropped(),
+                        plan.answers().stream().anyMatch(a -> !a.proposal().isChore()));
                     plan.answers().forEach(answer -> answer.release().run());
                   } else {
                     losses++;

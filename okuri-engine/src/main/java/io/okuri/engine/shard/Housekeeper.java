@@ -1,13 +1,12 @@
 package io.okuri.engine.shard;
 
-import io.okuri.engine.port.Alarm;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.engine.chore.Chore;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.Alarm;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.transition.Transition;
@@ -34,8 +33,8 @@ final class Housekeeper {
   /** A new node does what it was started for before it takes on a merge. */
   private static final Duration SETTLING_IN = Duration.ofSeconds(2);
 
-  /** A long merge goes in shifts. Its commits would otherwise beat every claim that has to read. */
-  private static final Duration SHIFT = Duration.ofMillis(400);
+  /** Chores alone go in shifts. Their commits would otherwise beat every claim that has to read. */
+  private static final Duration SHIFT = Duration.ofMillis(300);
 
   private static final Duration BREAK = Duration.ofMillis(1500);
 
@@ -48,19 +47,38 @@ final class Housekeeper {
   private final Set<Chore> running = new HashSet<>();
   private final Map<Chore, Moment> restingUntil = new HashMap<>();
   private final Alarm afterBreak;
-private Moment breakUntil;
-private Moment shiftEnd;
+  private final Moment settledIn;
+  private Moment breakUntil;
+  private Moment shiftEnd;
   private int allowance = CHORES_WHILE_CLOSING;
 
   Housekeeper(Shard shard) {
     this.shard = shard;
     this.node = shard.node();
     this.afterBreak = new Alarm(node.loop(), this::review);
-this.breakUntil = node.loop().now().plus(SETTLING_IN);
-this.shiftEnd = breakUntil;
+    this.settledIn = node.loop().now().plus(SETTLING_IN);
+    this.breakUntil = node.loop().now();
+    this.shiftEnd = breakUntil;
   }
 
-  void review() {
+  /** Follows a commit, or a call that found no room for one. */
+  void review(boolean forCallers) {
+    Moment now = node.loop().now();
+    if (forCallers) {
+      breakUntil = now;
+      shiftEnd = now.plus(SHIFT);
+    } else if (shiftEnd.isBefore(now)) {
+      breakUntil = now.plus(BREAK);
+      shiftEnd = breakUntil.plus(SHIFT);
+    }
+    review();
+  }
+
+  private void review() {
+    if (!node.loop().hasPassed(breakUntil)) {
+      afterBreak.ringBy(breakUntil);
+      return;
+    }
     for (Chore chore : chores) {
       if (allowance > 0 && isFree(chore) && chore.isNeeded(sceneOf(shard.ring().state()))) {
         allowance -= node.errands().isClosing() ? 1 : 0;
@@ -101,7 +119,7 @@ this.shiftEnd = breakUntil;
               Transition<Boolean> adding = work.adding().apply(object);
               return shard
                   .committer()
-                  .submit(() -> adding, linger)
+                  .submitChore(adding, linger)
                   .thenCompose(applied -> applied ? completedFuture(true) : discard(object));
             });
   }
@@ -121,22 +139,10 @@ this.shiftEnd = breakUntil;
   private void finished(Chore chore, boolean applied) {
     running.remove(chore);
     if (applied) {
-if (chore.isLong()) {
-workShift();
-}
-review();
+
+      review();
     } else {
       restingUntil.put(chore, node.loop().now().plus(node.ports().jittered(REST)));
-    }
-  }
-
-  private void workShift() {
-    Moment now = node.loop().now();
-    if (shiftEnd.plus(BREAK).isBefore(now)) {
-      shiftEnd = now.plus(SHIFT);
-    } else if (shiftEnd.isBefore(now) && breakUntil.isBefore(now)) {
-      breakUntil = now.plus(BREAK);
-      afterBreak.ringBy(breakUntil);
     }
   }
 
@@ -146,6 +152,6 @@ review();
         node.limits(),
         node.ports().now(),
         shard.shelf().unreadable(),
-        node.errands().isClosing() || !node.loop().hasPassed(breakUntil));
+        node.errands().isClosing() || !node.loop().hasPassed(settledIn));
   }
 }

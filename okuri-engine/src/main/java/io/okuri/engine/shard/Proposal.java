@@ -14,6 +14,7 @@ final class Proposal<R> {
   private final Ring.Mark made;
   private final Moment deadline;
   private Moment due;
+  private boolean chore;
   private String obstacle = "other nodes kept winning";
 
   /**
@@ -37,6 +38,15 @@ final class Proposal<R> {
 
   Answer refusal(RuntimeException reason) {
     return new Answer(this, false, () -> fail(reason));
+  }
+
+  void markAsChore() {
+    chore = true;
+  }
+
+  /** Whether no caller is waiting for it. */
+  boolean isChore() {
+    return chore;
   }
 
   void waitsFor(RuntimeException noRoom) {

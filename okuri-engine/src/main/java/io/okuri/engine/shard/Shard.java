@@ -86,17 +86,17 @@ public final class Shard {
     Futures.when(work, done -> {}, this::report);
   }
 
-  private void committed(List<ObjectId> dropped) {
+  private void committed(List<ObjectId> dropped, boolean forCallers) {
     if (!dropped.isEmpty()) {
       inBackground(shelf.delete(dropped));
     }
-    housekeeper.review();
+    housekeeper.review(forCallers);
     collector.committed();
     noteActivity();
   }
 
   private void congested() {
-    housekeeper.review();
+    housekeeper.review(true);
     noteActivity();
   }
 }

@@ -1,9 +1,9 @@
 package io.okuri.engine.storage;
 
-import java.util.concurrent.CompletableFuture;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * What a node remembers of objects. Decoded indexes are kept apart from bytes that were read ahead,
@@ -15,7 +15,7 @@ public final class Cache {
 
   private final Map<Chunk.Range, CompletableFuture<Optional<Chunk>>> reads = new LinkedHashMap<>();
 
-public Cache(long capacity) {
+  public Cache(long capacity) {
     this.values = new Lru(capacity / 3 * 2);
     this.bytes = new Lru(capacity / 3);
   }

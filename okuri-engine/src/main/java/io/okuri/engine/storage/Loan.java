@@ -30,8 +30,6 @@ import java.util.concurrent.CompletableFuture;
 final class Loan implements Library {
   private static final int PARALLEL_LOADS = 16;
 
-  
-
   private record GroupsOf(ObjectId segment) {}
 
   private record Groups(List<Long> all) {}
@@ -161,9 +159,12 @@ final class Loan implements Library {
             });
   }
 
-  /** Claims that share a commit read neighbouring records at the same moment, so they share reads. */
+  /**
+   * Claims that share a commit read neighbouring records at the same moment, so they share reads.
+   */
   private CompletableFuture<Optional<Chunk>> fetch(String key, Part<?> part) {
-    for (Map.Entry<Chunk.Range, CompletableFuture<Optional<Chunk>>> read : cache.reads().entrySet()) {
+    for (Map.Entry<Chunk.Range, CompletableFuture<Optional<Chunk>>> read :
+        cache.reads().entrySet()) {
       if (read.getKey().covers(part)) {
         return read.getValue();
       }

@@ -44,8 +44,9 @@ public final class Upkeep {
     return draft -> {
       SeenKeys old = draft.keys();
       List<SeenKey> recent = old.recent().stream().filter(key -> !keys.contains(key)).toList();
+      long live = keys.stream().filter(key -> key.live().contains(draft.now())).count();
       // If another node was quicker, this would keep a second copy of what that one spilled.
-      if (recent.size() == old.recent().size()
+      if (old.recent().size() - recent.size() < Math.max(1, live)
           || !old.runs().containsAll(spilled.runs())
           || !draft.admits(run.object())) {
         return false;
