@@ -57,14 +57,22 @@ final class Courier {
     boolean headway = true;
     while (headway) {
       headway = false;
+      SQLException trouble = null;
       for (String queue : queues()) {
         if (stopping.getAsBoolean()) {
           return sent;
         }
-        Shipment shipment = carry(queue);
-        shipment.failures().forEach(failure -> report(queue, failure));
-        sent += shipment.sent().size();
-        headway |= isHeadway(shipment);
+        try {
+          Shipment shipment = carry(queue);
+          shipment.failures().forEach(failure -> report(queue, failure));
+          sent += shipment.sent().size();
+          headway |= isHeadway(shipment);
+        } catch (SQLException e) {
+          trouble = e; // The later queues still get their turn.
+        }
+      }
+      if (trouble != null) {
+        throw trouble;
       }
     }
     return sent;

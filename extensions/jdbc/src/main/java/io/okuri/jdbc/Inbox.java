@@ -48,6 +48,9 @@ public final class Inbox {
   private static final Duration LONGEST_AGE = Duration.ofDays(36_500);
   private static final int PRUNE_ROWS = 10_000;
 
+  /** A frozen worker keeps its transaction open, and must not pin the others' connections too. */
+  private static final int RIVAL_SECONDS = 60;
+
   private static final String DDL =
       """
       CREATE TABLE {table} (
@@ -125,7 +128,7 @@ public final class Inbox {
 
   /**
    * Records an event in a transaction that the caller manages. If another transaction has recorded
-   * it and is still open, this waits to see whether that commits.
+   * it and is still open, this waits up to a minute to see whether that commits.
    *
    * @return true if the caller is to do the work, and false if it has been done
    * @throws IllegalStateException if the connection is in auto-commit mode
@@ -136,6 +139,7 @@ public final class Inbox {
     checkName(consumer);
     Transaction.require(connection);
     try (PreparedStatement insert = connection.prepareStatement(table.sql(RECORD))) {
+      insert.setQueryTimeout(RIVAL_SECONDS);
       insert.setString(1, consumer);
       insert.setObject(2, eventId(message));
       return insert.executeUpdate() == 1;
@@ -188,7 +192,7 @@ public final class Inbox {
 
   private static UUID eventId(QueuedMessage message) {
     String id = message.attributes().get(Outbox.ID_ATTRIBUTE);
-    if (id == null) {
+    if (id == null || OutboxRow.hasBorrowedId(message)) {
       return message.id();
     }
     if (!EVENT_ID.matcher(id).matches()) {

@@ -1,6 +1,8 @@
 package io.okuri.jdbc;
 
 import io.okuri.Message;
+import io.okuri.QueuedMessage;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -8,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,7 @@ record OutboxRow(
     @Nullable Duration delay,
     @Nullable Instant runAt,
     int failures) {
+  static final String BODY_ATTRIBUTE = "okuri.outbox.body";
 
   static List<String> flatten(Map<String, String> attributes) {
     return attributes.entrySet().stream()
@@ -34,7 +38,24 @@ record OutboxRow(
 
   /** Gives a message its row's id: as a key for the queue, and as an attribute for an inbox. */
   static Message identify(Message message, UUID id) {
-    return message.withDedupKey(id.toString()).withAttribute(Outbox.ID_ATTRIBUTE, id.toString());
+    return message
+        .withDedupKey(id.toString())
+        .withAttributes(
+            Map.of(Outbox.ID_ATTRIBUTE, id.toString(), BODY_ATTRIBUTE, checksum(message.body())));
+  }
+
+  /**
+   * Whether a message has another's attributes, as when a handler passes its own on to new ones.
+   */
+  static boolean hasBorrowedId(QueuedMessage message) {
+    String checksum = message.attributes().get(BODY_ATTRIBUTE);
+    return checksum != null && !checksum.equals(checksum(ByteBuffer.wrap(message.body())));
+  }
+
+  private static String checksum(ByteBuffer body) {
+    CRC32C checksum = new CRC32C();
+    checksum.update(body);
+    return Long.toHexString(checksum.getValue());
   }
 
   Message toMessage() {

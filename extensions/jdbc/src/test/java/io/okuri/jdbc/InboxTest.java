@@ -101,6 +101,17 @@ class InboxTest extends OnPostgres {
   }
 
   @Test
+  void messagesThatInheritAnEventsAttributesAreEventsOfTheirOwn() throws SQLException {
+    Message parent = OutboxRow.identify(Message.of("parent"), UUID.randomUUID());
+    jobs.send(Message.of("line 1").withAttributes(parent.attributes()));
+    jobs.send(Message.of("line 2").withAttributes(parent.attributes()));
+
+    work("ledger", InboxTest::write);
+
+    assertThat(effects()).isEqualTo(2);
+  }
+
+  @Test
   void aGarbledIdIsADeadLetter() throws SQLException {
     jobs.send(event.withAttribute(Outbox.ID_ATTRIBUTE, "1-2-3-4-5"));
 

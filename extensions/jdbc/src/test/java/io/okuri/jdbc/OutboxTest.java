@@ -62,7 +62,10 @@ class OutboxTest extends OnPostgres {
     assertThat(delivery.body()).isEqualTo(body);
     assertThat(delivery.group()).contains(awkward);
     assertThat(delivery.attributes())
-        .isEqualTo(Map.of(awkward, "NULL", "empty", "", Outbox.ID_ATTRIBUTE, id.toString()));
+        .containsAllEntriesOf(
+            Map.of(awkward, "NULL", "empty", "", Outbox.ID_ATTRIBUTE, id.toString()))
+        .containsKey(OutboxRow.BODY_ATTRIBUTE)
+        .hasSize(4);
     assertThat(ledger.send(message.withDedupKey(id.toString())).id()).isEqualTo(delivery.id());
   }
 
