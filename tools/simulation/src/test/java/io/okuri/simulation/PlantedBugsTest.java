@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.fail;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -15,6 +16,15 @@ import org.junit.jupiter.params.provider.EnumSource;
 class PlantedBugsTest {
   @ParameterizedTest
   @EnumSource
+  void stillFitsTheEngine(Plant plant, @TempDir Path directory) throws Exception {
+    plant.compileInto(directory);
+
+    assertThat(directory).isDirectoryRecursivelyContaining("glob:**.class");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @EnabledIfSystemProperty(named = "plants", matches = "hunt", disabledReason = "takes minutes")
   void isCaught(Plant plant, @TempDir Path directory) throws Exception {
     plant.compileInto(directory);
     try (Sandbox sandbox = new Sandbox(directory)) {
