@@ -61,6 +61,7 @@ final class Processes implements AutoCloseable {
   Running startOkuri(String... args) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(JAVA_HOME.resolve("bin/java").toString());
+    command.add("-XX:TieredStopAtLevel=1"); // It ends before the optimizing compiler pays off.
     command.addAll(List.of("-Xmx256m", "-jar", TARGET.resolve("okuri-cli.jar").toString()));
     command.addAll(List.of(args));
     return start(command.toArray(String[]::new));
