@@ -57,6 +57,12 @@ enum Plant {
   FIFO_GROUP_UNLOCKED_EARLY(
       "transition/FifoClaim", "if (!holds.isEmpty()) {", "if (holds.size() > 1) {", "Ordered"),
   FIFO_OLD_HOLDER_NOT_FENCED("transition/FifoClaim", "if (taken > 0) {", "if (false) {", "Ordered"),
+  FIFO_JOBS_RUN_SIDE_BY_SIDE(
+      "worker/Backlog", "if (group != Traits.NO_GROUP) {", "if (false) {", "Ordered"),
+  FIFO_JOBS_GO_ON_AFTER_A_FAILURE(
+      "worker/Foreman", "giveBack(backlog.removeGroup(task.group()));", "", "Ordered"),
+  MOVE_RESETS_THE_SEND_TIME(
+      "model/Letter", "new Letter(id, sentAt,", "new Letter(id, Instant.EPOCH,", "Intact"),
   FIFO_SEND_GOES_ON_AFTER_A_FAILURE(
       "shard/Producer", "= removeFollowers(failed);", "= List.of();", "Ordered"),
   MOVE_DEDUPLICATED_BY_ID_ALONE("model/Digest", ", Long.toString(arriving.moves())", "", "Durable"),

@@ -3,6 +3,7 @@ package io.okuri.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Path;
 import java.util.Optional;
@@ -24,8 +25,9 @@ class PlantedBugsTest {
 
   @ParameterizedTest
   @EnumSource
-  @EnabledIfSystemProperty(named = "plants", matches = "hunt", disabledReason = "takes minutes")
+  @EnabledIfSystemProperty(named = "plants", matches = ".+", disabledReason = "takes minutes")
   void isCaught(Plant plant, @TempDir Path directory) throws Exception {
+    assumeTrue(plant.name().matches(System.getProperty("plants")));
     plant.compileInto(directory);
     try (Sandbox sandbox = new Sandbox(directory)) {
       for (long seed = 1; seed <= SimulationTest.SEEDS; seed++) {

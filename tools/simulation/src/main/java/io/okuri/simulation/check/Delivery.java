@@ -76,6 +76,15 @@ final class Delivery {
     return settlements.stream().anyMatch(s -> s.verdict() == Verdict.ACK && s.applied());
   }
 
+  /** When an ack that may have been applied was first asked for, or {@link Call#NEVER}. */
+  long ackAskedAt() {
+    return settlements.stream()
+        .filter(s -> s.verdict() == Verdict.ACK && s.mayHaveApplied())
+        .mapToLong(Settlement::begin)
+        .min()
+        .orElse(Call.NEVER);
+  }
+
   boolean mayHaveHad(Verdict verdict) {
     return settlements.stream().anyMatch(s -> s.verdict() == verdict && s.mayHaveApplied());
   }

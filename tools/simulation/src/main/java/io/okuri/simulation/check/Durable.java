@@ -10,7 +10,7 @@ final class Durable extends Rule {
 
   @Override
   void check() {
-    if (ledger.timeOf(Event.Drained.class) == Call.NEVER) {
+    if (!ledger.drained()) {
       return; // What was not delivered may still be there. That is for Live to report.
     }
     for (Story story : ledger.stories()) {

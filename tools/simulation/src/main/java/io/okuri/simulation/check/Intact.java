@@ -25,6 +25,7 @@ final class Intact extends Rule {
     Sighting seen = delivery.message();
     if (seen.digest() != story.send().digest()
         || !Objects.equals(seen.group(), story.send().group())
+        || !seen.sentAt().equals(story.deliveries().get(0).message().sentAt())
         || !story.id().equals(Optional.of(seen.id()))) {
       findings.add("it changed on the way", story);
     }

@@ -25,6 +25,7 @@ final class Ledger {
   private final List<Event> events;
   private final Terms terms;
   private final Findings findings;
+  private final boolean drained;
   private final Map<Long, Call> calls = new LinkedHashMap<>();
   private final Map<String, Story> stories = new LinkedHashMap<>();
   private final Map<String, Delivery> receipts = new HashMap<>();
@@ -35,6 +36,7 @@ final class Ledger {
     this.events = events;
     this.terms = terms;
     this.findings = findings;
+    this.drained = timeOf(Event.Drained.class) != Call.NEVER;
     pairCalls();
     calls.values().forEach(this::enterRequest);
     calls.values().forEach(this::enterDeliveries);
@@ -43,6 +45,11 @@ final class Ledger {
 
   Terms terms() {
     return terms;
+  }
+
+  /** Whether every queue was emptied, so that whatever was not discarded has been seen. */
+  boolean drained() {
+    return drained;
   }
 
   <E extends Event> Stream<E> events(Class<E> kind) {

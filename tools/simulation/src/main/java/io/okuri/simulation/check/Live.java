@@ -9,12 +9,12 @@ final class Live extends Rule {
   @Override
   void check() {
     ledger.events(Event.Alarm.class).forEach(alarm -> findings.add(alarm.what()));
-    long drained = ledger.timeOf(Event.Drained.class);
-    if (drained == Call.NEVER) {
+    if (!ledger.drained()) {
       findings.add("the queues never drained");
     } else if (ledger.timeOf(Event.Collected.class) == Call.NEVER) {
       findings.add("the run never got as far as its last gc");
     }
+    long drained = ledger.timeOf(Event.Drained.class);
     for (Story story : ledger.stories()) {
       if (story.call().begin() > drained && story.accepted().isPresent()) {
         checkOffered(story);

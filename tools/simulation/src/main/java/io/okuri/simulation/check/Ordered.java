@@ -26,6 +26,8 @@ final class Ordered extends Rule {
         .forEach(this::checkSends);
     for (List<Delivery> group : ledger.groups()) {
       forPairs(group, (one, other) -> checkDeliveries(group, one, other));
+      forPairs(group, this::checkBatch);
+      group.forEach(delivery -> checkFollowers(group, delivery));
     }
     ledger.calls().forEach(this::checkReceive);
   }
@@ -68,6 +70,39 @@ final class Ordered extends Rule {
         && group.stream()
             .noneMatch(d -> d.sequence() == one.sequence() && d.batch() == other.batch())) {
       findings.add("the second overtook the first", ledger.storyOf(one), ledger.storyOf(other));
+    }
+  }
+
+  /**
+   * Nothing behind a message is handed over, except together with it, until its ack was asked for.
+   * This needs no time of a claim, and so holds for a worker's jobs too.
+   */
+  private void checkFollowers(List<Delivery> group, Delivery first) {
+    Story story = ledger.storyOf(first);
+    if (mayHaveLeftUnacked(story, first)) {
+      return;
+    }
+    long ackAsked = story.deliveries().stream().mapToLong(Delivery::ackAskedAt).min().orElseThrow();
+    for (Delivery follower : group) {
+      if (follower.sequence() > first.sequence()
+          && follower.seenAt() < ackAsked
+          && story.deliveries().stream().noneMatch(d -> d.batch() == follower.batch())) {
+        findings.add("the second began before the first was done", story, ledger.storyOf(follower));
+      }
+    }
+  }
+
+  private boolean mayHaveLeftUnacked(Story story, Delivery seen) {
+    return !ledger.drained()
+        || story.deliveries().stream().anyMatch(other -> !copies.areSame(seen, other))
+        || Durable.mayBeDiscarded(ledger, story);
+  }
+
+  private void checkBatch(Delivery one, Delivery other) {
+    if (one.batch() == other.batch()
+        && one.call().begin() < other.call().begin()
+        && one.sequence() >= other.sequence()) {
+      findings.add("a handler was given a group out of order", one.call(), other.call());
     }
   }
 

@@ -1,6 +1,7 @@
 package io.okuri.simulation.check;
 
 import java.io.Serializable;
+import java.time.Instant;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ public record Sighting(
     String label,
     int digest,
     UUID id,
+    Instant sentAt,
     int attempt,
     @Nullable String receipt,
     @Nullable String group,

@@ -93,6 +93,7 @@ public final class Witness {
         labelOf(text),
         Objects.hash(text, message.attributes()),
         message.id(),
+        message.sentAt(),
         message.attempt(),
         receipt,
         message.group().orElse(null),

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -139,7 +140,7 @@ class CheckerTest {
   }
 
   private static Sighting sighting(int digest, int attempt, Integer diedAfter) {
-    return new Sighting("m", digest, ID, attempt, "receipt", null, null, diedAfter);
+    return new Sighting("m", digest, ID, Instant.EPOCH, attempt, "receipt", null, null, diedAfter);
   }
 
   private void consume(Sighting message) {
