@@ -12,62 +12,93 @@ import io.okuri.fixtures.Standalone;
 import io.okuri.s3.S3Store;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreUrl;
-import java.io.IOException;
-import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 
 /** Flat out on real MinIO, beside MinIO's own ceiling and a queue in PostgreSQL. */
 final class OnMinio {
-  private static final List<Integer> BATCHES = List.of(100, 500, 2_000, 8_000);
+  private static final List<Integer> BATCHES = List.of(10, 100, 500, 2_000, 8_000);
 
-  private record Best(int batch, double rate) {
-    Figure figure(String style) {
-      String what = "PostgreSQL, %s, batches of %s".formatted(style, Unit.PLAIN.format(batch));
-      return Figure.of(what, rate, A_SECOND);
+  /** One style of PostgreSQL queue: its rate at each of the batch sizes, and its best in full. */
+  private record Rival(String style, List<Double> rates, Profile best) {
+    List<String> row() {
+      return Stream.concat(Stream.of(style), rates.stream().map(A_SECOND::format)).toList();
     }
   }
 
   private OnMinio() {}
 
-  static Report run(Scale scale) throws IOException, SQLException, InterruptedException {
-    double okuri;
-    double raw;
+  static Report run(Scale scale) throws Exception {
+    Profile okuri;
+    Profile raw;
     try (Standalone<MinioBucket> minio = Standalone.minio()) {
       MinioBucket bucket = minio.create();
-      Workload workload = Workload.flatOut().lasting(scale.seconds(15), scale.seconds(15));
-      okuri = Trial.run(workload, () -> client(bucket)).throughput();
+      // The JIT compiler takes this long to get through the SDK, and competes for the cores.
+      flatOut(bucket, scale.seconds(40));
+      okuri = Profile.of("okuri on MinIO", () -> flatOut(bucket, scale.seconds(15)));
       try (ConditionalObjectStore store = client(bucket)) {
-        raw = RawStore.rate(store, scale.seconds(8));
+        raw = Profile.of("MinIO alone, PUT then GET", () -> RawStore.rate(store, scale.seconds(8)));
       }
     }
     try (Standalone<PostgresDatabase> postgres = Standalone.postgres()) {
       PostgresDatabase database = postgres.create();
-      Best claiming = best(database, Style.CLAIM_THEN_ACK, scale);
-      Best deleting = best(database, Style.ONE_TRANSACTION, scale);
-      return Report.of(
-          Figure.of("okuri on MinIO", okuri, A_SECOND),
-          Figure.of("MinIO alone, PUT then GET", raw, A_SECOND),
-          claiming.figure("claim then ack"),
-          deleting.figure("one transaction"),
-          Figure.of("okuri to MinIO alone", okuri / raw, TIMES).atLeast(0.5),
-          Figure.of("okuri to claim then ack", okuri / claiming.rate(), TIMES).atLeast(2),
-          Figure.of("okuri to one transaction", okuri / deleting.rate(), TIMES).atLeast(2));
+      return report(
+          okuri,
+          raw,
+          rival("claim then ack", database, Style.CLAIM_THEN_ACK, scale),
+          rival("one transaction", database, Style.ONE_TRANSACTION, scale));
     }
   }
 
+  private static Report report(Profile okuri, Profile raw, Rival claiming, Rival deleting) {
+    List<Figure> figures =
+        List.of(
+            okuri.figure(),
+            raw.figure(),
+            claiming.best().figure(),
+            deleting.best().figure(),
+            ratio("MinIO alone", okuri, raw).atLeast(0.5),
+            ratio(claiming.style(), okuri, claiming.best()).atLeast(2),
+            ratio(deleting.style(), okuri, deleting.best()).atLeast(2));
+    Table byBatch =
+        new Table(
+            Stream.concat(
+                    Stream.of("PostgreSQL, in batches of"), BATCHES.stream().map(Unit.PLAIN::format))
+                .toList(),
+            List.of(claiming.row(), deleting.row()));
+    return new Report(
+        figures,
+        List.of(byBatch, Profile.table(okuri, raw, claiming.best(), deleting.best())),
+        Map.of());
+  }
+
+  private static Figure ratio(String other, Profile okuri, Profile theirs) {
+    return Figure.of("okuri to " + other, okuri.rate() / theirs.rate(), TIMES);
+  }
+
+  private static double flatOut(MinioBucket bucket, Duration time) throws InterruptedException {
+    return Trial.run(Workload.flatOut().lasting(Duration.ZERO, time), () -> client(bucket))
+        .throughput();
+  }
+
   /** Tries each batch size briefly, which is also the warm-up, and then times the fastest. */
-  private static Best best(PostgresDatabase database, Style style, Scale scale)
-      throws SQLException, InterruptedException {
-    Best best = new Best(BATCHES.get(0), 0);
+  private static Rival rival(String name, PostgresDatabase database, Style style, Scale scale)
+      throws Exception {
+    List<Double> rates = new ArrayList<>();
     for (int batch : BATCHES) {
-      double rate = PostgresQueue.rate(database, style, batch, scale.seconds(2));
-      if (rate > best.rate()) {
-        best = new Best(batch, rate);
-      }
+      rates.add(PostgresQueue.rate(database, style, batch, scale.seconds(2)));
     }
-    return new Best(
-        best.batch(), PostgresQueue.rate(database, style, best.batch(), scale.seconds(10)));
+    int batch = BATCHES.get(rates.indexOf(Collections.max(rates)));
+    String what = "PostgreSQL, %s, batches of %s".formatted(name, Unit.PLAIN.format(batch));
+    return new Rival(
+        name,
+        rates,
+        Profile.of(what, () -> PostgresQueue.rate(database, style, batch, scale.seconds(10))));
   }
 
   private static ConditionalObjectStore client(MinioBucket bucket) {
