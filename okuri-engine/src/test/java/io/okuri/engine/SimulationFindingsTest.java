@@ -1,5 +1,6 @@
 package io.okuri.engine;
 
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +11,7 @@ import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
+import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
@@ -20,7 +22,6 @@ import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
 import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.World;
-import io.okuri.spi.StoreException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.Test;
  * The bugs that the simulator found, each without its seed, which any change to the engine voids.
  */
 class SimulationFindingsTest {
+  private static final QueueOptions FIFO = QueueOptions.none().withFifo(true);
   private static final QueueOptions TWO_SHARDS = QueueOptions.none().withShards(2);
 
   private final World world = new World();
@@ -94,7 +96,7 @@ class SimulationFindingsTest {
 
   @Test
   void aWorkerWhoseAckIsStaleDoesNotGoOnWithThatGroup() {
-    TestQueue queue = world.node().create("q", QueueOptions.none().withFifo(true));
+    TestQueue queue = world.node().create("q", FIFO);
     world.await(
         Futures.each(
             TestQueue.numbered(30), body -> queue.startSend(Message.of(body).withGroup("g"))));
@@ -116,7 +118,7 @@ class SimulationFindingsTest {
   @Test
   void fifoClaimsThatReachIntoEveryPageDoNotUnfoldThemAll() {
     World tiny = new World(World.TINY);
-    TestQueue queue = tiny.node().create("q", QueueOptions.none().withFifo(true));
+    TestQueue queue = tiny.node().create("q", FIFO);
     for (int i = 0; i < 120; i++) {
       queue.send(Message.of(" ".repeat(300)).withGroup("g" + i / 3));
     }
@@ -132,6 +134,64 @@ class SimulationFindingsTest {
     assertThat(claims).allMatch(claim -> claim.size() == 1);
     assertThat(tiny.manifest("q", 0).state().log().objectCount())
         .isLessThanOrEqualTo(World.TINY.objects(1));
+  }
+
+  @Test
+  void aFifoSendThatWasARepeatOnlyInALostRaceIsNotOvertaken() {
+    TestQueue queue = world.node().create("q", FIFO.withDedupWindow(ofSeconds(10)));
+    queue.send(Message.of("first").withGroup("g").withDedupKey("k"));
+    queue.drain();
+    queue.send(Message.of("blocks h").withGroup("h"));
+    queue.receiveOne();
+    queue.send(Message.of("ready").withGroup("i"));
+
+    // Behind a slow commit, a segment with a repeat and then a claim line up for the next one.
+    Wire.Trap slow = queue.wire().once(Wire.COMMIT, Wire.Mishap.REQUEST_HELD);
+    var tagged = queue.queue().operator().configure(QueueOptions.none().withTag("any", "change"));
+    slow.awaitSprung();
+    var again =
+        queue.startSend(Message.of(TestQueue.large("second")).withGroup("g").withDedupKey("k"));
+    var beside = queue.startSend(Message.of("waits").withGroup("h"));
+    world.run(ofSeconds(1));
+    var claim = queue.startReceive(ReceiveOptions.upTo(10));
+    Wire.Trap losing = queue.wire().once(Wire.COMMIT, Wire.Mishap.REQUEST_HELD);
+    slow.release();
+    losing.awaitSprung();
+    world.run(ofSeconds(12));
+    world.node().open("q").send(Message.of("wins").withGroup("h"));
+    losing.release();
+    world.await(CompletableFuture.allOf(tagged, again, beside, claim));
+
+    assertThat(again.join().repeat()).isFalse();
+    assertThat(TestQueue.labels(claim.join())).containsExactly("ready", "second");
+  }
+
+  @Test
+  void aWorkerThatTakesOverItsOwnGroupDropsWhatItHadFetchedOfIt() {
+    TestQueue queue = world.node().create("q", FIFO);
+    TestWorker worker =
+        queue
+            .worker(
+                m ->
+                    m.text().equals("slow")
+                        ? TestWorker.Act.succeedAfter(ofMillis(1500))
+                        : TestWorker.OK)
+            .batch(10)
+            .start();
+    // After these it claims ahead of its handler.
+    TestQueue.numbered(10).forEach(body -> queue.send(Message.of(body).withGroup(body)));
+    queue.send(Message.of("slow").withGroup("s"));
+    worker.awaitStarted(11);
+    queue.send(Message.of("fetched").withGroup("g"));
+    world.run(ofMillis(300));
+
+    queue.node().withClockOffBy(ofMinutes(1));
+    world.run(ofSeconds(10));
+
+    assertThat(worker.started)
+        .filteredOn(message -> message.text().equals("fetched"))
+        .extracting(Claimed::attempt)
+        .containsExactly(2);
   }
 
   private TestQueue withMessagesInBothShards() {

@@ -9,6 +9,7 @@ import io.okuri.engine.model.KeyIndex;
 import io.okuri.engine.model.KeyRun;
 import io.okuri.engine.model.Lease;
 import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.SeenKey;
 import io.okuri.engine.model.Slot;
 import io.okuri.engine.port.Bucket;
@@ -30,7 +31,8 @@ import java.util.concurrent.CompletableFuture;
 final class Loan implements Library {
   private static final int PARALLEL_LOADS = 16;
 
-  private record GroupsOf(ObjectId segment) {}
+  /** Until a segment is committed, each attempt may find other repeats in it to omit. */
+  private record GroupsOf(ObjectId segment, Positions omitted) {}
 
   private record Groups(List<Long> all) {}
 
@@ -65,7 +67,7 @@ final class Loan implements Library {
 
   @Override
   public List<Long> groups(Extent extent) {
-    Optional<GroupsOf> key = extent.object().map(GroupsOf::new);
+    Optional<GroupsOf> key = extent.object().map(id -> new GroupsOf(id, extent.omitted()));
     if (key.isPresent() && cache.values().get(key.get()) instanceof Groups known) {
       return known.all();
     }

@@ -15,7 +15,7 @@ final class Producer extends Role {
   private static final int LONGEST_BURST = 14;
 
   /** Between all the producers. */
-  private static final int BURSTS_A_RUN = 128;
+  private static final int BURSTS_A_RUN = 134;
 
   Producer(World world, Client client) {
     super(world, client);
