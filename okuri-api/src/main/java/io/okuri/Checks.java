@@ -18,7 +18,7 @@ final class Checks {
     return value;
   }
 
-  static int within(String what, int value, int min, int max) {
+  static long within(String what, long value, long min, long max) {
     if (value < min || value > max) {
       throw new IllegalArgumentException(
           "%s must be from %d to %d, not %d".formatted(what, min, max, value));

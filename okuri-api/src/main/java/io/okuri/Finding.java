@@ -3,7 +3,8 @@ package io.okuri;
 /**
  * One thing that an examination of a store or a queue showed.
  *
- * @param subject what was looked at, in a word or two: {@code versioning}, say
+ * @param subject what was looked at, in a word or two: {@code versioning}, say. Like the detail it
+ *     is for people, and may change
  * @param detail one line that says what was seen and, if that is bad, what to do
  */
 public record Finding(Severity severity, String subject, String detail) {

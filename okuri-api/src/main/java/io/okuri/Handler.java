@@ -1,7 +1,9 @@
 package io.okuri;
 
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Flow;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +34,9 @@ public interface Handler<T> {
    *
    * <p>Java takes a lambda without braces that is passed to {@link MessageQueue#worker} to be of
    * this kind, so that its future is not dropped and its message acked too soon. To call a {@code
-   * void} method, write {@code job -> { email(job); }} or {@code this::email}.
+   * void} method, write {@code job -> { email(job); }} or, unless it is overloaded, {@code
+   * this::email}. A lambda that is declared as a plain {@code Handler} returns nothing, so a future
+   * that it makes is not awaited.
    *
    * @param <T> {@code Job} or {@code List<Job>}
    */
@@ -50,7 +54,18 @@ public interface Handler<T> {
         stage.toCompletableFuture().get();
       } else if (result instanceof Future<?> future) {
         future.get();
+      } else if (result != null && isPublisher(result.getClass())) {
+        throw new IllegalStateException(
+            "the handler returned a publisher, which nobody subscribes to. Return a future");
       }
+    }
+
+    /** By name, since okuri does not depend on Reactive Streams. */
+    private static boolean isPublisher(Class<?> type) {
+      return type.getName().equals("org.reactivestreams.Publisher")
+          || type == Flow.Publisher.class
+          || Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
+              .anyMatch(Returning::isPublisher);
     }
   }
 }

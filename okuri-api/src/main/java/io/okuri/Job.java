@@ -17,9 +17,10 @@ public interface Job extends QueuedMessage {
   void onCancel(Runnable action);
 
   /**
-   * Settles this job as if the handler had thrown {@code reason}, whatever the handler goes on to
-   * do. This is how a batch handler fails some jobs and not others. In a FIFO queue the later jobs
-   * of the same group are then offered again, so the handler should skip them.
+   * Has this job settled as if the handler had thrown {@code reason}, when the handler or its
+   * future ends. Only the first call counts, and none after that end. This is how a batch handler
+   * fails some jobs and not others. In a FIFO queue the later jobs of the same group are then
+   * offered again, so the handler should skip them.
    */
   void fail(Throwable reason);
 }

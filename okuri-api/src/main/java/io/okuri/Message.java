@@ -70,7 +70,10 @@ public final class Message {
         checked(Checks.utf8("the body", body)), Map.of(), null, null, Timing.OF_THE_QUEUE);
   }
 
-  /** This message with one attribute added or replaced. */
+  /**
+   * This message with one attribute added or replaced. Names that begin with {@code okuri.} or
+   * {@code AWS.} are reserved: okuri's extensions give some a meaning, and may give others one.
+   */
   public Message withAttribute(String name, String value) {
     return withAttributes(Map.of(name, value));
   }
@@ -126,8 +129,18 @@ public final class Message {
     return new Message(body, attributes, group, dedupKey, new Timing(null, requireNonNull(time)));
   }
 
-  /** A read-only view of the body. */
-  public ByteBuffer body() {
+  /** A copy of the body. */
+  public byte[] body() {
+    return body.clone();
+  }
+
+  /** The body as UTF-8 text, with U+FFFD for any bytes that are not. */
+  public String text() {
+    return new String(body, UTF_8);
+  }
+
+  /** A read-only view of the body, which copies nothing. */
+  public ByteBuffer bodyBuffer() {
     return ByteBuffer.wrap(body).asReadOnlyBuffer();
   }
 

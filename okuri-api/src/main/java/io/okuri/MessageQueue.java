@@ -64,7 +64,9 @@ public interface MessageQueue {
   /**
    * Claims messages, roughly oldest first. Returns as soon as it has any, and may return fewer than
    * are ready: about 16 MiB at most, for one. An empty result means that the bucket, read after the
-   * call began, had nothing to deliver.
+   * call began, had nothing to deliver just then. The queue may be paused, have all that it can in
+   * flight, or have only blocked FIFO groups: {@link QueueStats#isEmpty} says whether it is
+   * drained.
    */
   List<Delivery> receive(ReceiveOptions options);
 
@@ -83,7 +85,12 @@ public interface MessageQueue {
   /** Starts an {@link #ack}. */
   CompletableFuture<Void> ackAsync(Receipt receipt);
 
-  /** Acks in one commit for each shard, and says in order what became of each receipt. */
+  /**
+   * Acks in one commit for each shard, and says in order what became of each receipt.
+   *
+   * @throws IllegalArgumentException if any receipt is garbled or another queue's. None is then
+   *     used, here or in any other call that takes several
+   */
   List<Settlement> ackAll(List<Receipt> receipts);
 
   /** Starts an {@link #ackAll}. */
@@ -108,6 +115,9 @@ public interface MessageQueue {
 
   /** Gives back messages that were not tried, to be offered again at once with no attempt spent. */
   List<Settlement> releaseAll(List<Receipt> receipts);
+
+  /** Starts a {@link #releaseAll}. */
+  CompletableFuture<List<Settlement>> releaseAllAsync(List<Receipt> receipts);
 
   /**
    * Keeps a message hidden until {@code visibility} from now. The receipt stays valid.

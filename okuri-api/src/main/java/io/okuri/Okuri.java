@@ -41,7 +41,10 @@ public interface Okuri extends AutoCloseable {
     return engine(options).open(StoreUrl.parse(url), options);
   }
 
-  /** Starts a node on a store that the caller built, and closes after the node. */
+  /**
+   * Starts a node on a store that the caller built. The node never closes it: close it after the
+   * node.
+   */
   static Okuri open(ConditionalObjectStore store, OkuriOptions options) {
     return engine(options).open(store, options);
   }

@@ -21,7 +21,7 @@ public final class OkuriOptions {
   private static final class Values {
     Duration linger = Duration.ofMillis(100);
     Duration timeout = Duration.ofSeconds(30);
-    int sendBufferBytes = 32 << 20;
+    long sendBufferBytes = 32 << 20;
     boolean blockWhenFull = true;
     InstantSource clock = InstantSource.system();
     OkuriListener listener = new OkuriListener() {};
@@ -74,7 +74,7 @@ public final class OkuriOptions {
    * How many bytes of sends may wait to become durable: 32 MiB by default. A message that is larger
    * than this is taken when nothing else waits.
    */
-  public OkuriOptions withSendBufferBytes(int bytes) {
+  public OkuriOptions withSendBufferBytes(long bytes) {
     Checks.within("the send buffer's size", bytes, 1 << 10, 1 << 30);
     return with(v -> v.sendBufferBytes = bytes);
   }
@@ -131,7 +131,7 @@ public final class OkuriOptions {
   }
 
   /** See {@link #withSendBufferBytes}. */
-  public int sendBufferBytes() {
+  public long sendBufferBytes() {
     return values.sendBufferBytes;
   }
 

@@ -44,13 +44,13 @@ public interface QueueAdmin {
    * takes those that were ready when it began. If it fails, some may have been moved, and calling
    * it again within a day moves each message once.
    *
-   * <p>{@link RedriveOptions#toSource} works from either end. On a dead-letter queue it returns all
-   * the dead letters, and on a queue that has a dead-letter queue it fetches its own.
+   * <p>If the caller is interrupted or its progress callback throws, at most one more stretch of
+   * 1,000 messages moves.
    *
    * @return how many were moved
    * @throws QueueNotFoundException if a target does not exist
-   * @throws IllegalArgumentException if the target is this queue, or is FIFO and a message has no
-   *     group
+   * @throws IllegalArgumentException if the target is this queue
+   * @throws OkuriException on reaching a message that has no group, if its target is FIFO
    */
   long redrive(RedriveOptions options);
 

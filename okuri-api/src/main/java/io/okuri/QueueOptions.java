@@ -96,7 +96,10 @@ public final class QueueOptions {
     return with(v -> v.delay = stored(delay));
   }
 
-  /** Adds or replaces a tag, which means nothing to okuri. A queue's tags may total 32 KiB. */
+  /**
+   * Adds or replaces a tag: a label of the caller's own. A queue's tags may total 32 KiB. Names
+   * that begin with {@code okuri.} or {@code aws:} are reserved.
+   */
   public QueueOptions withTag(String name, String value) {
     Checks.text("a tag's name", name, MAX_TAG_NAME_BYTES);
     Checks.utf8("a tag's value", value);

@@ -26,11 +26,18 @@ public interface Worker extends AutoCloseable {
    */
   CompletableFuture<Void> stopped();
 
-  /** Calls {@link #stop} and, unless its own handler is the caller, waits until it has stopped. */
+  /**
+   * Calls {@link #stop} and, unless its own handler is the caller, waits until it has stopped.
+   *
+   * @throws OkuriException if {@link #stopped} fails
+   */
   @Override
   void close();
 
-  /** Sets a worker up. Each method refuses a bad value at once. It can start any number. */
+  /**
+   * Sets a worker up. Each method refuses a bad value at once. It is mutable and not thread-safe,
+   * and can start any number of workers.
+   */
   interface Builder {
     /**
      * How many calls of the handler may be unfinished at once: 1 by default. One that has ignored
@@ -53,7 +60,9 @@ public interface Worker extends AutoCloseable {
     /** Runs the handler on this executor, which is never shut down, and not on okuri's threads. */
     Builder executor(Executor executor);
 
-    /** Stops once the queue has nothing ready, in flight or delayed. */
+    /**
+     * Stops once the queue has nothing ready, in flight or delayed. Replaces {@link #untilIdle}.
+     */
     Builder untilEmpty();
 
     /**
@@ -68,6 +77,8 @@ public interface Worker extends AutoCloseable {
     /**
      * Starts a worker and waits until it has stopped. An interrupt stops it gracefully, and leaves
      * the thread's interrupt flag set.
+     *
+     * @throws OkuriException if {@link Worker#stopped} fails
      */
     void run();
   }

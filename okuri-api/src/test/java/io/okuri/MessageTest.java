@@ -37,7 +37,7 @@ final class MessageTest {
 
   @Test
   void textIsUtf8() {
-    assertThat(Message.of("送り📦").body()).isEqualTo(ByteBuffer.wrap("送り📦".getBytes(UTF_8)));
+    assertThat(Message.of("送り📦").bodyBuffer()).isEqualTo(ByteBuffer.wrap("送り📦".getBytes(UTF_8)));
   }
 
   @Test
@@ -46,16 +46,17 @@ final class MessageTest {
     Message message = Message.of(bytes);
 
     bytes[0] = 9;
-    message.body().get();
+    message.bodyBuffer().get();
+    message.body()[1] = 9;
 
-    assertThat(message.body()).isEqualTo(ByteBuffer.wrap(new byte[] {1, 2}));
-    assertThat(message.body().isReadOnly()).isTrue();
+    assertThat(message.bodyBuffer()).isEqualTo(ByteBuffer.wrap(new byte[] {1, 2}));
+    assertThat(message.bodyBuffer().isReadOnly()).isTrue();
   }
 
   @Test
   void aBodyHasFromNoBytesToSixteenMebibytes() {
-    assertThat(EMPTY.body().remaining()).isZero();
-    assertThat(Message.of(new byte[16 << 20]).body().remaining()).isEqualTo(16 << 20);
+    assertThat(EMPTY.bodyBuffer().remaining()).isZero();
+    assertThat(Message.of(new byte[16 << 20]).bodyBuffer().remaining()).isEqualTo(16 << 20);
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Message.of(new byte[(16 << 20) + 1]))
         .withMessageContainingAll("16777217 bytes", "16 MiB");

@@ -49,7 +49,7 @@ final class OkuriOptionsTest {
     assertThat(later)
         .returns(Duration.ofSeconds(2), OkuriOptions::linger)
         .returns(Duration.ofSeconds(1), OkuriOptions::timeout)
-        .returns(1024, OkuriOptions::sendBufferBytes)
+        .returns(1024L, OkuriOptions::sendBufferBytes)
         .returns(false, OkuriOptions::blockWhenFull)
         .returns(clock, OkuriOptions::clock)
         .returns(listener, OkuriOptions::listener)

@@ -1,10 +1,10 @@
 package io.okuri.azure;
 
-import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
-import static io.okuri.spi.StoreException.Kind.NO_BUCKET;
-import static io.okuri.spi.StoreException.Kind.REJECTED;
-import static io.okuri.spi.StoreException.Kind.THROTTLED;
-import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
+import static io.okuri.StoreException.Kind.FORBIDDEN;
+import static io.okuri.StoreException.Kind.NO_BUCKET;
+import static io.okuri.StoreException.Kind.REJECTED;
+import static io.okuri.StoreException.Kind.THROTTLED;
+import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static io.okuri.support.Causes.causedBy;
 import static io.okuri.support.Causes.detail;
 import static io.okuri.support.Causes.oneLine;
@@ -14,8 +14,8 @@ import com.azure.core.exception.HttpResponseException;
 import com.azure.core.http.HttpHeaderName;
 import com.azure.core.http.HttpResponse;
 import io.okuri.Durations;
-import io.okuri.spi.StoreException;
-import io.okuri.spi.StoreException.Kind;
+import io.okuri.StoreException;
+import io.okuri.StoreException.Kind;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.net.http.HttpConnectTimeoutException;

@@ -1,5 +1,7 @@
 package io.okuri.azure;
 
+import static io.okuri.StoreException.Kind.REJECTED;
+import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static io.okuri.azure.TestStores.NEW;
 import static io.okuri.azure.TestStores.OLD;
 import static io.okuri.azure.TestStores.STRANGE;
@@ -8,8 +10,6 @@ import static io.okuri.azure.TestStores.error;
 import static io.okuri.azure.TestStores.failure;
 import static io.okuri.azure.TestStores.storeIn;
 import static io.okuri.azure.TestStores.unknown;
-import static io.okuri.spi.StoreException.Kind.REJECTED;
-import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.Message;
@@ -18,12 +18,12 @@ import io.okuri.Okuri;
 import io.okuri.OkuriOptions;
 import io.okuri.QueuedMessage;
 import io.okuri.SendResult;
+import io.okuri.StoreException.Kind;
 import io.okuri.fixtures.AzureContainer;
 import io.okuri.fixtures.AzuriteExtension;
 import io.okuri.fixtures.Fault;
 import io.okuri.fixtures.FaultProxy;
 import io.okuri.fixtures.HttpRequest;
-import io.okuri.spi.StoreException.Kind;
 import io.okuri.spi.WriteResult;
 import java.io.IOException;
 import java.util.List;

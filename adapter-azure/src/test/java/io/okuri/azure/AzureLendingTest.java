@@ -1,5 +1,7 @@
 package io.okuri.azure;
 
+import static io.okuri.StoreException.Kind.REJECTED;
+import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static io.okuri.azure.TestStores.OLD;
 import static io.okuri.azure.TestStores.applied;
 import static io.okuri.azure.TestStores.clientOf;
@@ -7,8 +9,6 @@ import static io.okuri.azure.TestStores.failure;
 import static io.okuri.azure.TestStores.failuresOfEveryOperation;
 import static io.okuri.azure.TestStores.storeIn;
 import static io.okuri.azure.TestStores.unknown;
-import static io.okuri.spi.StoreException.Kind.REJECTED;
-import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 

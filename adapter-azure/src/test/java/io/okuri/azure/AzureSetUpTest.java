@@ -1,5 +1,9 @@
 package io.okuri.azure;
 
+import static io.okuri.StoreException.Kind.FORBIDDEN;
+import static io.okuri.StoreException.Kind.NO_BUCKET;
+import static io.okuri.StoreException.Kind.REJECTED;
+import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static io.okuri.azure.TestStores.NEW;
 import static io.okuri.azure.TestStores.OLD;
 import static io.okuri.azure.TestStores.applied;
@@ -10,10 +14,6 @@ import static io.okuri.azure.TestStores.failure;
 import static io.okuri.azure.TestStores.failuresOfEveryOperation;
 import static io.okuri.azure.TestStores.signature;
 import static io.okuri.azure.TestStores.storeIn;
-import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
-import static io.okuri.spi.StoreException.Kind.NO_BUCKET;
-import static io.okuri.spi.StoreException.Kind.REJECTED;
-import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,5 +1,6 @@
 package io.okuri.azure;
 
+import static io.okuri.StoreException.Kind.REJECTED;
 import static io.okuri.azure.TestStores.NEW;
 import static io.okuri.azure.TestStores.OLD;
 import static io.okuri.azure.TestStores.STRANGE;
@@ -7,7 +8,6 @@ import static io.okuri.azure.TestStores.applied;
 import static io.okuri.azure.TestStores.blobsIn;
 import static io.okuri.azure.TestStores.failure;
 import static io.okuri.azure.TestStores.storeIn;
-import static io.okuri.spi.StoreException.Kind.REJECTED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 

@@ -1,19 +1,19 @@
 package io.okuri.gcs;
 
-import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
-import static io.okuri.spi.StoreException.Kind.NO_BUCKET;
-import static io.okuri.spi.StoreException.Kind.REJECTED;
-import static io.okuri.spi.StoreException.Kind.THROTTLED;
-import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
+import static io.okuri.StoreException.Kind.FORBIDDEN;
+import static io.okuri.StoreException.Kind.NO_BUCKET;
+import static io.okuri.StoreException.Kind.REJECTED;
+import static io.okuri.StoreException.Kind.THROTTLED;
+import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static io.okuri.support.Causes.causedBy;
 import static io.okuri.support.Causes.oneLine;
 
 import com.google.auth.Retryable;
 import io.okuri.Durations;
+import io.okuri.StoreException;
+import io.okuri.StoreException.Kind;
 import io.okuri.gcs.Connection.NoCredentialsException;
 import io.okuri.gcs.Deadline.NotStartedException;
-import io.okuri.spi.StoreException;
-import io.okuri.spi.StoreException.Kind;
 import io.okuri.support.Causes;
 import java.io.IOException;
 import java.net.ConnectException;

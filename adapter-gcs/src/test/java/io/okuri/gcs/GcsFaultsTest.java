@@ -1,5 +1,9 @@
 package io.okuri.gcs;
 
+import static io.okuri.StoreException.Kind.NO_BUCKET;
+import static io.okuri.StoreException.Kind.REJECTED;
+import static io.okuri.StoreException.Kind.THROTTLED;
+import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static io.okuri.gcs.TestStores.NEW;
 import static io.okuri.gcs.TestStores.OLD;
 import static io.okuri.gcs.TestStores.applied;
@@ -8,16 +12,12 @@ import static io.okuri.gcs.TestStores.errorJson;
 import static io.okuri.gcs.TestStores.failure;
 import static io.okuri.gcs.TestStores.storeIn;
 import static io.okuri.gcs.TestStores.unknown;
-import static io.okuri.spi.StoreException.Kind.NO_BUCKET;
-import static io.okuri.spi.StoreException.Kind.REJECTED;
-import static io.okuri.spi.StoreException.Kind.THROTTLED;
-import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.okuri.StoreException.Kind;
 import io.okuri.fixtures.Fault;
 import io.okuri.fixtures.Loopback;
 import io.okuri.spi.ReadResult;
-import io.okuri.spi.StoreException.Kind;
 import io.okuri.spi.Version;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,5 +1,7 @@
 package io.okuri.gcs;
 
+import static io.okuri.StoreException.Kind.FORBIDDEN;
+import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static io.okuri.gcs.TestStores.NEW;
 import static io.okuri.gcs.TestStores.OLD;
 import static io.okuri.gcs.TestStores.applied;
@@ -7,8 +9,6 @@ import static io.okuri.gcs.TestStores.clientOf;
 import static io.okuri.gcs.TestStores.error;
 import static io.okuri.gcs.TestStores.failure;
 import static io.okuri.gcs.TestStores.unknown;
-import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
-import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;

@@ -1,12 +1,12 @@
 package io.okuri.gcs;
 
+import static io.okuri.StoreException.Kind.FORBIDDEN;
+import static io.okuri.StoreException.Kind.REJECTED;
+import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static io.okuri.gcs.TestStores.OLD;
 import static io.okuri.gcs.TestStores.applied;
 import static io.okuri.gcs.TestStores.failure;
 import static io.okuri.gcs.TestStores.storeIn;
-import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
-import static io.okuri.spi.StoreException.Kind.REJECTED;
-import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.auth.oauth2.AccessToken;

@@ -7,10 +7,10 @@ import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
 import com.google.cloud.NoCredentials;
 import com.google.cloud.storage.StorageOptions;
+import io.okuri.StoreException;
 import io.okuri.fixtures.Fault;
 import io.okuri.fixtures.GcsBucket;
 import io.okuri.fixtures.TestBucket;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.StoreUrl;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;

@@ -3,11 +3,11 @@ package io.okuri.local;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.READ;
 
+import io.okuri.StoreException;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoreDescription;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;

@@ -1,7 +1,7 @@
 package io.okuri.local;
 
-import io.okuri.spi.StoreException;
-import io.okuri.spi.StoreException.Kind;
+import io.okuri.StoreException;
+import io.okuri.StoreException.Kind;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.channels.ClosedByInterruptException;

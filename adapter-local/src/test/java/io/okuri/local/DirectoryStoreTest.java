@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.okuri.StoreException;
+import io.okuri.StoreException.Kind;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.StoreDescription;
-import io.okuri.spi.StoreException;
-import io.okuri.spi.StoreException.Kind;
 import io.okuri.spi.Stores;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;

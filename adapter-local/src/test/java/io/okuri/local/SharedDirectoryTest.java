@@ -6,9 +6,9 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import io.okuri.StoreException;
 import io.okuri.local.Peer.Role;
 import io.okuri.spi.ConditionalObjectStore;
-import io.okuri.spi.StoreException;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;

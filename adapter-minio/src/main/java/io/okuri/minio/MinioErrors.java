@@ -1,10 +1,10 @@
 package io.okuri.minio;
 
-import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
-import static io.okuri.spi.StoreException.Kind.NO_BUCKET;
-import static io.okuri.spi.StoreException.Kind.REJECTED;
-import static io.okuri.spi.StoreException.Kind.THROTTLED;
-import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
+import static io.okuri.StoreException.Kind.FORBIDDEN;
+import static io.okuri.StoreException.Kind.NO_BUCKET;
+import static io.okuri.StoreException.Kind.REJECTED;
+import static io.okuri.StoreException.Kind.THROTTLED;
+import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static io.okuri.support.Causes.cause;
 import static io.okuri.support.Causes.causedBy;
 import static java.util.Objects.requireNonNullElse;
@@ -12,8 +12,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.minio.errors.XmlParserException;
 import io.minio.messages.DeleteResult;
 import io.okuri.Durations;
-import io.okuri.spi.StoreException;
-import io.okuri.spi.StoreException.Kind;
+import io.okuri.StoreException;
+import io.okuri.StoreException.Kind;
 import io.okuri.support.Causes;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;

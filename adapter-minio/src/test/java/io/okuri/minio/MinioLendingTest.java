@@ -1,13 +1,13 @@
 package io.okuri.minio;
 
+import static io.okuri.StoreException.Kind.FORBIDDEN;
+import static io.okuri.StoreException.Kind.REJECTED;
+import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static io.okuri.fixtures.contract.Outcomes.OLD;
 import static io.okuri.fixtures.contract.Outcomes.applied;
 import static io.okuri.fixtures.contract.Outcomes.error;
 import static io.okuri.fixtures.contract.Outcomes.failure;
 import static io.okuri.fixtures.contract.Outcomes.unknown;
-import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
-import static io.okuri.spi.StoreException.Kind.REJECTED;
-import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 

@@ -1,14 +1,15 @@
 package io.okuri.r2;
 
-import io.okuri.s3.Dialect;
 import io.okuri.s3.S3Store;
 import io.okuri.s3.S3StoreBuilder;
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.StoreUrl;
+import io.okuri.support.S3Dialect;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.EnvironmentVariableCredentialsProvider;
@@ -29,8 +30,8 @@ import software.amazon.awssdk.services.s3.S3Client;
 public final class R2StoreBuilder {
   private static final Pattern ACCOUNT = Pattern.compile("\\p{XDigit}{32}");
 
-  private static final Dialect R2 =
-      new Dialect(
+  private static final S3Dialect R2 =
+      new S3Dialect(
           "r2",
           "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY to the keys of an R2 API token",
           "the permission Object Read & Write on this bucket",
@@ -39,7 +40,8 @@ public final class R2StoreBuilder {
           /* expectContinue= */ false);
 
   private final S3StoreBuilder s3;
-  private boolean hasEndpoint;
+  private Optional<URI> accountEndpoint = Optional.empty();
+  private Optional<URI> endpoint = Optional.empty();
   private boolean hasCredentials;
   private boolean hasClient;
 
@@ -76,9 +78,10 @@ public final class R2StoreBuilder {
     return this;
   }
 
-  /** The id of the Cloudflare account, which gives the {@link #endpoint}. */
+  /** The id of the Cloudflare account, which gives the address unless {@link #endpoint} is set. */
   public R2StoreBuilder account(String account) {
-    return endpoint(endpointOf(account));
+    accountEndpoint = Optional.of(endpointOf(account));
+    return this;
   }
 
   /**
@@ -87,7 +90,7 @@ public final class R2StoreBuilder {
    */
   public R2StoreBuilder endpoint(URI endpoint) {
     s3.endpoint(endpoint);
-    hasEndpoint = true;
+    this.endpoint = Optional.of(endpoint);
     return this;
   }
 
@@ -121,6 +124,7 @@ public final class R2StoreBuilder {
    *     nothing says where the bucket is
    */
   public R2Store build() {
+    address().ifPresent(s3::endpoint);
     if (!hasClient) {
       describeOwnClient();
     }
@@ -136,6 +140,10 @@ public final class R2StoreBuilder {
     return this;
   }
 
+  Optional<URI> address() {
+    return endpoint.or(() -> accountEndpoint);
+  }
+
   static URI endpointOf(String account) {
     if (!ACCOUNT.matcher(account).matches()) {
       throw new IllegalArgumentException("'account' must be an account's id: 32 hex digits");
@@ -144,7 +152,7 @@ public final class R2StoreBuilder {
   }
 
   private void describeOwnClient() {
-    if (!hasEndpoint) {
+    if (address().isEmpty()) {
       throw new IllegalArgumentException(
           "an r2: store needs an 'account' or an 'endpoint'; add ?account=ACCOUNT_ID to its URL");
     }

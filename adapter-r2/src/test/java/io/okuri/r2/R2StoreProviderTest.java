@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.okuri.fixtures.contract.ProviderContract;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.Stores;
+import java.net.URI;
 import org.junit.jupiter.api.Test;
 
 /** Opening a store, which needs no server. */
@@ -28,6 +29,14 @@ final class R2StoreProviderTest extends ProviderContract {
   void anAccountGivesTheEndpoint() {
     assertThat(R2StoreBuilder.endpointOf(ACCOUNT))
         .hasToString("https://" + ACCOUNT + ".r2.cloudflarestorage.com");
+  }
+
+  @Test
+  void anEndpointWinsOverAnAccountThatIsSetLater() {
+    R2StoreBuilder builder =
+        R2Store.builder("jobs").endpoint(URI.create("http://127.0.0.1:1")).account(ACCOUNT);
+
+    assertThat(builder.address()).hasValue(URI.create("http://127.0.0.1:1"));
   }
 
   @Test

@@ -1,12 +1,12 @@
 package io.okuri.r2;
 
+import static io.okuri.StoreException.Kind.FORBIDDEN;
 import static io.okuri.fixtures.contract.Outcomes.NEW;
 import static io.okuri.fixtures.contract.Outcomes.OLD;
 import static io.okuri.fixtures.contract.Outcomes.applied;
 import static io.okuri.fixtures.contract.Outcomes.error;
 import static io.okuri.fixtures.contract.Outcomes.failure;
 import static io.okuri.fixtures.contract.Outcomes.unknown;
-import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.Finding;

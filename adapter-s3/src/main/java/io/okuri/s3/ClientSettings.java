@@ -3,6 +3,7 @@ package io.okuri.s3;
 import static java.util.Objects.requireNonNullElse;
 
 import io.okuri.support.PrivateCa;
+import io.okuri.support.S3Dialect;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -50,7 +51,7 @@ record ClientSettings(
             .allMatch(Objects::isNull);
   }
 
-  S3Client newClient(Dialect dialect, Duration timeout) {
+  S3Client newClient(S3Dialect dialect, Duration timeout) {
     Apache5HttpClient.Builder http = httpClient(timeout);
     S3ClientBuilder builder =
         S3Client.builder()

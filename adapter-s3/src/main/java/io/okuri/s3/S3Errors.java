@@ -1,18 +1,18 @@
 package io.okuri.s3;
 
-import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
-import static io.okuri.spi.StoreException.Kind.NO_BUCKET;
-import static io.okuri.spi.StoreException.Kind.REJECTED;
-import static io.okuri.spi.StoreException.Kind.THROTTLED;
-import static io.okuri.spi.StoreException.Kind.UNAVAILABLE;
+import static io.okuri.StoreException.Kind.FORBIDDEN;
+import static io.okuri.StoreException.Kind.NO_BUCKET;
+import static io.okuri.StoreException.Kind.REJECTED;
+import static io.okuri.StoreException.Kind.THROTTLED;
+import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static io.okuri.support.Causes.cause;
 import static io.okuri.support.Causes.causedBy;
 import static io.okuri.support.Causes.oneLine;
 import static java.util.Objects.requireNonNullElse;
 
 import io.okuri.Durations;
-import io.okuri.spi.StoreException;
-import io.okuri.spi.StoreException.Kind;
+import io.okuri.StoreException;
+import io.okuri.StoreException.Kind;
 import io.okuri.support.Causes;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;

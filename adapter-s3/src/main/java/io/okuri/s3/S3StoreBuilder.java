@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.StoreUrl;
 import io.okuri.support.Checks;
+import io.okuri.support.S3Dialect;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,7 +45,7 @@ public final class S3StoreBuilder {
   private final String bucket;
   private String root = "";
   private Duration timeout = Duration.ofSeconds(30);
-  private Dialect dialect = Dialect.S3;
+  private S3Dialect dialect = S3Dialect.AMAZON;
   private StoreLimits limits = StoreLimits.none();
   private @Nullable ServerSideEncryption sse;
   private @Nullable String kmsKeyId;
@@ -100,8 +101,12 @@ public final class S3StoreBuilder {
     return this;
   }
 
-  /** Adapts the store to another vendor's service. Default: Amazon's. */
-  public S3StoreBuilder dialect(Dialect dialect) {
+  /**
+   * For okuri's own adapters alone. Any release may change or remove it.
+   *
+   * @hidden
+   */
+  public S3StoreBuilder dialect(S3Dialect dialect) {
     this.dialect = requireNonNull(dialect);
     return this;
   }

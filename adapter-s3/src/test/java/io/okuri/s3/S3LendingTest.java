@@ -1,5 +1,6 @@
 package io.okuri.s3;
 
+import static io.okuri.StoreException.Kind.FORBIDDEN;
 import static io.okuri.fixtures.contract.Outcomes.OLD;
 import static io.okuri.fixtures.contract.Outcomes.applied;
 import static io.okuri.fixtures.contract.Outcomes.error;
@@ -7,16 +8,15 @@ import static io.okuri.fixtures.contract.Outcomes.failure;
 import static io.okuri.fixtures.contract.Outcomes.unknown;
 import static io.okuri.s3.TestStores.clientOf;
 import static io.okuri.s3.TestStores.storeIn;
-import static io.okuri.spi.StoreException.Kind.FORBIDDEN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.okuri.StoreException;
 import io.okuri.fixtures.Fault;
 import io.okuri.fixtures.FaultProxy;
 import io.okuri.fixtures.MinioBucket;
 import io.okuri.fixtures.MinioExtension;
-import io.okuri.spi.StoreException;
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;

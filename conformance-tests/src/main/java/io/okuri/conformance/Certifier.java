@@ -1,8 +1,8 @@
 package io.okuri.conformance;
 
+import io.okuri.StoreException;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreDescription;
-import io.okuri.spi.StoreException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;

@@ -2,8 +2,8 @@ package io.okuri.conformance;
 
 import io.okuri.Durations;
 import io.okuri.Finding;
+import io.okuri.StoreException;
 import io.okuri.spi.StoreDescription;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;

@@ -1,7 +1,7 @@
 package io.okuri.conformance;
 
+import io.okuri.StoreException;
 import io.okuri.spi.ReadResult;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.WriteResult;
 import java.util.List;

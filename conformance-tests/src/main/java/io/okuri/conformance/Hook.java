@@ -1,6 +1,6 @@
 package io.okuri.conformance;
 
-import io.okuri.spi.StoreException.Kind;
+import io.okuri.StoreException.Kind;
 
 /** A client that the kit cannot make for itself, and whose every request must fail in one way. */
 enum Hook {

@@ -2,8 +2,8 @@ package io.okuri.conformance;
 
 import static java.util.Objects.requireNonNull;
 
+import io.okuri.StoreException;
 import io.okuri.spi.ReadResult;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;

@@ -1,6 +1,6 @@
 package io.okuri.conformance;
 
-import io.okuri.spi.StoreException;
+import io.okuri.StoreException;
 import java.time.Duration;
 import java.util.function.Supplier;
 

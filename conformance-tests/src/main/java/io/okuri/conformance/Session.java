@@ -1,9 +1,9 @@
 package io.okuri.conformance;
 
 import io.okuri.Durations;
+import io.okuri.StoreException;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreDescription;
-import io.okuri.spi.StoreException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

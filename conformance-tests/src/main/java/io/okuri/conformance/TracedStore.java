@@ -2,11 +2,11 @@ package io.okuri.conformance;
 
 import static java.util.Objects.requireNonNull;
 
+import io.okuri.StoreException;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoreDescription;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;

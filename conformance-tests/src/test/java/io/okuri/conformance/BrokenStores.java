@@ -3,10 +3,10 @@ package io.okuri.conformance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.okuri.Finding;
+import io.okuri.StoreException;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoreDescription;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;

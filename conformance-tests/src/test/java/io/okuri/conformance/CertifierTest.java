@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.okuri.StoreException;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.StoreDescription;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
 import java.time.Duration;

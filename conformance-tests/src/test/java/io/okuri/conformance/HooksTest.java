@@ -3,9 +3,9 @@ package io.okuri.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.okuri.StoreException.Kind;
 import io.okuri.conformance.FailingStores.Truthful;
 import io.okuri.spi.ConditionalObjectStore;
-import io.okuri.spi.StoreException.Kind;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;

@@ -1,8 +1,8 @@
 package io.okuri.conformance;
 
+import io.okuri.StoreException;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.ReadResult;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;

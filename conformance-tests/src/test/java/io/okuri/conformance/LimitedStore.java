@@ -1,6 +1,6 @@
 package io.okuri.conformance;
 
-import io.okuri.spi.StoreException;
+import io.okuri.StoreException;
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.WriteResult;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package io.okuri.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.okuri.spi.StoreException;
+import io.okuri.StoreException;
 import io.okuri.spi.WriteResult;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,7 @@
 package io.okuri.spi;
 
 import io.okuri.Finding;
+import io.okuri.StoreException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

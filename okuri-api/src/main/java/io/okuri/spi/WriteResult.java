@@ -1,5 +1,7 @@
 package io.okuri.spi;
 
+import io.okuri.StoreException;
+
 /** How a conditional write ended. */
 public sealed interface WriteResult {
   /** The write landed, and the key now has {@code version}. */

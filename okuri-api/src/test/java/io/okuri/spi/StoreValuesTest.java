@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.okuri.spi.StoreException.Kind;
+import io.okuri.StoreException;
+import io.okuri.StoreException.Kind;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

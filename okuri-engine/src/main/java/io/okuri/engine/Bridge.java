@@ -16,6 +16,7 @@ import io.okuri.engine.runtime.Threads;
 import io.okuri.spi.ConditionalObjectStore;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -59,8 +60,14 @@ final class Bridge {
     return result;
   }
 
+  /** Runs an operation that may change a queue. */
   <T> T run(Supplier<CompletableFuture<T>> operation) {
     return await(start(operation));
+  }
+
+  /** Runs an operation that changes nothing. */
+  <T> T ask(Supplier<CompletableFuture<T>> question) {
+    return awaitAnswer(start(question));
   }
 
   void post(Runnable task) {
@@ -96,14 +103,23 @@ final class Bridge {
     return external;
   }
 
-  static <T> T await(CompletableFuture<T> future) {
+  static <T> T await(CompletableFuture<T> change) {
+    return await(change, UnknownOutcomeException::new);
+  }
+
+  static <T> T awaitAnswer(CompletableFuture<T> answer) {
+    return await(answer, OkuriException::new);
+  }
+
+  private static <T> T await(
+      CompletableFuture<T> future, BiFunction<String, Throwable, OkuriException> onInterrupt) {
     try {
       return future.get();
     } catch (ExecutionException e) {
       throw Futures.unwrap(e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new UnknownOutcomeException("interrupted while waiting for the store", e);
+      throw onInterrupt.apply("interrupted while waiting for the store", e);
     }
   }
 

@@ -16,8 +16,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** An operator's calls, each blocking until the loop has answered it. */
 final class EmbeddedAdmin implements QueueAdmin {
@@ -31,7 +33,7 @@ final class EmbeddedAdmin implements QueueAdmin {
 
   @Override
   public QueueSettings settings() {
-    return bridge.run(operator::settings);
+    return bridge.ask(operator::settings);
   }
 
   @Override
@@ -62,14 +64,22 @@ final class EmbeddedAdmin implements QueueAdmin {
 
   @Override
   public List<Finding> status() {
-    return bridge.run(operator::status);
+    return bridge.ask(operator::status);
   }
 
   @Override
   public long redrive(RedriveOptions options) {
     // The loop must not run the application's code, so progress is carried to this thread.
     BlockingQueue<Optional<List<UUID>>> news = new LinkedBlockingQueue<>();
-    RedriveOptions carried = options.withProgress(ids -> news.add(Optional.of(ids)));
+    AtomicBoolean abandoned = new AtomicBoolean();
+    RedriveOptions carried =
+        options.withProgress(
+            ids -> {
+              if (abandoned.get()) {
+                throw new CancellationException("its caller has gone");
+              }
+              news.add(Optional.of(ids));
+            });
     CompletableFuture<Long> moved = bridge.start(() -> operator.redrive(carried));
     Futures.whenOver(moved, () -> news.add(Optional.empty()));
     try {
@@ -78,18 +88,20 @@ final class EmbeddedAdmin implements QueueAdmin {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    } finally {
+      abandoned.set(true);
     }
     return Bridge.await(moved);
   }
 
   @Override
   public Map<String, Object> inspect() {
-    return bridge.run(operator::inspect);
+    return bridge.ask(operator::inspect);
   }
 
   @Override
   public CheckReport check() {
-    return bridge.run(operator::check);
+    return bridge.ask(operator::check);
   }
 
   @Override

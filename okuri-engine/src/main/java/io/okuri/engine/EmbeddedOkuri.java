@@ -23,7 +23,7 @@ final class EmbeddedOkuri implements Okuri {
   @Override
   public MessageQueue queue(String name) {
     QueueName checked = new QueueName(name);
-    return new EmbeddedQueue(bridge, bridge.run(() -> bridge.node().open(checked)));
+    return new EmbeddedQueue(bridge, bridge.ask(() -> bridge.node().open(checked)));
   }
 
   @Override
@@ -36,12 +36,12 @@ final class EmbeddedOkuri implements Okuri {
 
   @Override
   public List<QueueName> queues() {
-    return bridge.run(bridge.node()::list);
+    return bridge.ask(bridge.node()::list);
   }
 
   @Override
   public Diagnosis doctor() {
-    return bridge.run(bridge.node()::doctor);
+    return bridge.ask(bridge.node()::doctor);
   }
 
   @Override

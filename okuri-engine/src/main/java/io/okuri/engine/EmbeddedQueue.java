@@ -7,6 +7,7 @@ import io.okuri.Handler;
 import io.okuri.Job;
 import io.okuri.Message;
 import io.okuri.MessageQueue;
+import io.okuri.OkuriException;
 import io.okuri.QueueAdmin;
 import io.okuri.QueueName;
 import io.okuri.QueueSettings;
@@ -17,7 +18,6 @@ import io.okuri.ReceiveOptions;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
 import io.okuri.StaleReceiptException;
-import io.okuri.UnknownOutcomeException;
 import io.okuri.Worker;
 import io.okuri.engine.format.ReceiptCodec;
 import io.okuri.engine.model.Ticket;
@@ -80,8 +80,8 @@ final class EmbeddedQueue implements MessageQueue {
     CompletableFuture<Void> unwanted = new CompletableFuture<>();
     CompletableFuture<List<Claimed>> claimed = claim(options, unwanted);
     try {
-      return List.copyOf(Bridge.await(claimed));
-    } catch (UnknownOutcomeException perhapsInterrupted) {
+      return List.copyOf(Bridge.awaitAnswer(claimed));
+    } catch (OkuriException perhapsInterrupted) {
       bridge.post(
           () -> {
             unwanted.complete(null);
@@ -153,6 +153,11 @@ final class EmbeddedQueue implements MessageQueue {
   }
 
   @Override
+  public CompletableFuture<List<Settlement>> releaseAllAsync(List<Receipt> receipts) {
+    return bridge.handOver(settle(receipts, new Settle.Release(Duration.ZERO)));
+  }
+
+  @Override
   public void extend(Receipt receipt, Duration visibility) {
     Bridge.await(settle(receipt, extendBy(visibility)));
   }
@@ -188,12 +193,12 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public QueueStats stats() {
-    return bridge.run(queue.operator()::stats);
+    return bridge.ask(queue.operator()::stats);
   }
 
   @Override
   public Stream<QueuedMessage> peek() {
-    return StreamSupport.stream(new Peek(bridge, bridge.run(queue.operator()::browse)), false);
+    return StreamSupport.stream(new Peek(bridge, bridge.ask(queue.operator()::browse)), false);
   }
 
   @Override

@@ -15,10 +15,8 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Flow;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class HandlerCall implements Runner.Run {
   /** How long a message waits when the application's executor has refused it. */
   private static final Duration EXECUTOR_REST = Duration.ofSeconds(1);
+
+  /** Treats a result as the API says: waits for a future, and refuses a publisher. */
+  private static final Handler.Returning<Object> AWAIT = result -> result;
 
   private final Bridge bridge;
   private final Handler.Returning<List<Job>> handler;
@@ -98,11 +99,8 @@ final class HandlerCall implements Runner.Run {
     }
     try {
       Object result = handler.start(Collections.unmodifiableList(jobs));
-      if (result instanceof Future<?> future && !(result instanceof CompletionStage)) {
-        future.get();
-      } else if (result != null && isPublisher(result.getClass())) {
-        throw new IllegalStateException(
-            "the handler returned a publisher, which nobody subscribes to. Return a future");
+      if (result != null && !(result instanceof CompletionStage)) {
+        AWAIT.handle(result);
       }
       return result;
     } finally {
@@ -120,14 +118,6 @@ final class HandlerCall implements Runner.Run {
     if (isUnwanted() && stage instanceof Future<?> future) {
       future.cancel(true);
     }
-  }
-
-  /** By name, since the engine does not depend on Reactive Streams. */
-  private static boolean isPublisher(Class<?> type) {
-    return type.getName().equals("org.reactivestreams.Publisher")
-        || type == Flow.Publisher.class
-        || Stream.concat(Stream.ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
-            .anyMatch(HandlerCall::isPublisher);
   }
 
   private synchronized void interruptIfUnwanted() {

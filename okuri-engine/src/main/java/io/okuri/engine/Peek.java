@@ -25,7 +25,7 @@ final class Peek extends Spliterators.AbstractSpliterator<QueuedMessage> {
     while (read.isEmpty() && !browsers.isEmpty()) {
       Browser browser = browsers.remove();
       bridge
-          .run(browser::next)
+          .ask(browser::next)
           .ifPresent(
               messages -> {
                 read.addAll(messages);

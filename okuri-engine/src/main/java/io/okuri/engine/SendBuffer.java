@@ -14,24 +14,26 @@ final class SendBuffer {
   private static final int OVERHEAD = 256;
 
   private final OkuriOptions options;
+  private final int capacity;
   private final Semaphore bytes;
 
   SendBuffer(OkuriOptions options) {
     this.options = options;
-    this.bytes = new Semaphore(options.sendBufferBytes(), /* fair= */ true);
+    this.capacity = Math.toIntExact(options.sendBufferBytes());
+    this.bytes = new Semaphore(capacity, /* fair= */ true);
   }
 
   /** What a message takes of the buffer: never more than all of it. */
   int costOf(Message message) {
-    int cost = OVERHEAD + message.body().remaining();
+    int cost = OVERHEAD + message.bodyBuffer().remaining();
     for (Map.Entry<String, String> attribute : message.attributes().entrySet()) {
       cost += 2 * (attribute.getKey().length() + attribute.getValue().length());
     }
-    return Math.min(cost, options.sendBufferBytes());
+    return Math.min(cost, capacity);
   }
 
   int capacity() {
-    return options.sendBufferBytes();
+    return capacity;
   }
 
   /**

@@ -141,7 +141,7 @@ class DeadLetterTest {
     dead.send("never died");
     UUID b = dead.peek().get(1).id();
 
-    assertThat(other.redrive(RedriveOptions.toSource())).isEqualTo(1);
+    assertThat(other.redrive(RedriveOptions.fromDeadLetterQueue())).isEqualTo(1);
     assertThat(other.drain()).containsExactly("c");
     assertThat(dead.redrive(RedriveOptions.toSource().withIds(List.of(b)))).isEqualTo(1);
     assertThat(queue.drain()).containsExactly("b");

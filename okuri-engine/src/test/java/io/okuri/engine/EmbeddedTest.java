@@ -15,12 +15,14 @@ import io.okuri.Delivery;
 import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
+import io.okuri.OkuriException;
 import io.okuri.OkuriOptions;
 import io.okuri.OverloadedException;
 import io.okuri.QueueName;
 import io.okuri.QueuedMessage;
 import io.okuri.Receipt;
 import io.okuri.ReceiveOptions;
+import io.okuri.RedriveOptions;
 import io.okuri.SendResult;
 import io.okuri.StaleReceiptException;
 import io.okuri.engine.world.ForwardingStore;
@@ -30,6 +32,7 @@ import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -57,6 +60,34 @@ class EmbeddedTest {
   @AfterEach
   void close() {
     okuri.close();
+  }
+
+  @Test
+  void anInterruptedReceiveDoesNotClaimToHaveChangedAnything() {
+    Thread.currentThread().interrupt();
+
+    assertThatThrownBy(() -> queue.receive(Duration.ofHours(1)))
+        .isExactlyInstanceOf(OkuriException.class)
+        .hasCauseInstanceOf(InterruptedException.class);
+    assertThat(Thread.interrupted()).isTrue();
+  }
+
+  @Test
+  void aRedriveStopsWhenItsProgressCallbackThrows() throws InterruptedException {
+    MessageQueue target = okuri.openOrCreate("target");
+    queue.sendAll(Collections.nCopies(20, Message.of("m")));
+    RedriveOptions failing =
+        RedriveOptions.to("target")
+            .withRate(1)
+            .withProgress(
+                ids -> {
+                  throw new IllegalStateException("stop");
+                });
+
+    assertThatThrownBy(() -> queue.admin().redrive(failing)).hasMessage("stop");
+    Thread.sleep(2500); // At this rate, time for a third message to move.
+
+    assertThat(target.stats().ready()).isBetween(1L, 2L);
   }
 
   @ParameterizedTest

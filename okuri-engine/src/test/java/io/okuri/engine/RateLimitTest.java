@@ -6,11 +6,11 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.OkuriOptions;
+import io.okuri.StoreException;
 import io.okuri.engine.world.ForwardingStore;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.World;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
 import java.time.Duration;

@@ -1,6 +1,5 @@
 package io.okuri.packaging;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.azure.core.util.BinaryData;
@@ -161,7 +160,7 @@ final class CopyingTest {
   private List<SendResult> send(MessageQueue jobs, List<Message> messages) {
     List<SendResult> results = jobs.sendAll(messages);
     for (int n = 0; n < messages.size(); n++) {
-      owed.put(results.get(n).id(), UTF_8.decode(messages.get(n).body()).toString());
+      owed.put(results.get(n).id(), messages.get(n).text());
     }
     return results;
   }

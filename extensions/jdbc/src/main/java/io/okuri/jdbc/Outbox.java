@@ -96,8 +96,8 @@ public final class Outbox {
    * from the relay's send.
    *
    * @throws IllegalArgumentException if the message has a dedup key of its own, has no room for
-   *     {@link #ID_ATTRIBUTE}, has a NUL in its group or attributes, or would be refused by every
-   *     queue. The transaction is untouched
+   *     {@link #ID_ATTRIBUTE} and one more attribute, has a NUL in its group or attributes, or
+   *     would be refused by every queue. The transaction is untouched
    * @throws IllegalStateException if the connection is in auto-commit mode
    */
   public UUID enqueue(Connection connection, String queue, Message message) throws SQLException {

@@ -41,7 +41,11 @@ record OutboxRow(
     return message
         .withDedupKey(id.toString())
         .withAttributes(
-            Map.of(Outbox.ID_ATTRIBUTE, id.toString(), BODY_ATTRIBUTE, checksum(message.body())));
+            Map.of(
+                Outbox.ID_ATTRIBUTE,
+                id.toString(),
+                BODY_ATTRIBUTE,
+                checksum(message.bodyBuffer())));
   }
 
   /**

@@ -2,7 +2,6 @@ package io.okuri.jdbc;
 
 import io.okuri.Message;
 import io.okuri.QueueName;
-import java.nio.ByteBuffer;
 import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -143,9 +142,7 @@ final class OutboxTable {
   /** Not a JDBC batch, whose exception would quote the body. */
   void insert(Connection connection, UUID id, QueueName queue, Message message)
       throws SQLException {
-    ByteBuffer view = message.body();
-    byte[] body = new byte[view.remaining()];
-    view.get(body);
+    byte[] body = message.body();
     Object[] attributes = OutboxRow.flatten(message.attributes()).toArray(String[]::new);
     try (PreparedStatement insert = connection.prepareStatement(table.sql(INSERT))) {
       insert.setObject(1, id);

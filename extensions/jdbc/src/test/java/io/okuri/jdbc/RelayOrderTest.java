@@ -7,7 +7,7 @@ import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
 import io.okuri.OkuriOptions;
-import io.okuri.spi.StoreException;
+import io.okuri.StoreException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -5,10 +5,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.Finding;
+import io.okuri.StoreException;
 import io.okuri.engine.port.Bucket;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Ports;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
 import java.util.ArrayList;

@@ -22,7 +22,7 @@ public final class RecordCodec {
     Bytes noBody = Bytes.wrap(new byte[0]);
     return encode(
         new Letter(id, sentAt, message.attributes(), message.group(), 0, Optional.empty(), noBody),
-        message.body());
+        message.bodyBuffer());
   }
 
   public static Bytes encode(Letter letter) {

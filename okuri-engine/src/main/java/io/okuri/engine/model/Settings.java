@@ -99,7 +99,7 @@ public final class Settings {
     return settings.maxAttempts().isPresent() && attempts >= settings.maxAttempts().getAsInt();
   }
 
-  public static boolean isNamedForDeadLetters(QueueName name) {
+  private static boolean isNamedForDeadLetters(QueueName name) {
     return name.value().endsWith(DEAD_SUFFIX);
   }
 

@@ -3,6 +3,7 @@ package io.okuri.engine.move;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.DeadLetter;
+import io.okuri.OkuriException;
 import io.okuri.QueueName;
 import io.okuri.RedriveOptions;
 import io.okuri.UnknownOutcomeException;
@@ -154,7 +155,7 @@ public final class Redrive {
             target -> {
               for (Reading.Found found : messages) {
                 if (target.isFifo() && found.letter().group().isEmpty()) {
-                  throw new IllegalArgumentException(
+                  throw new OkuriException(
                       "%s is a FIFO queue, and message %s has no group. %d were moved before it"
                           .formatted(name, found.letter().id(), moved));
                 }

@@ -4,10 +4,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.Durations;
+import io.okuri.StoreException;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoreDescription;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
 import java.time.Duration;

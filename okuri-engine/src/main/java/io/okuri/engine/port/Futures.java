@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.OkuriException;
+import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
-import io.okuri.spi.StoreException;
 import java.lang.System.Logger.Level;
 import java.util.Collection;
 import java.util.List;

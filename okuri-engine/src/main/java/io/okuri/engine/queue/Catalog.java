@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.QueueName;
+import io.okuri.StoreException;
 import io.okuri.engine.format.Keys;
 import io.okuri.engine.model.Definition;
 import io.okuri.engine.model.ShardState;
@@ -11,7 +12,6 @@ import io.okuri.engine.port.Bucket;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Ports;
 import io.okuri.engine.storage.Ring;
-import io.okuri.spi.StoreException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

@@ -104,7 +104,7 @@ public final class Operator {
     if (options.target().equals(Optional.of(all.name()))) {
       throw new IllegalArgumentException(all.name() + " cannot be redriven to itself");
     }
-    if (options.target().isPresent() || Settings.isNamedForDeadLetters(all.name())) {
+    if (!options.isFromDeadLetterQueue()) {
       return redrive(options, Optional.empty());
     }
     return settings()
@@ -112,7 +112,7 @@ public final class Operator {
         .thenCompose(
             dead ->
                 dead.map(queue -> queue.operator().redrive(options, Optional.of(all.name())))
-                    .orElseGet(() -> redrive(options, Optional.empty())));
+                    .orElseGet(() -> completedFuture(0L)));
   }
 
   public CompletableFuture<Map<String, Object>> inspect() {

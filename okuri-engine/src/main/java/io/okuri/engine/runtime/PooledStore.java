@@ -1,10 +1,10 @@
 package io.okuri.engine.runtime;
 
 import io.okuri.OkuriListener;
+import io.okuri.StoreException;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.port.StorePort;
 import io.okuri.spi.ConditionalObjectStore;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.WriteResult;
 import java.util.concurrent.CompletableFuture;

@@ -1,7 +1,6 @@
 package io.okuri.engine.golden;
 
 import static io.okuri.engine.world.TestQueue.large;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -185,7 +184,7 @@ final class GoldenBucket {
   }
 
   private static String textOf(Message message) {
-    return UTF_8.decode(message.body()).toString().strip();
+    return message.text().strip();
   }
 
   private void write(Path directory) throws IOException {

@@ -3,11 +3,11 @@ package io.okuri.engine.world;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.okuri.StoreException;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Loop;
 import io.okuri.engine.port.StorePort;
 import io.okuri.spi.ConditionalObjectStore;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.WriteResult;
 import java.time.Duration;

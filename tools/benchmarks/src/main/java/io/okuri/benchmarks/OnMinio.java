@@ -68,7 +68,8 @@ final class OnMinio {
     Table byBatch =
         new Table(
             Stream.concat(
-                    Stream.of("PostgreSQL, in batches of"), BATCHES.stream().map(Unit.PLAIN::format))
+                    Stream.of("PostgreSQL, in batches of"),
+                    BATCHES.stream().map(Unit.PLAIN::format))
                 .toList(),
             List.of(claiming.row(), deleting.row()));
     return new Report(

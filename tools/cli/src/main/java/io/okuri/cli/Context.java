@@ -1,5 +1,7 @@
 package io.okuri.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
 import io.okuri.OkuriOptions;
@@ -87,6 +89,16 @@ final class Context implements AutoCloseable {
 
   MessageQueue queue(QueueName name) {
     return queue(name, OkuriOptions.defaults());
+  }
+
+  /** Asks the node, which must be open. */
+  boolean hasQueue(QueueName name) {
+    try {
+      requireNonNull(node).queue(name.value());
+      return true;
+    } catch (QueueNotFoundException e) {
+      return false;
+    }
   }
 
   /** Whether the node passed over damage. The answer is final once this is closed. */

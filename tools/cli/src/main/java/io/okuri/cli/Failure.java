@@ -2,8 +2,8 @@ package io.okuri.cli;
 
 import io.okuri.OkuriException;
 import io.okuri.StaleReceiptException;
+import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
-import io.okuri.spi.StoreException;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 

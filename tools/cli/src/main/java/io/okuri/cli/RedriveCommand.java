@@ -51,8 +51,9 @@ final class RedriveCommand extends QueueAction {
 
   @Override
   public void run(Context context) {
-    RedriveOptions options = options();
+    narrowed(RedriveOptions.toSource()); // Refuses a bad rate before the store is opened.
     QueueAdmin admin = context.queue(name).admin();
+    RedriveOptions options = narrowed(route(admin, context));
     Set<UUID> missing = new LinkedHashSet<>(ids);
     long moved;
     try (Progress progress = context.progress("moved")) {
@@ -76,10 +77,17 @@ final class RedriveCommand extends QueueAction {
     }
   }
 
-  private RedriveOptions options() {
-    RedriveOptions options =
-        target == null ? RedriveOptions.toSource() : RedriveOptions.to(target.value());
-    options = ids.isEmpty() ? options : options.withIds(ids);
+  private RedriveOptions route(QueueAdmin admin, Context context) {
+    if (target != null) {
+      return RedriveOptions.to(target.value());
+    }
+    return !name.value().endsWith("-dlq") && context.hasQueue(admin.settings().deadLetterQueue())
+        ? RedriveOptions.fromDeadLetterQueue()
+        : RedriveOptions.toSource();
+  }
+
+  private RedriveOptions narrowed(RedriveOptions all) {
+    RedriveOptions options = ids.isEmpty() ? all : all.withIds(ids);
     return rate == null ? options : options.withRate(rate);
   }
 

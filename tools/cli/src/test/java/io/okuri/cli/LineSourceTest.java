@@ -178,7 +178,7 @@ final class LineSourceTest {
   private static List<String> bodies(Source source) {
     return Stream.generate(source::next)
         .takeWhile(Optional::isPresent)
-        .map(message -> UTF_8.decode(message.orElseThrow().body()).toString())
+        .map(message -> message.orElseThrow().text())
         .toList();
   }
 }

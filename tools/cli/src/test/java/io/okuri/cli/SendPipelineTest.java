@@ -8,8 +8,8 @@ import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.OkuriException;
 import io.okuri.SendResult;
+import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
-import io.okuri.spi.StoreException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -81,7 +81,7 @@ final class SendPipelineTest {
     CompletableFuture<Void> commit = new CompletableFuture<>();
     Function<Message, CompletableFuture<SendResult>> sendAsync =
         message -> {
-          OkuriException failure = failures.get(UTF_8.decode(message.body()).toString());
+          OkuriException failure = failures.get(message.text());
           unsent.countDown();
           if (unsent.getCount() == 0) {
             commit.complete(null);

@@ -90,7 +90,9 @@ final class Administrator extends Role {
 
   private RedriveOptions redriveOptions(QueueName from) {
     if (dice.chance(0.6)) {
-      return RedriveOptions.toSource();
+      return from.equals(Scenario.DEAD)
+          ? RedriveOptions.toSource()
+          : RedriveOptions.fromDeadLetterQueue();
     }
     return from.equals(Scenario.DEAD)
         ? RedriveOptions.to(Scenario.WORK.value()).withRate(dice.oneOf(10, 1000))

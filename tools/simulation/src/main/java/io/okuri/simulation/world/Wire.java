@@ -1,9 +1,9 @@
 package io.okuri.simulation.world;
 
+import io.okuri.StoreException;
 import io.okuri.engine.format.Keys;
 import io.okuri.engine.port.StorePort;
 import io.okuri.simulation.check.Request;
-import io.okuri.spi.StoreException;
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.WriteResult;
 import java.time.Duration;

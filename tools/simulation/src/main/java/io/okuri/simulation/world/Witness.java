@@ -1,6 +1,5 @@
 package io.okuri.simulation.world;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.okuri.DamagedObjectException;
@@ -11,12 +10,12 @@ import io.okuri.OkuriException;
 import io.okuri.QueuedMessage;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
+import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.UnsafeStoreException;
 import io.okuri.simulation.check.Reply;
 import io.okuri.simulation.check.Request;
 import io.okuri.simulation.check.Sighting;
-import io.okuri.spi.StoreException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -38,7 +37,7 @@ public final class Witness {
    * The send of a {@link #labelled} message, which is to stay hidden for at least {@code delay}.
    */
   public static Request.Send sending(Message message, Duration delay) {
-    String text = UTF_8.decode(message.body()).toString();
+    String text = message.text();
     return new Request.Send(
         labelOf(text),
         Objects.hash(text, message.attributes()),

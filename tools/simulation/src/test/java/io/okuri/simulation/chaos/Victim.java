@@ -12,11 +12,11 @@ import io.okuri.OkuriOptions;
 import io.okuri.QueueAdmin;
 import io.okuri.QueueName;
 import io.okuri.RedriveOptions;
+import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.simulation.check.Event;
 import io.okuri.simulation.check.Request;
 import io.okuri.simulation.check.Verdict;
-import io.okuri.spi.StoreException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -76,7 +76,8 @@ final class Victim {
           4000,
           () ->
               customer.operate(
-                  Request.Admin.REDRIVE, admin -> admin.redrive(RedriveOptions.toSource())));
+                  Request.Admin.REDRIVE,
+                  admin -> admin.redrive(RedriveOptions.fromDeadLetterQueue())));
     }
     customer.work();
   }

@@ -1,8 +1,7 @@
-package io.okuri.spi;
+package io.okuri;
 
 import static java.util.Objects.requireNonNull;
 
-import io.okuri.OkuriException;
 import org.jspecify.annotations.Nullable;
 
 /** A request to the store failed. The message names the operation and the key, and no secret. */

@@ -1,7 +1,7 @@
-package io.okuri.s3;
+package io.okuri.support;
 
 /**
- * How another vendor's service with S3's API differs, for an adapter that is built on this one.
+ * How a service with S3's API differs from others, for the adapters that share the S3 client.
  *
  * @param scheme what errors call the store: {@code r2} for {@code r2://bucket/key}
  * @param credentialsAdvice what to do when there are no credentials, as a command
@@ -12,7 +12,7 @@ package io.okuri.s3;
  * @param expectContinue whether each write asks before it sends its body. That costs a round trip,
  *     and three seconds with a server that does not answer
  */
-public record Dialect(
+public record S3Dialect(
     String scheme,
     String credentialsAdvice,
     String objectAccess,
@@ -21,8 +21,8 @@ public record Dialect(
     boolean expectContinue) {
 
   /** Without MD5, which directory buckets refuse. */
-  static final Dialect S3 =
-      new Dialect(
+  public static final S3Dialect AMAZON =
+      new S3Dialect(
           "s3",
           "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or use an AWS profile or role",
           "s3:GetObject, PutObject, DeleteObject and ListBucket",
