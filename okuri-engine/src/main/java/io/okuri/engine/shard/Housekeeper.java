@@ -79,8 +79,9 @@ final class Housekeeper {
       afterBreak.ringBy(breakUntil);
       return;
     }
+    Chore.Scene scene = sceneOf(shard.ring().state());
     for (Chore chore : chores) {
-      if (allowance > 0 && isFree(chore) && chore.isNeeded(sceneOf(shard.ring().state()))) {
+      if (allowance > 0 && isFree(chore) && chore.isNeeded(scene)) {
         allowance -= node.errands().isClosing() ? 1 : 0;
         running.add(chore);
         CompletableFuture<Boolean> done = Futures.recover(carryOut(chore), this::goRound);
