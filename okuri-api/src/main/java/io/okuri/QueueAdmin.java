@@ -41,8 +41,9 @@ public interface QueueAdmin {
 
   /**
    * Moves messages to another queue, where they keep their ids and start with no attempt spent. It
-   * takes those that were ready when it began. If it fails, some may have been moved, and calling
-   * it again within a day moves each message once.
+   * takes those that were ready when it began. From a FIFO queue, unless ids are given, it takes
+   * none that is behind a message in flight or waiting for a retry, and it stops at damage. If it
+   * fails, some may have been moved, and calling it again within a day moves each message once.
    *
    * <p>If the caller is interrupted or its progress callback throws, at most one more stretch of
    * 1,000 messages moves.

@@ -31,6 +31,7 @@ import io.okuri.engine.model.Limits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
@@ -291,5 +292,22 @@ class CommitTest {
 
     assertThatThrownBy(() -> queue.send("a")).isInstanceOf(UnknownOutcomeException.class);
     assertThatThrownBy(() -> queue.receive(1)).hasMessageContaining("no answer within 30s");
+  }
+
+  @Test
+  void anErrorWhileAPlanIsRerunFailsTheCallAndNotTheShard() {
+    queue.send(TestQueue.large("a"));
+    Shard shard = world.node().open("q").queue().shards().get(0);
+
+    CompletableFuture<Object> query =
+        shard
+            .shelf()
+            .consult(
+                (state, library) -> {
+                  library.index(state.log().extents().get(0));
+                  throw new OutOfMemoryError("for a moment");
+                });
+
+    assertThatThrownBy(() -> world.await(query)).hasRootCauseInstanceOf(OutOfMemoryError.class);
   }
 }

@@ -11,14 +11,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.okuri.Damage;
 import io.okuri.DamagedObjectException;
+import io.okuri.Message;
+import io.okuri.QueueOptions;
+import io.okuri.RedriveOptions;
+import io.okuri.Settlement;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.queue.Operator;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
+import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.World;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,6 +116,72 @@ class DamageTest {
 
     assertThat(world.keys("data/")).containsAll(before);
     assertThat(operator.drain()).hasSize((int) (200 - lost)).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aRepairGivesUpNothingForAPageThatWasUnfoldedAfterItsAudit() {
+    queue.send(numbered(200));
+    world.run(ofMinutes(1));
+    queue.peek(); // This node now has every page in its cache.
+    world.keys("data/").stream()
+        .filter(key -> key.endsWith(".page"))
+        .forEach(key -> inflict(Harm.EMPTY, key));
+    TestQueue operator = world.node().open("q");
+    Wire.Trap commit = operator.wire().once(COMMIT, Wire.Mishap.REQUEST_HELD);
+    CompletableFuture<List<Damage>> repair = operator.queue().operator().repair();
+    commit.awaitSprung();
+
+    List<Claimed> all = queue.receive(200);
+    commit.release();
+
+    assertThat(world.await(repair)).isNotEmpty().allMatch(damage -> damage.messages() == 0);
+    assertThat(queue.settle(all, new Settle.Ack())).isNotEmpty().containsOnly(Settlement.APPLIED);
+  }
+
+  @Test
+  void aRepairStopsBeforeItsListOutgrowsTheManifest() {
+    int most = World.TINY.quarantined();
+    numbered(most + 1).forEach(label -> queue.send(large(label)));
+    world.run(ofMinutes(1));
+    world.store().delete(world.keys("data/").stream().filter(k -> k.endsWith(".segment")).toList());
+
+    assertThatThrownBy(() -> queue.operate(Operator::repair))
+        .hasMessageContaining("all that it can list");
+    assertThat(world.manifest("q", 0).state().quarantine()).hasSize(most);
+    assertThat(queue.stats().ready()).isEqualTo(1);
+  }
+
+  @Test
+  void aRedriveOfAFifoQueueStopsAtDamage() {
+    TestQueue old = world.node().create("old", QueueOptions.none().withFifo(true));
+    old.send(Message.of(large("first")).withGroup("g"));
+    String key = world.keys("data/old/").get(0);
+    old.send(Message.of("second").withGroup("g"));
+    inflict(Harm.TRUNCATE, key);
+
+    assertThatThrownBy(() -> old.redrive(RedriveOptions.to("q"))).hasMessageContaining(key);
+    assertThat(queue.stats().isEmpty()).isTrue();
+  }
+
+  @Test
+  void aDamagedBlockOfDedupKeysIsReportedAndIsReadAgainAfterARestore() {
+    List<Message> keyed = numbered(2).stream().map(m -> Message.of(m).withDedupKey(m)).toList();
+    TestQueue lasting =
+        world.node().create("d", QueueOptions.none().withDedupWindow(ofMinutes(60)));
+    keyed.forEach(lasting::send);
+    world.run(ofSeconds(5));
+    String key =
+        world.keys("data/d/").stream().filter(k -> k.endsWith(".keys")).findFirst().orElseThrow();
+    byte[] backup = world.bytes(key);
+    inflict(Harm.FLIP_LAST_BYTE, key);
+    TestQueue sender = world.node().open("d");
+
+    assertThatThrownBy(() -> sender.send(keyed.get(0))).hasMessageContaining(key);
+    assertThat(sender.node().faults).singleElement().asString().contains(key);
+
+    world.overwrite(key, backup);
+    world.run(ofMinutes(6));
+    assertThat(sender.send(keyed.get(0)).repeat()).isTrue();
   }
 
   @Test

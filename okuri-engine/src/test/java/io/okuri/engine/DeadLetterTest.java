@@ -130,6 +130,46 @@ class DeadLetterTest {
   }
 
   @Test
+  void errorsThatDifferOnlyInHalfACharacterLeaveAManifestThatCanBeRead() {
+    queue.send("a", "b");
+    List<Claimed> claim = queue.receive(2);
+    queue.wire().always(TO_DEAD_LETTERS, Mishap.FORBIDDEN);
+
+    world.await(
+        queue
+            .startSettle(claim.subList(0, 1), new Settle.Bury("bad " + (char) 0xD83D))
+            .thenCombine(
+                queue.startSettle(claim.subList(1, 2), new Settle.Bury("bad " + (char) 0xD83E)),
+                (a, b) -> a));
+
+    assertThat(world.node().open("q").stats().inFlight()).isEqualTo(2);
+  }
+
+  @Test
+  void aRedriveOfAFifoQueueLeavesWhatIsBehindAMessageThatWaits() {
+    QueueOptions fifo = QueueOptions.none().withFifo(true);
+    TestQueue old = world.node().create("old", fifo);
+    TestQueue next = old.node().create("next", fifo);
+    List.of("g1", "g2", "h1", "g3")
+        .forEach(m -> old.send(Message.of(m).withGroup(m.substring(0, 1))));
+    old.nack(old.receiveOne(), ofSeconds(30));
+
+    assertThat(old.redrive(RedriveOptions.to("next"))).isEqualTo(1);
+    world.run(ofSeconds(30));
+    assertThat(old.redrive(RedriveOptions.to("next"))).isEqualTo(3);
+
+    assertThat(next.drain()).containsExactly("h1", "g1", "g2", "g3");
+  }
+
+  @Test
+  void fetchingDeadLettersWithNoDeadLetterQueueMovesNothing() {
+    queue.send("job");
+
+    assertThat(queue.redrive(RedriveOptions.fromDeadLetterQueue())).isZero();
+    assertThat(queue.node().queues()).containsExactly("q");
+  }
+
+  @Test
   void aSharedDeadLetterQueueIsRedrivenBySourceOrById() {
     QueueOptions shared = QueueOptions.none().withMaxAttempts(1).withDeadLetterQueue("q-dlq");
     TestQueue other = queue.node().create("other", shared);

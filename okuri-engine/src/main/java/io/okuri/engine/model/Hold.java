@@ -1,5 +1,7 @@
 package io.okuri.engine.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.okuri.QueueName;
 import java.time.Instant;
 import java.util.Optional;
@@ -47,7 +49,12 @@ public record Hold(long lane, int attempts, long group, Window hidden, Status st
    * @param error why it died, if it is to be a dead letter
    */
   public record Leaving(long token, Holder holder, QueueName target, Optional<String> error)
-      implements Status {}
+      implements Status {
+    /** Two holds that differed only in unpaired surrogates would be stored as one hold twice. */
+    public Leaving {
+      error = error.map(text -> new String(text.getBytes(UTF_8), UTF_8));
+    }
+  }
 
   public boolean isLeaving() {
     return status instanceof Leaving;

@@ -93,6 +93,11 @@ public record Limits(
     return claimBytes + claimBytes / 4;
   }
 
+  /** How many damaged objects a manifest lists as set aside. */
+  public int quarantined() {
+    return 64 * pageExtents;
+  }
+
   /** About how many bytes of messages one receive or one step of a walk reads. */
   public int readBytes() {
     return 4 * batchBytes;

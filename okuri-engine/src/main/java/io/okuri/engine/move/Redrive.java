@@ -10,6 +10,7 @@ import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Letter;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Traits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.shard.Browser;
@@ -20,6 +21,7 @@ import io.okuri.engine.transition.Reading;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +43,10 @@ public final class Redrive {
   private final RedriveOptions options;
   private final Optional<QueueName> diedIn;
   private final Moment began;
+
+  /** The FIFO groups of which a message has stayed behind, as all that follow it must then. */
+  private final Set<Long> heldBack = new HashSet<>();
+
   private long moved;
 
   /** With {@code diedIn}, it takes only that queue's dead letters. */
@@ -104,9 +110,15 @@ public final class Redrive {
   }
 
   private CompletableFuture<Void> move(Source source, Browser.Stretch stretch, Set<Hold> stuck) {
+    if (!stretch.losses().isEmpty()
+        && options.ids().isEmpty()
+        && source.shard().ring().state().settings().fifo()) {
+      throw stretch.losses().get(0).cause(); // Nobody knows whose order passing it would break.
+    }
     Map<QueueName, List<Reading.Found>> byTarget = new TreeMap<>();
     for (Reading.Found found : stretch.found()) {
       targetOf(found.letter())
+          .filter(name -> !heldBack.contains(groupOf(found)))
           .ifPresent(name -> byTarget.computeIfAbsent(name, n -> new ArrayList<>()).add(found));
     }
     if (byTarget.isEmpty()) {
@@ -165,16 +177,28 @@ public final class Redrive {
 
   private CompletableFuture<List<UUID>> mark(
       Shard shard, long lane, QueueName target, List<Reading.Found> messages, Set<Hold> stuck) {
-    Positions positions = Positions.of(messages.stream().mapToLong(Reading.Found::position));
+    Map<Long, Positions> byGroup = new HashMap<>();
+    messages.forEach(m -> byGroup.merge(groupOf(m), Positions.of(m.position()), Positions::plus));
     return shard
         .committer()
-        .submit(Departure.mark(incarnation, lane, positions, target, stuck))
+        .submit(Departure.mark(incarnation, lane, byGroup, target, stuck))
         .thenApply(
-            marked ->
-                messages.stream()
-                    .filter(found -> marked.contains(found.position()))
-                    .map(found -> found.letter().id())
-                    .toList());
+            marked -> {
+              List<UUID> ids = new ArrayList<>();
+              for (Reading.Found found : messages) {
+                if (marked.contains(found.position())) {
+                  ids.add(found.letter().id());
+                } else if (groupOf(found) != Traits.NO_GROUP) {
+                  heldBack.add(groupOf(found));
+                }
+              }
+              return ids;
+            });
+  }
+
+  /** Messages that an operator has picked by id go wherever they stand in their group. */
+  private long groupOf(Reading.Found found) {
+    return options.ids().isPresent() ? Traits.NO_GROUP : found.parcel().traits().group();
   }
 
   private static Map<Hold, Positions> marksIn(Shard shard) {

@@ -52,11 +52,11 @@ public final class Futures {
     when(from, to::complete, to::completeExceptionally);
   }
 
-  /** Starts a step, turning an exception that it throws into a failed future. */
+  /** Starts a step, turning whatever it throws into a failed future. */
   public static <T> CompletableFuture<T> attempt(Supplier<CompletableFuture<T>> step) {
     try {
       return step.get();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       return failedFuture(e);
     }
   }

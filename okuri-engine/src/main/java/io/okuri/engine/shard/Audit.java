@@ -13,8 +13,8 @@ import io.okuri.engine.transition.Library;
 import io.okuri.engine.transition.Loss;
 import io.okuri.engine.transition.ReadBudget;
 import io.okuri.engine.transition.Reading;
+import io.okuri.engine.transition.Repair;
 import io.okuri.engine.transition.Transition;
-import io.okuri.engine.transition.Upkeep;
 import io.okuri.engine.transition.Walk;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -81,8 +81,8 @@ public final class Audit {
   /** What sets each damaged object aside. */
   public List<Transition<Damage>> repairs(long incarnation) {
     List<Transition<Damage>> repairs = new ArrayList<>();
-    losses.values().forEach(loss -> repairs.add(Upkeep.quarantine(incarnation, loss)));
-    damagedKeys.forEach((run, damage) -> repairs.add(Upkeep.quarantine(incarnation, run, damage)));
+    losses.values().forEach(loss -> repairs.add(Repair.of(incarnation, loss)));
+    damagedKeys.forEach((run, damage) -> repairs.add(Repair.of(incarnation, run, damage)));
     return repairs;
   }
 

@@ -6,6 +6,7 @@ import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.transition.Census;
 import io.okuri.engine.transition.Library;
+import io.okuri.engine.transition.Loss;
 import io.okuri.engine.transition.ReadBudget;
 import io.okuri.engine.transition.Reading;
 import java.util.HashMap;
@@ -22,7 +23,7 @@ public final class Browser {
   private static final int SEGMENTS_A_STEP = 32;
 
   /** Some messages of one lane, which damage may make none. */
-  public record Stretch(long lane, List<Reading.Found> found) {}
+  public record Stretch(long lane, List<Reading.Found> found, List<Loss> losses) {}
 
   private final Shard shard;
   private final ShardState start;
@@ -71,7 +72,7 @@ public final class Browser {
               Reading reading = Reading.of(walk, library);
               reading.losses().forEach(shard.shelf()::avoid);
               tour.pass(walk);
-              return new Stretch(walk.lane(), reading.found());
+              return new Stretch(walk.lane(), reading.found(), reading.losses());
             });
   }
 

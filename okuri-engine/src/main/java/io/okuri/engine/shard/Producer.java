@@ -210,7 +210,10 @@ public final class Producer {
 
   private void uploadAgain(Batch batch) {
     if (node.loop().hasPassed(deadlineOf(batch))) {
-      fail(List.of(batch), new OverloadedException("the queue's epoch kept overtaking the upload"));
+      fail(
+          List.of(batch),
+          new OverloadedException(
+              "its time ran out, with the manifest full or the epoch ahead of its upload"));
     } else {
       batch.place(null);
     }

@@ -193,7 +193,11 @@ final class Loan implements Library {
     if (value == null
         && cache.bytes().get(part.object()) instanceof Chunk chunk
         && chunk.range().covers(part)) {
-      value = decode(part, chunk);
+      try {
+        value = decode(part, chunk);
+      } catch (DamagedObjectException perhapsOnlyThisCopy) {
+        cache.bytes().remove(part.object());
+      }
     }
     if (value == null) {
       wanted.add(part);

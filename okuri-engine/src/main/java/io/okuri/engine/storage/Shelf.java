@@ -94,7 +94,7 @@ public final class Shelf {
           loaded -> Futures.relay(run(query, loan), result),
           result::completeExceptionally);
       return result;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       return failedFuture(e);
     }
   }

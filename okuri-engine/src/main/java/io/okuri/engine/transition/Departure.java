@@ -9,6 +9,9 @@ import io.okuri.engine.model.Settings;
 import io.okuri.engine.model.Traits;
 import io.okuri.engine.model.Window;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -28,10 +31,16 @@ public final class Departure {
   /**
    * Marks those of some positions that are still ready, and gives them.
    *
+   * @param byGroup the positions, under the FIFO group whose order they must keep, or else under
+   *     {@link Traits#NO_GROUP}
    * @param stuck the marks that may be given the new target
    */
   public static Transition<Positions> mark(
-      long incarnation, long laneId, Positions positions, QueueName target, Set<Hold> stuck) {
+      long incarnation,
+      long laneId,
+      Map<Long, Positions> byGroup,
+      QueueName target,
+      Set<Hold> stuck) {
     return draft -> {
       draft.definition().requireLive(incarnation);
       if (draft.findLane(laneId).isEmpty()) {
@@ -39,10 +48,14 @@ public final class Departure {
       }
       Set<Hold> kept = draft.keptHolds();
       Lane lane = draft.lane(laneId);
+      Positions positions = Positions.union(byGroup.values());
       Positions ready =
-          lane.fresh()
-              .plus(draft.state().held(laneId, hold -> !kept.contains(hold)))
-              .intersect(positions);
+          inOrder(
+              draft,
+              byGroup,
+              lane.fresh()
+                  .plus(draft.state().held(laneId, hold -> !kept.contains(hold)))
+                  .intersect(positions));
       if (!draft.holds().fits(ready, draft.limits().splitBytes())
           || Holds.gapBytes(lane.fresh().minus(ready)) > draft.limits().claimBytes()) {
         throw new NoRoom();
@@ -96,6 +109,18 @@ public final class Departure {
       holds.move(hold, dead, positions);
     }
     return fits;
+  }
+
+  /** Leaves out what would overtake a message of its group that stays. */
+  private static Positions inOrder(Draft draft, Map<Long, Positions> byGroup, Positions ready) {
+    List<Positions> overtaking = new ArrayList<>();
+    for (Hold hold : draft.holds().matching(h -> h.group() != Traits.NO_GROUP)) {
+      Positions staying = draft.holds().positionsOf(hold).minus(ready);
+      if (!staying.isEmpty()) {
+        overtaking.add(byGroup.getOrDefault(hold.group(), Positions.NONE).from(staying.first()));
+      }
+    }
+    return ready.minus(Positions.union(overtaking));
   }
 
   private static Positions redirect(Draft draft, Hold hold, Positions positions, QueueName target) {

@@ -77,7 +77,7 @@ final class FifoClaim extends Scan {
   }
 
   @Override
-  boolean isWorthReading(Extent segment) {
+  boolean reach(Extent segment) {
     barren += picked.isEmpty() && basket.grants().isEmpty() ? 0 : 1;
     return !closed.containsAll(draft.library().groups(segment));
   }

@@ -26,8 +26,8 @@ abstract class Scan {
   /** Decides about a segment or page, of which {@code share} is wanted, from its summary. */
   abstract Step approach(Summary summary, Positions share);
 
-  /** Has a second look at a segment, before its index is gone through. It may read. */
-  boolean isWorthReading(Extent segment) {
+  /** Hears that a segment is next, and says whether to go through its index. It may read. */
+  boolean reach(Extent segment) {
     return true;
   }
 
@@ -58,7 +58,7 @@ abstract class Scan {
       if (extent.level() > 0) {
         return visit(library.page(extent), share);
       }
-      for (Slot slot : isWorthReading(extent) ? library.index(extent) : List.<Slot>of()) {
+      for (Slot slot : reach(extent) ? library.index(extent) : List.<Slot>of()) {
         if (share.contains(slot.position()) && !meet(slot)) {
           return false;
         }

@@ -1,13 +1,10 @@
 package io.okuri.engine.transition;
 
-import io.okuri.Damage;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.KeyRun;
 import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Quarantined;
 import io.okuri.engine.model.SeenKey;
 import io.okuri.engine.model.SeenKeys;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -70,35 +67,6 @@ public final class Upkeep {
         draft.advanceEpoch((int) missing);
       }
       return draft.epoch();
-    };
-  }
-
-  /** Gives up the messages that damage has made unreadable, and keeps the object for a person. */
-  public static Transition<Damage> quarantine(long incarnation, Loss loss) {
-    return draft -> {
-      draft.definition().requireLive(incarnation);
-      long messages =
-          draft.findLane(loss.lane()).isPresent()
-              ? draft.discard(loss.lane(), loss.positions())
-              : 0;
-      // With nothing left to give up, the object may be unreached, and so is not ours to keep.
-      if (messages > 0) {
-        loss.extent().object().ifPresent(id -> draft.quarantine(new Quarantined(id, messages)));
-      }
-      return new Damage(loss.cause().key(), loss.cause().problem(), messages);
-    };
-  }
-
-  /** Forgets a damaged run's dedup keys, and keeps the object for a person. */
-  public static Transition<Damage> quarantine(long incarnation, KeyRun run, Damage damage) {
-    return draft -> {
-      draft.definition().requireLive(incarnation);
-      List<KeyRun> runs = new ArrayList<>(draft.keys().runs());
-      if (runs.remove(run)) {
-        draft.remember(new SeenKeys(draft.keys().recent(), runs));
-        draft.quarantine(new Quarantined(run.object(), 0));
-      }
-      return damage;
     };
   }
 

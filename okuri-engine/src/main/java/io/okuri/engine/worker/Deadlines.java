@@ -11,8 +11,8 @@ import java.util.List;
  * When a worker must act on a claim, by its own monotonic clock.
  *
  * @param renewBy halfway through the claim
- * @param startBy well before it can have expired, so that a node that was paused starts nothing
- *     stale
+ * @param startBy well before it can have expired, so that a node that was paused starts none of
+ *     what it had fetched. Messages that arrive to a free slot start however late they are
  */
 record Deadlines(Moment renewBy, Moment startBy) {
   /** A message that has waited this long for a handler is better off with another node. */

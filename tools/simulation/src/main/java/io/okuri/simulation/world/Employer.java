@@ -104,7 +104,9 @@ final class Employer extends Role {
       int roll = dice.between(1, 20);
       end(index, roll > 4 ? Verdict.ACK : roll == 1 ? Verdict.BURY : Verdict.NACK);
       return switch (roll) {
-        case 1 -> Optional.of(new PermanentFailureException("it can never work"));
+        case 1 ->
+            Optional.of(
+                new PermanentFailureException("half a character: " + (char) (0xD800 + index)));
         case 2 -> Optional.of(new RetryLaterException(ofSeconds(dice.oneOf(0, 2, 15))));
         case 3, 4 -> Optional.of(new IOException("it did not work"));
         default -> Optional.empty();

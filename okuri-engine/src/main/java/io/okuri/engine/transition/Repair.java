@@ -1,0 +1,70 @@
+package io.okuri.engine.transition;
+
+import io.okuri.Damage;
+import io.okuri.OkuriException;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.KeyRun;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Quarantined;
+import io.okuri.engine.model.SeenKeys;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Gives up what a damaged object held, and keeps the object itself for a person. */
+public final class Repair {
+  private Repair() {}
+
+  /** Discards the messages that damage has made unreadable. */
+  public static Transition<Damage> of(long incarnation, Loss loss) {
+    return draft -> {
+      draft.definition().requireLive(incarnation);
+      long messages =
+          isStillInTheWay(draft, loss) ? draft.discard(loss.lane(), loss.positions()) : 0;
+      // With nothing to give up, the object may be unreached, and so is not ours to keep.
+      if (messages > 0) {
+        loss.extent().object().ifPresent(id -> keep(draft, new Quarantined(id, messages)));
+      }
+      return new Damage(loss.cause().key(), loss.cause().problem(), messages);
+    };
+  }
+
+  /** Forgets a damaged run's dedup keys. */
+  public static Transition<Damage> of(long incarnation, KeyRun run, Damage damage) {
+    return draft -> {
+      draft.definition().requireLive(incarnation);
+      List<KeyRun> runs = new ArrayList<>(draft.keys().runs());
+      if (runs.remove(run)) {
+
+        draft.remember(new SeenKeys(draft.keys().recent(), runs));
+        keep(draft, new Quarantined(run.object(), 0));
+      }
+      return damage;
+    };
+  }
+
+  /** Since the audit, a node with a sound copy in its cache may have unfolded or rewritten it. */
+  private static boolean isStillInTheWay(Draft draft, Loss loss) {
+    Lane lane = draft.findLane(loss.lane()).orElse(Lane.empty(loss.lane()));
+    Positions first = draft.state().unsettled(lane).intersect(loss.positions()).take(1);
+    Walk walk = Walk.over(lane, first, 1, draft.library());
+    Stream<Extent> met =
+        Stream.concat(
+            walk.pieces().stream().map(Walk.Piece::segment),
+            walk.losses().stream().map(Loss::extent));
+    return met.anyMatch(loss.extent()::equals)
+        || loss.extent().object().filter(walk.objects()::contains).isPresent();
+  }
+
+  private static void keep(Draft draft, Quarantined entry) {
+    int most = draft.limits().quarantined();
+    if (draft.state().quarantine().size() >= most) {
+      throw new OkuriException(
+          "the shard has set aside %d objects, which is all that it can list. Restore the rest, or"
+                  .formatted(most)
+              + " redrive the readable messages to another queue and purge this one");
+    }
+    draft.quarantine(entry);
+  }
+}
