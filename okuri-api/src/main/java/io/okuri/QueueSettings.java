@@ -113,6 +113,6 @@ public final class QueueSettings {
 
   @Override
   public String toString() {
-    return settings.toString();
+    return "Queue" + settings;
   }
 }

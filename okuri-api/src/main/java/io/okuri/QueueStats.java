@@ -74,6 +74,6 @@ public final class QueueStats {
 
   @Override
   public String toString() {
-    return counts.toString();
+    return counts.toString().replaceFirst("Counts", "QueueStats");
   }
 }

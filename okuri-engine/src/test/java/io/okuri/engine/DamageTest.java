@@ -185,6 +185,16 @@ class DamageTest {
   }
 
   @Test
+  void damageAtTheFrontDoesNotHideTheAgeOfWhatIsBehindIt() {
+    queue.send(large("bad"));
+    inflict(Harm.DELETE, world.keys("data/").get(0));
+    queue.send("good");
+    world.run(ofMinutes(1));
+
+    assertThat(queue.stats().oldestReadyAge().orElseThrow()).isGreaterThan(ofMinutes(1));
+  }
+
+  @Test
   void receivesGoPastADamagedPage() {
     queue.send(numbered(200));
     world.run(ofMinutes(1));

@@ -16,10 +16,14 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Which of a shard's messages are ready, in flight and delayed at one time. */
 public final class Census {
+  /** How many damaged objects the search for the oldest message looks past. */
+  private static final int DAMAGE_PASSED = 16;
+
   private final ShardState state;
   private final Instant now;
   private final Library library;
@@ -72,12 +76,22 @@ public final class Census {
     List<Duration> ages = new ArrayList<>();
     Library.forEach(
         ready.entrySet(),
-        entry ->
-            Reading.of(entry.getKey(), entry.getValue().take(1), library)
-                .found()
-                .forEach(front -> ages.add(ageOf(front))));
+        entry -> front(entry.getKey(), entry.getValue()).map(this::ageOf).ifPresent(ages::add));
     long delayed = state.size() - readyCount - inFlight;
     return new QueueStats(readyCount, inFlight, delayed, 0, ages.stream().max(Duration::compareTo));
+  }
+
+  /** Damage stays at the front, and must not hide how late the messages behind it are. */
+  private Optional<Reading.Found> front(Lane lane, Positions ready) {
+    Positions left = ready;
+    for (int passed = 0; passed <= DAMAGE_PASSED && !left.isEmpty(); passed++) {
+      Reading reading = Reading.of(lane, left.take(1), library);
+      if (!reading.found().isEmpty()) {
+        return Optional.of(reading.found().get(0));
+      }
+      left = left.minus(Positions.union(reading.losses().stream().map(Loss::positions).toList()));
+    }
+    return Optional.empty();
   }
 
   private Duration ageOf(Reading.Found found) {

@@ -64,7 +64,12 @@ final class Failure extends RuntimeException {
 
   private static String explain(Throwable error) {
     if (error instanceof StoreException e) {
-      return e.getMessage() + ". " + nextStep(e.kind());
+      // An adapter that knows what to do about a denial or a missing bucket says so after a
+      // semicolon.
+      String message = String.valueOf(e.getMessage());
+      return !e.isRetryable() && message.contains("; ")
+          ? message
+          : message + ". " + nextStep(e.kind());
     }
     if (error instanceof OkuriException || error instanceof IllegalArgumentException) {
       return String.valueOf(error.getMessage());
