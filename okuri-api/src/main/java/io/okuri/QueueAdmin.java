@@ -42,11 +42,12 @@ public interface QueueAdmin {
   /**
    * Moves messages to another queue, where they keep their ids and start with no attempt spent. It
    * takes those that were ready when it began. From a FIFO queue, unless ids are given, it takes
-   * none that is behind a message in flight or waiting for a retry, and it stops at damage. If it
-   * fails, some may have been moved, and calling it again within a day moves each message once.
+   * none that is behind one of its group that is in flight or waits for a retry. It also ends at
+   * the first that is not yet due, and fails at damage. If it fails, some may have been moved, and
+   * calling it again within a day moves each message once.
    *
-   * <p>If the caller is interrupted or its progress callback throws, at most one more stretch of
-   * 1,000 messages moves.
+   * <p>It does not wait for its progress callback, and may be far ahead of a slow one. Once the
+   * caller is interrupted or the callback throws, at most one more stretch of 1,000 messages moves.
    *
    * @return how many were moved
    * @throws QueueNotFoundException if a target does not exist

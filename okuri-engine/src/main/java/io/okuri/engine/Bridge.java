@@ -15,6 +15,7 @@ import io.okuri.engine.runtime.PooledStore;
 import io.okuri.engine.runtime.Threads;
 import io.okuri.spi.ConditionalObjectStore;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -63,6 +64,15 @@ final class Bridge {
   /** Runs an operation that may change a queue. */
   <T> T run(Supplier<CompletableFuture<T>> operation) {
     return await(start(operation));
+  }
+
+  /** Runs an operation that makes no request, and so is quick. */
+  <T> T runUninterruptibly(Supplier<CompletableFuture<T>> operation) {
+    try {
+      return start(operation).join();
+    } catch (CompletionException e) {
+      throw Futures.unwrap(e);
+    }
   }
 
   /** Runs an operation that changes nothing. */

@@ -53,7 +53,8 @@ final class EmbeddedWorker implements Worker {
                   : task -> threads.execute(() -> handOver(call, lent.get(), bridge, queue)));
           return call;
         };
-    return bridge.run(
+    // An interrupt must not leave a worker running that nobody can stop.
+    return bridge.runUninterruptibly(
         () -> {
           EmbeddedWorker worker =
               new EmbeddedWorker(bridge, new Foreman(queue, settings, runner), inHandler);

@@ -154,13 +154,14 @@ class DamageTest {
   @Test
   void aRedriveOfAFifoQueueStopsAtDamage() {
     TestQueue old = world.node().create("old", QueueOptions.none().withFifo(true));
+    old.send(Message.of("sound").withGroup("g"));
     old.send(Message.of(large("first")).withGroup("g"));
     String key = world.keys("data/old/").get(0);
     old.send(Message.of("second").withGroup("g"));
     inflict(Harm.TRUNCATE, key);
 
     assertThatThrownBy(() -> old.redrive(RedriveOptions.to("q"))).hasMessageContaining(key);
-    assertThat(queue.stats().isEmpty()).isTrue();
+    assertThat(queue.drain()).containsExactly("sound");
   }
 
   @Test
@@ -192,6 +193,30 @@ class DamageTest {
     world.run(ofMinutes(1));
 
     assertThat(queue.stats().oldestReadyAge().orElseThrow()).isGreaterThan(ofMinutes(1));
+  }
+
+  @Test
+  void damagedPagesHideNoAgeAndTheirRepairReportsNoFault() {
+    queue.send(numbered(200));
+    world.run(ofMinutes(1));
+    world.keys("data/").stream()
+        .filter(key -> key.endsWith(".page"))
+        .forEach(key -> inflict(Harm.EMPTY, key));
+    TestQueue reader = world.node().open("q");
+    long paged =
+        world.manifest("q", 0).state().log().extents().stream()
+            .filter(e -> e.level() > 0)
+            .findFirst()
+            .orElseThrow()
+            .first();
+    reader.settle(reader.receive((int) paged), new Settle.Ack());
+    TestQueue operator = world.node().open("q");
+
+    assertThat(reader.stats().oldestReadyAge()).isPresent();
+    assertThat(operator.operate(Operator::repair))
+        .isNotEmpty()
+        .allMatch(lost -> lost.messages() > 0);
+    assertThat(operator.node().faults).isEmpty();
   }
 
   @Test

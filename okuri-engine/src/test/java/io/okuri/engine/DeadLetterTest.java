@@ -162,6 +162,19 @@ class DeadLetterTest {
   }
 
   @Test
+  void aRedriveOfAFifoQueueEndsAtAMessageThatIsNotDue() {
+    TestQueue old =
+        world.node().create("old", QueueOptions.none().withFifo(true).withDelay(ofSeconds(60)));
+    old.send(Message.of("first").withGroup("g"));
+    old.configure(QueueOptions.none().withDelay(Duration.ZERO));
+    old.send(Message.of("second").withGroup("g"));
+
+    assertThat(old.redrive(RedriveOptions.to("q"))).isZero();
+    world.run(ofSeconds(60));
+    assertThat(old.redrive(RedriveOptions.to("q"))).isEqualTo(2);
+  }
+
+  @Test
   void fetchingDeadLettersWithNoDeadLetterQueueMovesNothing() {
     queue.send("job");
 

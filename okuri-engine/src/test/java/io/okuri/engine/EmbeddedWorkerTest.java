@@ -194,6 +194,17 @@ class EmbeddedWorkerTest {
   }
 
   @Test
+  void anInterruptBeforeRunLeavesNoWorkerBehind() {
+    Thread.currentThread().interrupt();
+
+    queue.worker(job -> {}).run();
+
+    assertThat(Thread.interrupted()).isTrue();
+    queue.send(Message.of("later"));
+    assertThat(queue.receive(Duration.ZERO)).isPresent();
+  }
+
+  @Test
   void anInterruptStopsRunGracefully() {
     queue.send(Message.of("job"));
     Thread caller = Thread.currentThread();

@@ -1,6 +1,8 @@
 package io.okuri.engine.move;
 
+import static java.util.Comparator.comparingLong;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.DeadLetter;
 import io.okuri.OkuriException;
@@ -17,9 +19,11 @@ import io.okuri.engine.shard.Browser;
 import io.okuri.engine.shard.NodeContext;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.Departure;
+import io.okuri.engine.transition.Loss;
 import io.okuri.engine.transition.Reading;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -89,7 +93,7 @@ public final class Redrive {
               moved += unfinished.values().stream().mapToLong(Positions::size).sum();
               // Only a move that has just failed is sent elsewhere: another may be about to arrive.
               stuck.removeIf(mark -> !source.mover().isStuck(mark));
-              Browser browser = new Browser(shard, stuck);
+              Browser browser = new Browser(shard, stuck, keepsOrder(shard));
               return Futures.repeat(node.loop(), () -> step(source, browser, stuck));
             });
   }
@@ -106,17 +110,26 @@ public final class Redrive {
             next ->
                 next.isEmpty()
                     ? completedFuture(false)
-                    : move(source, next.get(), stuck).thenApply(finished -> true));
+                    : moveUpToDamage(source, next.get(), stuck).thenApply(finished -> true));
   }
 
-  private CompletableFuture<Void> move(Source source, Browser.Stretch stretch, Set<Hold> stuck) {
-    if (!stretch.losses().isEmpty()
-        && options.ids().isEmpty()
-        && source.shard().ring().state().settings().fifo()) {
-      throw stretch.losses().get(0).cause(); // Nobody knows whose order passing it would break.
+  /** Nobody knows whose order it would break to go past what cannot be read. */
+  private CompletableFuture<Void> moveUpToDamage(
+      Source source, Browser.Stretch stretch, Set<Hold> stuck) {
+    if (stretch.losses().isEmpty() || !keepsOrder(source.shard())) {
+      return move(source, stretch.lane(), stretch.found(), stuck);
     }
+    Loss first = Collections.min(stretch.losses(), comparingLong(loss -> loss.positions().first()));
+    List<Reading.Found> before =
+        stretch.found().stream().filter(m -> m.position() < first.positions().first()).toList();
+    return move(source, stretch.lane(), before, stuck)
+        .thenCompose(done -> failedFuture(first.cause()));
+  }
+
+  private CompletableFuture<Void> move(
+      Source source, long lane, List<Reading.Found> messages, Set<Hold> stuck) {
     Map<QueueName, List<Reading.Found>> byTarget = new TreeMap<>();
-    for (Reading.Found found : stretch.found()) {
+    for (Reading.Found found : messages) {
       targetOf(found.letter())
           .filter(name -> !heldBack.contains(groupOf(found)))
           .ifPresent(name -> byTarget.computeIfAbsent(name, n -> new ArrayList<>()).add(found));
@@ -129,13 +142,7 @@ public final class Redrive {
             fit ->
                 Futures.each(
                     byTarget.entrySet(),
-                    entry ->
-                        mark(
-                            source.shard(),
-                            stretch.lane(),
-                            entry.getKey(),
-                            entry.getValue(),
-                            stuck)))
+                    entry -> mark(source.shard(), lane, entry.getKey(), entry.getValue(), stuck)))
         .thenCompose(
             marked ->
                 source
@@ -197,6 +204,10 @@ public final class Redrive {
   }
 
   /** Messages that an operator has picked by id go wherever they stand in their group. */
+  private boolean keepsOrder(Shard shard) {
+    return options.ids().isEmpty() && shard.ring().state().settings().fifo();
+  }
+
   private long groupOf(Reading.Found found) {
     return options.ids().isPresent() ? Traits.NO_GROUP : found.parcel().traits().group();
   }

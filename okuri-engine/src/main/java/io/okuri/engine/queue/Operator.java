@@ -97,7 +97,7 @@ public final class Operator {
 
   /** One for each shard, on manifests that were read after this call. */
   public CompletableFuture<List<Browser>> browse() {
-    return eachShard(shard -> completedFuture(new Browser(shard, Set.of())));
+    return eachShard(shard -> completedFuture(new Browser(shard, Set.of(), /* inOrder= */ false)));
   }
 
   public CompletableFuture<Long> redrive(RedriveOptions options) {

@@ -2,6 +2,7 @@ package io.okuri.engine.shard;
 
 import io.okuri.QueuedMessage;
 import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.transition.Census;
@@ -28,6 +29,7 @@ public final class Browser {
   private final Shard shard;
   private final ShardState start;
   private final Set<Hold> also;
+  private final boolean inOrder;
   private final Tour tour = new Tour();
   private int length = FIRST_STRETCH;
 
@@ -35,11 +37,13 @@ public final class Browser {
    * Leaves out what is sent from now on, so that it ends however busy the queue is.
    *
    * @param also holds whose messages are wanted though they are not ready
+   * @param inOrder whether to end at the first fresh message that is not due
    */
-  public Browser(Shard shard, Set<Hold> also) {
+  public Browser(Shard shard, Set<Hold> also, boolean inOrder) {
     this.shard = shard;
     this.start = shard.ring().state();
     this.also = also;
+    this.inOrder = inOrder;
   }
 
   /** The next few messages, more each time. At the end it gives nothing at all. */
@@ -60,11 +64,7 @@ public final class Browser {
     return tour.next(
             state,
             library,
-            lane ->
-                census
-                    .ready(lane)
-                    .plus(state.held(lane.id(), also::contains))
-                    .within(0, start.lane(lane.id()).orElse(lane).end()),
+            lane -> wanted(state, lane, census.ready(lane)),
             (lane, all) -> budget.affordable(lane, all.take(max)),
             SEGMENTS_A_STEP)
         .map(
@@ -74,6 +74,14 @@ public final class Browser {
               tour.pass(walk);
               return new Stretch(walk.lane(), reading.found(), reading.losses());
             });
+  }
+
+  private Positions wanted(ShardState state, Lane lane, Positions ready) {
+    Positions notDue = lane.fresh().minus(ready);
+    long end = start.lane(lane.id()).orElse(lane).end();
+    return ready
+        .plus(state.held(lane.id(), also::contains))
+        .within(0, inOrder && !notDue.isEmpty() ? Math.min(end, notDue.first()) : end);
   }
 
   private List<QueuedMessage> show(Stretch stretch) {

@@ -89,7 +89,9 @@ public final class Census {
       if (!reading.found().isEmpty()) {
         return Optional.of(reading.found().get(0));
       }
-      left = left.minus(Positions.union(reading.losses().stream().map(Loss::positions).toList()));
+      for (Loss loss : reading.losses()) {
+        left = left.minus(loss.extent().level() > 0 ? loss.extent().span() : loss.positions());
+      }
     }
     return Optional.empty();
   }

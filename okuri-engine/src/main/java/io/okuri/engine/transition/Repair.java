@@ -10,7 +10,6 @@ import io.okuri.engine.model.Quarantined;
 import io.okuri.engine.model.SeenKeys;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Gives up what a damaged object held, and keeps the object itself for a person. */
 public final class Repair {
@@ -48,13 +47,18 @@ public final class Repair {
   private static boolean isStillInTheWay(Draft draft, Loss loss) {
     Lane lane = draft.findLane(loss.lane()).orElse(Lane.empty(loss.lane()));
     Positions first = draft.state().unsettled(lane).intersect(loss.positions()).take(1);
-    Walk walk = Walk.over(lane, first, 1, draft.library());
-    Stream<Extent> met =
-        Stream.concat(
-            walk.pieces().stream().map(Walk.Piece::segment),
-            walk.losses().stream().map(Loss::extent));
-    return met.anyMatch(loss.extent()::equals)
-        || loss.extent().object().filter(walk.objects()::contains).isPresent();
+    return leadsTo(loss.extent(), lane.extents(), first, draft.library());
+  }
+
+  /** Goes down through the pages above a position, and so never reads the damaged object again. */
+  private static boolean leadsTo(
+      Extent damaged, List<Extent> extents, Positions position, Library library) {
+    return Walk.overlapping(extents, position).stream()
+        .anyMatch(
+            extent ->
+                extent.equals(damaged)
+                    || (extent.level() > damaged.level()
+                        && leadsTo(damaged, library.page(extent), position, library)));
   }
 
   private static void keep(Draft draft, Quarantined entry) {
@@ -63,7 +67,7 @@ public final class Repair {
       throw new OkuriException(
           "the shard has set aside %d objects, which is all that it can list. Restore the rest, or"
                   .formatted(most)
-              + " redrive the readable messages to another queue and purge this one");
+              + " receive or redrive the readable messages (by id, if it is FIFO) and purge it");
     }
     draft.quarantine(entry);
   }

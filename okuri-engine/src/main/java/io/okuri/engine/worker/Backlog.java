@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.okuri.engine.model.Traits;
 import io.okuri.engine.port.Moment;
+import io.okuri.engine.shard.Claimed;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -95,6 +96,13 @@ final class Backlog {
       }
     }
     return removed;
+  }
+
+  /** A FIFO group has one holder, so what still waits from an earlier claim of it is stale. */
+  List<Task> removeOvertakenBy(List<Claimed> arrivals) {
+    Map<Long, Long> tokens = new HashMap<>();
+    arrivals.forEach(m -> tokens.merge(m.grant().hold().group(), m.grant().token(), Math::min));
+    return removeIf(task -> task.message().grant().token() < tokens.getOrDefault(task.group(), 0L));
   }
 
   Optional<Moment> earliestStartBy() {

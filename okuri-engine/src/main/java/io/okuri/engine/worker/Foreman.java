@@ -102,8 +102,7 @@ public final class Foreman {
   private void admit(List<Claimed> messages) {
     giveBackHoard();
     if (queue.isFifo()) {
-      // A group has one holder, so whatever still waits here from an earlier claim of it is stale.
-      messages.forEach(message -> giveBack(backlog.removeGroup(message.grant().hold().group())));
+      giveBack(backlog.removeOvertakenBy(messages));
     }
     Instant now = queue.node().ports().now();
     Map<Long, List<Task>> claims = new LinkedHashMap<>();
