@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 
 /** What a message's whole life costs in requests, between one producer and one consumer node. */
 final class Cost {
-  private static final List<Double> LIGHT_RATES = List.of(0.1, 1.0, 10.0, 100.0, 1_000.0);
-  private static final double HEAVY_RATE = 10_000;
+  private static final List<Double> LIGHT_RATES = List.of(0.1, 1.0, 10.0, 100.0);
+  private static final List<Double> HEAVY_RATES = List.of(1_000.0, 10_000.0);
   private static final List<Duration> LINGERS =
       List.of(Duration.ZERO, Duration.ofMillis(100), Duration.ofSeconds(1));
   private static final Duration MONTH = Duration.ofDays(30);
@@ -43,8 +43,10 @@ final class Cost {
       }
     }
     List<Cell> cells = new ArrayList<>(Crew.run(light));
-    for (Duration linger : LINGERS) {
-      cells.add(measure(HEAVY_RATE, linger, scale.seconds(2), scale.seconds(12)));
+    for (double rate : HEAVY_RATES) {
+      for (Duration linger : LINGERS) {
+        cells.add(measure(rate, linger, scale.seconds(2), scale.seconds(18)));
+      }
     }
     return new Report(
         List.of(target(cells, 100, 1.00), target(cells, 1_000, 0.15), target(cells, 10_000, 0.03)),

@@ -92,14 +92,12 @@ final class OnMinio {
       throws Exception {
     List<Double> rates = new ArrayList<>();
     for (int batch : BATCHES) {
-      rates.add(PostgresQueue.rate(database, style, batch, scale.seconds(2)));
+      rates.add(PostgresQueue.inNewTable(database, style, batch).rate(scale.seconds(2)));
     }
     int batch = BATCHES.get(rates.indexOf(Collections.max(rates)));
     String what = "PostgreSQL, %s, batches of %s".formatted(name, Unit.PLAIN.format(batch));
-    return new Rival(
-        name,
-        rates,
-        Profile.of(what, () -> PostgresQueue.rate(database, style, batch, scale.seconds(10))));
+    PostgresQueue best = PostgresQueue.inNewTable(database, style, batch);
+    return new Rival(name, rates, Profile.of(what, () -> best.rate(scale.seconds(10))));
   }
 
   private static ConditionalObjectStore client(MinioBucket bucket) {

@@ -78,13 +78,20 @@ final class PostgresQueue {
     this.batch = batch;
   }
 
-  /** Messages sent, handled and acked a second, in a new table. */
-  static double rate(PostgresDatabase database, Style style, int batch, Duration time)
-      throws SQLException, InterruptedException {
+  static PostgresQueue inNewTable(PostgresDatabase database, Style style, int batch)
+      throws SQLException {
     try (Connection connection = database.connect();
         Statement statement = connection.createStatement()) {
       statement.execute(SCHEMA.formatted(style == Style.CLAIM_THEN_ACK ? 50 : 100));
-      double rate = new PostgresQueue(database, style, batch).run(time);
+      return new PostgresQueue(database, style, batch);
+    }
+  }
+
+  /** Messages sent, handled and acked a second. */
+  double rate(Duration time) throws SQLException, InterruptedException {
+    try (Connection connection = database.connect();
+        Statement statement = connection.createStatement()) {
+      double rate = run(time);
       try (ResultSet left = statement.executeQuery("SELECT FROM queue LIMIT 1")) {
         if (left.next()) {
           throw new IllegalStateException("messages were handled but not acked");
