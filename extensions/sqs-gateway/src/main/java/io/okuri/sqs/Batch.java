@@ -1,11 +1,14 @@
 package io.okuri.sqs;
 
+import static java.util.Comparator.comparingInt;
+
 import io.okuri.QueueNotFoundException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -15,6 +18,10 @@ import java.util.regex.Pattern;
 /** The entries of a batch request, each of which succeeds or fails alone. */
 final class Batch {
   private static final Pattern ID = Pattern.compile("[A-Za-z0-9_-]{1,80}");
+
+  /** The errors that are no entry's fault. After the first, a change may have been made. */
+  private static final List<SqsError> RETRYABLE =
+      List.of(SqsError.INTERNAL_FAILURE, SqsError.UNAVAILABLE, SqsError.THROTTLED);
 
   private final List<Fields> entries;
 
@@ -49,7 +56,7 @@ final class Batch {
     return entries.stream().map(entry -> Futures.attempt(() -> start.apply(entry))).toList();
   }
 
-  /** The reply, given an outcome for each entry. With no queue there, the request fails whole. */
+  /** The reply, given an outcome for each entry. */
   CompletableFuture<Map<String, Object>> reply(
       List<CompletableFuture<Map<String, Object>>> outcomes, Failures failures) {
     return Futures.allOver(outcomes)
@@ -57,7 +64,7 @@ final class Batch {
             over -> {
               List<Map<String, Object>> successful = new ArrayList<>();
               List<Map<String, Object>> failed = new ArrayList<>();
-              boolean queueGone = false;
+              List<Refusal> refusals = new ArrayList<>();
               for (int i = 0; i < entries.size(); i++) {
                 Map<String, Object> result = new HashMap<>();
                 result.put("Id", entries.get(i).text("Id"));
@@ -66,19 +73,31 @@ final class Batch {
                   successful.add(result);
                 } catch (CompletionException e) {
                   Refusal refusal = failures.explain(e);
-                  queueGone |= refusal.error() == SqsError.NO_SUCH_QUEUE;
-                  result.put(
-                      "SenderFault",
-                      refusal.error().isSendersFault() && refusal.error() != SqsError.THROTTLED);
+                  refusals.add(refusal);
+                  result.put("SenderFault", !RETRYABLE.contains(refusal.error()));
                   result.put("Code", refusal.error().code());
                   result.put("Message", refusal.reason());
                   failed.add(result);
                 }
               }
-              if (queueGone && successful.isEmpty()) {
-                throw new QueueNotFoundException("the queue has been deleted");
+              if (successful.isEmpty()) {
+                failWholeUnlessEntriesAreAtFault(refusals);
               }
               return Map.of("Successful", successful, "Failed", failed);
             });
+  }
+
+  /** SDKs retry a request that failed, but never an entry. */
+  private static void failWholeUnlessEntriesAreAtFault(List<Refusal> refusals) {
+    if (refusals.stream().anyMatch(refusal -> refusal.error() == SqsError.NO_SUCH_QUEUE)) {
+      throw new QueueNotFoundException("the queue has been deleted");
+    }
+    Optional<Refusal> gravest =
+        refusals.stream()
+            .filter(refusal -> RETRYABLE.contains(refusal.error()))
+            .min(comparingInt(refusal -> RETRYABLE.indexOf(refusal.error())));
+    if (gravest.isPresent()) {
+      throw gravest.get();
+    }
   }
 }
