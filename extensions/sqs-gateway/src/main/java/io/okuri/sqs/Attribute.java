@@ -38,14 +38,14 @@ record Attribute(String type, String value) {
     if (!attribute.fitsItsType()) {
       throw invalid(name, "has a value that its type does not allow");
     }
-    return attribute;
+    return attribute.canonical();
   }
 
   /** A stored value, which is plain text unless it fits the type that was noted for it. */
   static Attribute stored(String type, String value) {
     Attribute typed = new Attribute(type, value);
     return TYPE.matcher(type).matches() && typed.fitsItsType()
-        ? typed
+        ? typed.canonical()
         : new Attribute(STRING, value);
   }
 
@@ -64,6 +64,11 @@ record Attribute(String type, String value) {
   static Refusal invalid(String name, String problem) {
     return SqsError.INVALID_PARAMETER.because(
         "The message attribute " + Text.quoted(name) + " " + problem + ".");
+  }
+
+  /** Java reads Base64 with no padding, over which boto3 would refuse a whole reply. */
+  private Attribute canonical() {
+    return isBinary() ? new Attribute(type, Base64.getEncoder().encodeToString(bytes())) : this;
   }
 
   private boolean fitsItsType() {

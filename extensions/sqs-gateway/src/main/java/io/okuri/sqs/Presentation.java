@@ -11,7 +11,7 @@ import java.util.TreeMap;
 
 /** Shows deliveries as SQS messages, with the attributes that one receive asked for. */
 final class Presentation {
-  /** Marks a body that was sent from Java and is not text. It is given unasked. */
+  /** Marks a body that was sent from Java and is not text that SQS allows. It is given unasked. */
   private static final String ENCODING = "okuri.encoding";
 
   private static final String ALL = "All";
@@ -27,6 +27,11 @@ final class Presentation {
     systemNames.addAll(call.input().texts("MessageSystemAttributeNames"));
   }
 
+  /** Roughly what it holds besides the names' text: a list of short ones is mostly overhead. */
+  long overhead() {
+    return 32L * (userNames.size() + systemNames.size());
+  }
+
   /** Takes the body too, since {@link Delivery#body} copies it each time. */
   Map<String, Object> of(Delivery delivery, byte[] body) {
     Attributes attributes = Attributes.stored(delivery.attributes(), this::wantsUsers);
@@ -34,7 +39,8 @@ final class Presentation {
     message.put("MessageId", delivery.id().toString());
     message.put("ReceiptHandle", delivery.receipt().value());
 
-    boolean text = Text.isUtf8(body);
+    // As text, a control character would take six bytes of JSON, which the Budget does not expect.
+    boolean text = Text.isUtf8(body) && !Text.hasControls(body);
     byte[] shown = text ? body : Base64.getEncoder().encode(body);
     message.put("Body", shown);
     message.put("MD5OfBody", Digests.md5(shown));

@@ -31,6 +31,16 @@ final class Text {
     return true;
   }
 
+  /** Whether it has a control character that SQS forbids. */
+  static boolean hasControls(byte[] utf8) {
+    for (byte b : utf8) {
+      if (b < 0x20 && b >= 0 && b != '\t' && b != '\n' && b != '\r') {
+        return true;
+      }
+    }
+    return false;
+  }
+
   static boolean isUtf8(byte[] bytes) {
     CharsetDecoder decoder = UTF_8.newDecoder();
     ByteBuffer in = ByteBuffer.wrap(bytes);

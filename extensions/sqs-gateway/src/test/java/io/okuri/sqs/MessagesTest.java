@@ -259,18 +259,39 @@ class MessagesTest extends GatewayTestBase {
   void sqsReadsWhateverJavaSent() {
     MessageQueue queue = java.queue("jobs");
     queue.send(
-        io.okuri.Message.of("text\0")
+        io.okuri.Message.of("text")
             .withAttribute("any name", "")
             .withAttribute("AWS.SQS.Types", "{\"any name\":\"Binary\"}"));
     queue.send(io.okuri.Message.of(new byte[] {-1, -2}).withAttribute("AWS.SQS.Types", "not JSON"));
+    queue.send(io.okuri.Message.of("\0"));
     queue.send(io.okuri.Message.of(""));
 
     assertThat(receive(url))
         .extracting(Message::body, Message::messageAttributes)
         .containsExactly(
-            tuple("text\0", Map.of("any name", value("String", ""))),
+            tuple("text", Map.of("any name", value("String", ""))),
             tuple("//4=", Map.of("okuri.encoding", value("String", "base64"))),
+            tuple("AA==", Map.of("okuri.encoding", value("String", "base64"))),
             tuple("", Map.of()));
+  }
+
+  @Test
+  void binaryAttributesArePaddedWhoeverSentThem() throws Exception {
+    Wire.post(
+        gateway.uri(),
+        "SendMessage",
+        """
+        {"QueueUrl":"jobs","MessageBody":"x",
+         "MessageAttributes":{"a":{"DataType":"Binary","BinaryValue":"QQ"}}}""");
+    MessageQueue queue = java.queue("jobs");
+    assertThat(queue.receive(Duration.ZERO).orElseThrow().attributes()).containsEntry("a", "QQ==");
+
+    queue.send(
+        io.okuri.Message.of("y")
+            .withAttribute("b", "Qg")
+            .withAttribute("AWS.SQS.Types", "{\"b\":\"Binary\"}"));
+    String receive = "{\"QueueUrl\":\"jobs\",\"MessageAttributeNames\":[\"All\"]}";
+    assertThat(Wire.post(gateway.uri(), "ReceiveMessage", receive).body()).contains("\"Qg==\"");
   }
 
   private void assertHiddenFor(int seconds) {
