@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The keys with which clients sign their requests. Each may do everything. Immutable. */
-public final class AccessKeys {
+final class AccessKeys {
   private static final Pattern PAIR = Pattern.compile("([A-Za-z0-9_.@-]{1,128}):([!-~]{16,256})");
 
   private final Map<String, String> secrets;
@@ -17,14 +17,8 @@ public final class AccessKeys {
     this.secrets = Map.copyOf(secrets);
   }
 
-  /**
-   * Reads pairs of the form {@code ID:SECRET}, separated by commas or white space. A line that
-   * starts with {@code #} is a comment.
-   *
-   * @throws IllegalArgumentException if there is no pair, an id is repeated, or a secret has fewer
-   *     than 16 characters. The message quotes none of the text
-   */
-  public static AccessKeys parse(String text) {
+  /** Reads what {@link SqsGateway.Builder#keys} is given. */
+  static AccessKeys parse(String text) {
     List<String> pairs =
         text.lines()
             .filter(line -> !line.stripLeading().startsWith("#"))

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BodyReader implements Runnable {
   /** Room for the largest message with each byte written as a six-character escape. */
-  private static final int MAX_BYTES = 7 << 20;
+  static final int MAX_BYTES = 7 << 20;
 
   private static final int MAX_DROPPED = 4 * MAX_BYTES;
 
@@ -87,6 +87,7 @@ final class BodyReader implements Runnable {
       } else if (last) {
         byte[] body = kept.toByteArray();
         kept = new ByteArrayOutputStream(0);
+        share.endBody();
         result.complete(body);
       }
     }
@@ -98,7 +99,7 @@ final class BodyReader implements Runnable {
     if (seen > MAX_BYTES) {
       refuse(tooLarge());
     } else if (refusal == null && bytes.hasRemaining()) {
-      if (share.grow(bytes.remaining())) {
+      if (share.arrive(bytes.remaining())) {
         kept.writeBytes(BufferUtil.toArray(bytes));
       } else {
         refuse(Budget.exhausted());

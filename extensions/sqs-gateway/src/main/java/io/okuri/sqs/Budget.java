@@ -10,12 +10,22 @@ final class Budget {
   /** A message is held as JSON, as text and as bytes. */
   private static final int COPIES = 3;
 
+  /** How much of a body may arrive whatever other unfinished bodies hold. */
+  private static final int SMALL_BODY = 64 << 10;
+
   private final long limit;
   private final AtomicLong used = new AtomicLong();
+
+  /** Bytes of bodies that have not ended, past the small start of each. */
+  private final AtomicLong unfinished = new AtomicLong();
+
+  /** Half of the budget, but no less than the largest body needs. */
+  private final long maxUnfinished;
 
   /** One request's part. */
   final class Share implements AutoCloseable {
     private long held;
+    private long arriving;
     private boolean closed;
 
     /** Receives may wait long, so they leave room for the sends and deletes that end the wait. */
@@ -27,12 +37,33 @@ final class Budget {
       return take(payloadBytes * COPIES, limit);
     }
 
+    /**
+     * Grows by more of a body. Its signature cannot be checked until it ends, so large ones share a
+     * lower ceiling, and a few that stall leave room for other requests.
+     */
+    synchronized boolean arrive(int bytes) {
+      long before = largePart();
+      arriving += bytes;
+      long added = largePart() - before;
+      return (added == 0 || unfinished.addAndGet(added) <= maxUnfinished) && grow(bytes);
+    }
+
+    synchronized void endBody() {
+      unfinished.addAndGet(-largePart());
+      arriving = 0;
+    }
+
     /** Gives back all that it holds, and takes no more. */
     @Override
     public synchronized void close() {
       closed = true;
+      endBody();
       used.addAndGet(-held);
       held = 0;
+    }
+
+    private long largePart() {
+      return Math.max(0, arriving - SMALL_BODY);
     }
 
     /** The last taker may pass the ceiling, so that no message is too large ever to be received. */
@@ -47,6 +78,7 @@ final class Budget {
 
   Budget(long limit) {
     this.limit = limit;
+    this.maxUnfinished = Math.max(limit / 2 / COPIES, BodyReader.MAX_BYTES);
   }
 
   Share share() {

@@ -14,7 +14,7 @@ record Call(Fields input, Addresses addresses, Client client) {
     /** Looks now. */
     boolean hasGone();
 
-    /** Takes room for a reply with this many bytes of messages, if the gateway has any. */
+    /** Takes room for this many more bytes of messages or names, if the gateway has any. */
     boolean reserve(long bytes);
 
     /** Runs {@code undo} if the reply cannot be written. */

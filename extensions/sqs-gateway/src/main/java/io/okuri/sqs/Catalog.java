@@ -1,23 +1,27 @@
 package io.okuri.sqs;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.SettingsConflictException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The actions that create, delete and find queues. */
 final class Catalog {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]+(\\.fifo)?");
   private static final int PAGE = 1_000;
+  private static final int READERS = 4;
 
   private final Queues queues;
 
@@ -79,20 +83,26 @@ final class Catalog {
     return queues
         .withBlocking(target, queue -> queue.admin().settings())
         .thenCompose(exists -> queues.blocking(queues.node()::queues))
-        .thenCompose(
-            names -> {
-              Map<QueueName, CompletableFuture<Boolean>> feeds = new TreeMap<>();
-              names.forEach(name -> feeds.put(name, queues.blocking(() -> feeds(name, target))));
-              return Futures.allOver(List.copyOf(feeds.values()))
-                  .thenApply(
-                      over ->
-                          page(
-                              call,
-                              "queueUrls",
-                              feeds.entrySet().stream()
-                                  .filter(e -> e.getValue().join())
-                                  .map(Map.Entry::getKey)));
-            });
+        .thenCompose(names -> sourcesAmong(names, target))
+        .thenApply(sources -> page(call, "queueUrls", sources));
+  }
+
+  /** Each read waits for an earlier one, so that other requests do not queue behind them all. */
+  private CompletableFuture<Stream<QueueName>> sourcesAmong(
+      List<QueueName> names, QueueName target) {
+    List<CompletableFuture<Boolean>> reads = new ArrayList<>();
+    for (QueueName name : names) {
+      CompletableFuture<?> turn =
+          reads.size() < READERS ? completedFuture(true) : reads.get(reads.size() - READERS);
+      reads.add(turn.thenCompose(over -> queues.blocking(() -> feeds(name, target))));
+    }
+    return Futures.allOver(reads)
+        .thenApply(
+            over ->
+                IntStream.range(0, names.size())
+                    .filter(i -> reads.get(i).join())
+                    .mapToObj(names::get)
+                    .sorted());
   }
 
   private boolean feeds(QueueName source, QueueName target) {

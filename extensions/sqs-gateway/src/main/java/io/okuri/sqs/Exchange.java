@@ -6,13 +6,16 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.thread.Scheduler;
 
 /** One SQS request, from its headers to the last byte of its reply. */
 final class Exchange implements Call.Client {
   private static final String TARGET_PREFIX = "AmazonSQS.";
+  private static final int BYTES_PER_PATIENCE = 4 << 20;
 
   /** What all exchanges share. */
   record Context(
@@ -113,14 +116,26 @@ final class Exchange implements Call.Client {
     if (!hangup.stop()) {
       response.getHeaders().put(HttpHeader.CONNECTION, "close");
     }
+    write(reply);
+  }
+
+  /** An idle timeout would let a client hold its share for as long as it trickles. */
+  private void write(Reply reply) {
+    EndPoint connection = request.getConnectionMetaData().getConnection().getEndPoint();
+    Duration allowed =
+        context.patience().multipliedBy(1 + reply.body().length() / BYTES_PER_PATIENCE);
+    Scheduler.Task deadline =
+        request.getComponents().getScheduler().schedule(connection::close, allowed);
     reply.write(
         response,
         Callback.from(
             () -> {
+              deadline.cancel();
               share.close();
               callback.succeeded();
             },
             failure -> {
+              deadline.cancel();
               share.close();
               undo.run();
               callback.failed(failure);

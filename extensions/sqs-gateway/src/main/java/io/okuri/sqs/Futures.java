@@ -23,6 +23,10 @@ final class Futures {
     }
   }
 
+  static boolean hasSucceeded(CompletableFuture<?> future) {
+    return future.isDone() && !future.isCompletedExceptionally();
+  }
+
   /** Completes when each has, one way or the other. */
   static CompletableFuture<Boolean> allOver(List<? extends CompletableFuture<?>> futures) {
     return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))

@@ -2,8 +2,6 @@ package io.okuri.sqs;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.net.URI;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.eclipse.jetty.http.HttpFields;
@@ -19,10 +17,9 @@ final class LoopbackGate implements Gate {
       Pattern.compile(
           "localhost|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)]", Pattern.CASE_INSENSITIVE);
 
-  private final Optional<String> publicHost;
-
-  LoopbackGate(Optional<URI> publicUrl) {
-    this.publicHost = publicUrl.map(URI::getHost);
+  /** Goes by the name alone, since what another resolves to may change. */
+  static boolean isLoopback(String host) {
+    return LOOPBACK.matcher(host).matches();
   }
 
   @Override
@@ -41,8 +38,7 @@ final class LoopbackGate implements Gate {
           "A gateway with no keys refuses requests from web pages.");
     }
     // A page whose own name has been pointed at this host may send no origin, but sends that name.
-    String host = Request.getServerName(request);
-    if (!LOOPBACK.matcher(host).matches() && publicHost.filter(host::equalsIgnoreCase).isEmpty()) {
+    if (!isLoopback(Request.getServerName(request))) {
       throw SqsError.ACCESS_DENIED.because(
           "A gateway with no keys answers only to localhost and loopback addresses.");
     }

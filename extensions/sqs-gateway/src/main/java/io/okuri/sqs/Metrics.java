@@ -24,6 +24,8 @@ import org.eclipse.jetty.http.HttpStatus;
 
 /**
  * What the gateway counts. Anyone may read it, so no label comes from a client or names a queue.
+ *
+ * <p>The node's own metrics are named as okuri-micrometer names them, so that one alert fits both.
  */
 final class Metrics {
   /** What can happen to a message. */
@@ -33,9 +35,11 @@ final class Metrics {
     RECEIVED,
     DELETED,
     STALE,
-    GIVEN_BACK,
-    DEAD_LETTERED
+    GIVEN_BACK
   }
+
+  private static final String ANSWERED = "answered";
+  private static final String FAILED = "failed";
 
   private final PrometheusRegistry registry = new PrometheusRegistry();
   private final Counter requests =
@@ -43,18 +47,25 @@ final class Metrics {
   private final Histogram requestTimes =
       histogram(
           "okuri_sqs_request_seconds", "Time from a request's headers to its reply", "action");
-  private final Counter storeRequests =
-      counter("okuri_store_requests", "Requests to the store", "kind", "outcome");
-  private final Histogram storeTimes =
-      histogram("okuri_store_request_seconds", "Time that the store took", "kind");
-  private final Counter commits = counter("okuri_commits", "Attempts to commit", "outcome");
+  private final Histogram storeRequests =
+      histogram("okuri_store_requests_seconds", "Requests to the store", "kind", "outcome");
+  private final Counter commits = counter("okuri_commits", "Commits that this node won");
+  private final Counter conflicts =
+      counter("okuri_commit_conflicts", "Commits that lost a race and had to be made again");
+  private final Counter deadLetters =
+      counter("okuri_dead_lettered", "Messages that this node moved to a dead-letter queue");
   private final Counter faults = counter("okuri_faults", "Faults that failed no request");
   private final Map<Event, CounterDataPoint> events = new EnumMap<>(Event.class);
 
   Metrics() {
     Counter messages = counter("okuri_sqs_messages", "Messages, by what happened to them", "event");
     for (Event event : Event.values()) {
-      events.put(event, messages.labelValues(event.name().toLowerCase(Locale.ROOT)));
+      events.put(event, messages.labelValues(label(event)));
+    }
+    // A series that first appears at 1 has no increase, so an alert would miss the first event.
+    for (OkuriListener.Request kind : OkuriListener.Request.values()) {
+      storeRequests.initLabelValues(label(kind), ANSWERED);
+      storeRequests.initLabelValues(label(kind), FAILED);
     }
   }
 
@@ -96,18 +107,17 @@ final class Metrics {
 
       @Override
       public void onDeadLetters(QueueName queue, int messages) {
-        count(Event.DEAD_LETTERED, messages);
+        deadLetters.inc(messages);
       }
 
       @Override
       public void onCommit(QueueName queue, boolean won) {
-        commits.labelValues(won ? "won" : "lost").inc();
+        (won ? commits : conflicts).inc();
       }
 
       @Override
       public void onRequest(OkuriListener.Request kind, Duration took, boolean failed) {
-        storeRequests.labelValues(kind.name(), failed ? "failed" : "OK").inc();
-        storeTimes.labelValues(kind.name()).observe(seconds(took));
+        storeRequests.labelValues(label(kind), failed ? FAILED : ANSWERED).observe(seconds(took));
       }
     };
   }
@@ -130,6 +140,10 @@ final class Metrics {
         .classicUpperBounds(0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25)
         .withoutExemplars()
         .register(registry);
+  }
+
+  private static String label(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT);
   }
 
   private static double seconds(Duration duration) {

@@ -17,6 +17,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,17 +26,26 @@ final class Queues implements AutoCloseable {
   /** How long a change of settings that was made elsewhere may go unnoticed. */
   private static final Duration SETTINGS_LIFE = Duration.ofSeconds(10);
 
-  private static final int THREADS = 16;
+  /** Early enough that a busy queue's requests never wait for the read. */
+  private static final Duration SETTINGS_REFRESH = SETTINGS_LIFE.dividedBy(2);
+
+  private static final Duration UNUSED_LIFE = Duration.ofMinutes(10);
+
+  static final int THREADS = 16;
 
   private final Okuri node;
+  private final LongSupplier nanoTime;
   private final Map<QueueName, CompletableFuture<Open>> open = new ConcurrentHashMap<>();
   private final ThreadPoolExecutor pool;
+
+  private record Reading(CompletableFuture<QueueSettings> settings, long startedAt) {}
 
   /** A queue, with its settings as they lately were. */
   final class Open {
     private final MessageQueue queue;
-    private @Nullable CompletableFuture<QueueSettings> settings;
-    private long readAt;
+    private volatile long usedAt = nanoTime.getAsLong();
+    private @Nullable Reading latest;
+    private @Nullable Reading lastGood;
 
     private Open(MessageQueue queue) {
       this.queue = queue;
@@ -46,22 +56,38 @@ final class Queues implements AutoCloseable {
     }
 
     synchronized CompletableFuture<QueueSettings> settings() {
-      if (settings == null
-          || settings.isCompletedExceptionally()
-          || (settings.isDone() && System.nanoTime() - readAt > SETTINGS_LIFE.toNanos())) {
-        readAt = System.nanoTime();
-        settings = blocking(() -> queue.admin().settings());
+      if (latest == null || latest.settings.isCompletedExceptionally()) {
+        latest = read();
+      } else if (Futures.hasSucceeded(latest.settings)) {
+        lastGood = latest;
+        if (isOlder(latest.startedAt, SETTINGS_REFRESH)) {
+          latest = read();
+        }
       }
-      return settings;
+      return lastGood == null || isOlder(lastGood.startedAt, SETTINGS_LIFE)
+          ? latest.settings
+          : lastGood.settings;
     }
 
     synchronized void forgetSettings() {
-      settings = null;
+      latest = null;
+      lastGood = null;
+    }
+
+    private Reading read() {
+      long now = nanoTime.getAsLong();
+      return new Reading(blocking(() -> queue.admin().settings()), now);
+    }
+
+    private Open use() {
+      usedAt = nanoTime.getAsLong();
+      return this;
     }
   }
 
-  Queues(Okuri node) {
+  Queues(Okuri node, LongSupplier nanoTime) {
     this.node = node;
+    this.nanoTime = nanoTime;
     AtomicInteger count = new AtomicInteger();
     // The backlog needs no bound of its own, since each task's request has room in the Budget.
     this.pool =
@@ -92,7 +118,7 @@ final class Queues implements AutoCloseable {
     CompletableFuture<Open> known = opened(name);
     return known.thenCompose(
         queue ->
-            Futures.attempt(() -> operation.apply(queue))
+            Futures.attempt(() -> operation.apply(queue.use()))
                 .exceptionallyCompose(
                     failure -> {
                       if (!(Futures.cause(failure) instanceof QueueNotFoundException)) {
@@ -122,16 +148,13 @@ final class Queues implements AutoCloseable {
     open.remove(name);
   }
 
-  /** Waits for the calls that have been started, which the node's timeout bounds. */
+  /** Interrupts the calls, whose clients are gone by now. The node finishes what they began. */
   @Override
   public void close() {
-    pool.shutdown();
+    pool.shutdownNow();
     try {
-      if (!pool.awaitTermination(1, TimeUnit.MINUTES)) {
-        pool.shutdownNow();
-      }
+      pool.awaitTermination(5, TimeUnit.SECONDS);
     } catch (InterruptedException e) {
-      pool.shutdownNow();
       Thread.currentThread().interrupt();
     }
   }
@@ -143,6 +166,7 @@ final class Queues implements AutoCloseable {
     if (known != null) {
       return known;
     }
+    forgetUnused();
     Futures.when(
         blocking(() -> new Open(node.queue(name.value()))),
         fresh::complete,
@@ -151,5 +175,15 @@ final class Queues implements AutoCloseable {
           fresh.completeExceptionally(failure);
         });
     return fresh;
+  }
+
+  /** Nothing else would remove a queue that was deleted through another node. */
+  private void forgetUnused() {
+    open.values()
+        .removeIf(each -> Futures.hasSucceeded(each) && isOlder(each.join().usedAt, UNUSED_LIFE));
+  }
+
+  private boolean isOlder(long time, Duration age) {
+    return nanoTime.getAsLong() - time > age.toNanos();
   }
 }

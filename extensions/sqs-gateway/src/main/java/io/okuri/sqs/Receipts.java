@@ -81,7 +81,7 @@ final class Receipts {
               if (settled.get(0) == Settlement.STALE) {
                 metrics.count(Metrics.Event.STALE, 1);
                 throw SqsError.NOT_IN_FLIGHT.because(
-                    "The message has been deleted, or received again.");
+                    "The message has been deleted, received again or dead-lettered.");
               }
               return Map.of();
             });

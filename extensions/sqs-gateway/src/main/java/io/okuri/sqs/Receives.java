@@ -15,6 +15,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
 
 /**
  * The action that receives. A long poll is a future, and holds no thread. Messages that do not
@@ -52,14 +53,19 @@ final class Receives {
             .orElse(upTo);
     Optional<Duration> wait = input.seconds("WaitTimeSeconds", Limits.WAIT);
     Presentation presentation = new Presentation(call);
+    // A poll must not keep the call, whose parsed JSON can be far more than it was charged for.
+    Call.Client client = call.client();
+    if (!client.reserve(presentation.overhead())) {
+      throw Budget.exhausted();
+    }
     return queues.with(
         call.queue(),
         open ->
             wait.map(CompletableFuture::completedFuture)
                 .orElseGet(() -> open.settings().thenApply(Receives::defaultWait))
-                .thenCompose(time -> claim(open.queue(), options.withWait(time), call.client()))
+                .thenCompose(time -> claim(open.queue(), options.withWait(time), client))
                 .thenApplyAsync(
-                    claimed -> hand(claimed, open.queue(), call.client(), presentation), executor));
+                    claimed -> hand(claimed, open.queue(), client, presentation), executor));
   }
 
   /** Ends every receive, now and later, as if the queue were empty. */
@@ -92,18 +98,23 @@ final class Receives {
       giveBack(claimed, queue);
       return Map.of();
     }
-    List<Map<String, Object>> messages = new ArrayList<>();
+    // All are charged before any is shown, which is slow enough for uncharged ones to pile up.
+    List<byte[]> bodies = new ArrayList<>();
     for (Delivery delivery : claimed) {
       byte[] body = delivery.body();
       if (!client.reserve(body.length + sizeOf(delivery.attributes()))) {
         break;
       }
-      messages.add(presentation.of(delivery, body));
+      bodies.add(body);
     }
-    giveBack(claimed.subList(messages.size(), claimed.size()), queue);
-    if (messages.isEmpty()) {
+    giveBack(claimed.subList(bodies.size(), claimed.size()), queue);
+    if (bodies.isEmpty()) {
       throw Budget.exhausted();
     }
+    List<Map<String, Object>> messages =
+        IntStream.range(0, bodies.size())
+            .mapToObj(i -> presentation.of(claimed.get(i), bodies.get(i)))
+            .toList();
     List<Receipt> handed = receiptsOf(claimed.subList(0, messages.size()));
     client.ifUndelivered(() -> release(handed, queue));
     metrics.count(Metrics.Event.RECEIVED, messages.size());
@@ -119,7 +130,7 @@ final class Receives {
   /** If this fails, the messages come back when their visibility timeout ends. */
   private void release(List<Receipt> receipts, MessageQueue queue) {
     Futures.when(
-        queues.blocking(() -> queue.releaseAll(receipts)),
+        queue.releaseAllAsync(receipts),
         released -> metrics.count(Metrics.Event.GIVEN_BACK, released.size()),
         failures::log);
   }

@@ -36,7 +36,7 @@ record Reply(int status, Map<String, String> headers, Chunks body) {
         "text/xml",
         "<ErrorResponse><Error><Type>Sender</Type><Code>"
             + SqsError.UNSUPPORTED.code()
-            + "</Code><Message>The Query protocol is unsupported. Use an AWS SDK that speaks SQS's JSON protocol, as those since November 2023 do.</Message></Error></ErrorResponse>");
+            + "</Code><Message>The Query protocol is unsupported. Upgrade to an AWS SDK that speaks SQS's JSON protocol.</Message></Error></ErrorResponse>");
   }
 
   static Reply text(int status, String text) {

@@ -37,7 +37,7 @@ public final class SqsGateway implements AutoCloseable {
 
   private SqsGateway(Builder settings, InetSocketAddress address, Okuri node, Metrics metrics) {
     this.node = node;
-    this.queues = new Queues(node);
+    this.queues = new Queues(node, System::nanoTime);
     // Twice as many as can have a request under way, so that the rest can be told to wait.
     this.listener = new Listener(address, settings.tls, settings.memory / Budget.OVERHEAD * 2);
     Failures failures = new Failures();
@@ -52,7 +52,7 @@ public final class SqsGateway implements AutoCloseable {
             failures,
             metrics,
             settings.publicUrl,
-            settings.readTimeout);
+            settings.clientTimeout);
     Duration grace = settings.node.timeout().plus(settings.node.linger());
     this.uri = listener.start(context, new Readiness(queues, failures), grace);
   }
@@ -69,7 +69,8 @@ public final class SqsGateway implements AutoCloseable {
 
   /**
    * Stops taking requests, ends long polls with no messages, answers the other requests that are
-   * under way, and closes its node. It waits for them for about the node's timeout at most.
+   * under way, and closes its node. If the store does not answer, this can take about twice the
+   * node's timeout.
    */
   @Override
   public synchronized void close() {
@@ -95,7 +96,7 @@ public final class SqsGateway implements AutoCloseable {
     private Optional<SSLContext> tls = Optional.empty();
     private Optional<URI> publicUrl = Optional.empty();
     private OkuriOptions node = OkuriOptions.defaults();
-    private Duration readTimeout = Duration.ofSeconds(10);
+    private Duration clientTimeout = Duration.ofSeconds(10);
     private int memory =
         (int) Math.max(MIN_MEMORY, Math.min(MAX_MEMORY, Runtime.getRuntime().maxMemory() / 4));
 
@@ -121,9 +122,17 @@ public final class SqsGateway implements AutoCloseable {
       return this;
     }
 
-    /** Serves only requests that are signed with one of these. By default none is checked. */
-    public Builder keys(AccessKeys keys) {
-      this.keys = Optional.of(keys);
+    /**
+     * Serves only requests that are signed with one of these keys, each of which may do everything.
+     * By default no signature is checked.
+     *
+     * @param pairs of the form {@code ID:SECRET}, separated by commas or white space. A line that
+     *     starts with {@code #} is a comment
+     * @throws IllegalArgumentException if there is no pair, an id is repeated, or a secret is not
+     *     16 to 256 ASCII characters. The message quotes none of the text
+     */
+    public Builder keys(String pairs) {
+      this.keys = Optional.of(AccessKeys.parse(pairs));
       return this;
     }
 
@@ -144,7 +153,8 @@ public final class SqsGateway implements AutoCloseable {
 
     /**
      * The URL by which clients reach the gateway through a proxy. Queue URLs start with it, and a
-     * signature may be made for it. By default a queue URL follows the request's own headers.
+     * signature may be made for it. By default a queue URL follows the request's own headers. Any
+     * but a loopback one needs {@link #keys}.
      */
     public Builder publicUrl(URI url) {
       if (!("http".equals(url.getScheme()) || "https".equals(url.getScheme()))
@@ -160,8 +170,9 @@ public final class SqsGateway implements AutoCloseable {
     }
 
     /**
-     * The options of the gateway's node, such as its linger. {@link #memory} stands in for its send
-     * buffer.
+     * The options of the gateway's node, such as its linger. The gateway overrides {@code
+     * sendBufferBytes} and {@code blockWhenFull}: it throttles requests by {@link #memoryBytes}
+     * instead.
      */
     public Builder node(OkuriOptions options) {
       this.node = requireNonNull(options);
@@ -172,28 +183,31 @@ public final class SqsGateway implements AutoCloseable {
      * How many bytes requests may hold before more are throttled, from 32 MiB to 1 GiB. The default
      * is a quarter of the heap, within that range.
      */
-    public Builder memory(int bytes) {
+    public Builder memoryBytes(long bytes) {
       if (bytes < MIN_MEMORY || bytes > MAX_MEMORY) {
         throw new IllegalArgumentException("the memory must be from 32 MiB to 1 GiB");
       }
-      this.memory = bytes;
+      this.memory = (int) bytes;
       return this;
     }
 
-    /** How long a client may take over its headers, and then over its body: 10 s by default. */
-    public Builder readTimeout(Duration timeout) {
+    /**
+     * How long a client may take over its headers, then over its body, and then over reading its
+     * reply: 10 s by default. A large reply gets as long again for each 4 MiB.
+     */
+    public Builder clientTimeout(Duration timeout) {
       if (timeout.toMillis() < 100 || timeout.compareTo(Duration.ofMinutes(10)) > 0) {
-        throw new IllegalArgumentException("the read timeout must be from 100ms to 10m");
+        throw new IllegalArgumentException("the client timeout must be from 100ms to 10m");
       }
-      this.readTimeout = timeout;
+      this.clientTimeout = timeout;
       return this;
     }
 
     /**
      * Starts a gateway on the store at a URL, and returns once it is serving.
      *
-     * @throws IllegalArgumentException if the URL is bad, or the host is unknown, or it is not a
-     *     loopback address and there are no keys
+     * @throws IllegalArgumentException if the URL is bad, or the host is unknown, or there are no
+     *     keys and the host or the public URL is not a loopback one
      * @throws OkuriException if the store cannot be read, or the port cannot be had
      */
     public SqsGateway start(String storeUrl) {
@@ -235,12 +249,17 @@ public final class SqsGateway implements AutoCloseable {
                 + Text.quoted(host)
                 + " could use every queue. Give keys, or listen on 127.0.0.1");
       }
+      if (keys.isEmpty()
+          && !publicUrl.map(URI::getHost).map(LoopbackGate::isLoopback).orElse(true)) {
+        throw new IllegalArgumentException(
+            "with no access keys, anyone who reaches the public URL could use every queue. Give keys");
+      }
       return address;
     }
 
     private Gate gate() {
       return keys.<Gate>map(given -> new SignatureGate(given, publicUrl))
-          .orElseGet(() -> new LoopbackGate(publicUrl));
+          .orElseGet(LoopbackGate::new);
     }
   }
 }

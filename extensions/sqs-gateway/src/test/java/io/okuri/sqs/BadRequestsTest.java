@@ -96,8 +96,24 @@ class BadRequestsTest extends GatewayTestBase {
   }
 
   @Test
+  void largeBodiesThatStallLeaveRoomForOtherRequests() throws Exception {
+    URI small = start(b -> b.memoryBytes(32 << 20).clientTimeout(Duration.ofMinutes(2))).uri();
+    String most = " ".repeat(6 << 20);
+    Wire first = closing(new Wire(small)).head("ListQueues", most.length() + 2).write(most);
+    long held = Budget.OVERHEAD + 3L * most.length();
+    Wire.awaitMetric(small, "okuri_sqs_memory_bytes", held);
+
+    assertThat(Wire.post(small, "ListQueues", " ".repeat(2 << 20) + "{}").code())
+        .isEqualTo("RequestThrottled");
+    assertThat(Wire.post(small, "ListQueues", "{}").status()).isEqualTo(200);
+    assertThat(first.write("{}").read().status()).isEqualTo(200);
+    Wire.awaitMetric(small, "okuri_sqs_memory_bytes", 0);
+    assertThat(Wire.post(small, "ListQueues", most + "{}").status()).isEqualTo(200);
+  }
+
+  @Test
   void aSlowBodyTimesOut() throws Exception {
-    URI impatient = start(b -> b.readTimeout(Duration.ofSeconds(2))).uri();
+    URI impatient = start(b -> b.clientTimeout(Duration.ofSeconds(2))).uri();
 
     assertThat(closing(new Wire(impatient)).head("SendMessage", 100).write("{").read().code())
         .isEqualTo("RequestTimeoutException");
@@ -107,7 +123,7 @@ class BadRequestsTest extends GatewayTestBase {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void headersThatTrickleLoseTheirConnection(boolean afterAGoodRequest) throws Exception {
-    URI impatient = start(b -> b.readTimeout(Duration.ofSeconds(2))).uri();
+    URI impatient = start(b -> b.clientTimeout(Duration.ofSeconds(2))).uri();
     Wire idle = closing(new Wire(impatient));
     idle.post("ListQueues", "{}").read();
     Wire slow = closing(new Wire(impatient));
@@ -163,5 +179,11 @@ class BadRequestsTest extends GatewayTestBase {
     // Were the address let through, the bad store URL would still keep anything from being bound.
     assertThatThrownBy(() -> SqsGateway.builder().host("0.0.0.0").start("nowhere:"))
         .hasMessageContaining("no access keys");
+  }
+
+  @Test
+  void withNoKeysOnlyALoopbackProxyIsServed() {
+    assertThatThrownBy(() -> start(b -> b.publicUrl(URI.create("https://queues.test/sqs"))))
+        .hasMessageContainingAll("no access keys", "public URL");
   }
 }

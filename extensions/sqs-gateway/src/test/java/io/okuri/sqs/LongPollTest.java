@@ -3,6 +3,10 @@ package io.okuri.sqs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.Message;
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.URI;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -32,6 +36,14 @@ class LongPollTest extends GatewayTestBase {
 
     assertThat(wire.post("ReceiveMessage", POLL.replace("20", "2")).read().body()).isEqualTo("{}");
     assertThat(wire.post("ListQueues", "{}").read().body()).contains(url);
+  }
+
+  @Test
+  void aPollIsChargedForTheNamesThatItKeeps() throws Exception {
+    waiting(
+        "{\"QueueUrl\":\"jobs\",\"MessageAttributeNames\":[" + "\"a\",".repeat(4_000) + "\"a\"]}");
+
+    assertThat(Wire.metric(gateway.uri(), "okuri_sqs_memory_bytes")).isGreaterThan(4_000 * 48);
   }
 
   @Test
@@ -68,6 +80,17 @@ class LongPollTest extends GatewayTestBase {
   }
 
   @Test
+  void aClientThatDoesNotReadItsReplyLosesIt() throws Exception {
+    java.queue("jobs").send(Message.of("x".repeat(15 << 20)));
+    URI impatient = start(b -> b.clientTimeout(Duration.ofMillis(200))).uri();
+    while (!beginsAReply(impatient)) {
+      // On a slow machine, the request itself may be what comes too late.
+    }
+
+    assertThat(receiveOne(url).attributesAsStrings()).containsEntry("ApproximateReceiveCount", "1");
+  }
+
+  @Test
   void aRequestThatIsPipelinedBehindAPollIsNeverMisread() throws Exception {
     Wire poll = waiting(POLL).post("ListQueues", "{}");
     send(url, "awaited");
@@ -83,6 +106,14 @@ class LongPollTest extends GatewayTestBase {
     java.queue("jobs").admin().delete();
 
     assertThat(poll.read().code()).isEqualTo("AWS.SimpleQueueService.NonExistentQueue");
+  }
+
+  private boolean beginsAReply(URI gateway) throws IOException {
+    try {
+      return closing(new Wire(gateway)).post("ReceiveMessage", POLL).line().contains("200");
+    } catch (SocketException cutOff) {
+      return false;
+    }
   }
 
   private Wire waiting(String json) throws Exception {

@@ -21,7 +21,7 @@ class OperationTest extends GatewayTestBase {
 
   @Override
   SqsGateway.Builder configure(SqsGateway.Builder builder) {
-    return builder.memory(32 << 20);
+    return builder.memoryBytes(32 << 20);
   }
 
   @BeforeEach
@@ -116,8 +116,11 @@ class OperationTest extends GatewayTestBase {
             "okuri_sqs_requests_total{action=\"SendMessage\",outcome=\"MissingParameter\"} 1.0",
             "okuri_sqs_request_seconds_count{action=\"Unsupported\"} 1",
             "okuri_sqs_messages_total{event=\"received\"} 1.0",
-            "okuri_commits_total{outcome=\"won\"}",
-            "okuri_store_requests_total{kind=\"PUT\"")
+            "okuri_commits_total ",
+            "okuri_commit_conflicts_total ",
+            "okuri_dead_lettered_total 0.0",
+            "okuri_store_requests_seconds_count{kind=\"put\",outcome=\"answered\"}",
+            "okuri_store_requests_seconds_count{kind=\"put\",outcome=\"failed\"} 0")
         .doesNotContain("Made", "jobs");
   }
 }

@@ -208,7 +208,7 @@ class QueuesTest extends GatewayTestBase {
   void queueUrlsFollowAProxy() throws IOException {
     create("jobs");
     String json = "{\"QueueName\":\"jobs\"}";
-    URI fixed = start(b -> b.publicUrl(URI.create("https://queues.test/sqs/"))).uri();
+    URI fixed = start(b -> b.publicUrl(URI.create("https://localhost:8443/sqs/"))).uri();
 
     assertThat(
             Wire.post(
@@ -219,8 +219,8 @@ class QueuesTest extends GatewayTestBase {
                     "X-Forwarded-Host: edge.test:8443, inner")
                 .body())
         .contains("\"https://edge.test:8443/000000000000/jobs\"");
-    assertThat(Wire.post(fixed, "GetQueueUrl", json, "Host: queues.test").body())
-        .contains("\"https://queues.test/sqs/000000000000/jobs\"");
+    assertThat(Wire.post(fixed, "GetQueueUrl", json).body())
+        .contains("\"https://localhost:8443/sqs/000000000000/jobs\"");
     send("https://queues.test/sqs/000000000000/jobs", "by any URL");
     assertThat(java.queue("jobs").stats().ready()).isOne();
   }

@@ -41,8 +41,7 @@ class SignatureTest extends GatewayTestBase {
   @Override
   SqsGateway.Builder configure(SqsGateway.Builder builder) {
     return builder.keys(
-        AccessKeys.parse(
-            "# rotating\nOLD:the-previous-secret, " + Clients.KEY_ID + ":" + Clients.SECRET));
+        "# rotating\nOLD:the-previous-secret, " + Clients.KEY_ID + ":" + Clients.SECRET);
   }
 
   @BeforeEach
@@ -141,7 +140,7 @@ class SignatureTest extends GatewayTestBase {
         "A:hunter2hunter2hunter2 A:hunter2hunter2hunter2"
       })
   void badKeysAreRefusedWithoutBeingQuoted(String text) {
-    assertThatThrownBy(() -> AccessKeys.parse(text))
+    assertThatThrownBy(() -> SqsGateway.builder().keys(text))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageNotContaining("hunter2");
   }

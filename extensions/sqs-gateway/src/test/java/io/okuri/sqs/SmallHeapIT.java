@@ -63,9 +63,9 @@ class SmallHeapIT {
     awaitAllWaiting();
 
     long start = System.nanoTime();
-    long before = Wire.metric(gateway.uri(), "okuri_store_requests_total");
+    long before = Wire.metric(gateway.uri(), "okuri_store_requests_seconds_count");
     Thread.sleep(5_000);
-    long requests = Wire.metric(gateway.uri(), "okuri_store_requests_total") - before;
+    long requests = Wire.metric(gateway.uri(), "okuri_store_requests_seconds_count") - before;
     long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
     // One poll reads once a second. A slow machine stretches both sides alike.
     assertThat(requests).isBetween(1L, seconds + 2);

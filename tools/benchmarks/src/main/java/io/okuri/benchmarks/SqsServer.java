@@ -3,7 +3,6 @@ package io.okuri.benchmarks;
 import io.okuri.OkuriOptions;
 import io.okuri.fixtures.Loopback;
 import io.okuri.fixtures.TestBucket;
-import io.okuri.sqs.AccessKeys;
 import io.okuri.sqs.SqsGateway;
 import java.io.File;
 import java.io.IOException;
@@ -103,7 +102,7 @@ record SqsServer(Process process, URI endpoint) implements AutoCloseable {
         if (args[0].equals(GATEWAY)) {
           SqsGateway.builder()
               .port(Integer.parseInt(args[1]))
-              .keys(AccessKeys.parse(KEY_ID + ":" + SECRET))
+              .keys(KEY_ID + ":" + SECRET)
               .node(OkuriOptions.defaults().withLinger(Duration.parse(args[3])))
               .start(args[2]);
         } else {

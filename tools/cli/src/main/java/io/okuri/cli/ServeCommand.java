@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.okuri.OkuriOptions;
 import io.okuri.spi.ConditionalObjectStore;
-import io.okuri.sqs.AccessKeys;
 import io.okuri.sqs.SqsGateway;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,7 +64,9 @@ final class ServeCommand implements Action {
   @Option(
       names = "--public-url",
       paramLabel = "URL",
-      description = "How clients reach it through a proxy. Default: as each request's headers say.")
+      description =
+          "How clients reach it through a proxy. Any but a loopback one needs keys. Default: as"
+              + " each request's headers say.")
   @Nullable URI publicUrl;
 
   @Option(
@@ -82,7 +83,7 @@ final class ServeCommand implements Action {
             .host(host)
             .port(port)
             .node(OkuriOptions.defaults().withLinger(linger).withListener(new Faults(shell)));
-    keys(shell).map(AccessKeys::parse).ifPresent(builder::keys);
+    keys(shell).ifPresent(builder::keys);
     if (keystore != null) {
       builder.tls(
           shell.directory().resolve(keystore),
