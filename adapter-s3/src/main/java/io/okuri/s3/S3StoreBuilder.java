@@ -101,11 +101,7 @@ public final class S3StoreBuilder {
     return this;
   }
 
-  /**
-   * For okuri's own adapters alone. Any release may change or remove it.
-   *
-   * @hidden
-   */
+  /** For okuri's own adapters alone. Any release may change or remove it. */
   public S3StoreBuilder dialect(S3Dialect dialect) {
     this.dialect = requireNonNull(dialect);
     return this;

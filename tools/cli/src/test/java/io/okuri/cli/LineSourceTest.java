@@ -105,7 +105,7 @@ final class LineSourceTest {
   void theLimitIsOnTheBodysBytes() {
     String largest = "x".repeat(Message.MAX_BODY_BYTES);
 
-    assertThat(plain(utf8(largest + "\r\n")).next().orElseThrow().body().remaining())
+    assertThat(plain(utf8(largest + "\r\n")).next().orElseThrow().body().length)
         .isEqualTo(Message.MAX_BODY_BYTES);
     assertThatThrownBy(() -> plain(utf8("é" + largest.substring(1))).next())
         .hasMessageContainingAll("line 1", "16 MiB");
