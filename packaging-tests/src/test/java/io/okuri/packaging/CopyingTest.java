@@ -132,9 +132,10 @@ final class CopyingTest {
 
       assertThat(jobs.admin().check().damage()).isEmpty();
       assertThat(jobs.stats())
-          .usingRecursiveComparison()
-          .ignoringFields("oldestReadyAge")
-          .isEqualTo(stats);
+          .returns(stats.ready(), QueueStats::ready)
+          .returns(stats.inFlight(), QueueStats::inFlight)
+          .returns(stats.delayed(), QueueStats::delayed)
+          .returns(stats.deadLetters(), QueueStats::deadLetters);
       assertThat(jobs.sendAll(keyed))
           .allMatch(SendResult::repeat)
           .map(SendResult::id)
