@@ -123,9 +123,7 @@ class DamageTest {
     queue.send(numbered(200));
     world.run(ofMinutes(1));
     queue.peek(); // This node now has every page in its cache.
-    world.keys("data/").stream()
-        .filter(key -> key.endsWith(".page"))
-        .forEach(key -> inflict(Harm.EMPTY, key));
+    emptyEveryPage();
     TestQueue operator = world.node().open("q");
     Wire.Trap commit = operator.wire().once(COMMIT, Wire.Mishap.REQUEST_HELD);
     CompletableFuture<List<Damage>> repair = operator.queue().operator().repair();
@@ -199,9 +197,7 @@ class DamageTest {
   void damagedPagesHideNoAgeAndTheirRepairReportsNoFault() {
     queue.send(numbered(200));
     world.run(ofMinutes(1));
-    world.keys("data/").stream()
-        .filter(key -> key.endsWith(".page"))
-        .forEach(key -> inflict(Harm.EMPTY, key));
+    emptyEveryPage();
     TestQueue reader = world.node().open("q");
     long paged =
         world.manifest("q", 0).state().log().extents().stream()
@@ -223,9 +219,7 @@ class DamageTest {
   void receivesGoPastADamagedPage() {
     queue.send(numbered(200));
     world.run(ofMinutes(1));
-    world.keys("data/").stream()
-        .filter(key -> key.endsWith(".page"))
-        .forEach(key -> inflict(Harm.EMPTY, key));
+    emptyEveryPage();
     TestQueue reader = world.node().open("q");
 
     List<String> delivered = reader.drain();
@@ -255,6 +249,12 @@ class DamageTest {
 
     assertThatThrownBy(() -> queue.send("a")).hasMessageContainingAll("version 2", "okuri 7.4");
     assertThat(world.bytes("manifests/q/0.0")).isEqualTo(frame.array());
+  }
+
+  private void emptyEveryPage() {
+    world.keys("data/").stream()
+        .filter(key -> key.endsWith(".page"))
+        .forEach(key -> inflict(Harm.EMPTY, key));
   }
 
   private void inflict(Harm harm, String key) {
