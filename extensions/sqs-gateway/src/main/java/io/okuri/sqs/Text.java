@@ -19,11 +19,8 @@ final class Text {
   static boolean isAllowed(String text) {
     for (int i = 0; i < text.length(); ) {
       int c = text.codePointAt(i);
-      boolean allowed =
-          c < 0x20
-              ? c == '\t' || c == '\n' || c == '\r'
-              : c < 0xD800 || (c >= 0xE000 && c <= 0xFFFD) || c > 0xFFFF;
-      if (!allowed) {
+      boolean inRange = c < 0xD800 || (c >= 0xE000 && c <= 0xFFFD) || c > 0xFFFF;
+      if (!inRange || isForbiddenControl(c)) {
         return false;
       }
       i += Character.charCount(c);
@@ -34,7 +31,7 @@ final class Text {
   /** Whether it has a control character that SQS forbids. */
   static boolean hasControls(byte[] utf8) {
     for (byte b : utf8) {
-      if (b < 0x20 && b >= 0 && b != '\t' && b != '\n' && b != '\r') {
+      if (isForbiddenControl(Byte.toUnsignedInt(b))) {
         return true;
       }
     }
@@ -63,5 +60,9 @@ final class Text {
     return message.isEmpty()
         ? message
         : Character.toUpperCase(message.charAt(0)) + message.substring(1) + ".";
+  }
+
+  private static boolean isForbiddenControl(int c) {
+    return c < 0x20 && c != '\t' && c != '\n' && c != '\r';
   }
 }

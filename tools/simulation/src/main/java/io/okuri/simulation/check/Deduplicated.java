@@ -61,8 +61,7 @@ final class Deduplicated extends Rule {
     }
     return inTime
         && first.call().isUnknown()
-        && (Durable.mayBeDiscarded(ledger, first)
-            || ledger.timeOf(Event.Drained.class) == Call.NEVER);
+        && (Durable.mayBeDiscarded(ledger, first) || !ledger.drained());
   }
 
   private long window() {
