@@ -23,6 +23,10 @@ import java.util.regex.Pattern;
 /** The lines of {@code --jsonl}: each is an object that describes a message. */
 final class JsonFormat implements LineSource.Format {
   private static final int MAX_BASE64_CHARS = (Message.MAX_BODY_BYTES + 2) / 3 * 4;
+
+  /** An unknown field that is null is passed over, but its name is kept to find a repeat. */
+  private static final int MAX_FIELDS = 1000;
+
   private static final Pattern PLAIN_NAME = Pattern.compile("[\\w .-]{1,40}");
 
   private final Envelope envelope;
@@ -75,6 +79,7 @@ final class JsonFormat implements LineSource.Format {
       if (!fields.add(field)) {
         throw new IllegalArgumentException("the field " + quoted(field) + " is given twice");
       }
+      require(fields.size() <= MAX_FIELDS, "the object has too many fields");
       if (json.nextToken() == JsonToken.VALUE_NULL) {
         continue;
       }

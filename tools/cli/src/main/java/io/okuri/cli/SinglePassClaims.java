@@ -59,6 +59,8 @@ final class SinglePassClaims implements Claims {
     List<Delivery> fresh = new ArrayList<>();
     List<Delivery> unwanted = new ArrayList<>();
     Set<Optional<String>> unwantedGroups = new HashSet<>();
+    // Once it is full, one message of each batch is enough to notice that the pass is going round.
+    boolean sampled = false;
     for (Delivery delivery : batch) {
       if (seen.contains(delivery.id()) || unwantedGroups.contains(delivery.group())) {
         unwanted.add(delivery);
@@ -68,8 +70,9 @@ final class SinglePassClaims implements Claims {
         continue;
       }
       fresh.add(delivery);
-      if (hasRoom || delivery.attempt() > 1) {
+      if (hasRoom || (!sampled && delivery.attempt() > 1)) {
         seen.add(delivery.id());
+        sampled = true;
       }
     }
     if (!unwanted.isEmpty()) {
@@ -77,6 +80,11 @@ final class SinglePassClaims implements Claims {
       queue.releaseAll(Claims.receipts(unwanted));
     }
     return fresh;
+  }
+
+  /** How many ids it keeps in memory. */
+  int remembered() {
+    return seen.size();
   }
 
   @Override

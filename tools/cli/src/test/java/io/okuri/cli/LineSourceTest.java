@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -117,6 +118,15 @@ final class LineSourceTest {
         .hasMessageContainingAll("line 2", "16 MiB");
     assertThatThrownBy(() -> bodies(json(Streams.endless("\n{\"body\":\"", 'x'))))
         .hasMessageContainingAll("line 2", "16 MiB");
+  }
+
+  @Test
+  void theNamesOfNullFieldsDoNotPileUp() {
+    String nulls =
+        IntStream.range(0, 2000).mapToObj("\"f%d\":null,"::formatted).collect(Collectors.joining());
+
+    assertThatThrownBy(() -> bodies(json(utf8("{" + nulls + "\"body\":\"a\"}"))))
+        .hasMessageContainingAll("line 1", "too many fields");
   }
 
   @Test
