@@ -1,70 +1,138 @@
 package io.okuri.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.PrintStream;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A running command: feeds it, passes on its standard error, and sees that it ends. */
+/** A running command: connects its streams, and sees that it ends. */
 final class Child {
   /** Between SIGTERM and SIGKILL. */
   private static final Duration GRACE = Duration.ofSeconds(2);
 
-  /** A process that it left in the background may hold its standard error open for ever. */
-  private static final Duration LAST_WORDS = Duration.ofSeconds(1);
+  /** A process that it left in the background may hold its outputs open for ever. */
+  private static final Duration LAST_WORDS = Duration.ofMillis(250);
 
-  /** With the exit code, this fits the 500 characters of a dead letter's error. */
-  private static final int TAIL_BYTES = 450;
+  /** Keeps a wait from spinning when a stall has stopped the clock just short of the timeout. */
+  private static final Duration SHORTEST_WAIT = Duration.ofMillis(10);
 
+  private final Relay out;
+  private final Relay err;
+  private final @Nullable JobFiles files;
+  private final CountDownLatch relayed = new CountDownLatch(2);
   private final Process process;
-  private final CompletableFuture<Void> relayed;
 
-  /** Replaced, never changed. */
-  private volatile byte[] tail = {};
-
-  /** Each pipe gets a thread of {@code pipes}, since the command may leave either one blocked. */
-  Child(Process process, byte[] input, PrintStream err, Executor pipes) {
-    this.process = process;
-    pipes.execute(() -> feed(input));
-    this.relayed = CompletableFuture.runAsync(() -> relay(err), pipes);
+  /**
+   * Starts a command. Its threads start first, so that a lack of them leaves nothing running.
+   *
+   * @param files its streams, or null to use Java's own pipes and feed it {@code input}
+   */
+  Child(
+      ProcessBuilder command,
+      byte[] input,
+      @Nullable JobFiles files,
+      Relay out,
+      Relay err,
+      Executor threads)
+      throws IOException {
+    this.out = out;
+    this.err = err;
+    this.files = files;
+    CompletableFuture<@Nullable Process> started = new CompletableFuture<>();
+    try {
+      if (files != null) {
+        files.attachTo(command);
+        threads.execute(() -> relay(files.out(), out));
+        threads.execute(() -> relay(files.err(), err));
+      } else {
+        threads.execute(once(started, p -> relay(p.getInputStream(), out)));
+        threads.execute(once(started, p -> relay(p.getErrorStream(), err)));
+        threads.execute(once(started, p -> feed(p, input)));
+      }
+      process = command.start();
+      started.complete(process);
+    } catch (Throwable e) {
+      started.complete(null);
+      if (files != null) {
+        files.discard();
+      }
+      throw e;
+    }
+    if (files != null) {
+      files.connected();
+    }
   }
 
   /**
-   * Gives its exit code, or nothing if it ran out of time. Whichever way this returns or throws,
-   * the command has ended.
+   * Gives its exit code, or nothing if it ran out of time, once its output has been passed on.
+   * Whichever way this returns or throws, the command has ended.
    */
   OptionalInt await(Duration timeout) throws InterruptedException {
     try {
-      return process.waitFor(timeout.toMillis(), MILLISECONDS)
-          ? OptionalInt.of(process.exitValue())
-          : OptionalInt.empty();
+      OptionalInt exit = awaitExit(timeout);
+      while (!relayed.await(LAST_WORDS.toMillis(), MILLISECONDS)) {
+        if (files != null) {
+          files.cutShort();
+        } else if (!out.isWriting() && !err.isWriting()) {
+          break;
+        }
+      }
+      return exit;
+    } catch (InterruptedException cancelled) {
+      if (files != null) {
+        files.cutShort();
+      }
+      relayed.await(GRACE.toMillis(), MILLISECONDS);
+      throw cancelled;
+    }
+  }
+
+  /** Time for which a stalled reader held its output up is not the command's own. */
+  private OptionalInt awaitExit(Duration timeout) throws InterruptedException {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    try {
+      for (long left = timeout.toNanos(); left > 0; ) {
+        if (process.waitFor(Math.max(left, SHORTEST_WAIT.toNanos()), NANOSECONDS)) {
+          return OptionalInt.of(process.exitValue());
+        }
+        left = deadline + out.stalledNanos() + err.stalledNanos() - System.nanoTime();
+      }
+      return OptionalInt.empty();
     } finally {
       if (process.isAlive()) {
         end();
       }
-      awaitUninterruptibly(Stream.of(relayed), LAST_WORDS);
     }
   }
 
-  /** The end of what it wrote to standard error. */
-  String lastWords() {
-    byte[] bytes = tail;
-    String text = new String(bytes, UTF_8).strip();
-    // The cut may have fallen inside a character.
-    return bytes.length < TAIL_BYTES ? text : "..." + text.replaceFirst("^\uFFFD+", "");
+  private void relay(InputStream in, Relay relay) {
+    relay.copy(in);
+    relayed.countDown();
   }
 
-  private void feed(byte[] input) {
+  /** A task that waits for the process, and does nothing if there is to be none. */
+  private static Runnable once(
+      CompletableFuture<@Nullable Process> started, Consumer<Process> task) {
+    return () -> {
+      Process process = started.join();
+      if (process != null) {
+        task.accept(process);
+      }
+    };
+  }
+
+  private static void feed(Process process, byte[] input) {
     try (OutputStream in = process.getOutputStream()) {
       in.write(input);
     } catch (IOException closed) {
@@ -72,28 +140,16 @@ final class Child {
     }
   }
 
-  private void relay(PrintStream err) {
-    byte[] chunk = new byte[8192];
-    try (InputStream in = process.getErrorStream()) {
-      for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
-        byte[] before = tail;
-        byte[] all = Arrays.copyOf(before, before.length + count);
-        System.arraycopy(chunk, 0, all, before.length, count);
-        tail = Arrays.copyOfRange(all, Math.max(0, all.length - TAIL_BYTES), all.length);
-        err.write(chunk, 0, count);
-      }
-    } catch (IOException closed) {
-      // There is no more to pass on.
-    }
-  }
-
   private void end() {
     // Listed first, since a process whose parent has died is no longer anyone's descendant.
     List<ProcessHandle> family = withDescendants(Stream.of(process.toHandle()));
     family.forEach(ProcessHandle::destroy);
-    awaitUninterruptibly(family.stream().map(ProcessHandle::onExit), GRACE);
-    withDescendants(family.stream().filter(ProcessHandle::isAlive))
-        .forEach(ProcessHandle::destroyForcibly);
+    try {
+      awaitUninterruptibly(family.stream().map(ProcessHandle::onExit), GRACE);
+    } finally { // The wait takes threads, which may have run out.
+      withDescendants(family.stream().filter(ProcessHandle::isAlive))
+          .forEach(ProcessHandle::destroyForcibly);
+    }
     awaitUninterruptibly(Stream.of(process.toHandle().onExit()), GRACE);
   }
 

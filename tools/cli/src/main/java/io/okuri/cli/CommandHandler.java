@@ -16,6 +16,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,65 +36,107 @@ final class CommandHandler implements Handler<Job>, AutoCloseable {
   /** How much later than its commands the worker may notice a signal that was sent to them all. */
   private static final Duration SIGNAL_LAG = Duration.ofSeconds(1);
 
-  /** Far longer than it takes to end a child, unless standard error is blocked. */
+  /** Far longer than it takes to end a child. */
   private static final Duration CLOSING = Duration.ofSeconds(30);
+
+  /** How long a stop waits to say something, since standard error may be blocked. */
+  private static final Duration NOTICE = Duration.ofSeconds(1);
 
   private final Program program;
   private final Duration timeout;
-  private final Shell shell;
   private final CompletableFuture<Void> stop;
-  private final ExecutorService jobs = daemons("okuri-cli-job");
-  private final ExecutorService pipes = daemons("okuri-cli-pipe");
-  private volatile @Nullable IOException startFailure;
+  private final ExecutorService jobs;
+  private final ExecutorService pipes;
+  private final WorkerOutputs outputs;
+  private final AtomicBoolean warnedOfPipes = new AtomicBoolean();
+
+  /** The first failure that was the worker's own, and no message's. */
+  private final AtomicReference<@Nullable Failure> trouble = new AtomicReference<>();
 
   /** {@code stop} completes when the worker is to stop. This handler may complete it too. */
-  CommandHandler(Program program, Duration timeout, Shell shell, CompletableFuture<Void> stop) {
+  CommandHandler(
+      Program program,
+      Duration timeout,
+      Shell shell,
+      CompletableFuture<Void> stop,
+      ThreadFactory threads) {
     this.program = program;
     this.timeout = timeout;
-    this.shell = shell;
     this.stop = stop;
+    this.jobs = daemons("okuri-cli-job", threads);
+    this.pipes = daemons("okuri-cli-pipe", threads);
+    this.outputs = new WorkerOutputs(shell, this::stopFor);
   }
 
   /** Where the worker must run this handler, so that {@link #close} can reach every command. */
   Executor threads() {
-    return jobs;
+    return job -> {
+      try {
+        jobs.execute(job);
+      } catch (OutOfMemoryError e) {
+        stopFor(exhausted(e));
+        throw new RejectedExecutionException(e); // The worker gives the message back.
+      }
+    };
   }
 
-  /** Whether the program has started every time. */
-  boolean couldStart() {
-    return startFailure == null;
+  /** Whether the worker is stopping for a failure of its own. */
+  boolean isInTrouble() {
+    return trouble.get() != null;
+  }
+
+  /** Tells the user something without letting a stalled reader hold up a stop. */
+  void tellWhileStopping(String message) {
+    CompletableFuture.runAsync(() -> outputs.tell(message), pipes)
+        .completeOnTimeout(null, NOTICE.toMillis(), MILLISECONDS)
+        .join();
   }
 
   @Override
   public void handle(Job job) throws InterruptedException, FailedAttempt {
-    Child child = new Child(start(job), job.body(), shell.err(), pipes);
-    OptionalInt exit;
+    if (isInTrouble()) {
+      throw giveBack();
+    }
     try {
-      exit = child.await(timeout);
+      run(job);
     } catch (InterruptedException cancelled) {
-      tell(job, "its command was ended, since the worker stopped or lost the message");
+      tellWhileStopping(
+          about(job, "its command was ended, since the worker stopped or lost the message"));
       throw cancelled;
+    } catch (OutOfMemoryError e) {
+      stopFor(exhausted(e));
+      throw giveBack();
+    }
+  }
+
+  private void run(Job job) throws InterruptedException, FailedAttempt {
+    Relay out = new Relay(outputs::writeOut);
+    Relay err = new Relay(outputs::writeErr);
+    OptionalInt exit = start(job, out, err).await(timeout);
+    if (out.lostOutput()) {
+      // The output may be the job's whole result, so even a success has to run again.
+      throw giveBack();
     }
     if (exit.isEmpty()) {
-      throw new FailedAttempt(report(job, "timed out after " + Durations.format(timeout), child));
+      throw new FailedAttempt(report(job, "timed out after " + Durations.format(timeout), err));
     }
     int code = exit.getAsInt();
     if (code == PERMANENT) {
-      throw new PermanentFailureException(report(job, "exit " + code, child));
+      throw new PermanentFailureException(report(job, "exit " + code, err));
     }
     if (SIGNALLED.contains(code) && isStopping()) {
       // Ctrl-C goes to the terminal's whole process group, which is no fault of the message.
-      throw new RetryLaterException(Duration.ZERO);
+      throw giveBack();
     }
     if (code != 0) {
-      throw new FailedAttempt(report(job, "exit " + code, child));
+      throw new FailedAttempt(report(job, "exit " + code, err));
     }
   }
 
   /**
    * Ends the commands that still run, and waits for that.
    *
-   * @throws Failure if the program could not be started
+   * @throws Failure if the worker stopped for a failure of its own
    */
   @Override
   public void close() {
@@ -101,25 +147,60 @@ final class CommandHandler implements Handler<Job>, AutoCloseable {
       Thread.currentThread().interrupt();
     }
     pipes.shutdown();
-    IOException failure = startFailure;
+    Failure failure = trouble.get();
     if (failure != null) {
-      throw program
-          .cannotStart(String.valueOf(requireNonNullElse(failure.getCause(), failure).getMessage()))
-          .and("Check the program, and any #! line in it. No attempt was spent");
+      throw failure;
     }
   }
 
-  private Process start(Job job) {
+  private Child start(Job job, Relay out, Relay err) throws InterruptedException {
     try {
-      return program.start(job);
+      ProcessBuilder command = program.commandFor(job).redirectOutput(outputs.commandOutput());
+      byte[] body = job.body();
+      return new Child(command, body, filesFor(body), out, err, pipes);
     } catch (PermanentFailureException e) {
-      tell(job, String.valueOf(e.getMessage()));
+      outputs.tell(about(job, String.valueOf(e.getMessage())));
       throw e;
     } catch (IOException e) {
-      startFailure = e;
-      stop.complete(null);
-      throw new RetryLaterException(Duration.ZERO);
+      stopFor(
+          program
+              .cannotStart(String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()))
+              .and(
+                  "Check the program, any #! line in it, and the limits on processes and open"
+                      + " files. No attempt was spent"));
+      throw giveBack();
     }
+  }
+
+  /** Gives null where there can be none, as in a container with a read-only file system. */
+  private @Nullable JobFiles filesFor(byte[] body) throws InterruptedException {
+    try {
+      return JobFiles.create(body);
+    } catch (IOException e) {
+      if (!warnedOfPipes.getAndSet(true)) {
+        outputs.tell(
+            ("warning: cannot make temporary files and FIFOs (%s), so a process that a command"
+                    + " leaves in the background may die of SIGPIPE. Install mkfifo, or name a"
+                    + " writable directory with JAVA_OPTS=-Djava.io.tmpdir=DIR")
+                .formatted(e.getMessage()));
+      }
+      return null;
+    }
+  }
+
+  private void stopFor(Failure failure) {
+    trouble.compareAndSet(null, failure);
+    stop.complete(null);
+  }
+
+  private static Failure exhausted(OutOfMemoryError e) {
+    return new Failure(ExitCode.FAILURE, "out of threads or memory: " + e.getMessage(), e)
+        .and("Lower --concurrency, or raise the limit. No attempt was spent");
+  }
+
+  /** Spends no attempt. */
+  private static RetryLaterException giveBack() {
+    return new RetryLaterException(Duration.ZERO);
   }
 
   private boolean isStopping() {
@@ -129,20 +210,21 @@ final class CommandHandler implements Handler<Job>, AutoCloseable {
   }
 
   /** Tells the user of a failed attempt, and gives the error that its dead letter would keep. */
-  private String report(Job job, String outcome, Child child) {
-    tell(job, outcome);
-    String lastWords = child.lastWords();
+  private String report(Job job, String outcome, Relay err) {
+    outputs.tell(about(job, outcome));
+    String lastWords = err.lastWords();
     return lastWords.isEmpty() ? outcome : outcome + ": " + lastWords;
   }
 
-  private void tell(Job job, String outcome) {
-    shell.tell("message " + job.id() + ", attempt " + job.attempt() + ": " + outcome);
+  private static String about(Job job, String outcome) {
+    return "message " + job.id() + ", attempt " + job.attempt() + ": " + outcome;
   }
 
-  private static ExecutorService daemons(String name) {
+  private static ExecutorService daemons(String name, ThreadFactory threads) {
     return Executors.newCachedThreadPool(
         task -> {
-          Thread thread = new Thread(task, name);
+          Thread thread = threads.newThread(task);
+          thread.setName(name);
           thread.setDaemon(true);
           return thread;
         });

@@ -43,7 +43,7 @@ final class Output extends OutputStream {
     }
   }
 
-  private static Failure failure(IOException e) {
+  static Failure failure(IOException e) {
     return new Failure(ExitCode.FAILURE, "cannot write to standard output: " + e.getMessage(), e);
   }
 }

@@ -6,7 +6,6 @@ import io.okuri.PermanentFailureException;
 import io.okuri.QueuedMessage;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -39,22 +38,18 @@ record Program(List<String> command, Path directory) {
   }
 
   /**
-   * Starts the command for a message. Its standard output is this process's own, so that it is the
-   * one to learn of a write error.
+   * The command for a message, ready to start.
    *
    * @throws PermanentFailureException if it is the message that no process could be started with
    */
-  Process start(QueuedMessage message) throws IOException {
-    ProcessBuilder builder =
-        new ProcessBuilder(command)
-            .directory(directory.toFile())
-            .redirectOutput(ProcessBuilder.Redirect.INHERIT);
+  ProcessBuilder commandFor(QueuedMessage message) {
+    ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
     Map<String, String> env = builder.environment();
     env.put("OKURI_MESSAGE_ID", message.id().toString());
     env.put("OKURI_ATTEMPT", Integer.toString(message.attempt()));
     env.put("OKURI_GROUP", group(message));
     env.put("OKURI_ATTRIBUTES", attributes(message));
-    return builder.start();
+    return builder;
   }
 
   /** Names the program by its first word alone, since the rest may hold a secret. */

@@ -24,7 +24,8 @@ import picocli.CommandLine.Parameters;
           + " other retries it. A dead letter keeps the exit code and the end of standard error.",
       "",
       "A message stays hidden for as long as its command runs. SIGTERM or Ctrl-C stops the worker"
-          + " gracefully. A command that cannot start ends the worker, and spends no attempt."
+          + " gracefully. A command that cannot start, or whose output cannot be written, ends the"
+          + " worker and spends no attempt."
     },
     footer =
         """
@@ -34,6 +35,7 @@ import picocli.CommandLine.Parameters;
           okuri work jobs --until-empty -- sh -c 'cat > "$OKURI_MESSAGE_ID.txt"'""")
 final class WorkCommand extends QueueAction {
   private static final Duration MAX_TIMEOUT = Duration.ofDays(30);
+  private static final Duration LONGEST_RUN = Duration.ofDays(365);
   private static final Duration DEFAULT_MAX_BACKOFF = Duration.ofMinutes(15);
   private static final Duration DEFAULT_BACKOFF = Duration.ofSeconds(1);
 
@@ -91,17 +93,22 @@ final class WorkCommand extends QueueAction {
     Program program = Program.find(command, shell.directory());
     MessageQueue queue = context.queue(name);
     CompletableFuture<Void> stop = new CompletableFuture<>();
-    try (CommandHandler handler = new CommandHandler(program, timeout, shell, stop)) {
+    try (CommandHandler handler = new CommandHandler(program, timeout, shell, stop, Thread::new)) {
       Worker.Builder builder = configure(queue.worker(handler).executor(handler.threads()));
       context.onSignal(() -> stop.complete(null));
       if (shell.terminal()) {
         shell.tell("working on " + name + ". Ctrl-C stops");
       }
+      if (ProcessHandle.current().pid() == 1) {
+        shell.tell(
+            "warning: okuri is process 1 and cannot reap orphans, so what a command leaves behind"
+                + " stays as a zombie. Run it under an init, such as tini or 'docker run --init'");
+      }
       Worker worker = builder.start();
       CompletableFuture.anyOf(stop, worker.stopped()).join();
       worker.stop();
-      if (stop.isDone() && handler.couldStart()) {
-        shell.tell(
+      if (stop.isDone() && !handler.isInTrouble()) {
+        handler.tellWhileStopping(
             "stopping. Running commands have " + Durations.format(shutdownTimeout) + " to finish");
       }
       worker.close();
@@ -120,8 +127,9 @@ final class WorkCommand extends QueueAction {
         .concurrency(concurrency)
         .backoff(first, cap)
         .shutdownTimeout(shutdownTimeout)
-        // The handler keeps the timeout, so that a command is gone before its retry can start.
-        .maxRunTime(timeout.plusMinutes(1));
+        // The handler keeps the timeout, so that a command is gone before its retry can start, and
+        // the wait for a stalled reader does not count.
+        .maxRunTime(LONGEST_RUN);
     return untilEmpty ? builder.untilEmpty() : builder;
   }
 }

@@ -43,6 +43,7 @@ final class Processes implements AutoCloseable {
 
   private final Path directory;
   private final Map<String, String> env = new HashMap<>();
+  private final List<String> javaOptions = new ArrayList<>();
   private final List<Process> started = new ArrayList<>();
 
   Processes(Path directory) {
@@ -50,6 +51,7 @@ final class Processes implements AutoCloseable {
     env.put("PATH", System.getenv("PATH"));
     env.put("AWS_EC2_METADATA_DISABLED", "true");
     env.put("NO_GCE_CHECK", "true");
+    javaOptions.add("-Djava.io.tmpdir=" + directory); // A killed worker leaves files there.
   }
 
   /** The whole environment of later processes, to be changed at will. */
@@ -57,11 +59,22 @@ final class Processes implements AutoCloseable {
     return env;
   }
 
+  /** More options for the JVMs of later processes, to be changed at will. */
+  List<String> javaOptions() {
+    return javaOptions;
+  }
+
   /** Starts the packaged tool, with a heap of 256 MB. */
   Running startOkuri(String... args) throws IOException {
-    List<String> command = new ArrayList<>();
+    return startOkuriUnder(List.of(), args);
+  }
+
+  /** The same, as the last arguments of another command. */
+  Running startOkuriUnder(List<String> wrapper, String... args) throws IOException {
+    List<String> command = new ArrayList<>(wrapper);
     command.add(JAVA_HOME.resolve("bin/java").toString());
     command.add("-XX:TieredStopAtLevel=1"); // It ends before the optimizing compiler pays off.
+    command.addAll(javaOptions);
     command.addAll(List.of("-Xmx256m", "-jar", TARGET.resolve("okuri-cli.jar").toString()));
     command.addAll(List.of(args));
     return start(command.toArray(String[]::new));
