@@ -74,5 +74,10 @@
       <artifactId>testcontainers</artifactId>
       <version>${testcontainers.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,7 +1,6 @@
 package io.okuri.packaging;
 
-import static org.junit.jupiter.api.Assumptions.abort;
-
+import io.okuri.fixtures.Skips;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,7 +22,9 @@ final class Jdks {
         .flatMap(homes -> homes)
         .filter(home -> isOf(feature, home.resolve("release")))
         .findFirst()
-        .orElseGet(() -> missing(feature));
+        .orElseThrow(
+            () ->
+                Skips.because("JDK " + feature + " is not installed. Run scripts/install-servers"));
   }
 
   private static Stream<Path> children(String directory) {
@@ -38,14 +39,5 @@ final class Jdks {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static Path missing(int feature) {
-    String problem = "a packaging test needs JDK " + feature + "; run scripts/install-servers";
-    if (Boolean.parseBoolean(System.getenv("CI"))) {
-      throw new AssertionError(problem + ". With CI=true a skip is a failure");
-    }
-    System.err.println("*** SKIPPED: " + problem);
-    return abort(problem);
   }
 }

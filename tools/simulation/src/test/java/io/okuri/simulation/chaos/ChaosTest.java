@@ -8,7 +8,6 @@ import static java.time.Duration.ofSeconds;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.okuri.Okuri;
 import io.okuri.OkuriOptions;
@@ -52,9 +51,6 @@ class ChaosTest {
 
   @Test
   void everyPromiseIsKept() throws Exception {
-    assumeTrue(
-        MortalMinio.isInstalled() || Boolean.parseBoolean(System.getenv("CI")),
-        "needs minio; see docs/testing.md");
     List<Event> events = new ArrayList<>();
     Path ownDiary = directory.resolve("0.diary");
     try (MortalMinio minio = new MortalMinio(directory.resolve("minio"));
