@@ -5,6 +5,6 @@ package io.okuri;
  *
  * @param source the queue in which it failed
  * @param attempts how often it was delivered there
- * @param error why the last attempt failed, in 500 characters at most
+ * @param error why the last attempt failed, with the failure's causes, in 500 characters at most
  */
 public record DeadLetter(QueueName source, int attempts, String error) {}

@@ -87,6 +87,9 @@ public interface Okuri extends AutoCloseable {
    * that were already called, and stops the node's threads. Once the workers have stopped, it waits
    * for about the {@linkplain OkuriOptions#withTimeout timeout} at most. Later calls throw {@link
    * IllegalStateException}.
+   *
+   * <p>Called by one of the node's own handlers, it returns at once, and the node closes after that
+   * handler has returned.
    */
   @Override
   void close();

@@ -6,8 +6,9 @@ import java.time.Duration;
 
 /**
  * Hears of what a node does and meets, for logs and metrics. Every method does nothing by default.
- * They are called on the node's callback threads, perhaps several at once and out of order, and
- * should be quick. What they throw is logged and otherwise ignored.
+ * They are called on a thread of the node's that does nothing else, and should be quick: when about
+ * 32 MiB of events are waiting, later ones are dropped and counted in the log. What they throw is
+ * logged and otherwise ignored.
  */
 public interface OkuriListener {
   /** The kinds of request to a store, as providers bill them. */
@@ -29,8 +30,8 @@ public interface OkuriListener {
   default void onFault(QueueName queue, OkuriException fault) {}
 
   /**
-   * A worker's handler failed. The log has only the message's id and the class of the failure,
-   * since its text may quote the body.
+   * A worker's handler failed. The log has the message's id, and the classes and frames of the
+   * failure and its causes. It leaves out their text, which may quote the body.
    */
   default void onHandlerFailure(QueueName queue, QueuedMessage message, Throwable failure) {}
 

@@ -64,7 +64,10 @@ public final class OkuriOptions {
     return with(v -> v.linger = linger);
   }
 
-  /** How long a call keeps trying through faults and contention: 30 seconds by default. */
+  /**
+   * How long a call keeps trying through faults and contention: 30 seconds by default. On a slow
+   * link it counts from the last transfer that finished ahead of the call's own.
+   */
   public OkuriOptions withTimeout(Duration timeout) {
     Checks.within("the timeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
     return with(v -> v.timeout = timeout);
@@ -87,7 +90,10 @@ public final class OkuriOptions {
     return with(v -> v.blockWhenFull = block);
   }
 
-  /** The clock that stamps messages and judges deadlines: the system's by default. */
+  /**
+   * The clock that stamps messages and judges deadlines: the system's by default. The thread that
+   * runs the queues reads it, so it must neither block nor throw.
+   */
   public OkuriOptions withClock(InstantSource clock) {
     return with(v -> v.clock = requireNonNull(clock));
   }
@@ -113,8 +119,7 @@ public final class OkuriOptions {
 
   /**
    * Runs the blocking requests to the store on the caller's executor, which is never shut down. It
-   * should run many at once, and none on the submitting thread. By default a node has a pool of its
-   * own.
+   * should run many at once. By default a node has a pool of its own.
    */
   public OkuriOptions withStoreExecutor(Executor executor) {
     return with(v -> v.storeExecutor = requireNonNull(executor));

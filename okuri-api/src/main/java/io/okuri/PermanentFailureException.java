@@ -9,7 +9,7 @@ public final class PermanentFailureException extends RuntimeException {
     super(requireNonNull(reason));
   }
 
-  /** As {@link #PermanentFailureException(String)}, with a cause for the listener. */
+  /** As {@link #PermanentFailureException(String)}, with a cause that follows the reason. */
   public PermanentFailureException(String reason, Throwable cause) {
     super(requireNonNull(reason), cause);
   }

@@ -46,8 +46,8 @@ public interface QueueAdmin {
    * the first that is not yet due, and fails at damage. If it fails, some may have been moved, and
    * calling it again within a day moves each message once.
    *
-   * <p>It does not wait for its progress callback, and may be far ahead of a slow one. Once the
-   * caller is interrupted or the callback throws, at most one more stretch of 1,000 messages moves.
+   * <p>It may be 100 stretches ahead of a slow progress callback. Once the caller is interrupted or
+   * the callback throws, at most one more stretch of 1,000 messages moves.
    *
    * @return how many were moved
    * @throws QueueNotFoundException if a target does not exist

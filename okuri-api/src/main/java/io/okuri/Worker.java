@@ -16,13 +16,15 @@ public interface Worker extends AutoCloseable {
   /**
    * Begins a graceful stop, and returns at once. The worker stops claiming, gives back what it has
    * not started, waits up to the {@linkplain Builder#shutdownTimeout shutdown timeout} for the
-   * rest, cancels and nacks what is still running, and commits its acks. A handler may call this.
+   * rest, cancels what is still running and gives it back, and commits its acks. A stop spends no
+   * attempt. A handler may call this.
    */
   void stop();
 
   /**
    * Completes when the worker has stopped. It fails if the worker could not go on, because the
-   * queue was deleted or the store is unsafe, or if its last acks could not be committed.
+   * queue was deleted or has a newer format, the store is unsafe or the node has failed. It also
+   * fails if the last acks could not be committed, and for {@link Builder#stopOn}.
    */
   CompletableFuture<Void> stopped();
 
@@ -51,7 +53,10 @@ public interface Worker extends AutoCloseable {
      */
     Builder backoff(Duration first, Duration cap);
 
-    /** When a job is cancelled and its attempt counts as failed: after 12 hours by default. */
+    /**
+     * When a job is cancelled and its attempt counts as failed: by default, 12 hours after its
+     * handler started.
+     */
     Builder maxRunTime(Duration limit);
 
     /** How long a {@linkplain Worker#stop stop} waits for running jobs: 25 seconds by default. */
@@ -70,6 +75,15 @@ public interface Worker extends AutoCloseable {
      * a manual {@linkplain OkuriOptions#withClock clock}, this steps a test through retries.
      */
     Builder untilIdle();
+
+    /**
+     * Stops at the first job that fails with this type, and has {@link #run} and {@link
+     * Worker#stopped} fail with that as the cause. The job is settled as any failure is. In a test,
+     * pass {@code AssertionError.class}.
+     */
+    default Builder stopOn(Class<? extends Throwable> type) {
+      throw new UnsupportedOperationException("this builder cannot stop on a failure");
+    }
 
     /** Starts a worker in the background. Its threads do not keep the JVM alive. */
     Worker start();

@@ -1,11 +1,14 @@
 package io.okuri.engine;
 
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import io.okuri.OkuriException;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueName;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.model.Limits;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Moment;
 import io.okuri.engine.port.Ports;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.Node;
@@ -14,9 +17,12 @@ import io.okuri.engine.runtime.Host;
 import io.okuri.engine.runtime.PooledStore;
 import io.okuri.engine.runtime.Threads;
 import io.okuri.spi.ConditionalObjectStore;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -24,16 +30,18 @@ import java.util.function.Supplier;
 /** Carries calls from the application's threads to a node's loop, and their results back. */
 final class Bridge {
 
-  private final Threads threads = new Threads();
+  private final Threads threads = new Threads(this::fail);
 
   private final Reporter reporter;
   private final Node node;
   private final SendBuffer sendBuffer;
+  private final Set<Thread> inHandler = ConcurrentHashMap.newKeySet();
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+  private final AtomicBoolean closing = new AtomicBoolean();
 
   Bridge(ConditionalObjectStore store, OkuriOptions options) {
-    this.reporter = new Reporter(threads::callBack, options.listener());
-    StorePort port =
-        new PooledStore(store, options.storeExecutor().orElse(threads.store()), threads, reporter);
+    this.reporter = new Reporter(threads::publish, options.listener());
+    StorePort port = new PooledStore(store, options.storeExecutor(), threads, reporter);
     Ports ports = new Ports(threads, options.clock(), new Entropy(), port, options.timeout());
     this.node =
         new Node(
@@ -52,13 +60,43 @@ final class Bridge {
     return sendBuffer;
   }
 
+  /** The threads that are in a handler of one of the node's workers. */
+  Set<Thread> inHandler() {
+    return inHandler;
+  }
+
   /** Starts an operation on the loop. The future completes there, so no user may be given it. */
   <T> CompletableFuture<T> start(Supplier<CompletableFuture<T>> operation) {
+    return Futures.recover(
+        startQuery(operation),
+        // An Error may have struck at any point, after the commit too.
+        failure ->
+            failedFuture(
+                failure.getCause() instanceof Error error
+                    ? new UnknownOutcomeException("the call was broken off by " + error, error)
+                    : failure));
+  }
+
+  private <T> CompletableFuture<T> startQuery(Supplier<CompletableFuture<T>> operation) {
     CompletableFuture<T> result = new CompletableFuture<>();
-    if (!threads.post(() -> Futures.relay(node.call(operation), result))) {
-      result.completeExceptionally(new IllegalStateException("the node is closed"));
-    }
-    return result;
+    Runnable task = () -> Futures.relay(Futures.attempt(() -> call(operation)), result);
+    return threads.post(task) ? result : failedFuture(refusal());
+  }
+
+  private <T> CompletableFuture<T> call(Supplier<CompletableFuture<T>> operation) {
+    return threads.loopFailure() == null ? node.call(operation) : failedFuture(refusal());
+  }
+
+  private RuntimeException refusal() {
+    Throwable cause = threads.loopFailure();
+    return cause == null
+        ? new IllegalStateException("the node is closed")
+        : new OkuriException("the node has failed, and must be closed and opened anew: " + cause);
+  }
+
+  private void fail(Throwable cause) {
+    node.abort(new UnknownOutcomeException("the node has failed: " + cause, cause));
+    closed.complete(null);
   }
 
   /** Runs an operation that may change a queue. */
@@ -77,7 +115,11 @@ final class Bridge {
 
   /** Runs an operation that changes nothing. */
   <T> T ask(Supplier<CompletableFuture<T>> question) {
-    return awaitAnswer(start(question));
+    return awaitAnswer(startQuery(question));
+  }
+
+  Moment now() {
+    return threads.now();
   }
 
   void post(Runnable task) {
@@ -133,11 +175,25 @@ final class Bridge {
     }
   }
 
-  void close() {
-    CompletableFuture<Void> closed = new CompletableFuture<>();
-    if (threads.post(() -> Futures.relay(Futures.attempt(node::close), closed))) {
-      closed.join();
+  /** Has the node stop its workers and finish its calls, and returns at once. */
+  void beginClosing() {
+    if (closing.compareAndSet(false, true)
+        && !threads.post(() -> Futures.relay(Futures.attempt(node::close), closed))) {
+      closed.complete(null);
     }
-    threads.stop();
+  }
+
+  void closeInBackground(Runnable close) {
+    beginClosing();
+    threads.closeInBackground(close);
+  }
+
+  void close() {
+    beginClosing();
+    try {
+      closed.join();
+    } finally {
+      threads.stop();
+    }
   }
 }

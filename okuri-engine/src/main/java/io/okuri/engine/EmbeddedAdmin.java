@@ -23,6 +23,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** An operator's calls, each blocking until the loop has answered it. */
 final class EmbeddedAdmin implements QueueAdmin {
+  /** How many stretches of ids may wait for a slow progress callback. */
+  private static final int MAX_UNHEARD = 100;
+
   private final Bridge bridge;
   private final Operator operator;
 
@@ -80,7 +83,9 @@ final class EmbeddedAdmin implements QueueAdmin {
               }
               news.add(Optional.of(ids));
             });
-    CompletableFuture<Long> moved = bridge.start(() -> operator.redrive(carried));
+    CompletableFuture<Long> moved =
+        bridge.start(
+            () -> operator.redrive(carried, () -> news.size() >= MAX_UNHEARD && !abandoned.get()));
     Futures.whenOver(moved, () -> news.add(Optional.empty()));
     try {
       for (var next = news.take(); next.isPresent(); next = news.take()) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.okuri.Job;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.runtime.Threads;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.shard.StoredMessage;
 import java.util.Optional;
@@ -27,7 +28,8 @@ final class EmbeddedJob extends StoredMessage implements Job {
 
   @Override
   public void onCancel(Runnable action) {
-    Futures.whenOver(cancelled, requireNonNull(action));
+    requireNonNull(action);
+    Futures.whenOver(cancelled, () -> Threads.runLogged(action));
   }
 
   @Override

@@ -45,7 +45,16 @@ final class EmbeddedOkuri implements Okuri {
   }
 
   @Override
-  public synchronized void close() {
+  public void close() {
+    if (bridge.inHandler().contains(Thread.currentThread())) {
+      // Closing waits for the workers, and they for this handler.
+      bridge.closeInBackground(this::closeAndWait);
+    } else {
+      closeAndWait();
+    }
+  }
+
+  private synchronized void closeAndWait() {
     if (!closed) {
       closed = true;
       try {

@@ -58,8 +58,7 @@ final class EmbeddedWorker implements Worker {
         () -> {
           EmbeddedWorker worker =
               new EmbeddedWorker(bridge, new Foreman(queue, settings, runner), inHandler);
-          CompletableFuture<Void> over =
-              bridge.node().employ(worker.foreman::start, worker.foreman::stop);
+          CompletableFuture<Void> over = bridge.node().employ(worker.foreman);
           Futures.whenOver(over, threads::shutdown);
           Futures.relay(over, worker.stopped);
           return completedFuture(worker);

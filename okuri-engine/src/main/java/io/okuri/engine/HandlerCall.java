@@ -3,7 +3,9 @@ package io.okuri.engine;
 import io.okuri.Handler;
 import io.okuri.Job;
 import io.okuri.RetryLaterException;
+import io.okuri.engine.port.Moment;
 import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.worker.HandlerFailure;
 import io.okuri.engine.worker.Runner;
 import java.time.Duration;
 import java.util.Collections;
@@ -16,7 +18,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +36,13 @@ final class HandlerCall implements Runner.Run {
   private final Handler.Returning<List<Job>> handler;
   private final List<EmbeddedJob> jobs;
   private final Set<Thread> inHandler;
-  private final CompletableFuture<List<Optional<Throwable>>> outcomes = new CompletableFuture<>();
+  private final CompletableFuture<List<Optional<HandlerFailure>>> outcomes =
+      new CompletableFuture<>();
+
+  /** Cleared by whichever comes first: the entry into the handler, or a withdrawal. */
+  private final AtomicBoolean waiting = new AtomicBoolean(true);
+
+  private volatile @Nullable Moment startedAt;
 
   /** The thread that is in the handler. Guarded by this. */
   private @Nullable Thread thread;
@@ -51,8 +59,18 @@ final class HandlerCall implements Runner.Run {
   }
 
   @Override
-  public CompletableFuture<List<Optional<Throwable>>> outcomes() {
+  public CompletableFuture<List<Optional<HandlerFailure>>> outcomes() {
     return outcomes;
+  }
+
+  @Override
+  public Optional<Moment> startedAt() {
+    return Optional.ofNullable(startedAt);
+  }
+
+  @Override
+  public boolean withdraw() {
+    return waiting.getAndSet(false);
   }
 
   @Override
@@ -69,14 +87,20 @@ final class HandlerCall implements Runner.Run {
     try {
       executor.execute(this::run);
       return true;
-    } catch (RejectedExecutionException e) {
-      end(new RetryLaterException(EXECUTOR_REST));
+    } catch (RuntimeException | Error refusedOrOutOfThreads) {
+      if (withdraw()) {
+        end(new RetryLaterException(EXECUTOR_REST));
+      }
       return false;
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored")
   private void run() {
+    if (!waiting.getAndSet(false)) {
+      return;
+    }
+    startedAt = bridge.now();
     try {
       if (callHandler() instanceof CompletionStage<?> stage) {
         stage.whenComplete((value, failure) -> end(failure));
@@ -96,6 +120,7 @@ final class HandlerCall implements Runner.Run {
       }
       thread = Thread.currentThread();
       inHandler.add(thread);
+      bridge.inHandler().add(thread);
     }
     try {
       Object result = handler.start(Collections.unmodifiableList(jobs));
@@ -107,6 +132,7 @@ final class HandlerCall implements Runner.Run {
       synchronized (this) {
         thread = null;
         inHandler.remove(Thread.currentThread());
+        bridge.inHandler().remove(Thread.currentThread());
         if (isUnwanted()) {
           Thread.interrupted(); // It was meant for this call, not for the thread's next.
         }
@@ -131,15 +157,18 @@ final class HandlerCall implements Runner.Run {
   }
 
   private void end(@Nullable Throwable failure) {
-    Optional<Throwable> shared = Optional.ofNullable(failure).map(HandlerCall::unwrap);
-    List<Optional<Throwable>> each =
-        jobs.stream().map(job -> job.failure().or(() -> shared)).toList();
+    Optional<HandlerFailure> shared =
+        Optional.ofNullable(failure).map(HandlerCall::unwrap).map(HandlerFailure::of);
+    List<Optional<HandlerFailure>> each =
+        jobs.stream().map(job -> job.failure().map(HandlerFailure::of).or(() -> shared)).toList();
     bridge.post(() -> outcomes.complete(each));
   }
 
   private static Throwable unwrap(Throwable failure) {
-    boolean wrapper =
-        failure instanceof CompletionException || failure instanceof ExecutionException;
-    return wrapper && failure.getCause() != null ? unwrap(failure.getCause()) : failure;
+    return HandlerFailure.withCauses(failure).stream()
+        .dropWhile(
+            link -> link instanceof CompletionException || link instanceof ExecutionException)
+        .findFirst()
+        .orElse(failure);
   }
 }

@@ -11,6 +11,7 @@ import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.worker.Backoff;
 import io.okuri.engine.worker.WorkerSettings;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -24,6 +25,7 @@ final class WorkerBuilder implements Worker.Builder {
   private final OpenQueue queue;
   private final int batch;
   private final Handler.Returning<List<Job>> handler;
+  private final List<Class<? extends Throwable>> stopOn = new ArrayList<>();
   private int concurrency = 1;
   private Backoff backoff = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(15));
   private Duration maxRunTime = Duration.ofHours(12);
@@ -96,9 +98,16 @@ final class WorkerBuilder implements Worker.Builder {
   }
 
   @Override
+  public Worker.Builder stopOn(Class<? extends Throwable> type) {
+    stopOn.add(requireNonNull(type));
+    return this;
+  }
+
+  @Override
   public EmbeddedWorker start() {
     WorkerSettings settings =
-        new WorkerSettings(concurrency, batch, backoff, maxRunTime, shutdownTimeout, until);
+        new WorkerSettings(
+            concurrency, batch, backoff, maxRunTime, shutdownTimeout, until, List.copyOf(stopOn));
     return EmbeddedWorker.start(bridge, queue, settings, handler, executor);
   }
 

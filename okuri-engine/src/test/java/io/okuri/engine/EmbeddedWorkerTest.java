@@ -190,7 +190,7 @@ class EmbeddedWorkerTest {
     worker.close();
 
     signals.await();
-    assertThat(queue.receive(Duration.ZERO).orElseThrow().attempt()).isEqualTo(2);
+    assertThat(queue.receive(Duration.ZERO).orElseThrow().attempt()).isEqualTo(1);
   }
 
   @Test

@@ -22,6 +22,7 @@ import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
 import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.World;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -167,7 +168,7 @@ class SimulationFindingsTest {
   }
 
   @Test
-  void aWorkerThatTakesOverItsOwnGroupDropsWhatItHadFetchedOfIt() {
+  void aWorkerThatGetsItsGroupBackDropsWhatItHadFetchedOfIt() {
     TestQueue queue = world.node().create("q", FIFO);
     TestWorker worker =
         queue
@@ -185,7 +186,8 @@ class SimulationFindingsTest {
     queue.send(Message.of("fetched").withGroup("g"));
     world.run(ofMillis(300));
 
-    queue.node().withClockOffBy(ofMinutes(1));
+    TestQueue hasty = world.node().withClockOffBy(ofMinutes(1)).open("q");
+    hasty.settle(hasty.receive(10), new Settle.Release(Duration.ZERO));
     world.run(ofSeconds(10));
 
     assertThat(worker.started)

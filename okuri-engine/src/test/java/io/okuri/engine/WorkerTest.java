@@ -147,7 +147,7 @@ class WorkerTest {
   }
 
   @Test
-  void aShutdownFlushesAcksReleasesWhatHasNotStartedAndNacksWhatRunsOn() {
+  void aShutdownFlushesAcksAndGivesBackTheRestWithNoAttemptSpent() {
     queue.send(numbered(2000));
     TestWorker worker =
         worker(m -> m.text().equals("m300") ? Act.succeedAfter(ofHours(1)) : OK)
@@ -162,7 +162,11 @@ class WorkerTest {
     world.run(ofSeconds(1));
     List<Claimed> left = queue.receive(2000);
     assertThat(left).hasSize(2000 - worker.started.size() + 1);
-    assertThat(left).allMatch(m -> m.attempt() == (m.text().equals("m300") ? 2 : 1));
+    assertThat(left).allMatch(m -> m.attempt() == 1);
+    assertThat(worker.queue.node().faults)
+        .singleElement()
+        .asString()
+        .contains("shutdown timeout of 25s", "no attempt spent: 1");
   }
 
   @Test

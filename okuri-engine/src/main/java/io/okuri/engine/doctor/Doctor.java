@@ -52,8 +52,8 @@ public final class Doctor {
     CompletableFuture<List<Finding>> checked =
         Futures.all(List.of(probe.createOfAnExistingKey(), probe.replaceWithAStaleVersion()));
     return checked
-        .handle((result, failure) -> probe)
-        .thenCompose(over -> Futures.recover(probe.cleanUp(), harmless -> Futures.done()))
+        .handle((result, failure) -> failure == null ? probe.cleanUp() : probe.cleanUpQuickly())
+        .thenCompose(cleaning -> Futures.recover(cleaning, harmless -> Futures.done()))
         .thenCompose(clean -> checked)
         .thenAccept(findings -> findings.forEach(Doctor::requirePassed));
   }

@@ -8,6 +8,7 @@ import io.okuri.Finding;
 import io.okuri.StoreException;
 import io.okuri.engine.port.Bucket;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Moment;
 import io.okuri.engine.port.Ports;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
@@ -76,6 +77,11 @@ final class Probe {
 
   CompletableFuture<Void> cleanUp() {
     return bucket.delete(List.copyOf(keys));
+  }
+
+  /** As {@link #cleanUp}, with only a moment's wait for a store that has just failed. */
+  CompletableFuture<Void> cleanUpQuickly() {
+    return bucket.until(ports.loop().now()).delete(List.copyOf(keys));
   }
 
   private record Written(String key, Version version) {}
@@ -151,10 +157,12 @@ final class Probe {
 
   /** An unanswered write shows nothing about conditions, so the probe starts over on a new key. */
   private <T> CompletableFuture<T> retrying(Supplier<CompletableFuture<T>> probe, int tries) {
+    // A request that has hung until its timeout has had its time.
+    Moment timeUp = ports.loop().now().plus(ports.patience());
     return Futures.recover(
         probe.get(),
         failure ->
-            Futures.isRetryable(failure) && tries > 1
+            Futures.isRetryable(failure) && tries > 1 && !ports.loop().hasPassed(timeUp)
                 ? ports
                     .loop()
                     .sleep(ports.backoff(1 + TRIES - tries))

@@ -2,7 +2,7 @@ package io.okuri.engine.format;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.okuri.OkuriException;
+import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.model.Bytes;
 import java.nio.ByteBuffer;
 import java.util.Locale;
@@ -67,7 +67,7 @@ enum Frame {
     int actual = bytes.slice(0, in.consumed()).checksum();
     in.require(in.i32() == actual, "its checksum does not match");
     if (version != VERSION) {
-      throw new OkuriException(
+      throw new UnsupportedFormatException(
           "%s has format version %d, and this node knows only %d: use okuri %s or later"
               .formatted(key, version, VERSION, release.replaceAll("[^0-9A-Za-z.-]", "")));
     }

@@ -42,6 +42,10 @@ public record Keys(QueueName queue, int shard) {
     return slot.matches() ? OptionalInt.of(Integer.parseInt(slot.group(1))) : OptionalInt.empty();
   }
 
+  public static boolean isLease(String key) {
+    return key.endsWith("." + suffix(ObjectId.Kind.LEASE));
+  }
+
   public String manifest(int slot) {
     return manifestsOf(queue) + shard + "." + slot;
   }

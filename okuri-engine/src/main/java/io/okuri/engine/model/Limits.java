@@ -102,4 +102,14 @@ public record Limits(
   public int readBytes() {
     return 4 * batchBytes;
   }
+
+  /** How many bytes of messages a worker may have waiting for its handler. */
+  public int prefetchBytes() {
+    return 8 * batchBytes;
+  }
+
+  /** A transfer this large takes a noticeable share of a slow link, and so waits its turn. */
+  public int bulkBytes() {
+    return batchBytes / 64;
+  }
 }

@@ -33,10 +33,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 
 /** One redrive: through the shards in turn, marking a stretch and then finishing its move. */
 public final class Redrive {
   private static final int STRETCH = 1000;
+  private static final Duration LAG_POLL = Duration.ofMillis(50);
 
   /** A shard of the queue that is being emptied. */
   public record Source(Shard shard, Mover mover) {}
@@ -45,6 +47,7 @@ public final class Redrive {
   private final long incarnation;
   private final Target.Directory targets;
   private final RedriveOptions options;
+  private final BooleanSupplier callerLags;
   private final Optional<QueueName> diedIn;
   private final Moment began;
 
@@ -59,11 +62,13 @@ public final class Redrive {
       long incarnation,
       Target.Directory targets,
       RedriveOptions options,
+      BooleanSupplier callerLags,
       Optional<QueueName> diedIn) {
     this.node = node;
     this.incarnation = incarnation;
     this.targets = targets;
     this.options = options;
+    this.callerLags = callerLags;
     this.diedIn = diedIn;
     this.began = node.loop().now();
   }
@@ -101,6 +106,9 @@ public final class Redrive {
   private CompletableFuture<Boolean> step(Source source, Browser browser, Set<Hold> stuck) {
     if (node.errands().isClosing()) {
       throw new UnknownOutcomeException("the node was closed during a redrive. Run it again", null);
+    }
+    if (callerLags.getAsBoolean()) {
+      return node.loop().sleep(LAG_POLL).thenApply(woken -> true);
     }
     int rate = options.rate().orElse(Integer.MAX_VALUE);
     return node.loop()

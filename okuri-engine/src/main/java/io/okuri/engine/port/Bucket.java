@@ -3,7 +3,6 @@ package io.okuri.engine.port;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.okuri.Durations;
 import io.okuri.StoreException;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.ReadResult;
@@ -26,8 +25,20 @@ public final class Bucket {
 
   private final Ports ports;
 
+  private final Optional<Moment> cutOff;
+
   public Bucket(Ports ports) {
+    this(ports, Optional.empty());
+  }
+
+  private Bucket(Ports ports, Optional<Moment> cutOff) {
     this.ports = ports;
+    this.cutOff = cutOff;
+  }
+
+  /** The same bucket for a caller with a deadline, which is given up on soon after that. */
+  public Bucket until(Moment deadline) {
+    return new Bucket(ports, Optional.of(deadline));
   }
 
   /** Reads an object, unless it still has the {@code known} version. */
@@ -140,29 +151,33 @@ public final class Bucket {
       Function<ConditionalObjectStore, T> call,
       Function<StoreException, CompletableFuture<T>> onSilence) {
     CompletableFuture<T> answer = new CompletableFuture<>();
-    Loop.Timer timer =
-        ports
-            .loop()
-            .at(
-                ports.loop().now().plus(ports.patience()),
-                () -> Futures.relay(onSilence.apply(silence(verb, key)), answer));
-    Futures.whenOver(answer, timer::cancel);
-    Futures.relay(ports.store().submit(new StorePort.Request<>(verb, key, call)), answer);
+    CompletableFuture<T> request = ports.store().submit(new StorePort.Request<>(verb, key, call));
+    Loop.Timer timer = ports.loop().at(giveUpAt(), () -> request.cancel(false));
+    Futures.whenOver(
+        request,
+        () -> {
+          timer.cancel();
+          Futures.relay(
+              request.isCancelled() ? onSilence.apply(ports.noAnswer(verb + " " + key)) : request,
+              answer);
+        });
     return answer;
   }
 
-  private StoreException silence(StorePort.Verb verb, String key) {
-    return new StoreException(
-        StoreException.Kind.UNAVAILABLE,
-        "%s %s: no answer within %s".formatted(verb, key, Durations.format(ports.patience())));
+  private Moment giveUpAt() {
+    Moment now = ports.loop().now();
+    Moment usual = now.plus(ports.patience());
+    return cutOff.map(deadline -> deadline.max(now).plus(ports.grace()).min(usual)).orElse(usual);
   }
 
   private <T> CompletableFuture<T> retrying(
       StorePort.Verb verb, String key, Function<ConditionalObjectStore, T> call) {
     // A request that has hung until its own timeout has had its time.
-    Moment deadline = ports.loop().now().plus(Duration.ofSeconds(5));
+    Moment began = ports.loop().now();
+    Moment timeUp = cutOff.orElse(began.plus(ports.patience()));
+    Moment deadline = began.plus(Duration.ofSeconds(5)).min(timeUp);
     return retrying(
-        () -> once(verb, key, call, CompletableFuture::failedFuture),
+        () -> until(timeUp).once(verb, key, call, CompletableFuture::failedFuture),
         failures -> failures < TRIES && !ports.loop().hasPassed(deadline),
         0);
   }

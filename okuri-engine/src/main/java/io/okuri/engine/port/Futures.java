@@ -6,7 +6,6 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.okuri.OkuriException;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
-import java.lang.System.Logger.Level;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +17,6 @@ import java.util.function.Supplier;
 
 /** The few shapes of asynchronous control flow that the engine needs. */
 public final class Futures {
-  private static final System.Logger LOG = System.getLogger("io.okuri");
 
   private Futures() {}
 
@@ -39,7 +37,7 @@ public final class Futures {
               onFailure.accept(unwrap(failure));
             }
           } catch (RuntimeException | Error bug) {
-            LOG.log(Level.ERROR, "a step of the engine failed", bug);
+            UncaughtErrors.report(bug);
           }
         });
   }

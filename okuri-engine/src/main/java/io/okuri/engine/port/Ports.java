@@ -1,8 +1,12 @@
 package io.okuri.engine.port;
 
+import io.okuri.Durations;
+import io.okuri.StoreException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collections;
+import java.util.List;
 import java.util.UUID;
 import java.util.random.RandomGenerator;
 
@@ -15,6 +19,7 @@ public record Ports(
     Loop loop, InstantSource clock, RandomGenerator random, StorePort store, Duration patience) {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
   private static final int MAX_DOUBLINGS = 5;
+  private static final Duration GRACE = Duration.ofSeconds(1);
 
   /** The time of day, to the millisecond that the format keeps. */
   public Instant now() {
@@ -35,5 +40,16 @@ public record Ports(
   /** How long to pause after this many failures in a row, counting from one. */
   public Duration backoff(int failures) {
     return jittered(FIRST_PAUSE.multipliedBy(1L << Math.min(failures - 1, MAX_DOUBLINGS)));
+  }
+
+  /** How long after a call's deadline it still waits for a request that is under way. */
+  public Duration grace() {
+    return Collections.min(List.of(GRACE, patience));
+  }
+
+  /** The failure of something that the store has not answered in time. */
+  public StoreException noAnswer(String what) {
+    return new StoreException(
+        StoreException.Kind.UNAVAILABLE, what + ": no answer within " + Durations.format(patience));
   }
 }

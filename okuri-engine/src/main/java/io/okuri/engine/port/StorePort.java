@@ -18,7 +18,9 @@ public interface StorePort {
   /** One call of the SPI. The verb and key only describe it. */
   record Request<T>(Verb verb, String key, Function<ConditionalObjectStore, T> call) {}
 
-  /** Completes on the loop, in a later turn. */
+  /**
+   * Completes on the loop, in a later turn. Cancelling it drops a request that has not left yet.
+   */
   <T> CompletableFuture<T> submit(Request<T> request);
 
   StoreLimits limits();

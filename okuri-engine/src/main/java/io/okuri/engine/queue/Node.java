@@ -18,9 +18,7 @@ import io.okuri.engine.move.Target;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Loop;
 import io.okuri.engine.port.Ports;
-import io.okuri.engine.shard.Errands;
 import io.okuri.engine.shard.NodeContext;
-import io.okuri.engine.storage.Cache;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,20 +31,17 @@ import org.jspecify.annotations.Nullable;
 
 /** One participant in the queues of a store. Every method must be called on its loop. */
 public final class Node implements Target.Directory {
-  private static final long CACHE_BYTES = 48 << 20;
 
   private final NodeContext context;
   private final Map<QueueName, Shards> names = new LinkedHashMap<>();
   private final Map<QueueName, OpenQueue> open = new LinkedHashMap<>();
 
-  private final Map<Runnable, CompletableFuture<Void>> workers = new LinkedHashMap<>();
+  private final Map<Stoppable, CompletableFuture<Void>> workers = new LinkedHashMap<>();
   private @Nullable CompletableFuture<Void> vetting;
   private boolean dismissing;
 
   public Node(Ports ports, OkuriOptions options, Limits limits, OkuriListener listener) {
-    this.context =
-        new NodeContext(
-            ports, options, limits, new Cache(CACHE_BYTES), new Errands(ports.loop()), listener);
+    this.context = NodeContext.of(ports, options, limits, listener);
   }
 
   /** Starts something that a caller waits for, and that {@link #close} therefore waits for too. */
@@ -60,13 +55,13 @@ public final class Node implements Target.Directory {
   }
 
   /** Starts a worker, which {@link #close} will stop and wait for. */
-  public CompletableFuture<Void> employ(Supplier<CompletableFuture<Void>> start, Runnable stop) {
+  public CompletableFuture<Void> employ(Stoppable worker) {
     if (dismissing) {
       throw new IllegalStateException("the node is closed");
     }
-    CompletableFuture<Void> stopped = start.get();
-    workers.put(stop, stopped);
-    Futures.whenOver(stopped, () -> workers.remove(stop));
+    CompletableFuture<Void> stopped = worker.start();
+    workers.put(worker, stopped);
+    Futures.whenOver(stopped, () -> workers.remove(worker));
     return stopped;
   }
 
@@ -121,9 +116,15 @@ public final class Node implements Target.Directory {
   public CompletableFuture<Void> close() {
     dismissing = true;
     List<CompletableFuture<Void>> stopping = List.copyOf(workers.values());
-    List.copyOf(workers.keySet()).forEach(Runnable::run);
+    List.copyOf(workers.keySet()).forEach(Stoppable::stop);
     return Futures.either(
         Futures.all(stopping), all -> finish(), reportedToTheirOwners -> finish());
+  }
+
+  /** Fails every call and worker at once, since the loop cannot go on. */
+  public void abort(RuntimeException reason) {
+    context.errands().abandon(reason);
+    List.copyOf(workers.keySet()).forEach(worker -> worker.abort(reason));
   }
 
   NodeContext context() {

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
@@ -101,17 +102,24 @@ public final class Operator {
   }
 
   public CompletableFuture<Long> redrive(RedriveOptions options) {
+    return redrive(options, () -> false);
+  }
+
+  /** The redrive waits for as long as {@code callerLags} behind its progress. */
+  public CompletableFuture<Long> redrive(RedriveOptions options, BooleanSupplier callerLags) {
     if (options.target().equals(Optional.of(all.name()))) {
       throw new IllegalArgumentException(all.name() + " cannot be redriven to itself");
     }
     if (!options.isFromDeadLetterQueue()) {
-      return redrive(options, Optional.empty());
+      return redrive(options, callerLags, Optional.empty());
     }
     return settings()
         .thenCompose(settings -> node.openIfLive(settings.deadLetterQueue()))
         .thenCompose(
             dead ->
-                dead.map(queue -> queue.operator().redrive(options, Optional.of(all.name())))
+                dead.map(
+                        queue ->
+                            queue.operator().redrive(options, callerLags, Optional.of(all.name())))
                     .orElseGet(() -> completedFuture(0L)));
   }
 
@@ -144,9 +152,11 @@ public final class Operator {
     return all.configure(incarnation, change).thenApply(Definition::settings);
   }
 
-  private CompletableFuture<Long> redrive(RedriveOptions options, Optional<QueueName> diedIn) {
+  private CompletableFuture<Long> redrive(
+      RedriveOptions options, BooleanSupplier callerLags, Optional<QueueName> diedIn) {
     return eachShard(s -> completedFuture(new Redrive.Source(s, movers.get(s.keys().shard()))))
-        .thenCompose(new Redrive(node.context(), incarnation, node, options, diedIn)::run);
+        .thenCompose(
+            new Redrive(node.context(), incarnation, node, options, callerLags, diedIn)::run);
   }
 
   private QueueStats count(ShardState state, Library library) {

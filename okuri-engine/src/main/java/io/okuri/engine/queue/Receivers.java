@@ -1,5 +1,7 @@
 package io.okuri.engine.queue;
 
+import io.okuri.StoreException;
+import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Loop;
 import io.okuri.engine.port.Moment;
@@ -27,12 +29,14 @@ import java.util.function.Supplier;
 final class Receivers {
   private static final Duration PREFERENCE = Duration.ofMillis(500);
 
+  private final NodeContext node;
   private final Loop loop;
   private final List<Watch> watches = new ArrayList<>();
   private final Set<Waiter> waiters = new LinkedHashSet<>();
   private Moment preferredUntil;
 
   Receivers(NodeContext node, List<Shard> shards, List<Claimer> claimers) {
+    this.node = node;
     this.loop = node.loop();
     this.preferredUntil = loop.now().plus(PREFERENCE);
     for (int i = 0; i < shards.size(); i++) {
@@ -54,6 +58,9 @@ final class Receivers {
               waiter.runOutOfTime();
               waiter.giveUpIfDone();
               watches.forEach(watch -> watch.hurryFor(waiter));
+              if (!waiter.result().isDone() && waiter.demand().worker().isEmpty()) {
+                failWhenOverdue(waiter, node.deadline(Duration.ZERO));
+              }
             });
     Futures.whenOver(
         waiter.result(),
@@ -81,6 +88,32 @@ final class Receivers {
 
   List<Waiter> idle() {
     return waiters.stream().filter(Waiter::isIdle).toList();
+  }
+
+  /**
+   * A claim that is still under way then is given back when it ends. A worker just waits for it.
+   */
+  private void failWhenOverdue(Waiter waiter, Moment deadline) {
+    Loop.Timer timer =
+        loop.at(
+            deadline.plus(node.ports().grace()),
+            () -> {
+              Moment extended = node.downloads().extend(deadline);
+              StoreException silence = node.ports().noAnswer("a receive");
+              if (deadline.isBefore(extended)) {
+                failWhenOverdue(waiter, extended);
+              } else {
+                waiter
+                    .result()
+                    .completeExceptionally(
+                        waiter.isIdle()
+                            ? silence
+                            : new UnknownOutcomeException(
+                                "a claim may or may not be stored: " + silence.getMessage(),
+                                silence));
+              }
+            });
+    Futures.whenOver(waiter.result(), timer::cancel);
   }
 
   /** The next shard is read first: while nobody waited, nobody polled it. */

@@ -39,6 +39,8 @@ final class Watch {
   private final Alarm review;
   private final Alarm poll;
   private final Runnable onNews = this::reviewSoon;
+  private final Runnable onRoom = this::roomFreed;
+  private boolean awaitingRoom;
   private boolean reviewing;
   private boolean reviewAgain;
   private boolean polling;
@@ -142,7 +144,12 @@ final class Watch {
 
   /** Bounds what many receives read at once. The rest wait, unpolled, for a claim to end. */
   private boolean isFull() {
-    return bytesClaiming > node.limits().readBytes();
+    return awaitingRoom || bytesClaiming > node.limits().readBytes();
+  }
+
+  private void roomFreed() {
+    awaitingRoom = false;
+    reviewSoon();
   }
 
   private void claimFor(Waiter waiter, long bytes) {
@@ -151,11 +158,18 @@ final class Watch {
       reviewSoon();
       return;
     }
+    // Small claims go on, so that a few large ones cannot hold up every queue of the node.
+    if (bytes >= node.limits().bulkBytes() && node.claiming().isFull()) {
+      awaitingRoom = true;
+      node.claiming().whenFree(onRoom);
+      return;
+    }
     waiter.setClaiming(true);
     long winsBefore = wins;
     CompletableFuture<List<Claimed>> claim = claimer.claim(waiter::demand);
     node.errands().add(claim);
     bytesClaiming += bytes;
+    node.claiming().add(bytes);
     Futures.whenOver(
         claim,
         () -> {
@@ -163,6 +177,7 @@ final class Watch {
             reviewSoon();
           }
           bytesClaiming -= bytes;
+          node.claiming().remove(bytes);
         });
 
     Futures.when(

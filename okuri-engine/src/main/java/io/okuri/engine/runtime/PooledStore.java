@@ -2,59 +2,104 @@ package io.okuri.engine.runtime;
 
 import io.okuri.OkuriListener;
 import io.okuri.StoreException;
+import io.okuri.engine.format.Keys;
+import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.port.StorePort;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.WriteResult;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
-/** Runs the store's blocking calls on an executor, and brings their results back to the loop. */
+/** Runs the store's blocking calls on threads, and brings their results back to the loop. */
 public final class PooledStore implements StorePort {
   private final ConditionalObjectStore store;
-  private final Executor executor;
+  private final StoreLimits limits;
+  private final Optional<Executor> lent;
   private final Threads threads;
   private final OkuriListener listener;
 
   public PooledStore(
-      ConditionalObjectStore store, Executor executor, Threads threads, OkuriListener listener) {
+      ConditionalObjectStore store,
+      Optional<Executor> lent,
+      Threads threads,
+      OkuriListener listener) {
     this.listener = listener;
     this.store = store;
-    this.executor = executor;
+    this.limits = store.limits();
+    this.lent = lent;
     this.threads = threads;
   }
 
   @Override
   public <T> CompletableFuture<T> submit(Request<T> request) {
-    CompletableFuture<T> result = new CompletableFuture<>();
-    try {
-      executor.execute(() -> run(request, result));
-    } catch (RejectedExecutionException e) {
-      StoreException refusal =
-          new StoreException(
-              StoreException.Kind.UNAVAILABLE, "the store's executor is full or shut down", e);
-      threads.post(() -> result.completeExceptionally(refusal));
-    }
-    return result;
+    // A lease that waited behind polls and uploads would expire under a healthy job.
+    ThreadPoolExecutor pool = Keys.isLease(request.key()) ? threads.leases() : threads.store();
+    QueuedRequest<T> queued = new QueuedRequest<>(request);
+    // A lent executor may block its caller, or run the task there, so the loop never calls it.
+    Runnable task = lent.isEmpty() ? queued : () -> queued.handTo(lent.get(), queued);
+    queued.handTo(pool, task);
+    Futures.whenOver(
+        queued.result,
+        () -> {
+          if (queued.unsent.getAndSet(null) != null) {
+            pool.remove(task);
+          }
+        });
+    return queued.result;
   }
 
   @Override
   public StoreLimits limits() {
-    return store.limits();
+    return limits;
   }
 
-  private <T> void run(Request<T> request, CompletableFuture<T> result) {
-    Moment began = threads.now();
-    OkuriListener.Request kind = OkuriListener.Request.valueOf(request.verb().name());
-    try {
-      T value = request.call().apply(store);
+  private final class QueuedRequest<T> implements Runnable {
+    private final CompletableFuture<T> result = new CompletableFuture<>();
+
+    /** Taken by the thread that sends it, or by a cancellation, which lets go of its body. */
+    private final AtomicReference<@Nullable Request<T>> unsent;
+
+    QueuedRequest(Request<T> request) {
+      this.unsent = new AtomicReference<>(request);
+    }
+
+    void handTo(Executor executor, Runnable task) {
+      try {
+        executor.execute(task);
+      } catch (RuntimeException | Error e) {
+        if (unsent.getAndSet(null) != null) {
+          StoreException refusal =
+              new StoreException(
+                  StoreException.Kind.UNAVAILABLE, "the store's executor is full or shut down", e);
+          threads.post(() -> result.completeExceptionally(refusal));
+        }
+      }
+    }
+
+    @Override
+    public void run() {
+      Request<T> request = unsent.getAndSet(null);
+      if (request == null) {
+        return;
+      }
+      Moment began = threads.now();
+      OkuriListener.Request kind = OkuriListener.Request.valueOf(request.verb().name());
+      T value;
+      try {
+        value = request.call().apply(store);
+      } catch (RuntimeException | Error e) {
+        listener.onRequest(kind, threads.now().since(began), true);
+        threads.post(() -> result.completeExceptionally(e));
+        return;
+      }
       listener.onRequest(kind, threads.now().since(began), value instanceof WriteResult.Unknown);
       threads.post(() -> result.complete(value));
-    } catch (RuntimeException | Error e) {
-      listener.onRequest(kind, threads.now().since(began), true);
-      threads.post(() -> result.completeExceptionally(e));
     }
   }
 }

@@ -6,57 +6,64 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
-import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** A node's threads: one loop, a pool for the store's blocking calls, and one for callbacks. */
+/** A node's threads: one loop, and pools for the store's blocking calls, callbacks and events. */
 public final class Threads implements Loop {
   private static final int STORE_THREADS = 32;
+  private static final int LEASE_THREADS = 4;
   private static final int CALLBACK_THREADS = 4;
   private static final Duration IDLE_LIFE = Duration.ofSeconds(30);
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
   private static final System.Logger LOG = System.getLogger("io.okuri");
 
+  private final DaemonFactory loopFactory = new DaemonFactory("loop");
+  private final DaemonFactory closerFactory = new DaemonFactory("closer");
   private final ScheduledThreadPoolExecutor loop =
-      new ScheduledThreadPoolExecutor(1, named("loop"));
-  private final ThreadPoolExecutor store =
-      new ThreadPoolExecutor(
-          STORE_THREADS,
-          STORE_THREADS,
-          IDLE_LIFE.toSeconds(),
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
-          named("store"));
+      new ScheduledThreadPoolExecutor(1, this::newLoopThread);
+  private final ThreadPoolExecutor store = pool("store", STORE_THREADS);
+  private final ThreadPoolExecutor leases = pool("lease", LEASE_THREADS);
+  private final ThreadPoolExecutor events = pool("events", 1);
 
   /**
    * This kind of pool adds a thread for a callback that joins another future, and so cannot jam.
    */
   private final ForkJoinPool callbacks =
-      new ForkJoinPool(CALLBACK_THREADS, CallbackThread::new, null, /* asyncMode= */ true);
+      new ForkJoinPool(
+          CALLBACK_THREADS, new DaemonFactory("callback"), null, /* asyncMode= */ true);
+
+  private final Consumer<Throwable> onLoopFailure;
 
   /**
    * Posted tasks, run in bulk: one entry each in the scheduler's heap would cost more than a send.
    */
   private List<Runnable> inbox = new ArrayList<>();
 
+  private volatile @Nullable Thread loopThread;
+  private volatile @Nullable Thread eventThread;
+  private volatile @Nullable Throwable loopFailure;
   private boolean stopped;
 
-  public Threads() {
+  /**
+   * @param onLoopFailure runs on the loop after one of its tasks has broken off, which leaves the
+   *     node's state in doubt. No timer rings from then on, and nothing more can be posted
+   */
+  public Threads(Consumer<Throwable> onLoopFailure) {
+    this.onLoopFailure = onLoopFailure;
     loop.setRemoveOnCancelPolicy(true);
     loop.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-    store.allowCoreThreadTimeOut(true);
   }
 
   @Override
@@ -68,45 +75,80 @@ public final class Threads implements Loop {
   public Timer at(Moment when, Runnable task) {
     try {
       long delay = Math.max(0, when.since(now()).toNanos());
-      Future<?> scheduled = loop.schedule(guarded(task), delay, TimeUnit.NANOSECONDS);
+      Future<?> scheduled = loop.schedule(() -> ring(task), delay, TimeUnit.NANOSECONDS);
       return () -> scheduled.cancel(false);
     } catch (RejectedExecutionException stopped) {
       return () -> {};
     }
   }
 
-  /** Runs a task on the loop, from any thread, and says false if the loop has stopped. */
+  /** Runs a task on the loop, from any thread, and says false if the loop has stopped or failed. */
   public synchronized boolean post(Runnable task) {
-    if (stopped) {
+    if (stopped || loopFailure != null) {
       return false;
     }
     if (inbox.isEmpty()) {
-      loop.execute(() -> takeInbox().forEach(posted -> guarded(posted).run()));
+      loop.execute(() -> runOnLoop(this::emptyInbox));
     }
     return inbox.add(task);
   }
 
-  public Executor store() {
+  /** What broke the loop off, if anything has. */
+  public @Nullable Throwable loopFailure() {
+    return loopFailure;
+  }
+
+  ThreadPoolExecutor store() {
     return store;
   }
 
-  /**
-   * Threads for one worker's handler, as many as are asked for at once. The caller shuts it down.
-   */
-  public static ExecutorService forHandlers(String queue) {
-    return Executors.newCachedThreadPool(named("worker-" + queue));
+  ThreadPoolExecutor leases() {
+    return leases;
   }
 
-  /** Runs the application's code, away from the loop. */
+  /**
+   * Threads for one worker's handler, as many as are asked for at once, with the calling thread's
+   * class loader. The caller shuts it down.
+   */
+  public static ExecutorService forHandlers(String queue) {
+    return Executors.newCachedThreadPool(new DaemonFactory("worker-" + queue));
+  }
+
+  /** Runs what the application has chained to a future, away from the loop. */
   public void callBack(Runnable task) {
+    if (Thread.currentThread() != loopThread) {
+      // By way of the loop, so that no new callback thread inherits from the application's.
+      if (!post(() -> callBack(task))) {
+        runLogged(task);
+      }
+      return;
+    }
     try {
-      callbacks.execute(guarded(task));
+      callbacks.execute(() -> runLogged(task));
     } catch (RejectedExecutionException stopped) {
-      guarded(task).run();
+      runLogged(task);
     }
   }
 
-  /** Stops them all, after the callbacks that are due have run. */
+  /** Runs the log's handlers and the listener, one event at a time. A closed node has no events. */
+  public void publish(Runnable event) {
+    try {
+      events.execute(
+          () -> {
+            eventThread = Thread.currentThread();
+            runLogged(event);
+          });
+    } catch (RejectedExecutionException stopped) {
+      // A request that outlived its node has ended.
+    }
+  }
+
+  /** Runs the node's closing on a thread that is none of those that it waits for. */
+  public void closeInBackground(Runnable closing) {
+    closerFactory.newThread(() -> runLogged(closing)).start();
+  }
+
+  /** Stops them all, after the callbacks and events that are due have run. */
   public void stop() {
     synchronized (this) {
       stopped = true;
@@ -114,10 +156,38 @@ public final class Threads implements Loop {
     loop.shutdown();
     await(loop);
     store.shutdownNow();
+    leases.shutdownNow();
     await(store);
+    await(leases);
     callbacks.shutdown();
     if (ForkJoinTask.getPool() != callbacks) {
       await(callbacks);
+    }
+    events.shutdown();
+    if (Thread.currentThread() != eventThread) {
+      await(events);
+    }
+    events.getQueue().clear();
+  }
+
+  /** Runs the application's code, whose failure is no reason to stop. */
+  public static void runLogged(Runnable task) {
+    try {
+      task.run();
+    } catch (Throwable e) {
+      LOG.log(Level.ERROR, "a callback or a listener threw", new RedactedFailure(e));
+    }
+  }
+
+  private void ring(Runnable timer) {
+    if (loopFailure == null) {
+      runOnLoop(timer);
+    }
+  }
+
+  private void emptyInbox() {
+    for (Runnable posted : takeInbox()) {
+      runOnLoop(posted);
     }
   }
 
@@ -127,6 +197,52 @@ public final class Threads implements Loop {
     return posted;
   }
 
+  private void runOnLoop(Runnable task) {
+    try {
+      task.run();
+    } catch (Throwable e) {
+      fail(e);
+    }
+  }
+
+  private void fail(Throwable cause) {
+    if (loopFailure != null) {
+      return;
+    }
+    loopFailure = cause;
+    // Callers are waiting, so this goes on until there is memory enough to tell them.
+    for (int tries = 0; tries < 600; tries++) {
+      try {
+        onLoopFailure.accept(cause);
+        emptyInbox();
+        publish(() -> LOG.log(Level.ERROR, "the node has failed, and must be opened anew", cause));
+        return;
+      } catch (OutOfMemoryError still) {
+        LockSupport.parkNanos(100_000_000);
+      }
+    }
+  }
+
+  private Thread newLoopThread(Runnable task) {
+    Thread thread = loopFactory.newThread(task);
+    thread.setUncaughtExceptionHandler((self, cause) -> fail(cause));
+    loopThread = thread;
+    return thread;
+  }
+
+  private static ThreadPoolExecutor pool(String role, int size) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            size,
+            size,
+            IDLE_LIFE.toSeconds(),
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            new DaemonFactory(role));
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
+  }
+
   private static void await(ExecutorService executor) {
     try {
       if (!executor.awaitTermination(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
@@ -134,37 +250,6 @@ public final class Threads implements Loop {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-    }
-  }
-
-  private static Runnable guarded(Runnable task) {
-    return () -> {
-      try {
-        task.run();
-      } catch (RuntimeException | Error e) {
-        LOG.log(Level.ERROR, "a task failed", e);
-      }
-    };
-  }
-
-  /** Daemons, so that a node that was never closed does not keep the JVM alive. */
-  private static ThreadFactory named(String role) {
-    AtomicInteger count = new AtomicInteger();
-    return task -> {
-      Thread thread = new Thread(task, "okuri-" + role + "-" + count.incrementAndGet());
-      thread.setDaemon(true);
-      return thread;
-    };
-  }
-
-  private static final class CallbackThread extends ForkJoinWorkerThread {
-    CallbackThread(ForkJoinPool pool) {
-      super(pool);
-    }
-
-    @Override
-    protected void onStart() {
-      setName("okuri-callback-" + getPoolIndex());
     }
   }
 }

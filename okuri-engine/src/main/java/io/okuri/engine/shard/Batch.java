@@ -36,6 +36,8 @@ final class Batch {
   private SegmentCodec.@Nullable Encoded encoded;
   private Extent.@Nullable Content content;
   private boolean uploading;
+  private boolean uploadedOnce;
+  private Moment progressAt;
 
   private static final class Send {
     final UUID id;
@@ -63,6 +65,7 @@ final class Batch {
     this.light = light;
     this.number = number;
     this.lingerEnd = lingerEnd;
+    this.progressAt = lingerEnd;
     this.timed = timed;
   }
 
@@ -84,6 +87,22 @@ final class Batch {
 
   Moment lingerEnd() {
     return lingerEnd;
+  }
+
+  /** When its timeout began: the end of its linger, or the last upload that it had to wait for. */
+  Moment progressAt() {
+    return progressAt;
+  }
+
+  /**
+   * Hears that an upload has finished. Only a first one of its own counts, or it could go on for
+   * ever.
+   */
+  void noteUploadOf(Batch uploaded, Moment now) {
+    if (uploaded.number < number || (uploaded.number == number && !uploadedOnce)) {
+      progressAt = progressAt.max(now);
+    }
+    uploadedOnce |= uploaded.number == number;
   }
 
   int count() {

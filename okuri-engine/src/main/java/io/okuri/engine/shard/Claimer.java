@@ -2,7 +2,9 @@ package io.okuri.engine.shard;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.okuri.OverloadedException;
 import io.okuri.Settlement;
+import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.format.ReceiptCodec;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
@@ -38,9 +40,12 @@ public final class Claimer {
   /** No claim has this token, so a ticket that bears it is stale. */
   private static final long NO_TOKEN = 0;
 
+  private static final Duration RELEASE_PATIENCE = Duration.ofMinutes(15);
+
   private final Shard shard;
   private final long incarnation;
   private final ReceiptCodec receipts;
+  private final SuspectLot suspectLot = new SuspectLot();
 
   public Claimer(Shard shard, long incarnation) {
     this.shard = shard;
@@ -69,8 +74,12 @@ public final class Claimer {
   public CompletableFuture<List<Claimed>> claim(Supplier<Demand> demand) {
     return shard
         .committer()
-        .submit(() -> claimFor(demand.get()), Duration.ZERO)
-        .thenCompose(grants -> read(grants, shard.node().deadline(Duration.ZERO), 1));
+        .submitClaim(() -> claimFor(demand.get()))
+        .thenCompose(
+            grants -> {
+              grants.forEach(suspectLot::granted);
+              return read(grants, shard.node().deadline(Duration.ZERO), 1);
+            });
   }
 
   public CompletableFuture<List<Settlement>> settle(
@@ -82,14 +91,37 @@ public final class Claimer {
             .toList();
     shard.committer().expectMoreLike(tickets.size());
     Settle settle = new Settle(incarnation, ours, verdict);
-    return shard.committer().submit(() -> settle, linger);
+    return shard
+        .committer()
+        .submit(() -> settle, linger)
+        .thenApply(
+            results -> {
+              suspectLot.settled(ours, verdict, results);
+              return results;
+            });
   }
 
   /** Gives back, with no attempt spent, messages that the application never saw. */
   public void release(List<Ticket> tickets) {
     if (!tickets.isEmpty()) {
-      shard.inBackground(settle(tickets, new Settle.Release(Duration.ZERO), Duration.ZERO));
+      shard.inBackground(release(tickets, shard.node().loop().now().plus(RELEASE_PATIENCE)));
     }
+  }
+
+  /** The fault that kept them from being read is likely to fail the first try at this too. */
+  private CompletableFuture<List<Settlement>> release(List<Ticket> tickets, Moment deadline) {
+    NodeContext node = shard.node();
+    return Futures.recover(
+        settle(tickets, new Settle.Release(Duration.ZERO), Duration.ZERO),
+        failure -> {
+          boolean mayPass =
+              Futures.isRetryable(failure)
+                  || failure instanceof UnknownOutcomeException
+                  || failure instanceof OverloadedException;
+          return mayPass && !node.errands().isClosing() && !node.loop().hasPassed(deadline)
+              ? release(tickets, deadline)
+              : failedFuture(failure);
+        });
   }
 
   private Forecast forecast(List<Demand> demands, Draft draft) {
@@ -101,7 +133,7 @@ public final class Claimer {
       grants.addAll(granted);
       if (draft.changes() > before) {
         served.put(i, ReadBudget.costOf(granted, draft));
-      } else if (demands.get(i).takesSuspect()) {
+      } else if (demands.get(i).suspectsHeld() == 0) {
         break; // It would have taken anything, so there is nothing for the rest.
       }
     }
@@ -110,7 +142,11 @@ public final class Claimer {
   }
 
   private Claim claimFor(Demand demand) {
-    return new Claim(incarnation, demand, shard.shelf().unreadable());
+    return new Claim(
+        incarnation,
+        demand.within(shard.node().downloads().readBytes()),
+        shard.shelf().unreadable(),
+        suspectLot.size());
   }
 
   /** The claim is committed, so its messages are worth waiting for, or else giving back. */

@@ -19,11 +19,14 @@ import io.okuri.engine.transition.Transition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Group commit: gathers the operations that wait on a shard into one compare-and-swap, one round at
@@ -46,7 +49,13 @@ public final class Committer {
   private final Writer writer;
   private final Turns turns;
   private final Alarm alarm;
+  private final Alarm expiry;
   private final List<Proposal<?>> waiting = new ArrayList<>();
+
+  /** Those whose changes are in the write that is under way. */
+  private final Set<Proposal<?>> writing = new LinkedHashSet<>();
+
+  private @Nullable RuntimeException lastFault;
 
   private boolean running;
   private boolean mustRead;
@@ -70,6 +79,7 @@ public final class Committer {
     this.writer = new Writer(node, ring, id);
     this.turns = new Turns(node, ring, id);
     this.alarm = new Alarm(loop, this::startRound);
+    this.expiry = new Alarm(loop, this::expire);
     this.pausedUntil = loop.now();
   }
 
@@ -83,18 +93,20 @@ public final class Committer {
    * @param transition asked anew for each attempt, so that it can take in what has come since
    */
   public <R> CompletableFuture<R> submit(Supplier<Transition<R>> transition, Duration linger) {
-    Duration wait = node.errands().isClosing() ? Duration.ZERO : linger;
-    Proposal<R> proposal =
-        new Proposal<>(transition, ring.mark(), loop.now().plus(wait), node.deadline(wait));
-    waiting.add(proposal);
-    wakeFor(proposal.due());
-    return proposal.result();
+    return submit(transition, linger, node.deadline(linger));
+  }
+
+  <R> CompletableFuture<R> submit(
+      Supplier<Transition<R>> transition, Duration linger, Moment deadline) {
+    return submit(Proposal.Kind.CALL, transition, linger, deadline);
+  }
+
+  <R> CompletableFuture<R> submitClaim(Supplier<Transition<R>> transition) {
+    return submit(Proposal.Kind.CLAIM, transition, Duration.ZERO, node.deadline(Duration.ZERO));
   }
 
   <R> CompletableFuture<R> submitChore(Transition<R> transition, Duration linger) {
-    CompletableFuture<R> result = submit(() -> transition, linger);
-    waiting.get(waiting.size() - 1).markAsChore();
-    return result;
+    return submit(Proposal.Kind.CHORE, () -> transition, linger, node.deadline(linger));
   }
 
   /** Ends the linger of all that is waiting. */
@@ -124,6 +136,41 @@ public final class Committer {
     turns.count(operations);
   }
 
+  private <R> CompletableFuture<R> submit(
+      Proposal.Kind kind, Supplier<Transition<R>> transition, Duration linger, Moment deadline) {
+    Moment due = loop.now().plus(node.errands().isClosing() ? Duration.ZERO : linger);
+    Proposal<R> proposal = new Proposal<>(kind, transition, ring.mark(), due, deadline);
+    waiting.add(proposal);
+    wakeFor(due);
+    expiry.ringBy(deadline.max(due).plus(node.ports().grace()));
+    return proposal.result();
+  }
+
+  /** Ends the calls that are overdue while a round hangs. The end of a round sees to the others. */
+  private void expire() {
+    for (Proposal<?> proposal : List.copyOf(waiting)) {
+      Moment limit = proposal.deadline().plus(node.ports().grace());
+      if (proposal.kind() != Proposal.Kind.CALL) {
+        continue;
+      }
+      if (loop.hasPassed(limit)) {
+        waiting.remove(proposal);
+        proposal.fail(writing.contains(proposal) ? writer.undecided() : whyUnwritten(proposal));
+      } else {
+        expiry.ringBy(limit);
+      }
+    }
+  }
+
+  private RuntimeException whyUnwritten(Proposal<?> late) {
+    if (lastFault != null) {
+      return lastFault;
+    }
+    boolean answering =
+        !loop.hasPassed(ring.confirmedAt().plus(node.options().timeout().dividedBy(2)));
+    return answering ? overloaded(late) : node.ports().noAnswer(ring.keys().manifest(0));
+  }
+
   private void wakeFor(Moment due) {
     if (!running && !waiting.isEmpty()) {
       alarm.ringBy(due.max(pausedUntil).max(ring.writableAt()));
@@ -141,11 +188,13 @@ public final class Committer {
             .thenCompose(this::carryOut),
         done -> {
           failures = 0;
+          lastFault = null;
           endRound(this::overloaded);
         },
         failure -> {
           if (Futures.isRetryable(failure)) {
             pausedUntil = loop.now().plus(node.ports().backoff(++failures));
+            lastFault = failure;
             mustRead = true;
           } else {
             List.copyOf(waiting).forEach(proposal -> proposal.fail(failure));
@@ -180,6 +229,9 @@ public final class Committer {
     Moment deadline =
         plan.answers().stream().map(a -> a.proposal().deadline()).reduce(loop.now(), Moment::max);
     Moment began = loop.now();
+    plan.answers().stream()
+        .filter(Proposal.Answer::changedDraft)
+        .forEach(answer -> writing.add(answer.proposal()));
     return Futures.recover(
         writer
             .commit(next.state(), turns.isBusy(), deadline)
@@ -190,7 +242,8 @@ public final class Committer {
                     turns.committed(began);
                     onCommit.accept(
                         next.dropped(),
-                        plan.answers().stream().anyMatch(a -> !a.proposal().isChore()));
+                        plan.answers().stream()
+                            .anyMatch(a -> a.proposal().kind() != Proposal.Kind.CHORE));
                     plan.answers().forEach(answer -> answer.release().run());
                   } else {
                     losses++;
@@ -201,9 +254,7 @@ public final class Committer {
             return failedFuture(failure);
           }
           // Those that changed nothing have nothing to be unsure of, and go round again.
-          plan.answers().stream()
-              .filter(Proposal.Answer::changedDraft)
-              .forEach(answer -> answer.proposal().fail(failure));
+          writing.forEach(proposal -> proposal.fail(failure));
           mustRead = true;
           return Futures.done();
         });
@@ -227,6 +278,10 @@ public final class Committer {
       }
     }
     waiting.removeIf(proposal -> proposal.result().isDone());
+    writing.clear();
+    if (waiting.isEmpty()) {
+      expiry.cancel();
+    }
     running = false;
     waiting.stream().map(Proposal::due).reduce(Moment::min).ifPresent(this::wakeFor);
   }

@@ -113,7 +113,7 @@ public final class Producer {
     boolean due = first.isReady() || isDue(first);
     if (!proposed) {
       // Proposed at once, a small batch can share a commit that something else causes.
-      propose(due ? Duration.ZERO : first.lingerEnd().since(node.loop().now()));
+      propose(due ? Duration.ZERO : first.lingerEnd().since(node.loop().now()), deadlineOf(first));
     } else if (due) {
       shard.committer().hurry();
     }
@@ -144,7 +144,12 @@ public final class Producer {
     CompletableFuture<ObjectId> upload =
         shard.shelf().upload(ObjectId.Kind.SEGMENT, segment.bytes(), deadlineOf(batch));
     Futures.when(
-        upload, object -> batch.place(segment.storedAs(object)), e -> fail(List.of(batch), e));
+        upload,
+        object -> {
+          batch.place(segment.storedAs(object));
+          batches.forEach(waiting -> waiting.noteUploadOf(batch, node.loop().now()));
+        },
+        e -> fail(List.of(batch), e));
     Futures.whenOver(
         upload,
         () -> {
@@ -153,12 +158,11 @@ public final class Producer {
         });
   }
 
-  private void propose(Duration linger) {
+  private void propose(Duration linger, Moment deadline) {
     proposed = true;
-    offered = List.of();
     Moment due = node.loop().now().plus(linger);
     Futures.when(
-        shard.committer().submit(this::append, linger),
+        shard.committer().submit(this::append, linger, deadline),
         result -> {
           int accepted = result.accepted().size();
           batches.removeAll(offered.subList(0, accepted));
@@ -170,14 +174,18 @@ public final class Producer {
           if (result.nextNeedsUpload()) {
             uploadAgain(offered.get(accepted));
           }
-          proposed = false;
-          advance();
+          endProposal();
         },
         failure -> {
           fail(offered.isEmpty() ? readyBatches() : offered, failure);
-          proposed = false;
-          advance();
+          endProposal();
         });
+  }
+
+  private void endProposal() {
+    proposed = false;
+    offered = List.of();
+    advance();
   }
 
   private Transition<Append.Result> append() {
@@ -258,7 +266,7 @@ public final class Producer {
   }
 
   private Moment deadlineOf(Batch batch) {
-    return batch.lingerEnd().plus(node.options().timeout());
+    return batch.progressAt().plus(node.options().timeout());
   }
 
   private boolean isDue(Batch batch) {
@@ -287,10 +295,11 @@ public final class Producer {
   private boolean isFull(Batch batch) {
     return batch.count() >= limits.batchMessages()
         || batch.keyCount() >= limits.batchKeys()
-        || batch.bytes() >= limits.batchBytes();
+        || batch.bytes() >= node.uploads().batchBytes();
   }
 
   private boolean hasRoom(Batch batch, Parcel parcel) {
-    return !isFull(batch) && batch.bytes() + parcel.record().length() <= limits.batchBytes();
+    return !isFull(batch)
+        && batch.bytes() + parcel.record().length() <= node.uploads().batchBytes();
   }
 }

@@ -9,12 +9,25 @@ import java.util.function.Supplier;
 
 /** An operation that waits for a commit, and the caller that waits for its result. */
 final class Proposal<R> {
+  /** Who waits for it. */
+  enum Kind {
+    /** A caller, who is answered by the deadline even if its write is still under way. */
+    CALL,
+    /**
+     * A receive, which has a deadline of its own. A claim that comes late can still be given back.
+     */
+    CLAIM,
+    /** Nobody. */
+    CHORE
+  }
+
+  private final Kind kind;
   private final Supplier<Transition<R>> transition;
   private final CompletableFuture<R> result = new CompletableFuture<>();
   private final Ring.Mark made;
   private final Moment deadline;
   private Moment due;
-  private boolean chore;
+
   private String obstacle = "other nodes kept winning";
 
   /**
@@ -23,7 +36,9 @@ final class Proposal<R> {
    */
   record Answer(Proposal<?> proposal, boolean changedDraft, Runnable release) {}
 
-  Proposal(Supplier<Transition<R>> transition, Ring.Mark made, Moment due, Moment deadline) {
+  Proposal(
+      Kind kind, Supplier<Transition<R>> transition, Ring.Mark made, Moment due, Moment deadline) {
+    this.kind = kind;
     this.transition = transition;
     this.made = made;
     this.due = due;
@@ -40,13 +55,8 @@ final class Proposal<R> {
     return new Answer(this, false, () -> fail(reason));
   }
 
-  void markAsChore() {
-    chore = true;
-  }
-
-  /** Whether no caller is waiting for it. */
-  boolean isChore() {
-    return chore;
+  Kind kind() {
+    return kind;
   }
 
   void waitsFor(RuntimeException noRoom) {

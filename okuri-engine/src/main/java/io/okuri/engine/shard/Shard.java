@@ -27,7 +27,9 @@ public final class Shard {
     this.node = node;
     this.keys = keys;
     this.ring = new Ring(node.ports(), keys);
-    this.shelf = new Shelf(node.ports(), keys, ring, node.cache(), this::report);
+    this.shelf =
+        new Shelf(
+            node.ports(), keys, ring, node.cache(), node.uploads(), node.downloads(), this::report);
     this.committer = new Committer(node, ring, shelf, this::committed, this::congested);
     this.housekeeper = new Housekeeper(this);
     this.collector = new Collector(this);
@@ -86,13 +88,18 @@ public final class Shard {
     Futures.when(work, done -> {}, this::report);
   }
 
+  /** The commit is durable, so a failure of what follows from it is not its callers'. */
   private void committed(List<ObjectId> dropped, boolean forCallers) {
-    if (!dropped.isEmpty()) {
-      inBackground(shelf.delete(dropped));
+    try {
+      if (!dropped.isEmpty()) {
+        inBackground(shelf.delete(dropped));
+      }
+      housekeeper.review(forCallers);
+      collector.committed();
+      noteActivity();
+    } catch (RuntimeException | Error e) {
+      report(Futures.unwrap(e));
     }
-    housekeeper.review(forCallers);
-    collector.committed();
-    noteActivity();
   }
 
   private void congested() {

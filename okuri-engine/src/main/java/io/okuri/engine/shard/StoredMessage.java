@@ -18,6 +18,7 @@ public class StoredMessage implements QueuedMessage {
   private final Letter letter;
   private final OptionalLong sequence;
   private final int attempt;
+  private final int size;
 
   StoredMessage(Reading.Found found, int attempt) {
     boolean fifo = found.parcel().traits().group() != Traits.NO_GROUP;
@@ -25,16 +26,19 @@ public class StoredMessage implements QueuedMessage {
     this.letter = RecordCodec.decode(found.key(), Bytes.wrap(found.parcel().record().copy()));
     this.sequence = fifo ? OptionalLong.of(found.position()) : OptionalLong.empty();
     this.attempt = attempt;
+    this.size = found.parcel().record().length();
   }
 
   protected StoredMessage(StoredMessage same) {
     this.letter = same.letter;
     this.sequence = same.sequence;
     this.attempt = same.attempt;
+    this.size = same.size;
   }
 
-  public int bodyLength() {
-    return letter.body().length();
+  /** Its bytes as stored, attributes included. */
+  public int size() {
+    return size;
   }
 
   @Override

@@ -31,6 +31,7 @@ final class Writer {
   private final Ring ring;
   private final long id;
   private long attempts;
+  private @Nullable RuntimeException lastFault;
 
   Writer(NodeContext node, Ring ring, long id) {
     this.node = node;
@@ -50,7 +51,19 @@ final class Writer {
         new Commit(id, ++attempts, ring.nextSequence(), busy, node.options().name().orElse(""));
     Manifest manifest = new Manifest(ring.historyOf(commit, node.limits().writers()), state);
     Attempt attempt = new Attempt(manifest, ManifestCodec.encode(manifest), deadline);
+    lastFault = null;
     return ring.write(manifest, attempt.encoded).thenCompose(attempt::judge);
+  }
+
+  /** What to tell a caller who cannot wait for the write that is under way. */
+  UnknownOutcomeException undecided() {
+    RuntimeException fault =
+        lastFault != null ? lastFault : node.ports().noAnswer("PUT " + ring.keys().manifest(0));
+    return unknownOutcome(fault.getMessage());
+  }
+
+  private UnknownOutcomeException unknownOutcome(@Nullable String reason) {
+    return new UnknownOutcomeException("the commit may or may not be stored: " + reason, lastFault);
   }
 
   /** A write that has been sent at least once, and so may land at any time. */
@@ -58,7 +71,6 @@ final class Writer {
     private final Manifest manifest;
     private final Bytes encoded;
     private final Moment deadline;
-    private @Nullable RuntimeException lastFault;
     private int setbacks;
 
     Attempt(Manifest manifest, Bytes encoded, Moment deadline) {
@@ -118,8 +130,7 @@ final class Writer {
     }
 
     private CompletableFuture<Boolean> unknown(@Nullable String reason) {
-      return failedFuture(
-          new UnknownOutcomeException("the commit may or may not be stored: " + reason, lastFault));
+      return failedFuture(unknownOutcome(reason));
     }
   }
 }

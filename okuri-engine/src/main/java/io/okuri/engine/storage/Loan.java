@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /**
  * The library for one run of a pure function, and for its reruns. It keeps all that it has handed
@@ -37,6 +38,7 @@ final class Loan implements Library {
   private record Groups(List<Long> all) {}
 
   private final Bucket bucket;
+  private final Function<Chunk.Range, CompletableFuture<Optional<byte[]>>> download;
   private final Keys keys;
   private final Cache cache;
   private final Casualties casualties;
@@ -46,7 +48,13 @@ final class Loan implements Library {
   private final Map<ObjectId, Lease> leases = new HashMap<>();
   private final Set<ObjectId> wantedLeases = new LinkedHashSet<>();
 
-  Loan(Bucket bucket, Keys keys, Cache cache, Casualties casualties) {
+  Loan(
+      Bucket bucket,
+      Function<Chunk.Range, CompletableFuture<Optional<byte[]>>> download,
+      Keys keys,
+      Cache cache,
+      Casualties casualties) {
+    this.download = download;
     this.bucket = bucket;
     this.keys = keys;
     this.cache = cache;
@@ -143,7 +151,7 @@ final class Loan implements Library {
 
   private CompletableFuture<Boolean> load(Part<?> part) {
     String key = keys.of(part.object());
-    return fetch(key, part)
+    return fetch(part)
         .thenApply(
             found -> {
               try {
@@ -164,7 +172,7 @@ final class Loan implements Library {
   /**
    * Claims that share a commit read neighbouring records at the same moment, so they share reads.
    */
-  private CompletableFuture<Optional<Chunk>> fetch(String key, Part<?> part) {
+  private CompletableFuture<Optional<Chunk>> fetch(Part<?> part) {
     for (Map.Entry<Chunk.Range, CompletableFuture<Optional<Chunk>>> read :
         cache.reads().entrySet()) {
       if (read.getKey().covers(part)) {
@@ -173,8 +181,8 @@ final class Loan implements Library {
     }
     Chunk.Range range = new Chunk.Range(part.object(), part.offset(), part.fetchLength());
     CompletableFuture<Optional<Chunk>> read =
-        bucket
-            .readRange(key, range.offset(), range.length())
+        download
+            .apply(range)
             .whenComplete((found, failure) -> cache.reads().remove(range))
             .thenApply(found -> found.map(bytes -> new Chunk(range, Bytes.wrap(bytes))));
     cache.reads().put(range, read);

@@ -13,6 +13,7 @@ import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.Bucket;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Loop;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.port.Ports;
 import io.okuri.spi.ReadResult;
@@ -184,7 +185,7 @@ public final class Ring {
     if (reading != null) {
       return reading.began().isAfter(mark)
           ? reading.over()
-          : reading.over().handle((v, failure) -> mark).thenCompose(this::refreshAfter);
+          : inTime(reading.over().handle((v, failure) -> mark).thenCompose(this::refreshAfter));
     }
     Read read = new Read(mark(), new CompletableFuture<>());
     Moment beganAt = ports.loop().now();
@@ -201,6 +202,18 @@ public final class Ring {
           read.over().completeExceptionally(failure);
         });
     return read.over();
+  }
+
+  /** One who waits out a read that hangs, and then its own, would otherwise wait twice as long. */
+  private CompletableFuture<Void> inTime(CompletableFuture<Void> reads) {
+    Loop.Timer timer =
+        ports
+            .loop()
+            .at(
+                ports.loop().now().plus(ports.patience()).plus(ports.grace()),
+                () -> reads.completeExceptionally(ports.noAnswer("GET " + keys.manifest(0))));
+    Futures.whenOver(reads, timer::cancel);
+    return reads;
   }
 
   /** Reads the slot after the head. If it holds nothing newer, the head is the newest. */

@@ -17,6 +17,7 @@ import io.okuri.engine.transition.Library;
 import io.okuri.engine.transition.Loss;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -31,14 +32,24 @@ public final class Shelf {
   private final Ring ring;
   private final Cache cache;
   private final Casualties casualties;
+  private final TransferLimiter uploads;
+  private final TransferLimiter downloads;
 
   public Shelf(
-      Ports ports, Keys keys, Ring ring, Cache cache, Consumer<DamagedObjectException> onDamage) {
+      Ports ports,
+      Keys keys,
+      Ring ring,
+      Cache cache,
+      TransferLimiter uploads,
+      TransferLimiter downloads,
+      Consumer<DamagedObjectException> onDamage) {
     this.ports = ports;
     this.bucket = new Bucket(ports);
     this.keys = keys;
     this.ring = ring;
     this.cache = cache;
+    this.uploads = uploads;
+    this.downloads = downloads;
     this.casualties = new Casualties(ports.loop(), onDamage);
   }
 
@@ -48,20 +59,30 @@ public final class Shelf {
    * collected, and then the function will not ask for it again.
    */
   public <R> CompletableFuture<R> consult(BiFunction<ShardState, Library, R> query) {
-    return run(query, new Loan(bucket, keys, cache, casualties));
+    return run(query, new Loan(bucket, this::download, keys, cache, casualties));
   }
 
   /** As {@link #consult}, but it believes no cache, and leaves damage for the caller to report. */
   public <R> CompletableFuture<R> consultAfresh(BiFunction<ShardState, Library, R> query) {
     Casualties unreported = new Casualties(ports.loop(), damage -> {});
-    return run(query, new Loan(bucket, keys, new Cache(SCRATCH_CACHE_BYTES), unreported))
+    return run(
+            query,
+            new Loan(bucket, this::download, keys, new Cache(SCRATCH_CACHE_BYTES), unreported))
         .whenComplete((result, failure) -> unreported.forget());
   }
 
   /** Stores an object under a new name, in the newest known epoch. */
   public CompletableFuture<ObjectId> upload(ObjectId.Kind kind, Bytes bytes, Moment deadline) {
-    ObjectId object = new ObjectId(kind, ring.state().epoch(), ports.newId());
-    return bucket.upload(keys.of(object), bytes.shared(), deadline).thenApply(stored -> object);
+    return uploads.run(
+        bytes.length(),
+        deadline,
+        until -> {
+          ObjectId object = new ObjectId(kind, ring.state().epoch(), ports.newId());
+          return bucket
+              .until(until)
+              .upload(keys.of(object), bytes.shared(), until)
+              .thenApply(stored -> object);
+        });
   }
 
   public LeaseFile lease(ObjectId lease) {
@@ -82,6 +103,14 @@ public final class Shelf {
   /** By lane, the positions that claims should pass over. */
   public Map<Long, Positions> unreadable() {
     return casualties.positions();
+  }
+
+  private CompletableFuture<Optional<byte[]>> download(Chunk.Range range) {
+    return downloads.run(
+        range.length(),
+        ports.loop().now().plus(ports.patience()),
+        until ->
+            bucket.until(until).readRange(keys.of(range.object()), range.offset(), range.length()));
   }
 
   private <R> CompletableFuture<R> run(BiFunction<ShardState, Library, R> query, Loan loan) {

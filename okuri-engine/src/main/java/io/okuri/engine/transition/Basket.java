@@ -14,6 +14,9 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 
 /** What one claim has taken so far, kept within its count, its bytes and the manifest's room. */
 final class Basket {
@@ -23,14 +26,16 @@ final class Basket {
   private final Draft draft;
   private final Duration visibility;
   private final Holder holder;
+  private final Optional<Demand.Claimant> worker;
+  private final long trustedLot;
   private final ReadBudget budget;
   private final List<Grant> grants = new ArrayList<>();
   private long room;
   private long suspects;
-  private long suspectLimit;
+  private long suspectLimit = Long.MAX_VALUE;
   private boolean outOfBytes;
 
-  Basket(Draft draft, Demand demand) {
+  Basket(Draft draft, Demand demand, long trustedLot) {
     Duration asked = demand.visibility().orElse(draft.settings().visibility());
     boolean tooShort = demand.worker().isPresent() && asked.compareTo(LEAST_LEASE) < 0;
     this.draft = draft;
@@ -38,10 +43,19 @@ final class Basket {
     this.holder =
         new Holder(
             draft.writer(),
-            demand.worker().map(id -> new ObjectId(ObjectId.Kind.LEASE, draft.epoch(), id)));
-    this.budget = new ReadBudget(draft.limits());
+            demand.worker().map(w -> new ObjectId(ObjectId.Kind.LEASE, draft.epoch(), w.id())));
+    this.worker = demand.worker();
+    this.trustedLot = trustedLot;
+    this.budget = new ReadBudget(draft.limits(), demand.maxBytes());
     this.room = demand.max();
-    this.suspectLimit = demand.takesSuspect() ? Long.MAX_VALUE : 0;
+    this.suspects = demand.suspectsHeld();
+  }
+
+  /** The holds that this receiver may not take. */
+  Set<Hold> keptHolds() {
+    Set<Hold> kept = draft.keptHolds();
+    worker.ifPresent(self -> kept.addAll(draft.holds().matching(self::holds)));
+    return kept;
   }
 
   List<Grant> grants() {
@@ -62,13 +76,14 @@ final class Basket {
    *
    * <p>One message that kills its process takes all its neighbours' attempts with it. So those
    * whose claim has expired twice, or that have one attempt left, are suspects. A receiver has one
-   * lot of them at a time, and the lots shrink with each expiry, down to one message on the last
-   * attempt.
+   * lot of them at a time, and the lots shrink with each expiry. They grow again as suspects are
+   * settled, since an outage expires innocent messages by the thousand. On the last attempt a lot
+   * is always one message, so that only the culprit becomes a dead letter.
    */
   Positions takeOver(Hold hold, Positions positions) {
     boolean last = Settings.exhausts(hold.attempts() + 1, draft.settings());
     boolean suspect = hold.status() instanceof Hold.Claimed && (hold.attempts() >= 2 || last);
-    long lot = Math.min(suspectLimit, last ? 1 : lotAfter(hold.attempts()));
+    long lot = Math.min(suspectLimit, last ? 1 : Math.max(lotAfter(hold.attempts()), trustedLot));
     Positions taken =
         affordable(hold.lane(), suspect ? positions.take(Math.max(0, lot - suspects)) : positions);
     if (!draft.holds().canSplit(hold, taken, draft.limits().splitBytes())) {
@@ -79,7 +94,12 @@ final class Basket {
       return Positions.NONE;
     }
     draft.holds().remove(hold, taken);
-    grant(hold.lane(), taken, hold.attempts(), hold.group(), suspect);
+    grant(
+        hold.lane(),
+        taken,
+        hold.attempts(),
+        hold.group(),
+        suspect ? OptionalLong.of(hold.status().token()) : OptionalLong.empty());
     budget.spend(draft.lane(hold.lane()), taken);
     if (suspect) {
       suspects += taken.size();
@@ -113,7 +133,7 @@ final class Basket {
             taken = taken.take(taken.size() / 2);
           }
           if (!taken.isEmpty()) {
-            grant(lane, taken, terms.attempts(), terms.group(), false);
+            grant(lane, taken, terms.attempts(), terms.group(), OptionalLong.empty());
             granted.add(taken);
           }
         });
@@ -137,14 +157,19 @@ final class Basket {
     return 1L << (3 * Math.max(0, 5 - attempts));
   }
 
-  private void grant(long lane, Positions positions, int before, long group, boolean suspect) {
+  private void grant(
+      long lane, Positions positions, int before, long group, OptionalLong suspectAfter) {
     int attempt = Math.min(before, Integer.MAX_VALUE - 2) + 1;
     Hold.Claimed claimed = new Hold.Claimed(draft.newToken(), holder, draft.now());
     Hold hold = new Hold(lane, attempt, group, Window.lasting(visibility, draft.now()), claimed);
     draft.holds().add(hold, positions);
     grants.add(
         new Grant(
-            hold, positions, visibility, suspect, Settings.exhausts(attempt, draft.settings())));
+            hold,
+            positions,
+            visibility,
+            suspectAfter,
+            Settings.exhausts(attempt, draft.settings())));
     room -= positions.size();
   }
 }

@@ -10,8 +10,11 @@ import java.util.Map;
  * then fresh ones. An expired claim that was a last attempt becomes a dead letter on the way.
  *
  * @param unreadable by lane, the positions that this node knows to be damaged
+ * @param suspectLot how many suspects this node's receivers have shown that they can be trusted
+ *     with
  */
-public record Claim(long incarnation, Demand demand, Map<Long, Positions> unreadable)
+public record Claim(
+    long incarnation, Demand demand, Map<Long, Positions> unreadable, long suspectLot)
     implements Transition<List<Grant>> {
 
   @Override
@@ -20,7 +23,7 @@ public record Claim(long incarnation, Demand demand, Map<Long, Positions> unread
     if (draft.settings().paused()) {
       return List.of();
     }
-    Basket basket = new Basket(draft, demand);
+    Basket basket = new Basket(draft, demand, suspectLot);
     if (draft.settings().fifo()) {
       new FifoClaim(draft, basket, demand.perGroup(), unreadableIn(Lane.LOG)).run();
     } else {

@@ -43,7 +43,7 @@ final class FifoClaim extends Scan {
   }
 
   void run() {
-    Set<Hold> kept = draft.keptHolds();
+    Set<Hold> kept = basket.keptHolds();
     Map<Long, List<Hold>> groups = new LinkedHashMap<>();
     for (Hold hold : draft.holds().oldestFirst(hold -> !hold.isLeaving())) {
       groups.computeIfAbsent(hold.group(), group -> new ArrayList<>()).add(hold);

@@ -14,8 +14,12 @@ public final class ReadBudget {
   private long left;
 
   public ReadBudget(Limits limits) {
+    this(limits, limits.readBytes());
+  }
+
+  ReadBudget(Limits limits, long bytes) {
     this.limits = limits;
-    this.left = limits.readBytes();
+    this.left = Math.min(bytes, limits.readBytes());
   }
 
   /** About how much has to be read to deliver what one claim was granted. */

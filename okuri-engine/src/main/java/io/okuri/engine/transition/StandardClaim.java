@@ -43,7 +43,7 @@ final class StandardClaim {
 
   private void takeHeld() {
     Holds holds = draft.holds();
-    Set<Hold> kept = draft.keptHolds();
+    Set<Hold> kept = basket.keptHolds();
     for (Hold hold : holds.oldestFirst(hold -> !kept.contains(hold))) {
       if (Departure.isExhausted(draft, hold)) {
         Departure.buryExpired(draft, hold);

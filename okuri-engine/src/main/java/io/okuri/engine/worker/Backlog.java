@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.okuri.engine.model.Traits;
 import io.okuri.engine.port.Moment;
+import io.okuri.engine.shard.ByteQuota;
 import io.okuri.engine.shard.Claimed;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -28,7 +29,17 @@ final class Backlog {
   /** For each group that has any, the tasks that have started and are not settled. */
   private final Map<Long, Set<Task>> started = new HashMap<>();
 
+  private final ByteQuota nodeQuota;
   private int size;
+  private long bytes;
+
+  Backlog(ByteQuota nodeQuota) {
+    this.nodeQuota = nodeQuota;
+  }
+
+  long bytes() {
+    return bytes;
+  }
 
   int size() {
     return size;
@@ -37,6 +48,8 @@ final class Backlog {
   void add(Task task) {
     lines.computeIfAbsent(task.group(), group -> new ArrayDeque<>()).add(task);
     size++;
+    bytes += task.size();
+    nodeQuota.add(task.size());
     if (!started.containsKey(task.group())) {
       free.add(task.group());
     }
@@ -64,7 +77,7 @@ final class Backlog {
       }
       forgetIfEmpty(group, line);
     }
-    size -= batch.size();
+    countOut(batch);
     return batch;
   }
 
@@ -102,7 +115,7 @@ final class Backlog {
   List<Task> removeOvertakenBy(List<Claimed> arrivals) {
     Map<Long, Long> tokens = new HashMap<>();
     arrivals.forEach(m -> tokens.merge(m.grant().hold().group(), m.grant().token(), Math::min));
-    return removeIf(task -> task.message().grant().token() < tokens.getOrDefault(task.group(), 0L));
+    return removeIf(task -> task.grant().token() < tokens.getOrDefault(task.group(), 0L));
   }
 
   Optional<Moment> earliestStartBy() {
@@ -117,9 +130,17 @@ final class Backlog {
       Task task = line.remove();
       (kind.test(task) ? removed : line).add(task);
     }
-    size -= removed.size();
+    countOut(removed);
     forgetIfEmpty(group, line);
     return removed;
+  }
+
+  private void countOut(List<Task> tasks) {
+    for (Task task : tasks) {
+      size--;
+      bytes -= task.size();
+      nodeQuota.remove(task.size());
+    }
   }
 
   private void forgetIfEmpty(long group, Deque<Task> line) {

@@ -8,16 +8,19 @@ import io.okuri.QueueNotFoundException;
 import io.okuri.StaleReceiptException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.UnsafeStoreException;
+import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.port.Alarm;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Loop;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.queue.Stoppable;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * One worker: takes each message from the {@link Intake}, through the {@link Backlog} and the
@@ -36,21 +40,26 @@ import java.util.function.Predicate;
  * <p>Each task is decided once, by whichever comes first: its handler's end, the loss of its lease,
  * its maximum run time, too long a wait for a handler, or the shutdown.
  */
-public final class Foreman {
+public final class Foreman implements Stoppable {
   /** How long a cancelled call keeps its slot. */
   private static final Duration GRACE = Duration.ofSeconds(30);
+
+  /**
+   * A call waits for a thread of a lent executor for this long, or its run time if that is more.
+   */
+  private static final Duration LEAST_WAIT_FOR_A_THREAD = Duration.ofMinutes(5);
 
   /** Each call for a FIFO group waits for a commit, so only a few are worth claiming for. */
   private static final int CALLS_A_GROUP = 8;
 
   /** A call of the handler that has not returned, and so takes up a slot. */
-  private record Call(List<Task> tasks, Moment began, Alarm limit) {}
+  private record Call(List<Task> tasks, Moment submitted, Alarm limit) {}
 
   private final OpenQueue queue;
   private final Loop loop;
   private final WorkerSettings settings;
   private final Runner runner;
-  private final Backlog backlog = new Backlog();
+  private final Backlog backlog;
   private final Pace pace;
   private final Verdicts verdicts;
   private final Leases leases;
@@ -63,7 +72,8 @@ public final class Foreman {
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
   private Optional<Moment> startBy = Optional.empty();
   private Optional<RuntimeException> lastFailure = Optional.empty();
-  private int suspects;
+  private Optional<RuntimeException> stoppedFor = Optional.empty();
+  private long suspects;
   private boolean stopping;
   private boolean outOfTime;
 
@@ -72,9 +82,10 @@ public final class Foreman {
     this.loop = queue.node().loop();
     this.settings = settings;
     this.runner = runner;
+    this.backlog = new Backlog(queue.node().prefetched());
     this.pace = new Pace(settings.concurrency());
     this.verdicts = new Verdicts(queue, settings.backoff());
-    this.leases = new Leases(queue.shards(), this::lose);
+    this.leases = new Leases(queue.shards(), this::lose, this::abortIfLasting);
     this.settler = new Settler(queue, this::leaveGroup, this::forget, this::failed);
     this.intake =
         new Intake(queue, settings.until() == WorkerSettings.Until.STOPPED, new Appetite());
@@ -82,17 +93,19 @@ public final class Foreman {
     this.shutdown = new Alarm(loop, this::runOutOfTime);
   }
 
-  /** Starts work, and gives a future that completes when it has stopped. */
+  @Override
   public CompletableFuture<Void> start() {
     intake.review();
     return stopped;
   }
 
+  @Override
   public void stop() {
     if (!stopping) {
       stopping = true;
       intake.stop();
       giveBack(backlog.removeIf(task -> true));
+      List.copyOf(calls.keySet()).forEach(this::withdraw);
       settler.hurry();
       shutdown.ringBy(loop.now().plus(settings.shutdownTimeout()));
       advance();
@@ -120,7 +133,7 @@ public final class Foreman {
     for (List<Task> claim : claims.values()) {
       Task first = claim.get(0);
       leases.add(claim);
-      suspects += first.message().grant().suspect() ? claim.size() : 0;
+      suspects += first.suspectWeight() * claim.size();
       startBy = Optional.of(startBy.orElse(first.startBy()).min(first.startBy()));
     }
     // However late they have come, those that a slot is free for start.
@@ -137,7 +150,9 @@ public final class Foreman {
       shutdown.cancel();
       hoarding.cancel();
       calls.values().forEach(call -> call.limit().cancel());
-      Futures.relay(queue.movesEnded(), stopped);
+      Futures.relay(
+          queue.movesEnded().thenRun(() -> stoppedFor.ifPresent(stopped::completeExceptionally)),
+          stopped);
     }
   }
 
@@ -170,25 +185,65 @@ public final class Foreman {
     }
   }
 
-  private void ended(Runner.Run run, List<Optional<Throwable>> outcomes) {
+  private void ended(Runner.Run run, List<Optional<HandlerFailure>> outcomes) {
     Call call = calls.remove(run);
     if (call == null) {
       return;
     }
     call.limit().cancel();
-    pace.record(call.tasks(), loop.now().since(call.began()));
+    run.startedAt().ifPresent(began -> pace.record(call.tasks(), loop.now().since(began)));
+    Optional<Throwable> fatal =
+        settings.stopOn().isEmpty() ? Optional.empty() : reasonToStop(call, outcomes);
     conclude(call.tasks(), i -> verdicts.of(call.tasks().get(i), outcomes.get(i)));
+    if (fatal.isPresent() && stoppedFor.isEmpty()) {
+      stoppedFor =
+          Optional.of(
+              new OkuriException(
+                  "the worker stopped, since its handler threw " + fatal.get().getClass().getName(),
+                  fatal.get()));
+      stop();
+    }
     advance();
   }
 
-  /** A call's time is up: first its run time, and then its grace. */
+  private Optional<Throwable> reasonToStop(Call call, List<Optional<HandlerFailure>> outcomes) {
+    return IntStream.range(0, outcomes.size())
+        .filter(i -> !call.tasks().get(i).isDecided())
+        .mapToObj(outcomes::get)
+        .flatMap(Optional::stream)
+        .map(HandlerFailure::thrown)
+        .filter(thrown -> settings.stopOn().stream().anyMatch(type -> type.isInstance(thrown)))
+        .findFirst();
+  }
+
+  /** Gives back a call's tasks if its handler has not been entered, and says whether it did. */
+  private boolean withdraw(Runner.Run run) {
+    if (!run.withdraw()) {
+      return false;
+    }
+    Call call = requireNonNull(calls.remove(run));
+    call.limit().cancel();
+    conclude(call.tasks(), i -> Verdicts.GIVE_BACK);
+    return true;
+  }
+
+  /** A call's time may be up: its wait for a thread, then its run time, and then its grace. */
   private void overrun(Runner.Run run) {
     Call call = requireNonNull(calls.get(run));
-    String job = "the job for message " + call.tasks().get(0).message().id();
-    if (call.tasks().stream().allMatch(Task::isDecided)) {
+    String job = "the job for message " + call.tasks().get(0).id();
+    Moment now = loop.now();
+    Moment timeUp = run.startedAt().orElse(now).plus(settings.maxRunTime());
+    Moment waitOver =
+        call.submitted()
+            .plus(Collections.max(List.of(LEAST_WAIT_FOR_A_THREAD, settings.maxRunTime())));
+    if (!now.isBefore(waitOver) && withdraw(run)) {
+      report(new OkuriException(job + " was given back, since its executor did not start it"));
+    } else if (call.tasks().stream().allMatch(Task::isDecided)) {
       // A handler that ignores its cancellation must not stop the worker for good.
       calls.remove(run);
       report(new OkuriException(job + " ignores its cancellation, and has lost its slot"));
+    } else if (now.isBefore(timeUp)) {
+      call.limit().ringBy(timeUp);
     } else {
       String error = "it ran for longer than " + Durations.format(settings.maxRunTime());
       report(new OkuriException(job + " was cancelled, since " + error));
@@ -213,9 +268,10 @@ public final class Foreman {
     Set<Long> broken = new HashSet<>();
     for (int i = 0; i < tasks.size(); i++) {
       Task task = tasks.get(i);
-      if (task.decide()) {
+      if (!task.isDecided()) {
         Settle.Verdict verdict =
             broken.contains(task.group()) ? Verdicts.GIVE_BACK : verdictAt.apply(i);
+        task.decide();
         settler.settle(task, verdict);
         if (queue.isFifo() && !(verdict instanceof Settle.Ack) && broken.add(task.group())) {
           giveBack(backlog.removeGroup(task.group()));
@@ -229,7 +285,7 @@ public final class Foreman {
     report(
         new StaleReceiptException(
             "a worker lost %d messages that it had claimed, such as %s: they were claimed again or purged"
-                .formatted(lost.size(), lost.get(0).message().id())));
+                .formatted(lost.size(), lost.get(0).id())));
     queue.node().listener().onLeaseLost(queue.name(), lost.size());
     Set<Task> gone = new HashSet<>(lost);
     giveBack(backlog.removeIf(gone::contains));
@@ -255,7 +311,7 @@ public final class Foreman {
   private void forget(List<Task> settled) {
     for (Task task : settled) {
       if (leases.remove(task)) {
-        suspects -= task.message().grant().suspect() ? 1 : 0;
+        suspects -= task.suspectWeight();
         backlog.settled(task);
       }
     }
@@ -273,26 +329,46 @@ public final class Foreman {
       return;
     }
     outOfTime = true;
-    Settle.Verdict nack = new Settle.Nack(Duration.ZERO, "its worker was shut down while it ran");
-    calls.values().forEach(call -> cancel(call, task -> true, task -> nack));
+    long cut =
+        calls.values().stream()
+            .flatMap(call -> call.tasks().stream())
+            .filter(task -> !task.isDecided())
+            .count();
+    if (cut > 0) {
+      report(
+          new OkuriException(
+              "a worker's shutdown timeout of %s ran out. Jobs cancelled and given back, with no attempt spent: %d"
+                  .formatted(Durations.format(settings.shutdownTimeout()), cut)));
+    }
+    calls.values().forEach(call -> cancel(call, task -> true, task -> Verdicts.GIVE_BACK));
     shutdown.ringBy(queue.node().deadline(Duration.ZERO));
   }
 
-  /** Most faults pass, even a refusal while credentials rotate. These two do not. */
   private void failed(RuntimeException failure) {
-    if (failure instanceof QueueNotFoundException || failure instanceof UnsafeStoreException) {
-      abort(failure);
-    } else {
+    if (!abortIfLasting(failure)) {
       lastFailure = Optional.of(failure);
       report(failure);
     }
+  }
+
+  /** Most faults pass, even a refusal while credentials rotate. These do not. */
+  private boolean abortIfLasting(RuntimeException failure) {
+    boolean lasting =
+        failure instanceof QueueNotFoundException
+            || failure instanceof UnsafeStoreException
+            || failure instanceof UnsupportedFormatException;
+    if (lasting) {
+      abort(failure);
+    }
+    return lasting;
   }
 
   private void report(RuntimeException fault) {
     queue.shards().get(0).report(fault);
   }
 
-  private void abort(RuntimeException reason) {
+  @Override
+  public void abort(RuntimeException reason) {
     stopping = true;
     if (stopped.completeExceptionally(reason)) {
       report(new OkuriException("a worker has stopped: " + reason.getMessage(), reason));
@@ -302,13 +378,24 @@ public final class Foreman {
     backlog.removeIf(task -> true);
 
     List<Task> unsettled = leases.tasks();
-    unsettled.stream().filter(Task::decide).forEach(Task::cancel);
+    calls.keySet().forEach(Runner.Run::withdraw);
+    unsettled.forEach(Task::cancel);
+    unsettled.forEach(Task::decide);
     forget(unsettled);
   }
 
   private final class Appetite implements Intake.Eater {
     private int prefetch() {
-      return pace.prefetch(queue.shards().get(0).ring().state().settings().maxAttempts());
+      boolean full =
+          room() < queue.node().limits().prefetchBytes() / 4 || queue.node().prefetched().isFull();
+      return full
+          ? 0
+          : pace.prefetch(queue.shards().get(0).ring().state().settings().maxAttempts());
+    }
+
+    @Override
+    public long room() {
+      return Math.max(0, queue.node().limits().prefetchBytes() - backlog.bytes());
     }
 
     @Override
@@ -329,8 +416,13 @@ public final class Foreman {
     }
 
     @Override
-    public boolean hasSuspect() {
-      return suspects > 0;
+    public long suspects() {
+      return suspects;
+    }
+
+    @Override
+    public boolean holdsToken(long token) {
+      return leases.hasToken(token);
     }
 
     @Override

@@ -40,7 +40,13 @@ final class Intake {
 
     int perGroup();
 
-    boolean hasSuspect();
+    /** How many bytes of messages it could take now. */
+    long room();
+
+    /** See {@link Demand.Claimant}. */
+    long suspects();
+
+    boolean holdsToken(long token);
 
     /** Whether it has nothing waiting, running or being settled. */
     boolean isQuiet();
@@ -145,8 +151,12 @@ final class Intake {
     return new Demand(
         Math.max(1, Math.min(share, ReceiveOptions.MAX_MESSAGES)),
         eater.perGroup(),
+        eater.room() / Math.max(1, open.size()),
         Optional.empty(),
-        Optional.of(worker),
-        invitesSuspect && !eater.hasSuspect());
+        Optional.of(
+            new Demand.Claimant(
+                worker,
+                eater::holdsToken,
+                invitesSuspect ? eater.suspects() : Demand.NO_MORE_SUSPECTS)));
   }
 }

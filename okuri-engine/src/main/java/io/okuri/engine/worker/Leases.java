@@ -10,7 +10,6 @@ import io.okuri.engine.port.Alarm;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.port.Ports;
-import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.storage.LeaseFile;
 import java.time.Duration;
@@ -31,17 +30,18 @@ import java.util.function.Consumer;
 final class Leases {
   private record Name(int shard, ObjectId lease) {
     static Name of(Task task) {
-      Claimed message = task.message();
-      return new Name(message.ticket().shard(), message.grant().hold().lease().orElseThrow());
+      return new Name(task.ticket().shard(), task.grant().hold().lease().orElseThrow());
     }
   }
 
   private final List<Shard> shards;
   private final Consumer<List<Task>> onLost;
+  private final Consumer<RuntimeException> onUnreadable;
   private final Map<Name, Renewal> renewals = new LinkedHashMap<>();
   private int size;
 
-  Leases(List<Shard> shards, Consumer<List<Task>> onLost) {
+  Leases(List<Shard> shards, Consumer<List<Task>> onLost, Consumer<RuntimeException> onUnreadable) {
+    this.onUnreadable = onUnreadable;
     this.shards = shards;
     this.onLost = onLost;
   }
@@ -64,6 +64,11 @@ final class Leases {
     return size;
   }
 
+  /** Whether it has tasks of a token, in any shard. */
+  boolean hasToken(long token) {
+    return renewals.values().stream().anyMatch(renewal -> renewal.claims.containsKey(token));
+  }
+
   List<Task> tasks() {
     return renewals.values().stream()
         .flatMap(renewal -> renewal.claims.values().stream())
@@ -80,7 +85,7 @@ final class Leases {
     Claim(List<Task> all) {
       Task first = all.get(0);
       tasks = new LinkedHashSet<>(all);
-      visibility = first.message().grant().visibility();
+      visibility = first.grant().visibility();
       renewBy = first.renewBy();
     }
   }
@@ -107,14 +112,14 @@ final class Leases {
 
     void add(List<Task> claim) {
       Task task = claim.get(0);
-      claims.put(task.message().ticket().token(), new Claim(claim));
+      claims.put(task.ticket().token(), new Claim(claim));
       if (!writing && failures == 0) {
         alarm.ringBy(task.renewBy());
       }
     }
 
     boolean remove(Task task) {
-      long token = task.message().ticket().token();
+      long token = task.ticket().token();
       Claim claim = claims.get(token);
       if (claim == null || !claim.tasks.remove(task)) {
         return false;
@@ -162,7 +167,7 @@ final class Leases {
         return;
       }
       alarm.ringBy(landed ? nextDue() : ports.loop().now().plus(ports.backoff(failures)));
-      Futures.when(shard.current(), this::findLost, unreachable -> {});
+      Futures.when(shard.current(), this::findLost, onUnreadable);
     }
 
     /** A lease can only keep a claim. Whether it was lost all the same, the manifest alone says. */
@@ -181,9 +186,7 @@ final class Leases {
           (token, claim) -> {
             Positions still = held.getOrDefault(token, Positions.NONE);
             claim.tasks.stream()
-                .filter(
-                    task ->
-                        !task.isDecided() && !still.contains(task.message().ticket().position()))
+                .filter(task -> !task.isDecided() && !still.contains(task.ticket().position()))
                 .forEach(lost::add);
           });
       if (!lost.isEmpty()) {

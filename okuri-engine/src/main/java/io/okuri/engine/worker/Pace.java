@@ -11,7 +11,6 @@ import java.util.OptionalInt;
 final class Pace {
   private static final Duration HORIZON = Duration.ofMillis(500);
   private static final int MAX_MESSAGES = 32_000;
-  private static final int MAX_BYTES = 32 << 20;
 
   /** A few quick calls prove little, so the prefetch is at most this many times what has run. */
   private static final int GROWTH = 4;
@@ -22,7 +21,7 @@ final class Pace {
   private final int concurrency;
   private double nanosACall;
   private double messagesACall;
-  private double bytesACall;
+
   private long finished;
 
   Pace(int concurrency) {
@@ -31,10 +30,10 @@ final class Pace {
 
   void record(List<Task> call, Duration took) {
     double weight = finished == 0 ? 1 : WEIGHT;
-    long bytes = call.stream().mapToLong(task -> task.message().bodyLength()).sum();
+
     nanosACall += weight * (took.toNanos() - nanosACall);
     messagesACall += weight * (call.size() - messagesACall);
-    bytesACall += weight * (bytes - bytesACall);
+
     finished += call.size();
   }
 
@@ -52,9 +51,7 @@ final class Pace {
           case 3 -> 4096;
           default -> MAX_MESSAGES;
         };
-    double calls =
-        Math.min(
-            concurrency * (HORIZON.toNanos() / (nanosACall + 1)), MAX_BYTES / (bytesACall + 1));
+    double calls = concurrency * (HORIZON.toNanos() / (nanosACall + 1));
     return (int) Math.min(calls * messagesACall, (double) Math.min(most, GROWTH * finished));
   }
 }

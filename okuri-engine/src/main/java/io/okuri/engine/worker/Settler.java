@@ -48,7 +48,7 @@ final class Settler {
   }
 
   void settle(Task task, Settle.Verdict verdict) {
-    Kind kind = new Kind(task.message().ticket().shard(), verdict instanceof Settle.Ack);
+    Kind kind = new Kind(task.ticket().shard(), verdict instanceof Settle.Ack);
     pipes.computeIfAbsent(kind, unseen -> new Pipe()).add(verdict, List.of(task));
   }
 
@@ -101,10 +101,11 @@ final class Settler {
 
     /** Sending a verdict twice is harmless: the second finds its receipt stale. */
     private CompletableFuture<List<Settlement>> send(Settle.Verdict verdict, List<Task> tasks) {
-      // In a FIFO queue the rest of a group is waiting for this.
-      Duration linger = hurried || queue.isFifo() ? Duration.ZERO : node.options().linger();
+      // In a FIFO queue the rest of a group is waiting for this, and the next suspects wait too.
+      boolean awaited = queue.isFifo() || tasks.stream().anyMatch(task -> task.grant().suspect());
+      Duration linger = hurried || awaited ? Duration.ZERO : node.options().linger();
       return queue
-          .settle(tasks.stream().map(task -> task.message().ticket()).toList(), verdict, linger)
+          .settle(tasks.stream().map(task -> task.ticket()).toList(), verdict, linger)
           .whenComplete(
               (results, failure) -> {
                 if (failure == null) {

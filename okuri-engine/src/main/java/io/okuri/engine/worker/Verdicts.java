@@ -12,7 +12,6 @@ final class Verdicts {
   static final Settle.Verdict GIVE_BACK = new Settle.Release(Duration.ZERO);
 
   private static final Settle.Verdict ACK = new Settle.Ack();
-  private static final int MAX_ERROR_LENGTH = 500;
 
   private final OpenQueue queue;
   private final Backoff backoff;
@@ -22,39 +21,25 @@ final class Verdicts {
     this.backoff = backoff;
   }
 
-  Settle.Verdict of(Task task, Optional<Throwable> outcome) {
+  Settle.Verdict of(Task task, Optional<HandlerFailure> outcome) {
     if (outcome.isEmpty()) {
       return ACK;
     }
-    Throwable failure = outcome.get();
+    Throwable failure = outcome.get().thrown();
     if (failure instanceof RetryLaterException later) {
       return new Settle.Release(later.delay());
     }
     queue.node().listener().onHandlerFailure(queue.name(), task.message(), failure);
     return failure instanceof PermanentFailureException
-        ? new Settle.Bury(shortened(String.valueOf(failure.getMessage())))
-        : retry(task, describe(failure));
+        ? new Settle.Bury(outcome.get().description())
+        : retry(task, outcome.get().description());
   }
 
   /**
    * Only a last attempt's error is kept. Leaving out the others lets their nacks share a proposal.
    */
   Settle.Verdict retry(Task task, String error) {
-    Duration delay = backoff.after(task.message().attempt(), queue.node().ports().random());
-    return task.message().grant().last()
-        ? new Settle.Nack(delay, shortened(error))
-        : new Settle.Nack(delay);
-  }
-
-  private static String shortened(String error) {
-    return error.length() <= MAX_ERROR_LENGTH ? error : error.substring(0, MAX_ERROR_LENGTH);
-  }
-
-  private static String describe(Throwable failure) {
-    try {
-      return String.valueOf(failure.toString());
-    } catch (RuntimeException brokenMessage) {
-      return failure.getClass().getName();
-    }
+    Duration delay = backoff.after(task.attempt(), queue.node().ports().random());
+    return task.grant().last() ? new Settle.Nack(delay, error) : new Settle.Nack(delay);
   }
 }

@@ -2,11 +2,13 @@ package io.okuri.engine.worker;
 
 import io.okuri.Worker;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * How a worker behaves. {@link Worker.Builder} describes each.
  *
  * @param batch the most messages in one call of the handler
+ * @param stopOn the types of failure that stop it
  */
 public record WorkerSettings(
     int concurrency,
@@ -14,7 +16,8 @@ public record WorkerSettings(
     Backoff backoff,
     Duration maxRunTime,
     Duration shutdownTimeout,
-    Until until) {
+    Until until,
+    List<Class<? extends Throwable>> stopOn) {
   /** When a worker stops by itself. */
   public enum Until {
     STOPPED,

@@ -14,7 +14,7 @@ class BacklogTest {
     World world = new World();
     TestQueue queue = world.node().create("q");
     queue.send(numbered(10));
-    Backlog backlog = new Backlog();
+    Backlog backlog = new Backlog(queue.queue().node().prefetched());
     queue
         .receive(10)
         .forEach(

@@ -107,7 +107,7 @@ public final class TestNode implements Loop {
   }
 
   CompletableFuture<Void> employ(Foreman foreman) {
-    return node.employ(foreman::start, foreman::stop);
+    return node.employ(foreman);
   }
 
   private TestQueue wrap(OpenQueue queue) {

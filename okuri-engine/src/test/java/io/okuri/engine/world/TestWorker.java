@@ -5,9 +5,11 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
+import io.okuri.engine.port.Moment;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.worker.Backoff;
 import io.okuri.engine.worker.Foreman;
+import io.okuri.engine.worker.HandlerFailure;
 import io.okuri.engine.worker.Runner;
 import io.okuri.engine.worker.WorkerSettings;
 import java.time.Duration;
@@ -75,7 +77,8 @@ public final class TestWorker {
 
   public TestWorker start() {
     WorkerSettings settings =
-        new WorkerSettings(concurrency, batch, backoff, maxRunTime, ofSeconds(25), until);
+        new WorkerSettings(
+            concurrency, batch, backoff, maxRunTime, ofSeconds(25), until, List.of());
     foreman = new Foreman(queue.queue(), settings, this::run);
     stopped = queue.node().employ(foreman);
     return this;
@@ -105,18 +108,29 @@ public final class TestWorker {
     batchSizes.add(messages.size());
     mostAtOnce = Math.max(mostAtOnce, ++running);
     List<Act> acts = messages.stream().map(script).toList();
-    CompletableFuture<List<Optional<Throwable>>> outcomes =
+    CompletableFuture<List<Optional<HandlerFailure>>> outcomes =
         queue
             .node()
             .sleep(acts.stream().map(Act::takes).max(Duration::compareTo).orElseThrow())
             .thenApply(
                 over -> {
                   running--;
-                  return acts.stream().map(Act::failure).toList();
+                  return acts.stream().map(act -> act.failure().map(HandlerFailure::of)).toList();
                 });
+    Moment began = queue.node().now();
     return new Runner.Run() {
       @Override
-      public CompletableFuture<List<Optional<Throwable>>> outcomes() {
+      public Optional<Moment> startedAt() {
+        return Optional.of(began);
+      }
+
+      @Override
+      public boolean withdraw() {
+        return false;
+      }
+
+      @Override
+      public CompletableFuture<List<Optional<HandlerFailure>>> outcomes() {
         return outcomes;
       }
 

@@ -169,7 +169,7 @@ final class Client {
   CompletableFuture<Void> employ(Handle on, LongFunction<Foreman> hire) {
     long call = world.journal.began(host.name(), on.place(), new Request.Work());
     Foreman foreman = hire.apply(call);
-    return watch(on, call, node.employ(foreman::start, foreman::stop), stopped -> new Reply.Done());
+    return watch(on, call, node.employ(foreman), stopped -> new Reply.Done());
   }
 
   /** Closes the node as an application would, and then exits. */

@@ -6,9 +6,11 @@ import static java.time.Duration.ofSeconds;
 import io.okuri.PermanentFailureException;
 import io.okuri.QueueName;
 import io.okuri.RetryLaterException;
+import io.okuri.engine.port.Moment;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.worker.Backoff;
 import io.okuri.engine.worker.Foreman;
+import io.okuri.engine.worker.HandlerFailure;
 import io.okuri.engine.worker.Runner;
 import io.okuri.engine.worker.WorkerSettings;
 import io.okuri.simulation.check.Place;
@@ -48,7 +50,8 @@ final class Employer extends Role {
             new Backoff(ofMillis(dice.oneOf(100, 2000)), ofSeconds(20)),
             ofSeconds(dice.oneOf(3, 60)),
             ofSeconds(dice.oneOf(1, 25)),
-            dice.chance(0.8) ? WorkerSettings.Until.STOPPED : WorkerSettings.Until.IDLE);
+            dice.chance(0.8) ? WorkerSettings.Until.STOPPED : WorkerSettings.Until.IDLE,
+            List.of());
     return client.employ(
         queue,
         worker -> {
@@ -65,13 +68,43 @@ final class Employer extends Role {
     client.host().after(ofSeconds(3), last ? foreman::stop : () -> stopSomeday(foreman));
   }
 
-  /** One call of the handler. */
+  /** One call of the handler, which now and then has to wait for a thread. */
   private final class Handling implements Runner.Run {
-    private final CompletableFuture<List<Optional<Throwable>>> outcomes = new CompletableFuture<>();
+    private final CompletableFuture<List<Optional<HandlerFailure>>> outcomes =
+        new CompletableFuture<>();
     private final List<Long> calls = new ArrayList<>();
     private final BitSet over = new BitSet();
 
+    private final BitSet cancelled = new BitSet();
+    private Optional<Moment> startedAt = Optional.empty();
+    private boolean withdrawn;
+
     Handling(Place place, long worker, List<Claimed> jobs) {
+      // The checker takes a job's start for a time at which its worker held the group.
+      if (!scenario.has(Feature.FIFO) && dice.chance(0.03)) {
+        client.host().after(dice.upTo(ofSeconds(5)), () -> begin(place, worker, jobs));
+      } else {
+        begin(place, worker, jobs);
+      }
+    }
+
+    @Override
+    public Optional<Moment> startedAt() {
+      return startedAt;
+    }
+
+    @Override
+    public boolean withdraw() {
+      withdrawn = startedAt.isEmpty();
+      world.lookout.sawIf(withdrawn, RarePath.JOB_WITHDRAWN);
+      return withdrawn;
+    }
+
+    private void begin(Place place, long worker, List<Claimed> jobs) {
+      if (withdrawn) {
+        return;
+      }
+      startedAt = Optional.of(client.host().now());
       // Below zero, so that it is no receive's number.
       long batch = -world.nextSerial();
       for (Claimed job : jobs) {
@@ -82,22 +115,29 @@ final class Employer extends Role {
           dice.chance(0.95)
               ? dice.between(ofMillis(1), ofMillis(100))
               : dice.between(ofMillis(500), ofSeconds(10));
+      cancelled.stream().forEach(index -> end(index, Verdict.NACK));
       client.host().after(takes, this::finish);
     }
 
     @Override
-    public CompletableFuture<List<Optional<Throwable>>> outcomes() {
+    public CompletableFuture<List<Optional<HandlerFailure>>> outcomes() {
       return outcomes;
     }
 
     @Override
     public void cancel(int index) {
       world.lookout.saw(RarePath.JOB_CANCELLED);
-      end(index, Verdict.NACK);
+      cancelled.set(index);
+      if (startedAt.isPresent()) {
+        end(index, Verdict.NACK);
+      }
     }
 
     private void finish() {
-      outcomes.complete(IntStream.range(0, calls.size()).mapToObj(this::finish).toList());
+      outcomes.complete(
+          IntStream.range(0, calls.size())
+              .mapToObj(index -> finish(index).map(HandlerFailure::of))
+              .toList());
     }
 
     private Optional<Throwable> finish(int index) {

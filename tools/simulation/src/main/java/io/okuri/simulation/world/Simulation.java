@@ -6,9 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.logging.Level;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 
 /** One seed's run: a {@link Storm}, its {@link Aftermath}, and the checker's judgement of both. */
 public final class Simulation {
@@ -33,9 +30,13 @@ public final class Simulation {
     World world = new World(seed, trace);
     Journal journal = world.journal;
     journal.note(world.scenario::toString);
-    Logger log = Logger.getLogger("io.okuri");
-    Eavesdropper eavesdropper = new Eavesdropper(journal);
-    log.addHandler(eavesdropper);
+    // The engine reports in this way an exception from one of its own callbacks. Each is a bug.
+    Thread.UncaughtExceptionHandler usual = Thread.currentThread().getUncaughtExceptionHandler();
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (thread, e) ->
+                journal.alarm(
+                    "a step of the engine threw " + Witness.suspicion(e).orElse(e.toString())));
     try {
       new Aftermath(world, new Storm(world).rage()).unfold();
     } catch (Stuck e) {
@@ -43,7 +44,7 @@ public final class Simulation {
     } catch (RuntimeException | StackOverflowError e) {
       journal.alarm("a turn of a node's loop threw " + Witness.suspicion(e).orElse(e.toString()));
     } finally {
-      log.removeHandler(eavesdropper);
+      Thread.currentThread().setUncaughtExceptionHandler(usual);
     }
     return new Result(
         seed,
@@ -52,32 +53,5 @@ public final class Simulation {
         journal.faults(),
         world.lookout.counts(),
         journal.fingerprint());
-  }
-
-  /** The engine can only log an exception from one of its own callbacks. Each is a bug. */
-  private static final class Eavesdropper extends java.util.logging.Handler {
-    private final long thread = Thread.currentThread().getId();
-    private final Journal journal;
-
-    Eavesdropper(Journal journal) {
-      this.journal = journal;
-    }
-
-    @Override
-    public void publish(LogRecord entry) {
-      Throwable thrown = entry.getThrown();
-      if (entry.getLongThreadID() == thread
-          && entry.getLevel().equals(Level.SEVERE)
-          && thrown != null) {
-        journal.alarm(
-            entry.getMessage() + ": " + Witness.suspicion(thrown).orElse(thrown.toString()));
-      }
-    }
-
-    @Override
-    public void flush() {}
-
-    @Override
-    public void close() {}
   }
 }

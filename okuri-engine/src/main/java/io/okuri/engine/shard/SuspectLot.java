@@ -1,0 +1,51 @@
+package io.okuri.engine.shard;
+
+import io.okuri.ReceiveOptions;
+import io.okuri.Settlement;
+import io.okuri.engine.model.Ticket;
+import io.okuri.engine.transition.Grant;
+import io.okuri.engine.transition.Settle;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * How many suspects, messages whose claims keep expiring, a receiver of this node may have at once.
+ * It grows by one for each that is settled, and so doubles with each lot. A message that kills this
+ * process takes the count with it. One that kills a client of this node shrinks it by expiring.
+ */
+final class SuspectLot {
+  private static final int MAX_TOKENS = 4096;
+
+  /** The latest claims of suspects that this node made. */
+  private final Set<Long> tokens = new LinkedHashSet<>();
+
+  private long size;
+
+  long size() {
+    return size;
+  }
+
+  void granted(Grant grant) {
+    if (grant.suspect()) {
+      if (tokens.contains(grant.suspectAfter().getAsLong())) {
+        size = Math.max(0, size - 2 * grant.positions().size());
+      }
+      tokens.add(grant.token());
+      if (tokens.size() > MAX_TOKENS) {
+        tokens.remove(tokens.iterator().next());
+      }
+    }
+  }
+
+  void settled(List<Ticket> tickets, Settle.Verdict verdict, List<Settlement> results) {
+    if (tokens.isEmpty() || verdict instanceof Settle.Release || verdict instanceof Settle.Extend) {
+      return; // It may not have been tried yet.
+    }
+    for (int i = 0; i < tickets.size(); i++) {
+      if (results.get(i) == Settlement.APPLIED && tokens.contains(tickets.get(i).token())) {
+        size = Math.min(Math.max(size, 1) + 1, ReceiveOptions.MAX_MESSAGES);
+      }
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package io.okuri.engine.storage;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.okuri.engine.model.Limits;
+import io.okuri.engine.port.Alarm;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Moment;
+import io.okuri.engine.port.Ports;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a node's large transfers in one direction within what its link can carry in a few seconds.
+ * Started all at once on a slow link, they would share it, and time out together.
+ *
+ * <p>Waiting behind transfers that finish is no fault, so each that does moves the deadlines of
+ * those behind it.
+ */
+public final class TransferLimiter {
+  /** A transfer should take this long, or a sixth of the timeout if that is less. */
+  private static final Duration LONGEST_TARGET = Duration.ofSeconds(5);
+
+  /**
+   * Smaller batches would suit even slower links, and cost a new node more requests on all others.
+   */
+  private static final long LEAST_BATCH_BYTES = 2 << 20;
+
+  private record Waiting(long bytes, Runnable start) {}
+
+  private final Ports ports;
+  private final Limits limits;
+  private final Duration target;
+  private final Deque<Waiting> waiting = new ArrayDeque<>();
+  private final Alarm admission;
+
+  /** How many bytes the link was last seen to carry in the target time. */
+  private OptionalLong measured = OptionalLong.empty();
+
+  private long inFlight;
+  private long delivered;
+  private long deliveredAtLastStall;
+  private Moment progressAt;
+  private @Nullable RuntimeException lastFailure;
+
+  public TransferLimiter(Ports ports, Limits limits) {
+    this.ports = ports;
+    this.limits = limits;
+    this.target = Collections.min(List.of(LONGEST_TARGET, ports.patience().dividedBy(6)));
+    this.admission = new Alarm(ports.loop(), this::admit);
+    this.progressAt = ports.loop().now();
+  }
+
+  /** How large a batch of sends may be, if it is to be uploaded in time. */
+  public long batchBytes() {
+    return Math.min(Math.max(window(), LEAST_BATCH_BYTES), limits.batchBytes());
+  }
+
+  /** How much one claim may have to read. */
+  public long readBytes() {
+    return Math.min(Math.max(least(), measured.orElse(Long.MAX_VALUE)), limits.readBytes());
+  }
+
+  /** A deadline, or the timeout after the last transfer that finished if that is later. */
+  public Moment extend(Moment deadline) {
+    return deadline.max(progressAt.plus(ports.patience()));
+  }
+
+  /** Starts a transfer when there is room for it, and tells it its deadline. */
+  <T> CompletableFuture<T> run(
+      long bytes, Moment deadline, Function<Moment, CompletableFuture<T>> transfer) {
+    if (bytes < limits.bulkBytes()) {
+      return transfer.apply(deadline);
+    }
+    CompletableFuture<T> result = new CompletableFuture<>();
+    waiting.add(
+        new Waiting(bytes, () -> Futures.relay(start(bytes, extend(deadline), transfer), result)));
+    admission.ringSoon();
+    return result;
+  }
+
+  private void admit() {
+    while (!waiting.isEmpty()
+        && (inFlight == 0 || inFlight + waiting.element().bytes() <= window())) {
+      waiting.remove().start().run();
+    }
+  }
+
+  private <T> CompletableFuture<T> start(
+      long bytes, Moment deadline, Function<Moment, CompletableFuture<T>> transfer) {
+    Moment began = ports.loop().now();
+    if (deadline.isBefore(began)) {
+      return failedFuture(
+          lastFailure != null ? lastFailure : ports.noAnswer("an earlier transfer"));
+    }
+    long deliveredBefore = delivered;
+    inFlight += bytes;
+    return Futures.attempt(() -> transfer.apply(deadline))
+        .whenComplete(
+            (value, failure) -> {
+              Duration took = ports.loop().now().since(began);
+              inFlight -= bytes;
+              admission.ringSoon();
+              if (failure == null) {
+                delivered += bytes;
+                finished(delivered - deliveredBefore, took);
+              } else if (took.compareTo(target) > 0) {
+                stalled(Futures.unwrap(failure));
+              }
+            });
+  }
+
+  /** A quick transfer may have been too small to fill the link, so it never lowers the measure. */
+  private void finished(long bytesMeanwhile, Duration took) {
+    long carried =
+        (long) ((double) bytesMeanwhile * target.toNanos() / Math.max(1, took.toNanos()));
+    measured =
+        OptionalLong.of(
+            took.compareTo(target) > 0 ? carried : Math.max(carried, measured.orElse(0)));
+    progressAt = ports.loop().now();
+    lastFailure = null;
+  }
+
+  private void stalled(RuntimeException failure) {
+    measured = OptionalLong.of(0);
+    deliveredAtLastStall = delivered;
+    lastFailure = Futures.isRetryable(failure) ? failure : null;
+  }
+
+  /** It starts small and grows with what has got through, since a first burst proves little. */
+  private long window() {
+    long earned = least() + 2 * (delivered - deliveredAtLastStall);
+    return Math.max(least(), Math.min(earned, measured.orElse(0)));
+  }
+
+  private long least() {
+    return limits.batchBytes() / 4;
+  }
+}
