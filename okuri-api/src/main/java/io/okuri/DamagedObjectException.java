@@ -1,6 +1,9 @@
 package io.okuri;
 
-/** An object in the bucket is missing, or is not what was written. */
+/**
+ * An object in the bucket is missing, or is not what was written. If the cause is a {@link
+ * StoreException} it may be sound, but the store refuses to read it, as when it has been archived.
+ */
 public final class DamagedObjectException extends OkuriException {
   private final String key;
   private final String problem;

@@ -53,6 +53,7 @@ public interface Okuri extends AutoCloseable {
    * Opens a queue that exists.
    *
    * @throws QueueNotFoundException if it does not
+   * @throws DamagedObjectException if its manifest is lost or ruined. See {@link #salvage}
    */
   MessageQueue queue(String name);
 
@@ -67,8 +68,35 @@ public interface Okuri extends AutoCloseable {
    *
    * @throws SettingsConflictException if it exists and differs in a setting that was asked for
    * @throws UnsafeStoreException if it has to be created, and the store ignores conditions
+   * @throws DamagedObjectException as {@link #queue} does. It is never created over what is left
    */
   MessageQueue openOrCreate(String name, QueueOptions options);
+
+  /**
+   * Rebuilds a queue whose manifest is lost or ruined, from the segments that are readable. Prefer
+   * restoring the manifest, which gives up nothing. Here acked messages may come again, order is
+   * only that of the send times, and small batches that were inside a lost manifest are gone.
+   *
+   * <p>Other nodes that had the queue open must be restarted. If this is broken off, call it again.
+   *
+   * @param options the queue's settings, in case no manifest is left to tell them
+   * @return what was recovered and what was given up, or nothing if every manifest is sound
+   * @throws QueueNotFoundException if there is no trace of such a queue
+   * @throws SettingsConflictException if the options contradict what is left
+   */
+  default List<Finding> salvage(String name, QueueOptions options) {
+    throw new UnsupportedOperationException("this node cannot salvage a queue");
+  }
+
+  /**
+   * As {@link QueueAdmin#delete}, and for a queue that cannot be opened too, because its manifest
+   * is lost or ruined.
+   *
+   * @throws QueueNotFoundException if there is no trace of such a queue
+   */
+  default void delete(String name) {
+    queue(name).admin().delete();
+  }
 
   /** The queues in the store, in order of name. */
   List<QueueName> queues();

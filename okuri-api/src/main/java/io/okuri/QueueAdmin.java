@@ -35,7 +35,8 @@ public interface QueueAdmin {
   /**
    * Says in plain words why the queue is or is not moving: who holds what, and whether it is
    * paused, blocked, at its cap, damaged at the front or contended. The wording may change in any
-   * release. Writes nothing.
+   * release. Changes nothing: on finding garbage it deletes a key that does not exist, to see
+   * whether deletes are allowed.
    */
   List<Finding> status();
 
@@ -68,7 +69,8 @@ public interface QueueAdmin {
   /**
    * Sets aside the messages that {@link #check} finds unreadable, so that they are no longer
    * offered. Their objects stay in the bucket until a {@link #purge}, and readable messages in the
-   * same objects are still delivered.
+   * same objects are still delivered. An object that the store refuses to read is left as it is.
+   * For a damaged manifest, see {@link Okuri#salvage}.
    *
    * @return what was set aside
    */

@@ -15,6 +15,8 @@ public final class QueueStats {
       Optional<Duration> oldestReadyAge) {}
 
   private final Counts counts;
+  private final Optional<Duration> oldestUnfinishedAge;
+  private final Optional<String> deadLettersError;
 
   /** For an engine or a test double. Applications call {@link MessageQueue#stats}. */
   public QueueStats(
@@ -23,7 +25,27 @@ public final class QueueStats {
       long delayed,
       long deadLetters,
       Optional<Duration> oldestReadyAge) {
-    this.counts = new Counts(ready, inFlight, delayed, deadLetters, oldestReadyAge);
+    this(
+        new Counts(ready, inFlight, delayed, deadLetters, oldestReadyAge),
+        oldestReadyAge,
+        Optional.empty());
+  }
+
+  private QueueStats(
+      Counts counts, Optional<Duration> oldestUnfinishedAge, Optional<String> deadLettersError) {
+    this.counts = counts;
+    this.oldestUnfinishedAge = oldestUnfinishedAge;
+    this.deadLettersError = deadLettersError;
+  }
+
+  /** For an engine or a test double: these counts with an {@link #oldestUnfinishedAge}. */
+  public QueueStats withOldestUnfinishedAge(Duration age) {
+    return new QueueStats(counts, Optional.of(age), deadLettersError);
+  }
+
+  /** For an engine or a test double: these counts with a {@link #deadLettersError}. */
+  public QueueStats withDeadLettersError(String error) {
+    return new QueueStats(counts, oldestUnfinishedAge, Optional.of(error));
   }
 
   /**
@@ -44,9 +66,17 @@ public final class QueueStats {
     return counts.delayed();
   }
 
-  /** All the messages in the dead-letter queue, whichever queue they came from. */
+  /**
+   * All the messages in the dead-letter queue, whichever queue they came from. It is 0 if there is
+   * a {@link #deadLettersError}.
+   */
   public long deadLetters() {
     return counts.deadLetters();
+  }
+
+  /** Why the dead-letter queue could not be read, if it could not. The other figures still hold. */
+  public Optional<String> deadLettersError() {
+    return deadLettersError;
   }
 
   /**
@@ -57,11 +87,20 @@ public final class QueueStats {
     return counts.oldestReadyAge();
   }
 
+  /**
+   * As {@link #oldestReadyAge}, counting messages that are in flight or wait for a retry too. It
+   * keeps rising for a job that hangs, or that is put off again and again.
+   */
+  public Optional<Duration> oldestUnfinishedAge() {
+    return oldestUnfinishedAge;
+  }
+
   /** Whether nothing is ready, in flight or delayed. */
   public boolean isEmpty() {
     return ready() == 0 && inFlight() == 0 && delayed() == 0;
   }
 
+  /** Compares the figures that the constructor takes, and no others. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof QueueStats that && counts.equals(that.counts);

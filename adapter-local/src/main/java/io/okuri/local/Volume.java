@@ -2,6 +2,7 @@ package io.okuri.local;
 
 import io.okuri.Finding;
 import java.io.IOException;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -11,8 +12,12 @@ import java.util.Set;
  * The file system under a store, as far as it bears on a queue.
  *
  * @param type as the operating system names it, if it does
+ * @param freeBytes what this process could still write there
  */
-record Volume(Optional<String> type) {
+record Volume(Optional<String> type, long freeBytes) {
+  /** A manifest can be this large, and each commit writes a whole one. */
+  private static final long LEAST_FREE_BYTES = 1 << 20;
+
   private static final Set<String> IN_MEMORY = Set.of("tmpfs", "ramfs");
   private static final Set<String> NETWORKED =
       Set.of("nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "9p", "ceph", "lustre", "webdav");
@@ -24,13 +29,24 @@ record Volume(Optional<String> type) {
       existing = existing.getParent();
     }
     try {
-      return new Volume(Optional.of(Files.getFileStore(existing).type()));
+      FileStore store = Files.getFileStore(existing);
+      // Some file systems, such as ramfs, report no sizes at all.
+      return new Volume(
+          Optional.of(store.type()),
+          store.getTotalSpace() > 0 ? store.getUsableSpace() : Long.MAX_VALUE);
     } catch (IOException unreadableMountTable) {
-      return new Volume(Optional.empty());
+      return new Volume(Optional.empty(), Long.MAX_VALUE);
     }
   }
 
   Finding finding() {
+    if (freeBytes < LEAST_FREE_BYTES) {
+      return finding(
+          Finding.Severity.FAILURE,
+          "the disk is full, with "
+              + freeBytes
+              + " bytes free. Sends, claims and acks all need room");
+    }
     if (type.isEmpty()) {
       return finding(Finding.Severity.UNSEEN, "the operating system does not name it");
     }

@@ -3,10 +3,12 @@ package io.okuri.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.Diagnosis;
+import io.okuri.Finding;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
+import io.okuri.engine.salvage.Salvage;
 import java.util.List;
 
 /** A node on threads of its own. */
@@ -32,6 +34,19 @@ final class EmbeddedOkuri implements Okuri {
     requireNonNull(options);
     return new EmbeddedQueue(
         bridge, bridge.run(() -> bridge.node().openOrCreate(checked, options)));
+  }
+
+  @Override
+  public List<Finding> salvage(String name, QueueOptions options) {
+    QueueName checked = new QueueName(name);
+    requireNonNull(options);
+    return bridge.run(() -> new Salvage(bridge.node(), checked).salvage(options));
+  }
+
+  @Override
+  public void delete(String name) {
+    QueueName checked = new QueueName(name);
+    bridge.run(() -> new Salvage(bridge.node(), checked).delete());
   }
 
   @Override

@@ -3,8 +3,9 @@
  * the thread-safe wrappers that carry calls to a node's loop.
  *
  * <p>The packages below are internal. Each depends only on those after it: {@code runtime}, {@code
- * worker}, {@code queue}, {@code status}, {@code move}, {@code doctor}, {@code shard}, {@code
- * storage}, {@code port}, {@code chore}, {@code transition}, {@code format}, {@code model}.
+ * worker}, {@code salvage}, {@code queue}, {@code status}, {@code move}, {@code doctor}, {@code
+ * shard}, {@code storage}, {@code port}, {@code chore}, {@code transition}, {@code format}, {@code
+ * model}.
  */
 @NullMarked
 package io.okuri.engine;

@@ -310,4 +310,21 @@ class CommitTest {
 
     assertThatThrownBy(() -> world.await(query)).hasRootCauseInstanceOf(OutOfMemoryError.class);
   }
+
+  @Test
+  void aFailureOfWhatFollowsACommitIsNotItsCallers() {
+    queue
+        .queue()
+        .shards()
+        .get(0)
+        .onActivity(
+            () -> {
+              throw new IllegalStateException("a bug");
+            });
+
+    queue.send("a");
+
+    assertThat(queue.node().faults).singleElement().asString().contains("a bug");
+    assertThat(world.node().open("q").drain()).containsExactly("a");
+  }
 }

@@ -3,7 +3,6 @@ package io.okuri.engine;
 import static io.okuri.engine.world.TestQueue.large;
 import static io.okuri.engine.world.TestQueue.numbered;
 import static io.okuri.engine.world.Wire.COMMIT;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,15 +14,17 @@ import io.okuri.Message;
 import io.okuri.QueueOptions;
 import io.okuri.RedriveOptions;
 import io.okuri.Settlement;
-import io.okuri.engine.model.Bytes;
+import io.okuri.StoreException;
+import io.okuri.UnsupportedFormatException;
+import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.Operator;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
+import io.okuri.engine.world.TestWorker;
 import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.World;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -243,12 +244,56 @@ class DamageTest {
 
   @Test
   void aNewerFormatIsNotWrittenToAndNamesTheReleaseThatIsNeeded() {
-    ByteBuffer frame = ByteBuffer.allocate(14).put("OKMF\2\0037.4\0".getBytes(US_ASCII));
-    frame.putInt(Bytes.wrap(frame.array()).slice(0, 10).checksum());
-    world.overwrite("manifests/q/0.0", frame.array());
+    world.overwrite("manifests/q/0.0", World.newerManifest());
 
-    assertThatThrownBy(() -> queue.send("a")).hasMessageContainingAll("version 2", "okuri 7.4");
-    assertThat(world.bytes("manifests/q/0.0")).isEqualTo(frame.array());
+    assertThatThrownBy(() -> queue.send("a")).hasMessageContainingAll("version 9", "okuri 7.4");
+    assertThatThrownBy(() -> queue.send("b")).isInstanceOf(UnsupportedFormatException.class);
+    assertThat(world.bytes("manifests/q/0.0")).isEqualTo(World.newerManifest());
+  }
+
+  @Test
+  void aForbiddenSegmentIsPassedOverReportedNeverRepairedAwayAndDeliveredOnceAllowed() {
+    queue.send(large("archived"));
+    String key = world.keys("data/").get(0);
+    queue.send(large("good"));
+    TestQueue reader = world.node().open("q");
+    Wire.Trap denial =
+        reader.wire().always(Wire.is(StorePort.Verb.GET, key), Wire.Mishap.FORBIDDEN);
+
+    assertThat(reader.drain()).containsExactly("good");
+    assertThat(reader.node().faults).singleElement().asString().contains(key, "403");
+    assertThat(reader.status().get("damage"))
+        .contains(key, "Allow access")
+        .doesNotContain("repair");
+    assertThat(reader.operate(Operator::repair)).isEmpty();
+    reader.gc();
+
+    denial.release();
+    world.run(ofSeconds(10));
+    Claimed archived = reader.receiveOne();
+    assertThat(archived.text()).startsWith("archived");
+    assertThat(archived.attempt()).isEqualTo(1);
+  }
+
+  @Test
+  void aSegmentThatStaysForbiddenIsTriedLessAndLessOften() {
+    queue.send(large("archived"));
+    TestQueue reader = world.node().open("q");
+    reader.wire().always(Wire.DOWNLOAD, Wire.Mishap.FORBIDDEN);
+
+    reader.worker(m -> TestWorker.OK).start();
+    world.run(ofMinutes(60));
+
+    assertThat(reader.wire().count(Wire.DOWNLOAD)).isBetween(10L, 25L);
+  }
+
+  @Test
+  void credentialsThatAllowNothingStillFailAReceive() {
+    queue.send(large("a"));
+    TestQueue reader = world.node().open("q");
+    reader.wire().always(Wire.DOWNLOAD.or(Wire.POLL), Wire.Mishap.FORBIDDEN);
+
+    assertThatThrownBy(() -> reader.receive(1)).isInstanceOf(StoreException.class);
   }
 
   private void emptyEveryPage() {

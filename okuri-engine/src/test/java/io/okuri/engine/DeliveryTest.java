@@ -300,7 +300,8 @@ class DeliveryTest {
     other.settle(a, new Settle.Release(Duration.ZERO));
 
     queue.wire().always(DOWNLOAD, FORBIDDEN);
-    assertThatThrownBy(() -> queue.receive(1)).isInstanceOf(StoreException.class);
+    assertThat(queue.receive(1)).isEmpty();
+    assertThat(queue.node().faults).singleElement().asString().contains("refuses to read", "403");
     world.run(ofSeconds(1));
 
     assertThat(other.receiveOne().attempt()).isEqualTo(1);

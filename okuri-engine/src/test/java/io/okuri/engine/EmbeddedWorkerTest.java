@@ -9,13 +9,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.okuri.DeadLetter;
+import io.okuri.Job;
 import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
+import io.okuri.OkuriException;
 import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
 import io.okuri.PermanentFailureException;
 import io.okuri.QueueOptions;
+import io.okuri.QueueStats;
 import io.okuri.QueuedMessage;
 import io.okuri.RedriveOptions;
 import io.okuri.SendResult;
@@ -344,5 +347,115 @@ class EmbeddedWorkerTest {
             () -> queue.sendAll(List.of(Message.of("fine"), Message.of("x").withGroup("g"))))
         .isInstanceOf(IllegalArgumentException.class);
     assertThat(queue.stats().isEmpty()).isTrue();
+  }
+
+  @Test
+  void aFailureWhoseMessageOverflowsTheStackIsAFailedAttempt() {
+    queue.send(Message.of("job"));
+    Set<String> askers = ConcurrentHashMap.newKeySet();
+    RuntimeException endless =
+        new RuntimeException() {
+          @Override
+          public String getMessage() {
+            askers.add(Thread.currentThread().getName());
+            return toString();
+          }
+        };
+
+    queue
+        .worker(
+            job -> {
+              job.fail(endless);
+            })
+        .untilIdle()
+        .run();
+
+    assertThat(queue.stats().delayed()).isEqualTo(1);
+    assertThat(askers).isNotEmpty().noneMatch(name -> name.contains("loop"));
+  }
+
+  @Test
+  void aHandlerThatClosesItsNodeIsAckedAndIsTheLast() {
+    MemoryStore store = new MemoryStore();
+    Okuri own = Okuri.open(store, OkuriOptions.defaults());
+    own.openOrCreate("q").sendAll(List.of(Message.of("first"), Message.of("second")));
+
+    own.queue("q")
+        .worker(
+            job -> {
+              own.close();
+            })
+        .shutdownTimeout(ofDays(1))
+        .run();
+    own.close();
+
+    try (Okuri next = Okuri.open(store, OkuriOptions.defaults())) {
+      assertThat(next.queue("q").peek().map(m -> m.text() + m.attempt()))
+          .containsExactly("second0");
+    }
+  }
+
+  @Test
+  void aJobThatWaitsForAThreadIsNotChargedForTheWait() throws InterruptedException {
+    queue.admin().configure(QueueOptions.none().withMaxAttempts(1));
+    queue.send(Message.of("job"));
+    BlockingQueue<Runnable> held = new LinkedBlockingQueue<>();
+    Worker worker =
+        queue.worker(job -> {}).executor(held::add).maxRunTime(ofMillis(500)).untilEmpty().start();
+
+    Runnable call = held.take();
+    Thread.sleep(1200);
+    call.run();
+    worker.stopped().join();
+
+    assertThat(queue.stats()).isEqualTo(new QueueStats(0, 0, 0, 0, Optional.empty()));
+  }
+
+  @Test
+  void aStopGivesBackAtOnceWhatItsExecutorHasNotStarted() throws InterruptedException {
+    queue.send(Message.of("job"));
+    BlockingQueue<Runnable> held = new LinkedBlockingQueue<>();
+    List<Job> ran = new CopyOnWriteArrayList<>();
+    Worker worker =
+        queue.worker(job -> ran.add(job)).executor(held::add).shutdownTimeout(ofDays(1)).start();
+    Runnable call = held.take();
+
+    worker.close();
+    call.run();
+
+    assertThat(ran).isEmpty();
+    assertThat(queue.receive(Duration.ZERO).orElseThrow().attempt()).isEqualTo(1);
+  }
+
+  @Test
+  void anExecutorThatIsOutOfThreadsCostsNoAttempt() {
+    queue.send(Message.of("job"));
+
+    queue
+        .worker(job -> {})
+        .executor(
+            task -> {
+              throw new OutOfMemoryError("unable to create native thread");
+            })
+        .untilIdle()
+        .run();
+
+    clock.advance(ofSeconds(1));
+    assertThat(queue.receive(Duration.ZERO).orElseThrow().attempt()).isEqualTo(1);
+  }
+
+  @Test
+  void aFailedAssertionCanFailTheRunWhileOtherFailuresAreRetried() {
+    queue.sendAll(List.of(Message.of("down"), Message.of("wrong")));
+    AssertionError wrong = new AssertionError("expected otherwise");
+    Worker.Builder worker =
+        queue
+            .worker(job -> failedFuture(job.text().equals("wrong") ? wrong : new IOException()))
+            .stopOn(AssertionError.class)
+            .untilIdle();
+
+    assertThatThrownBy(worker::run).isInstanceOf(OkuriException.class).cause().isSameAs(wrong);
+
+    assertThat(queue.stats().delayed()).isEqualTo(2);
   }
 }

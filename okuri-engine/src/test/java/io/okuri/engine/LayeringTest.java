@@ -21,6 +21,7 @@ class LayeringTest {
           "",
           "runtime",
           "worker",
+          "salvage",
           "queue",
           "status",
           "move",

@@ -28,6 +28,7 @@ import io.okuri.engine.queue.Operator;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
+import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.Wire.Trap;
 import io.okuri.engine.world.World;
 import org.junit.jupiter.api.Test;
@@ -45,7 +46,19 @@ class LifecycleTest {
     assertThatThrownBy(() -> node.open("Q"))
         .isInstanceOf(QueueNotFoundException.class)
         .hasMessageContaining("Q");
-    assertThat(node.wire.count(POLL)).isEqualTo(node.wire.count(ANY));
+    assertThat(node.wire.count(POLL.or(Wire.LIST))).isEqualTo(node.wire.count(ANY));
+  }
+
+  @Test
+  void aHealthCheckThatOpensAMissingQueueListsOnlyOnceAMinute() {
+    TestNode node = world.node();
+
+    for (int second = 0; second < 100; second += 2) {
+      assertThatThrownBy(() -> node.open("absent")).isInstanceOf(QueueNotFoundException.class);
+      world.run(ofSeconds(2));
+    }
+
+    assertThat(node.wire.count(Wire.LIST)).isEqualTo(2 * 2);
   }
 
   @Test

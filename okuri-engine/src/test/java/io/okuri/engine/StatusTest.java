@@ -11,18 +11,29 @@ import io.okuri.Finding;
 import io.okuri.Message;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
+import io.okuri.QueueStats;
 import io.okuri.ReceiveOptions;
+import io.okuri.RetryLaterException;
+import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.Operator;
+import io.okuri.engine.world.ForwardingStore;
 import io.okuri.engine.world.TestQueue;
+import io.okuri.engine.world.TestWorker;
 import io.okuri.engine.world.TestWorker.Act;
 import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.World;
+import io.okuri.spi.StoreDescription;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each stall is staged, and then looked at by a node that has seen none of it. */
 class StatusTest {
@@ -107,6 +118,105 @@ class StatusTest {
     crowded.sendSteadily(nodes, 500, ofSeconds(5));
 
     assertThat(crowded.node().open("q").status().get("contention")).contains("10 nodes");
+  }
+
+  @Test
+  void aStarvedGroup() {
+    World large = new World();
+    TestQueue fifo = large.node().create("fifo", QueueOptions.none().withFifo(true));
+    large.await(
+        Futures.each(
+            Collections.nCopies(140_000, Message.of("x").withGroup("flood")), fifo::startSend));
+    assertThat(fifo.status()).doesNotContainKey("starved group");
+    fifo.send(Message.of("x").withGroup("quiet"));
+
+    fifo.worker(m -> TestWorker.OK).concurrency(8).start().awaitStarted(5);
+
+    assertThat(large.node().open("fifo").status().get("starved group")).startsWith("group 'quiet'");
+  }
+
+  @Test
+  void deletesThatAreDenied() {
+    queue.wire().always(Wire.DELETE, Wire.Mishap.FORBIDDEN);
+    queue.send(large("a"));
+    assertThat(queue.status()).containsOnlyKeys("messages");
+    queue.drain();
+
+    assertThat(queue.status().get("garbage")).contains("at least 1", "a delete failed: 403");
+  }
+
+  @Test
+  void garbageThatOnlyOtherNodesMayNotDelete() {
+    queue.wire().always(Wire.DELETE, Wire.Mishap.FORBIDDEN);
+    queue.send(numbered(200).stream().map(label -> label + " ".repeat(1000)).toList());
+    queue.drain();
+
+    assertThat(status("q").get("garbage")).contains("check that the nodes may delete");
+  }
+
+  @Test
+  void aStoreThatSaysThatItIsFull() {
+    Finding full = new Finding(Finding.Severity.FAILURE, "file system", "the disk is full");
+    queue
+        .wire()
+        .through(
+            new ForwardingStore(world.store()) {
+              @Override
+              public StoreDescription describe() {
+                return new StoreDescription("disk", Optional.empty(), List.of(full), List.of());
+              }
+            });
+
+    assertThat(queue.operate(Operator::status)).contains(full);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 60})
+  void jobsThatArePutOffForEverWhetherOrNotTheyAreRelocated(int count) {
+    queue.worker(m -> Act.fail(new RetryLaterException(ofSeconds(100)))).start();
+    numbered(count).forEach(queue::send);
+    world.run(ofMinutes(61));
+
+    QueueStats stats = world.node().open("q").stats();
+
+    assertThat(stats.oldestReadyAge().orElse(Duration.ZERO)).isLessThan(ofMinutes(1));
+    assertThat(stats.oldestUnfinishedAge().orElseThrow()).isGreaterThan(ofMinutes(60));
+    assertThat(status("q").get("retries")).contains("unfinished for 61m");
+  }
+
+  @Test
+  void aDelayedMessageHasNoAgeUntilItIsDue() {
+    queue.send(Message.of("later").withDelay(ofHours(2)));
+    world.run(ofHours(1));
+
+    assertThat(queue.stats().oldestUnfinishedAge()).isEmpty();
+    assertThat(status("q")).containsOnlyKeys("messages");
+  }
+
+  @Test
+  void aBacklogThatConsumersAreTooSlowFor() {
+    queue.send(numbered(100));
+    queue.worker(m -> Act.succeedAfter(ofSeconds(20))).start();
+    world.run(ofSeconds(370));
+
+    assertThat(status("q").get("backlog")).contains("6m");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDeadLetterQueueThatCannotBeRead(boolean forbidden) {
+    queue.node().create("q-dlq");
+    queue.send("a");
+    if (forbidden) {
+      queue.wire().always(Wire.is(StorePort.Verb.GET, "manifests/q-dlq/"), Wire.Mishap.FORBIDDEN);
+    } else {
+      world.overwrite("manifests/q-dlq/0.0", new byte[0]);
+    }
+
+    assertThat(queue.stats().ready()).isEqualTo(1);
+    assertThat(queue.stats().deadLettersError().orElseThrow())
+        .contains(forbidden ? "403" : "truncated");
+    assertThat(queue.status().get("dead letters")).contains("cannot be read");
   }
 
   private Map<String, String> status(String name) {

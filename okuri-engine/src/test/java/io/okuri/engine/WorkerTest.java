@@ -6,6 +6,7 @@ import static io.okuri.engine.world.TestWorker.OK;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,9 +19,16 @@ import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
 import io.okuri.QueueStats;
 import io.okuri.QueuedMessage;
+import io.okuri.ReceiveOptions;
 import io.okuri.RetryLaterException;
 import io.okuri.UnknownOutcomeException;
+import io.okuri.UnsupportedFormatException;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.StorePort;
 import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.transition.Settle;
 import io.okuri.engine.worker.WorkerSettings.Until;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
@@ -31,6 +39,7 @@ import io.okuri.engine.world.World;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -39,6 +48,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Workers, in virtual time. The visibility timeout is 30 seconds. */
@@ -275,6 +285,11 @@ class WorkerTest {
   void aMessageThatKillsEveryProcessIsTheOnlyOneDeadLettered(int maxAttempts) {
     queue.configure(QueueOptions.none().withMaxAttempts(maxAttempts));
     queue.send(numbered(200));
+
+    assertOnlyTheKillerIsDeadLettered("m50", 200, maxAttempts);
+  }
+
+  private void assertOnlyTheKillerIsDeadLettered(String killer, int count, int maxAttempts) {
     Set<String> done = new HashSet<>();
 
     while (!queue.stats().isEmpty()) {
@@ -282,7 +297,7 @@ class WorkerTest {
       doomed
           .worker(
               m -> {
-                if (m.text().equals("m50")) {
+                if (m.text().equals(killer)) {
                   doomed.node().kill();
                 }
                 done.add(m.text());
@@ -294,15 +309,139 @@ class WorkerTest {
       doomed.node().kill();
     }
 
-    assertThat(done).hasSize(200);
+    assertThat(done).hasSize(count);
     assertThat(world.node().open("q-dlq").peek())
         .singleElement()
         .satisfies(
             dead -> {
-              assertThat(dead.text()).isEqualTo("m50");
+              assertThat(dead.text()).isEqualTo(killer);
               assertThat(dead.deadLetter().orElseThrow().attempts()).isEqualTo(maxAttempts);
               assertThat(dead.deadLetter().orElseThrow().error()).contains("expired");
             });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2000, false", "20000, false", "2000, true"})
+  void messagesThatHaveExpiredFiveTimesDrainInSeconds(int count, boolean fifo) {
+    TestQueue backlog = world.node().create("backlog", QueueOptions.none().withFifo(fifo));
+    world.await(
+        Futures.each(
+            numbered(count),
+            body -> backlog.startSend(fifo ? Message.of(body).withGroup(body) : Message.of(body))));
+    expire(backlog, 5);
+    TestQueue healthy = world.node().open("backlog");
+
+    TestWorker worker = healthy.worker(m -> OK).concurrency(64).start();
+    world.run(ofSeconds(20));
+
+    assertThat(worker.started).hasSize(count).allMatch(m -> m.attempt() == 6);
+    assertThat(healthy.wire().count(Wire.COMMIT)).isLessThan(100);
+  }
+
+  @Test
+  void plainReceivesGetFullBatchesAgainOnceTheyAck() {
+    queue.send(numbered(200));
+    expire(queue, 5);
+    List<Integer> sizes = new ArrayList<>();
+
+    while (sizes.size() < 6) {
+      List<Claimed> some = queue.receive(10);
+      sizes.add(some.size());
+      queue.settle(some, new Settle.Ack());
+    }
+
+    assertThat(sizes).containsExactly(1, 2, 4, 8, 10, 10);
+  }
+
+  @Test
+  void aMessageThatKillsEveryProcessIsStillAloneAmongTheSurvivorsOfAnOutage() {
+    queue.send(numbered(500));
+    expire(queue, 5);
+
+    assertOnlyTheKillerIsDeadLettered("m400", 500, 10);
+  }
+
+  @Test
+  void aWorkerDoesNotTakeItsOwnJobOverAfterAnOutage() {
+    queue.send("long");
+    TestWorker worker = worker(m -> Act.succeedAfter(ofMinutes(5))).concurrency(2).start();
+    worker.awaitStarted(1);
+    Wire.Trap leases =
+        worker
+            .queue
+            .wire()
+            .always(
+                request -> request.key().endsWith(".lease") && request.verb() == StorePort.Verb.PUT,
+                Mishap.THROTTLED);
+    world.run(ofMinutes(3));
+    leases.release();
+    world.run(ofMinutes(3));
+
+    assertThat(worker.started).hasSize(1);
+    assertThat(worker.cancelled).isEmpty();
+    assertThat(queue.stats().isEmpty()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void itStopsAtANewerFormatAndRenewsNoMore(int concurrency) {
+    queue.send("long");
+    TestWorker worker = worker(m -> Act.succeedAfter(ofHours(1))).concurrency(concurrency).start();
+    worker.awaitStarted(1);
+
+    world.overwrite("manifests/q/0.0", World.newerManifest());
+    world.run(ofMinutes(1));
+
+    assertThat(worker.stopped()).isCompletedExceptionally();
+    assertThatThrownBy(worker.stopped()::join).hasCauseInstanceOf(UnsupportedFormatException.class);
+    assertThat(labels(worker.cancelled)).containsExactly("long");
+    assertThat(world.keys("data/")).isEmpty();
+  }
+
+  @Test
+  void prefetchIsBoundedInBytesThoughSmallMessagesCameFirst() {
+    queue.send(Collections.nCopies(50_000, "x"));
+    queue.send(Collections.nCopies(150, " ".repeat(1 << 20)));
+    TestWorker worker =
+        worker(
+                m ->
+                    m.size() < 100
+                        ? Act.succeedAfter(ofNanos(1000))
+                        : Act.succeedAfter(ofSeconds(10)))
+            .concurrency(4)
+            .start();
+
+    long most = 0;
+    for (int tick = 0; tick < 200; tick++) {
+      world.run(ofMillis(50));
+      most =
+          Math.max(
+              most,
+              world
+                  .manifest("q", 0)
+                  .state()
+                  .held(Lane.LOG, hold -> hold.status() instanceof Hold.Claimed)
+                  .from(50_000)
+                  .size());
+    }
+
+    assertThat(worker.started).hasSizeGreaterThan(50_000);
+    assertThat(most).isBetween(4L, 4L + 32);
+  }
+
+  /** Receives everything without acking it, so many times. */
+  private void expire(TestQueue backlog, int times) {
+    ReceiveOptions all = ReceiveOptions.upTo(10_000).withVisibility(ofMinutes(30));
+    for (int time = 0; time < times; time++) {
+      int received;
+      do {
+        received =
+            world.await(Futures.each(numbered(32), n -> backlog.startReceive(all))).stream()
+                .mapToInt(List::size)
+                .sum();
+      } while (received > 0);
+      world.run(ofMinutes(30));
+    }
   }
 
   private TestWorker worker(Function<Claimed, Act> script) {

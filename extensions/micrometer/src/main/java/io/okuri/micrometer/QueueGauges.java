@@ -12,7 +12,9 @@ import io.okuri.QueueStats;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.ToLongFunction;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One queue's gauges, which all show its latest reading. */
@@ -46,12 +48,18 @@ final class QueueGauges {
             count(
                 "okuri.queue.dead.letters",
                 "Messages in its dead-letter queue",
-                QueueStats::deadLetters),
-            TimeGauge.builder(
-                    "okuri.queue.oldest.age", () -> value(QueueGauges::ageMillis), MILLISECONDS)
-                .description("How long the oldest ready message has waited")
-                .tags(tags)
-                .register(registry));
+                stats ->
+                    stats.deadLettersError().isPresent()
+                        ? Double.NaN
+                        : (double) stats.deadLetters()),
+            age(
+                "okuri.queue.oldest.age",
+                "How long the oldest ready message has waited",
+                QueueStats::oldestReadyAge),
+            age(
+                "okuri.queue.oldest.unfinished.age",
+                "The age of the oldest message that is ready, in flight or waiting for a retry",
+                QueueStats::oldestUnfinishedAge));
   }
 
   /** Asks the store. */
@@ -73,25 +81,32 @@ final class QueueGauges {
     meters.forEach(registry::remove);
   }
 
-  private Gauge count(String name, String description, ToLongFunction<QueueStats> field) {
+  private Gauge count(String name, String description, ToDoubleFunction<QueueStats> field) {
     return Gauge.builder(name, () -> value(field))
         .description(description)
         .tags(tags)
         .register(registry);
   }
 
-  private double value(ToLongFunction<QueueStats> field) {
+  private double value(ToDoubleFunction<QueueStats> field) {
     Reading reading = latest;
     return reading == null || nanoTime() - reading.nanoTime() > shelfLife.toNanos()
         ? Double.NaN
-        : (double) field.applyAsLong(reading.stats());
+        : field.applyAsDouble(reading.stats());
   }
 
   private long nanoTime() {
     return registry.config().clock().monotonicTime();
   }
 
-  private static long ageMillis(QueueStats stats) {
-    return stats.oldestReadyAge().orElse(Duration.ZERO).toMillis();
+  private TimeGauge age(
+      String name, String description, Function<QueueStats, Optional<Duration>> field) {
+    return TimeGauge.builder(
+            name,
+            () -> value(stats -> (double) field.apply(stats).orElse(Duration.ZERO).toMillis()),
+            MILLISECONDS)
+        .description(description)
+        .tags(tags)
+        .register(registry);
   }
 }

@@ -22,9 +22,15 @@ public interface Chore {
    * @param damaged by lane, the positions that this node cannot read
    * @param passing whether the node has just come or is about to go, and should do only what cannot
    *     wait
+   * @param afterBulkSend whether the node is closing, having uploaded sends of its own
    */
   record Scene(
-      ShardState state, Limits limits, Instant now, Map<Long, Positions> damaged, boolean passing) {
+      ShardState state,
+      Limits limits,
+      Instant now,
+      Map<Long, Positions> damaged,
+      boolean passing,
+      boolean afterBulkSend) {
     Positions readable(long lane, Positions positions) {
       return positions.minus(damaged.getOrDefault(lane, Positions.NONE));
     }

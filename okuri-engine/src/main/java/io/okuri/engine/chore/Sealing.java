@@ -10,7 +10,8 @@ final class Sealing implements Chore {
   @Override
   public boolean isNeeded(Scene scene) {
     int riding = scene.state().lanes().stream().mapToInt(Lane::inlineBytes).sum();
-    return riding >= scene.limits().sealBytes();
+    // A bulk send is about to lie unattended. Only what is in segments outlives a lost manifest.
+    return riding >= (scene.afterBulkSend() ? 1 : scene.limits().sealBytes());
   }
 
   @Override

@@ -47,6 +47,10 @@ enum Frame {
     return frame.buffer().getInt(frame.length() - Integer.BYTES);
   }
 
+  boolean begins(Bytes bytes) {
+    return bytes.length() >= Integer.BYTES && bytes.buffer().getInt() == magic;
+  }
+
   /** Verifies bytes that are one whole frame, and returns a reader of its payload. */
   In unwrap(String key, Bytes bytes) {
     In in = new In(key, bytes);

@@ -5,7 +5,6 @@ import io.okuri.engine.model.ObjectId;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,7 +16,10 @@ public record Keys(QueueName queue, int shard) {
   public static final String MANIFESTS = "manifests/";
 
   private static final Pattern ROOT = Pattern.compile(MANIFESTS + "([^/]+)/0\\.0");
-  private static final Pattern FIRST_SLOT = Pattern.compile(MANIFESTS + "[^/]+/([0-9]{1,2})\\.0");
+  private static final String BELOW_64 = "([1-5]?[0-9]|6[0-3])";
+  private static final Pattern SLOT =
+      Pattern.compile(MANIFESTS + "[^/]+/" + BELOW_64 + "\\." + BELOW_64);
+  private static final Pattern DATA = Pattern.compile("data/[^/]+/" + BELOW_64 + "/.*");
   private static final Pattern OBJECT =
       Pattern.compile("(0|[1-9][0-9]{0,17})-([0-9a-f]{16})([0-9a-f]{16})\\.([a-z]+)");
 
@@ -36,10 +38,26 @@ public record Keys(QueueName queue, int shard) {
     return MANIFESTS + queue + "/";
   }
 
-  /** The shard whose first manifest slot this is, if it is one. */
-  public static OptionalInt shardOf(String key) {
-    Matcher slot = FIRST_SLOT.matcher(key);
-    return slot.matches() ? OptionalInt.of(Integer.parseInt(slot.group(1))) : OptionalInt.empty();
+  /** The prefix of the other objects of every shard. */
+  public static String objectsOf(QueueName queue) {
+    return "data/" + queue + "/";
+  }
+
+  /** The shard of a queue that would have written a key, if any would. */
+  public static Optional<Keys> ownerOf(QueueName queue, String key) {
+    return Stream.of(SLOT.matcher(key), DATA.matcher(key))
+        .filter(Matcher::matches)
+        .map(match -> new Keys(queue, Integer.parseInt(match.group(1))))
+        .filter(keys -> keys.slotOf(key).isPresent() || keys.parse(key).isPresent())
+        .findFirst();
+  }
+
+  /** The slot of this shard's ring that a key is, if it is one. */
+  public Optional<Integer> slotOf(String key) {
+    Matcher slot = SLOT.matcher(key);
+    return slot.matches()
+        ? Optional.of(Integer.parseInt(slot.group(2))).filter(n -> manifest(n).equals(key))
+        : Optional.empty();
   }
 
   public static boolean isLease(String key) {
@@ -51,7 +69,7 @@ public record Keys(QueueName queue, int shard) {
   }
 
   public String objects() {
-    return "data/" + queue + "/" + shard + "/";
+    return objectsOf(queue) + shard + "/";
   }
 
   public String of(ObjectId object) {

@@ -1,6 +1,7 @@
 package io.okuri.engine.format;
 
 import io.okuri.DamagedObjectException;
+import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ObjectId;
@@ -86,6 +87,58 @@ public final class SegmentCodec {
     }
     in.requireEnd();
     return Collections.unmodifiableList(slots);
+  }
+
+  /**
+   * What can be read of a segment that no manifest vouches for.
+   *
+   * @param damaged how many of its records cannot
+   * @param length where it should end
+   */
+  public record Remains(List<Parcel> intact, int damaged, int length) {}
+
+  /** Reads the segment that {@code bytes} begin with. Throws if its index is damaged. */
+  public static Remains salvage(String key, Bytes bytes) {
+    Summary unknown = new Summary(0, Window.NEVER, Window.NEVER, List.of());
+    List<Slot> slots =
+        decodeIndex(
+            key,
+            new Extent(0, Positions.LIMIT, Positions.NONE, unknown, new Extent.Inline(bytes)),
+            bytes);
+    List<Parcel> intact = new ArrayList<>();
+    for (Slot slot : slots) {
+      try {
+        intact.add(parcel(key, slot, bytes.slice(slot.offset(), slot.length())));
+      } catch (DamagedObjectException counted) {
+        // Damage to one record says nothing of its neighbours.
+      }
+    }
+    return new Remains(
+        intact,
+        slots.size() - intact.size(),
+        slots.isEmpty() ? 1 : slots.get(slots.size() - 1).end());
+  }
+
+  /**
+   * The segments that ride inside a manifest or a page, found by their frames, since it may be
+   * ruined.
+   */
+  public static List<Bytes> findIn(String key, Bytes object) {
+    List<Bytes> found = new ArrayList<>();
+    for (int at = 0; at < object.length(); ) {
+      Bytes rest = object.slice(at, Integer.MAX_VALUE);
+      int length = 1;
+      try {
+        if (Frame.SEGMENT.begins(rest)) {
+          length = salvage(key, rest).length();
+          found.add(rest.slice(0, length));
+        }
+      } catch (DamagedObjectException | UnsupportedFormatException onlyLooksLikeOne) {
+        // The search goes on from the next byte.
+      }
+      at += length;
+    }
+    return found;
   }
 
   /** Verifies the bytes that were found where {@code slot} points. */

@@ -53,6 +53,11 @@ public record Definition(
     return new Definition(next, incarnation, revision + 1, false, settings);
   }
 
+  /** A new revision with no change, which makes sure that every shard has a manifest. */
+  public Definition spreadingAgain() {
+    return new Definition(phase, incarnation, revision + 1, settings.shards() > 1, settings);
+  }
+
   public Definition spread() {
     return new Definition(phase, incarnation, revision, false, settings);
   }

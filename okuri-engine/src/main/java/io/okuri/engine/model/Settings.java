@@ -103,7 +103,8 @@ public final class Settings {
     return name.value().endsWith(DEAD_SUFFIX);
   }
 
-  private static QueueSettings apply(QueueName name, QueueOptions options, QueueSettings base) {
+  /** Settings with options applied, whether or not an existing queue could change them. */
+  public static QueueSettings apply(QueueName name, QueueOptions options, QueueSettings base) {
     QueueSettings settings = options.applyTo(base);
     if (settings.deadLetterQueue().equals(name)) {
       throw new IllegalArgumentException(name + " cannot be its own dead-letter queue");

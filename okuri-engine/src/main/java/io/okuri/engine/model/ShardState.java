@@ -68,6 +68,14 @@ public record ShardState(
     return quarantine.stream().anyMatch(entry -> entry.object().equals(object));
   }
 
+  /** While a salvage is unfinished, the last epoch whose segments it has to copy. */
+  public Optional<Long> salvagingThrough() {
+    return quarantine.stream()
+        .filter(Quarantined::isLostManifest)
+        .map(entry -> entry.object().epoch())
+        .findAny();
+  }
+
   public QueueSettings settings() {
     return definition.settings();
   }

@@ -2,6 +2,7 @@ package io.okuri.engine.model;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 
 /**
  * The clock readings, in epoch milliseconds, at which something is hidden or held.
@@ -47,6 +48,12 @@ public record Window(long from, long until) {
 
   public Instant end() {
     return Instant.ofEpochMilli(until);
+  }
+
+  /** What the writer's clock said when it made this with {@link #lasting}, if it did. */
+  public Optional<Instant> madeAt() {
+    long length = Math.min((until - from) / 2, until - from - TOLERATED_SKEW.toMillis());
+    return isEmpty() || from == -LIMIT ? Optional.empty() : Optional.of(end().minusMillis(length));
   }
 
   public Window intersect(Window other) {

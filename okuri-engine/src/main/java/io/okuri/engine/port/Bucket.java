@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.StoreException;
 import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.spi.KeyPage;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoreDescription;
 import io.okuri.spi.Version;
@@ -109,11 +110,37 @@ public final class Bucket {
     return list(prefix, null, onPage);
   }
 
+  /** Whether any key under a prefix is of some kind. It lists no further than the first. */
+  public CompletableFuture<Boolean> hasAny(String prefix, Predicate<String> kind) {
+    return hasAny(prefix, null, kind);
+  }
+
+  /** The first page of the keys under a prefix, which may be any of them. */
+  public CompletableFuture<List<String>> listSome(String prefix) {
+    return page(prefix, null).thenApply(KeyPage::keys);
+  }
+
+  private CompletableFuture<Boolean> hasAny(
+      String prefix, @Nullable String token, Predicate<String> kind) {
+    return page(prefix, token)
+        .thenCompose(
+            page -> {
+              boolean found = page.keys().stream().anyMatch(kind);
+              return found || page.next().isEmpty()
+                  ? completedFuture(found)
+                  : hasAny(prefix, page.next().get(), kind);
+            });
+  }
+
+  private CompletableFuture<KeyPage> page(String prefix, @Nullable String token) {
+    return retrying(StorePort.Verb.LIST, prefix, store -> store.list(prefix, token));
+  }
+
   private CompletableFuture<Void> list(
       String prefix,
       @Nullable String token,
       Function<List<String>, CompletableFuture<Void>> onPage) {
-    return retrying(StorePort.Verb.LIST, prefix, store -> store.list(prefix, token))
+    return page(prefix, token)
         .thenCompose(
             page ->
                 onPage

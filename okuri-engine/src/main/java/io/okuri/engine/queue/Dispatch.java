@@ -88,11 +88,23 @@ final class Dispatch {
    * Takes a moved message. A FIFO queue keeps dead letters that have no group in one of their own.
    */
   CompletableFuture<SendResult> send(Letter letter) {
+    return send(letter, Window.NEVER, true);
+  }
+
+  /** Takes a salvaged message, once within the dedup window, and leaves it the wait that it had. */
+  CompletableFuture<SendResult> restore(Letter letter, Window hidden) {
+    return send(
+        letter, !fifo && hidden.contains(node.ports().now()) ? hidden : Window.NEVER, false);
+  }
+
+  private CompletableFuture<SendResult> send(Letter letter, Window hidden, boolean moved) {
     Optional<Digest> group =
         fifo ? Optional.of(Digest.ofGroup(letter.group().orElse(""))) : Optional.empty();
-    Optional<Append.Key> key = Optional.of(new Append.Key(Digest.ofMove(letter), true));
-    Parcel parcel = new Parcel(traits(group, Window.NEVER), RecordCodec.encode(letter));
-    return outletFor(group, key).plain().send(new Outgoing(letter.id(), parcel, key));
+    Optional<Append.Key> key = Optional.of(new Append.Key(Digest.ofMove(letter), moved));
+    Parcel parcel = new Parcel(traits(group, hidden), RecordCodec.encode(letter));
+    Outlet outlet = outletFor(group, key);
+    return (hidden.isEmpty() ? outlet.plain() : outlet.timed())
+        .send(new Outgoing(letter.id(), parcel, key));
   }
 
   void flush() {

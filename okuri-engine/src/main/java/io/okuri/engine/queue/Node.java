@@ -17,9 +17,11 @@ import io.okuri.engine.model.Settings;
 import io.okuri.engine.move.Target;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Loop;
+import io.okuri.engine.port.Moment;
 import io.okuri.engine.port.Ports;
 import io.okuri.engine.shard.NodeContext;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +34,16 @@ import org.jspecify.annotations.Nullable;
 /** One participant in the queues of a store. Every method must be called on its loop. */
 public final class Node implements Target.Directory {
 
+  /**
+   * Showing that a name has no objects takes two listings, which a health check must not pay each
+   * time.
+   */
+  private static final Duration UNUSED_MEMORY = Duration.ofMinutes(1);
+
+  private static final int MAX_UNUSED_NAMES = 256;
+
   private final NodeContext context;
+  private final Map<QueueName, Moment> unusedUntil = new HashMap<>();
   private final Map<QueueName, Shards> names = new LinkedHashMap<>();
   private final Map<QueueName, OpenQueue> open = new LinkedHashMap<>();
 
@@ -104,6 +115,12 @@ public final class Node implements Target.Directory {
         .thenApply(definition -> opened(shards, definition));
   }
 
+  /** Drops what it knows of a queue whose manifests have been written anew. */
+  public void forget(QueueName name) {
+    names.remove(name);
+    open.remove(name);
+  }
+
   public CompletableFuture<List<QueueName>> list() {
     return new Catalog(context.ports()).liveQueues();
   }
@@ -127,17 +144,21 @@ public final class Node implements Target.Directory {
     List.copyOf(workers.keySet()).forEach(worker -> worker.abort(reason));
   }
 
-  NodeContext context() {
+  public NodeContext context() {
     return context;
   }
 
   CompletableFuture<Optional<OpenQueue>> openIfLive(QueueName name) {
     Shards shards = shardsOf(name);
+    unusedUntil.values().removeIf(context.loop()::hasPassed);
     return shards
-        .find()
+        .find(unusedUntil.containsKey(name))
         .thenApply(
             definition -> {
               if (definition.phase() != Definition.Phase.LIVE) {
+                if (unusedUntil.size() < MAX_UNUSED_NAMES) {
+                  unusedUntil.putIfAbsent(name, context.loop().now().plus(UNUSED_MEMORY));
+                }
                 forgetIfDeleted(shards);
                 return Optional.empty();
               }
@@ -149,7 +170,7 @@ public final class Node implements Target.Directory {
   private CompletableFuture<Void> finish() {
     CompletableFuture<Void> finished = context.errands().close();
     open.values().forEach(OpenQueue::close);
-    names.values().forEach(Shards::hurry);
+    names.values().forEach(Shards::close);
     Loop.Timer patience =
         context
             .loop()
@@ -189,6 +210,7 @@ public final class Node implements Target.Directory {
     if (queue == null || queue.incarnation() < definition.incarnation()) {
       queue = new OpenQueue(this, shards, definition);
       names.put(shards.name(), shards);
+      unusedUntil.remove(shards.name());
       open.put(shards.name(), queue);
     }
     return queue;

@@ -18,6 +18,7 @@ import io.okuri.engine.shard.Claimer;
 import io.okuri.engine.shard.NodeContext;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.Demand;
+import io.okuri.engine.transition.Reading;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -99,6 +100,15 @@ public final class OpenQueue implements Target {
     return sent.thenAccept(results -> {});
   }
 
+  /** Stores salvaged messages in order, and counts those that were no duplicates. */
+  public CompletableFuture<Long> restore(List<Reading.Found> messages) {
+    CompletableFuture<List<SendResult>> sent =
+        Futures.each(
+            messages, found -> dispatch.restore(found.letter(), found.parcel().traits().hidden()));
+    flush();
+    return sent.thenApply(results -> results.stream().filter(result -> !result.repeat()).count());
+  }
+
   public void flush() {
     dispatch.flush();
   }
@@ -150,7 +160,7 @@ public final class OpenQueue implements Target {
     return Futures.each(movers, Mover::idle).thenAccept(idle -> {});
   }
 
-  long incarnation() {
+  public long incarnation() {
     return definition.incarnation();
   }
 

@@ -89,7 +89,16 @@ public final class Operator {
 
   public CompletableFuture<QueueStats> stats() {
     return eachShard(shard -> shard.shelf().consult(this::count))
-        .thenCompose(parts -> deadLetters().thenApply(dead -> total(parts, dead)));
+        .thenCompose(
+            parts ->
+                deadLetters()
+                    .handle(
+                        (dead, failure) ->
+                            failure == null
+                                ? total(parts, dead)
+                                : total(parts, 0)
+                                    .withDeadLettersError(
+                                        "" + Futures.unwrap(failure).getMessage())));
   }
 
   public CompletableFuture<List<Finding>> status() {
@@ -129,7 +138,7 @@ public final class Operator {
   }
 
   public CompletableFuture<CheckReport> check() {
-    return eachShard(Audit::of)
+    return eachShard(shard -> Audit.of(shard).thenCompose(Audit::withOlderManifests))
         .thenApply(
             audits ->
                 new CheckReport(
@@ -169,12 +178,20 @@ public final class Operator {
   }
 
   private static QueueStats total(List<QueueStats> parts, long deadLetters) {
-    return new QueueStats(
-        parts.stream().mapToLong(QueueStats::ready).sum(),
-        parts.stream().mapToLong(QueueStats::inFlight).sum(),
-        parts.stream().mapToLong(QueueStats::delayed).sum(),
-        deadLetters,
-        parts.stream().flatMap(part -> part.oldestReadyAge().stream()).max(Duration::compareTo));
+    QueueStats total =
+        new QueueStats(
+            parts.stream().mapToLong(QueueStats::ready).sum(),
+            parts.stream().mapToLong(QueueStats::inFlight).sum(),
+            parts.stream().mapToLong(QueueStats::delayed).sum(),
+            deadLetters,
+            parts.stream()
+                .flatMap(part -> part.oldestReadyAge().stream())
+                .max(Duration::compareTo));
+    return parts.stream()
+        .flatMap(part -> part.oldestUnfinishedAge().stream())
+        .max(Duration::compareTo)
+        .map(total::withOldestUnfinishedAge)
+        .orElse(total);
   }
 
   private static long sum(List<Long> counts) {

@@ -14,8 +14,11 @@ import io.okuri.engine.port.Bucket;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.shard.NodeContext;
 import io.okuri.engine.shard.Shard;
+import io.okuri.engine.storage.LostManifestCheck;
+import io.okuri.engine.storage.Ring;
 import io.okuri.engine.transition.Lifecycle;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,6 +40,7 @@ final class Shards {
   private final NodeContext node;
   private final QueueName name;
   private final Map<Integer, Shard> shards = new TreeMap<>();
+  private final Set<Integer> foundWhole = new HashSet<>();
   private final Alarm overdue;
 
   Shards(NodeContext node, QueueName name) {
@@ -65,19 +69,33 @@ final class Shards {
         .list(
             Keys.manifestsOf(name),
             keys -> {
-              keys.forEach(key -> Keys.shardOf(key).ifPresent(found::add));
+              keys.forEach(
+                  key -> Keys.ownerOf(name, key).ifPresent(owner -> found.add(owner.shard())));
               return Futures.done();
             })
-        .thenApply(listed -> found.stream().map(this::shard).toList());
+        .thenCompose(
+            listed ->
+                Futures.each(found, index -> whole(shard(index)).thenApply(state -> shard(index))));
   }
 
-  void hurry() {
-    shards.values().forEach(shard -> shard.committer().hurry());
+  void close() {
+    shards.values().forEach(Shard::close);
   }
 
-  /** Gives the root's definition, having finished any change that was under way. */
-  CompletableFuture<Definition> find() {
-    return current()
+  /**
+   * Gives the root's definition, having finished any change that was under way.
+   *
+   * @param latelyUnused whether to take an absent root for a name that was never used, unchecked
+   */
+  CompletableFuture<Definition> find(boolean latelyUnused) {
+    return root()
+        .current()
+        .thenCompose(
+            read ->
+                latelyUnused && root().ring().head().isEmpty()
+                    ? completedFuture(read)
+                    : checked(root()))
+        .thenApply(ShardState::definition)
         .thenCompose(
             found ->
                 found.phase() == Definition.Phase.DELETING
@@ -125,7 +143,35 @@ final class Shards {
   }
 
   private CompletableFuture<Definition> current() {
-    return root().current().thenApply(ShardState::definition);
+    return whole(root()).thenApply(ShardState::definition);
+  }
+
+  /** The state that the bucket has now, unless a manifest of the shard is lost. */
+  private CompletableFuture<ShardState> whole(Shard shard) {
+    return shard.current().thenCompose(read -> checked(shard));
+  }
+
+  private CompletableFuture<ShardState> checked(Shard shard) {
+    int index = shard.keys().shard();
+    return (foundWhole.contains(index)
+            ? Futures.done()
+            : LostManifestCheck.of(new Bucket(node.ports()), shard.ring()))
+        .thenApply(
+            passed -> {
+              shard.ring().head().ifPresent(head -> foundWhole.add(index));
+              return shard.ring().state();
+            });
+  }
+
+  /** A root that has finished spreading has seen a manifest in every shard. */
+  private CompletableFuture<Void> load(Shard shard, Definition root) {
+    return whole(shard)
+        .thenAccept(
+            state -> {
+              if (!root.spreading() && shard.ring().head().isEmpty()) {
+                throw Ring.missing(shard.keys(), 0);
+              }
+            });
   }
 
   private CompletableFuture<Definition> create(QueueSettings settings, Definition found) {
@@ -143,7 +189,7 @@ final class Shards {
   /** Reads the other shards of a live queue, so that none is judged by an earlier queue's state. */
   private CompletableFuture<Definition> load(Definition root) {
     return root.phase() == Definition.Phase.LIVE
-        ? Futures.each(others(root), Shard::current).thenCompose(read -> spread(root))
+        ? Futures.each(others(root), shard -> load(shard, root)).thenCompose(read -> spread(root))
         : completedFuture(root);
   }
 

@@ -1,13 +1,18 @@
 package io.okuri.engine.shard;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.okuri.Damage;
 import io.okuri.DamagedObjectException;
+import io.okuri.engine.model.History;
 import io.okuri.engine.model.KeyRun;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.Bucket;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.storage.RingSurvey;
 import io.okuri.engine.transition.Census;
 import io.okuri.engine.transition.Library;
 import io.okuri.engine.transition.Loss;
@@ -38,6 +43,7 @@ public final class Audit {
   private final Set<ObjectId> objects = new HashSet<>();
   private final Map<String, Loss> losses = new LinkedHashMap<>();
   private final Map<KeyRun, Damage> damagedKeys = new LinkedHashMap<>();
+  private final List<Damage> damagedSlots = new ArrayList<>();
   private long readable;
   private int steps;
 
@@ -63,6 +69,21 @@ public final class Audit {
         });
   }
 
+  /** Reads the ring's other slots too. Damage to one stops the queue when its turn comes. */
+  public CompletableFuture<Audit> withOlderManifests() {
+    History history = shard.ring().head().orElseThrow().history();
+    if (history.ringSize() == 1) {
+      return completedFuture(this);
+    }
+    return RingSurvey.of(
+            new Bucket(shard.node().ports()), shard.keys(), RingSurvey.slotsUsedBy(history))
+        .thenApply(
+            survey -> {
+              survey.damage().forEach(e -> damagedSlots.add(new Damage(e.key(), e.problem(), 0)));
+              return this;
+            });
+  }
+
   /** How many objects were read, with the manifest. */
   public long objects() {
     return objects.size() + 1L;
@@ -74,14 +95,29 @@ public final class Audit {
 
   /** One for each damaged object. */
   public List<Damage> damage() {
-    return Stream.concat(losses.values().stream().map(Loss::damage), damagedKeys.values().stream())
+    return Stream.of(
+            damagedSlots.stream(),
+            losses.values().stream().map(Loss::damage),
+            damagedKeys.values().stream())
+        .flatMap(some -> some)
         .toList();
   }
 
-  /** What sets each damaged object aside. */
+  /** The objects that hold messages up. */
+  public List<Loss> losses() {
+    return List.copyOf(losses.values());
+  }
+
+  /** What sets each damaged object aside. One that the store refuses to read is only reported. */
   public List<Transition<Damage>> repairs(long incarnation) {
     List<Transition<Damage>> repairs = new ArrayList<>();
-    losses.values().forEach(loss -> repairs.add(Repair.of(incarnation, loss)));
+    for (Loss loss : losses.values()) {
+      if (loss.isRefusal()) {
+        shard.report(loss.cause());
+      } else {
+        repairs.add(Repair.of(incarnation, loss));
+      }
+    }
     damagedKeys.forEach((run, damage) -> repairs.add(Repair.of(incarnation, run, damage)));
     return repairs;
   }
@@ -107,7 +143,9 @@ public final class Audit {
       losses.merge(
           loss.cause().key(),
           loss.of(loss.positions().intersect(unsettled)),
-          (earlier, later) -> earlier.of(earlier.positions().plus(later.positions())));
+          (earlier, later) ->
+              (later.isRefusal() ? later : earlier)
+                  .of(earlier.positions().plus(later.positions())));
     }
     tour.pass(walk);
   }

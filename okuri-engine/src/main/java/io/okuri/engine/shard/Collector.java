@@ -55,7 +55,8 @@ public final class Collector {
   /** Deletes what is already past the fence, and counts it. */
   public CompletableFuture<Long> sweep() {
     Sweep sweep = new Sweep();
-    return sweep.run().thenApply(done -> sweep.deleted);
+    // The read shows a fork, which a commit into the place of a lost slot would be.
+    return shard.current().thenCompose(state -> sweep.run()).thenApply(done -> sweep.deleted);
   }
 
   void committed() {

@@ -51,6 +51,7 @@ final class Housekeeper {
   private Moment breakUntil;
   private Moment shiftEnd;
   private int allowance = CHORES_WHILE_CLOSING;
+  private boolean sentInBulk;
 
   Housekeeper(Shard shard) {
     this.shard = shard;
@@ -72,6 +73,18 @@ final class Housekeeper {
       shiftEnd = breakUntil.plus(SHIFT);
     }
     review();
+  }
+
+  /** Hears that this node has uploaded a batch of sends. */
+  void noteBulkSend() {
+    sentInBulk = true;
+  }
+
+  /** Does what a node leaves for last. */
+  void close() {
+    if (sentInBulk) {
+      review(true);
+    }
   }
 
   private void review() {
@@ -153,6 +166,7 @@ final class Housekeeper {
         node.limits(),
         node.ports().now(),
         shard.shelf().unreadable(),
-        node.errands().isClosing() || !node.loop().hasPassed(settledIn));
+        node.errands().isClosing() || !node.loop().hasPassed(settledIn),
+        node.errands().isClosing() && sentInBulk);
   }
 }

@@ -141,6 +141,7 @@ public final class Producer {
     SegmentCodec.Encoded segment = batch.close();
     batch.startUpload();
     uploads++;
+    shard.noteBulkSend();
     CompletableFuture<ObjectId> upload =
         shard.shelf().upload(ObjectId.Kind.SEGMENT, segment.bytes(), deadlineOf(batch));
     Futures.when(

@@ -69,6 +69,16 @@ public final class Shard {
     onActivity.run();
   }
 
+  /** Ends all lingering, and starts the last chores. */
+  public void close() {
+    committer.hurry();
+    housekeeper.close();
+  }
+
+  void noteBulkSend() {
+    housekeeper.noteBulkSend();
+  }
+
   /** The state that the bucket has now. */
   public CompletableFuture<ShardState> current() {
     return ring.refresh().thenApply(fresh -> ring.state());

@@ -5,9 +5,9 @@ import io.okuri.Settlement;
 import io.okuri.engine.model.Ticket;
 import io.okuri.engine.transition.Grant;
 import io.okuri.engine.transition.Settle;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 
 /**
  * How many suspects, messages whose claims keep expiring, a receiver of this node may have at once.
@@ -17,8 +17,8 @@ import java.util.Set;
 final class SuspectLot {
   private static final int MAX_TOKENS = 4096;
 
-  /** The latest claims of suspects that this node made. */
-  private final Set<Long> tokens = new LinkedHashSet<>();
+  /** The latest claims of suspects that this node made, and whether the lot had grown by then. */
+  private final Map<Long, Boolean> tokens = new LinkedHashMap<>();
 
   private long size;
 
@@ -28,12 +28,12 @@ final class SuspectLot {
 
   void granted(Grant grant) {
     if (grant.suspect()) {
-      if (tokens.contains(grant.suspectAfter().getAsLong())) {
+      if (tokens.getOrDefault(grant.suspectAfter().getAsLong(), false)) {
         size = Math.max(0, size - 2 * grant.positions().size());
       }
-      tokens.add(grant.token());
+      tokens.put(grant.token(), size > 1);
       if (tokens.size() > MAX_TOKENS) {
-        tokens.remove(tokens.iterator().next());
+        tokens.remove(tokens.keySet().iterator().next());
       }
     }
   }
@@ -43,7 +43,7 @@ final class SuspectLot {
       return; // It may not have been tried yet.
     }
     for (int i = 0; i < tickets.size(); i++) {
-      if (results.get(i) == Settlement.APPLIED && tokens.contains(tickets.get(i).token())) {
+      if (results.get(i) == Settlement.APPLIED && tokens.containsKey(tickets.get(i).token())) {
         size = Math.min(Math.max(size, 1) + 1, ReceiveOptions.MAX_MESSAGES);
       }
     }

@@ -14,6 +14,8 @@ import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.Census;
 import io.okuri.engine.transition.Library;
 import io.okuri.engine.transition.Reading;
+import io.okuri.engine.transition.StarvedGroup;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,6 +30,9 @@ import java.util.TreeMap;
 /** What one manifest's holds say: who has what, which groups wait, and whether there is room. */
 final class Holders {
   private static final int GROUPS_SHOWN = 10;
+
+  /** A message that waits for a retry is worth a word once it has been unfinished for this long. */
+  private static final Duration LONG_RETRY = Duration.ofMinutes(1);
 
   private final Shard shard;
   private final ShardState state;
@@ -70,8 +75,33 @@ final class Holders {
         byWriter.entrySet(), entry -> findings.add(holder(entry.getKey(), entry.getValue())));
     if (state.settings().fifo()) {
       blockedGroups(findings);
+      StarvedGroup.find(state, library).map(Holders::starved).ifPresent(findings::add);
+    } else {
+      longRetry().ifPresent(findings::add);
     }
     return findings;
+  }
+
+  private Optional<Finding> longRetry() {
+    return census
+        .oldestDelivered(hold -> hold.status() instanceof Hold.Waiting && !hold.hidden().isEmpty())
+        .filter(oldest -> census.unfinishedFor(oldest).compareTo(LONG_RETRY) >= 0)
+        .map(
+            oldest ->
+                new Finding(
+                    WARNING,
+                    "retries",
+                    "message %s has been unfinished for %s, and waits for another try. Its handler fails, or keeps putting it off"
+                        .formatted(
+                            oldest.letter().id(), Words.about(census.unfinishedFor(oldest)))));
+  }
+
+  private static Finding starved(Letter first) {
+    return new Finding(
+        WARNING,
+        "starved group",
+        "group %s is not delivered, since a claim looks through %d waiting messages, and a few other groups have more than that ahead of it"
+            .formatted(Words.quoted(first.group().orElse("")), Limits.LOOK_AHEAD));
   }
 
   private Finding holder(long writer, List<Hold> claims) {

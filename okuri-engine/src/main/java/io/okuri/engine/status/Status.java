@@ -14,9 +14,11 @@ import io.okuri.engine.model.History;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Quarantined;
 import io.okuri.engine.move.Target;
+import io.okuri.engine.port.Bucket;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.shard.Audit;
 import io.okuri.engine.shard.Shard;
+import io.okuri.engine.transition.Loss;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,8 +35,14 @@ public final class Status {
   /** Ready messages that are this old, with none in flight, suggest that nobody is receiving. */
   private static final Duration NEGLECT = Duration.ofMinutes(1);
 
+  /** Ready messages that are this old are late, though others are being worked on. */
+  private static final Duration LATE = Duration.ofMinutes(5);
+
   /** So many different writers among a shard's latest commits spend much of their time racing. */
   private static final int CROWD = 8;
+
+  /** The subjects of findings that do not say why ready messages wait. */
+  private static final Set<String> BESIDE_THE_POINT = Set.of("garbage", "retries");
 
   private Status() {}
 
@@ -42,9 +50,10 @@ public final class Status {
   public static CompletableFuture<List<Finding>> of(
       List<Shard> shards, QueueStats stats, Target.Directory targets) {
     return Futures.each(shards, shard -> of(shard, targets))
-        .thenApply(
-            byShard -> {
-              List<Finding> causes = new ArrayList<>();
+        .thenCombine(
+            storeFailures(shards.get(0)),
+            (byShard, ofStore) -> {
+              List<Finding> causes = new ArrayList<>(ofStore);
               for (int i = 0; i < shards.size(); i++) {
                 String where = shards.size() == 1 ? "" : "in shard " + i + ", ";
                 byShard
@@ -61,6 +70,10 @@ public final class Status {
   private static List<Finding> overall(List<Shard> shards, QueueStats stats, List<Finding> causes) {
     List<Finding> findings = new ArrayList<>();
     Duration age = stats.oldestReadyAge().orElse(Duration.ZERO);
+    boolean explained =
+        causes.stream()
+            .anyMatch(
+                cause -> cause.severity() != OK && !BESIDE_THE_POINT.contains(cause.subject()));
     findings.add(
         new Finding(
             OK,
@@ -74,15 +87,31 @@ public final class Status {
     if (shards.stream().anyMatch(shard -> shard.ring().state().settings().paused())) {
       findings.add(
           new Finding(FAILURE, "paused", "nothing is delivered until the queue is resumed"));
-    } else if (age.compareTo(NEGLECT) >= 0
-        && stats.inFlight() == 0
-        && causes.stream().allMatch(cause -> cause.severity() == OK)) {
+    } else if (age.compareTo(NEGLECT) >= 0 && stats.inFlight() == 0 && !explained) {
       findings.add(
           new Finding(
               WARNING,
               "receivers",
               "messages are ready and none is claimed. Is a consumer running?"));
+    } else if (age.compareTo(LATE) >= 0 && !explained) {
+      findings.add(
+          new Finding(
+              WARNING,
+              "backlog",
+              "the oldest ready message has waited "
+                  + Words.about(age)
+                  + ". Consumers are too few, or too slow"));
     }
+    stats
+        .deadLettersError()
+        .ifPresent(
+            error ->
+                findings.add(
+                    new Finding(
+                        WARNING,
+                        "dead letters",
+                        "the dead-letter queue cannot be read, so none can be counted or moved there: "
+                            + error)));
     if (stats.deadLetters() > 0) {
       findings.add(
           new Finding(
@@ -96,6 +125,17 @@ public final class Status {
     return findings;
   }
 
+  /** Such as a full disk. The rest of what a store says of itself is for the doctor. */
+  private static CompletableFuture<List<Finding>> storeFailures(Shard shard) {
+    return new Bucket(shard.node().ports())
+        .describe()
+        .handle(
+            (store, unseen) ->
+                unseen != null
+                    ? List.of()
+                    : store.findings().stream().filter(f -> f.severity() == FAILURE).toList());
+  }
+
   private static CompletableFuture<List<Finding>> of(Shard shard, Target.Directory targets) {
     return Futures.all(
             List.of(
@@ -104,22 +144,36 @@ public final class Status {
                     .consult((state, library) -> new Holders(shard, state, library).findings()),
                 Audit.ofFront(shard).thenApply(audit -> damage(shard, audit)),
                 moves(shard, targets),
+                GarbageCheck.of(shard),
                 completedFuture(contention(shard.ring().head().orElseThrow().history()))))
         .thenApply(lists -> lists.stream().flatMap(List::stream).toList());
   }
 
   private static List<Finding> damage(Shard shard, Audit audit) {
     List<Finding> findings = new ArrayList<>();
-    for (Damage damage : audit.damage()) {
+    for (Loss loss : audit.losses()) {
+      Damage damage = loss.damage();
       findings.add(
           new Finding(
               FAILURE,
               "damage",
-              "%s holds up %s, since %s. Restore it, or run check and repair"
-                  .formatted(damage.key(), Words.messages(damage.messages()), damage.problem())));
+              "%s holds up %s, since %s. %s"
+                  .formatted(
+                      damage.key(),
+                      Words.messages(damage.messages()),
+                      damage.problem(),
+                      loss.isRefusal()
+                          ? "Allow access to it, or bring it back from the archive"
+                          : "Restore it, or run check and repair")));
     }
     List<Quarantined> setAside = shard.ring().state().quarantine();
-    if (!setAside.isEmpty()) {
+    if (shard.ring().state().salvagingThrough().isPresent()) {
+      findings.add(
+          new Finding(
+              FAILURE,
+              "salvage",
+              "the messages of a lost manifest are not all back. Unless a repair is running, run it again"));
+    } else if (!setAside.isEmpty()) {
       long lost = setAside.stream().mapToLong(Quarantined::messages).sum();
       findings.add(
           new Finding(

@@ -1,6 +1,10 @@
 package io.okuri.engine.storage;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import io.okuri.DamagedObjectException;
+import io.okuri.StoreException;
 import io.okuri.engine.format.Keys;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.Bytes;
@@ -150,6 +154,28 @@ final class Loan implements Library {
   }
 
   private CompletableFuture<Boolean> load(Part<?> part) {
+    return Futures.recover(loadOrFail(part), failure -> passOverIfRefused(part, failure));
+  }
+
+  /**
+   * One forbidden or archived object must not stop a queue. If the manifest is refused too, as with
+   * bad credentials, the read of it that follows fails the call.
+   */
+  private CompletableFuture<Boolean> passOverIfRefused(Part<?> part, RuntimeException failure) {
+    if (!(failure instanceof StoreException)
+        || Futures.isRetryable(failure)
+        || part.object().kind() == ObjectId.Kind.KEYS) {
+      return failedFuture(failure);
+    }
+    DamagedObjectException refusal =
+        new DamagedObjectException(
+            keys.of(part.object()), "the store refuses to read it (" + failure.getMessage() + ")");
+    refusal.initCause(failure);
+    failed.put(part, refusal);
+    return completedFuture(false);
+  }
+
+  private CompletableFuture<Boolean> loadOrFail(Part<?> part) {
     String key = keys.of(part.object());
     return fetch(part)
         .thenApply(

@@ -17,6 +17,7 @@ import io.okuri.engine.port.Loop;
 import io.okuri.engine.port.Moment;
 import io.okuri.engine.port.Ports;
 import io.okuri.spi.ReadResult;
+import io.okuri.spi.StoreLimits;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
@@ -127,9 +128,40 @@ public final class Ring {
     if (head != null) {
       return head.history().then(commit, writers);
     }
-    long size = ports.store().limits().writeInterval().toMillis() * COMMITS_A_SECOND / 1000;
-    int ringSize = (int) Math.max(1, Math.min(size, History.MAX_RING_SIZE));
-    return new History(ports.random().nextLong(), ringSize, List.of(commit), 0);
+    return new History(
+        ports.random().nextLong(), sizeFor(ports.store().limits()), List.of(commit), 0);
+  }
+
+  /** How many slots a new ring has on a store. */
+  public static int sizeFor(StoreLimits limits) {
+    long size = limits.writeInterval().toMillis() * COMMITS_A_SECOND / 1000;
+    return (int) Math.max(1, Math.min(size, History.MAX_RING_SIZE));
+  }
+
+  public static DamagedObjectException missing(Keys keys, int slot) {
+    return ruined(keys, slot, "it is missing, though the queue has other objects");
+  }
+
+  static DamagedObjectException ruined(Keys keys, int slot, String problem) {
+    return new DamagedObjectException(keys.manifest(slot), problem + ". " + waysBack(keys));
+  }
+
+  static Manifest decode(Keys keys, int slot, StoredObject stored) {
+    Manifest manifest;
+    try {
+      manifest = ManifestCodec.decode(keys.manifest(slot), Bytes.wrap(stored.body()));
+    } catch (DamagedObjectException e) {
+      throw ruined(keys, slot, e.problem());
+    }
+    if (manifest.sequence() % manifest.history().ringSize() != slot) {
+      throw ruined(keys, slot, "it belongs in another slot");
+    }
+    return manifest;
+  }
+
+  private static String waysBack(Keys keys) {
+    return "Restore its latest version, salvage the messages with 'okuri repair %s --yes', or discard them with 'okuri delete %<s --yes'"
+        .formatted(keys.queue());
   }
 
   public long nextSequence() {
@@ -257,15 +289,16 @@ public final class Ring {
               }
               long found = -1;
               if (result instanceof StoredObject stored) {
-                Manifest manifest = ManifestCodec.decode(key, Bytes.wrap(stored.body()));
+                Manifest manifest = decode(keys, slot, stored);
                 found = manifest.sequence();
-                if (found % manifest.history().ringSize() != slot) {
-                  throw new DamagedObjectException(key, "it belongs in another slot");
-                }
                 learn(slot, manifest, stored.version());
+              } else if (floor >= 0) {
+                throw slots.containsKey(slot)
+                    ? distrust(key + " is missing", ". " + waysBack(keys))
+                    : missing(keys, slot);
               }
               if (found < floor) {
-                throw distrust(key + " has gone back to before commit " + floor);
+                throw distrust(key + " has gone back to before commit " + floor, "");
               }
               return found;
             });
@@ -273,7 +306,7 @@ public final class Ring {
 
   private void learn(int slot, Manifest manifest, Version version) {
     if (head != null && !head.history().agreesWith(manifest.history())) {
-      throw distrust(keys.manifest(slot) + " has another history than this node has seen");
+      throw distrust(keys.manifest(slot) + " has another history than this node has seen", "");
     }
     slots.merge(
         slot,
@@ -293,12 +326,13 @@ public final class Ring {
     List.copyOf(watchers).forEach(Runnable::run);
   }
 
-  private UnsafeStoreException distrust(String evidence) {
+  private UnsafeStoreException distrust(String evidence, String advice) {
     unsafe =
         new UnsafeStoreException(
             evidence
-                + ": the store ignores conditions, or was restored or wiped. This node has stopped"
-                + " writing to the queue; restart it once the store is sound");
+                + ": the store ignores conditions, or was restored, salvaged or wiped. This node has"
+                + " stopped writing to the queue; restart it once the store is sound"
+                + advice);
     return unsafe;
   }
 

@@ -82,7 +82,8 @@ public final class Shelf {
               .until(until)
               .upload(keys.of(object), bytes.shared(), until)
               .thenApply(stored -> object);
-        });
+        },
+        object -> bytes.length());
   }
 
   public LeaseFile lease(ObjectId lease) {
@@ -110,7 +111,8 @@ public final class Shelf {
         range.length(),
         ports.loop().now().plus(ports.patience()),
         until ->
-            bucket.until(until).readRange(keys.of(range.object()), range.offset(), range.length()));
+            bucket.until(until).readRange(keys.of(range.object()), range.offset(), range.length()),
+        read -> read.map(bytes -> bytes.length).orElse(0));
   }
 
   private <R> CompletableFuture<R> run(BiFunction<ShardState, Library, R> query, Loan loan) {

@@ -9,12 +9,14 @@ import io.okuri.engine.port.Moment;
 import io.okuri.engine.port.Ports;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,9 @@ public final class TransferLimiter {
   private final Duration target;
   private final Deque<Waiting> waiting = new ArrayDeque<>();
   private final Alarm admission;
+
+  /** When each transfer that is under way began, oldest first. */
+  private final List<Moment> beginnings = new ArrayList<>();
 
   /** How many bytes the link was last seen to carry in the target time. */
   private OptionalLong measured = OptionalLong.empty();
@@ -73,15 +78,23 @@ public final class TransferLimiter {
     return deadline.max(progressAt.plus(ports.patience()));
   }
 
-  /** Starts a transfer when there is room for it, and tells it its deadline. */
+  /**
+   * Starts a transfer when there is room for it, and tells it its deadline.
+   *
+   * @param carried how many of the bytes it moved, since a range may reach past its object's end
+   */
   <T> CompletableFuture<T> run(
-      long bytes, Moment deadline, Function<Moment, CompletableFuture<T>> transfer) {
+      long bytes,
+      Moment deadline,
+      Function<Moment, CompletableFuture<T>> transfer,
+      ToLongFunction<T> carried) {
     if (bytes < limits.bulkBytes()) {
       return transfer.apply(deadline);
     }
     CompletableFuture<T> result = new CompletableFuture<>();
     waiting.add(
-        new Waiting(bytes, () -> Futures.relay(start(bytes, extend(deadline), transfer), result)));
+        new Waiting(
+            bytes, () -> Futures.relay(start(bytes, extend(deadline), transfer, carried), result)));
     admission.ringSoon();
     return result;
   }
@@ -94,7 +107,10 @@ public final class TransferLimiter {
   }
 
   private <T> CompletableFuture<T> start(
-      long bytes, Moment deadline, Function<Moment, CompletableFuture<T>> transfer) {
+      long bytes,
+      Moment deadline,
+      Function<Moment, CompletableFuture<T>> transfer,
+      ToLongFunction<T> carried) {
     Moment began = ports.loop().now();
     if (deadline.isBefore(began)) {
       return failedFuture(
@@ -102,15 +118,19 @@ public final class TransferLimiter {
     }
     long deliveredBefore = delivered;
     inFlight += bytes;
+    beginnings.add(began);
+    // Whatever finishes meanwhile has been on the link since then at most.
+    Moment busySince = beginnings.get(0);
     return Futures.attempt(() -> transfer.apply(deadline))
         .whenComplete(
             (value, failure) -> {
               Duration took = ports.loop().now().since(began);
               inFlight -= bytes;
+              beginnings.remove(began);
               admission.ringSoon();
               if (failure == null) {
-                delivered += bytes;
-                finished(delivered - deliveredBefore, took);
+                delivered += carried.applyAsLong(value);
+                finished(delivered - deliveredBefore, ports.loop().now().since(busySince));
               } else if (took.compareTo(target) > 0) {
                 stalled(Futures.unwrap(failure));
               }

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** The next state of a shard, while the transitions of one commit are applied to it. */
 public final class Draft {
@@ -264,8 +265,7 @@ public final class Draft {
     changes++;
   }
 
-  void clearQuarantine() {
-    changes += quarantine.size();
-    quarantine.clear();
+  void clearQuarantine(Predicate<Quarantined> which) {
+    changes += quarantine.removeIf(which) ? 1 : 0;
   }
 }

@@ -104,7 +104,7 @@ public final class Lifecycle {
   }
 
   private static long discardAll(Draft draft) {
-    draft.clearQuarantine();
+    draft.clearQuarantine(entry -> true);
     long count = 0;
     for (Lane lane : draft.lanes()) {
       count += draft.discard(lane.id(), Positions.range(0, lane.end()));

@@ -2,6 +2,7 @@ package io.okuri.engine.transition;
 
 import io.okuri.Damage;
 import io.okuri.DamagedObjectException;
+import io.okuri.StoreException;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Positions;
 
@@ -9,6 +10,11 @@ import io.okuri.engine.model.Positions;
 public record Loss(long lane, Extent extent, Positions positions, DamagedObjectException cause) {
   public Loss of(Positions others) {
     return new Loss(lane, extent, others, cause);
+  }
+
+  /** Whether the object may be sound, and the store only refuses to read it. */
+  public boolean isRefusal() {
+    return cause.getCause() instanceof StoreException;
   }
 
   public Damage damage() {

@@ -43,6 +43,27 @@ public final class Repair {
     };
   }
 
+  /** Keeps a segment of which a salvage could not read everything. */
+  public static Transition<Long> keepUnsalvaged(long incarnation, Quarantined segment) {
+    return draft -> {
+      draft.definition().requireLive(incarnation);
+      if (draft.state().salvagingThrough().isPresent()
+          && !draft.state().isQuarantined(segment.object())) {
+        keep(draft, segment);
+      }
+      return segment.messages();
+    };
+  }
+
+  /** Lets sweeps have what is left of a lost manifest's objects. */
+  public static Transition<Long> finishSalvage(long incarnation) {
+    return draft -> {
+      draft.definition().requireLive(incarnation);
+      draft.clearQuarantine(Quarantined::isLostManifest);
+      return draft.epoch();
+    };
+  }
+
   /** Since the audit, a node with a sound copy in its cache may have unfolded or rewritten it. */
   private static boolean isStillInTheWay(Draft draft, Loss loss) {
     Lane lane = draft.findLane(loss.lane()).orElse(Lane.empty(loss.lane()));

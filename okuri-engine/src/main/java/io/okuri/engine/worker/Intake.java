@@ -8,9 +8,10 @@ import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.transition.Demand;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
@@ -65,8 +66,11 @@ final class Intake {
   private final Eater eater;
   private final UUID worker;
   private final Alarm afterFailure;
-  private final List<CompletableFuture<List<Claimed>>> open = new ArrayList<>();
-  private boolean suspectInvited;
+
+  /** By number, in the order in which they were opened. */
+  private final NavigableMap<Long, CompletableFuture<List<Claimed>>> open = new TreeMap<>();
+
+  private long opened;
   private boolean stopped;
   private boolean resting;
   private boolean sawNothing;
@@ -99,7 +103,7 @@ final class Intake {
   void stop() {
     stopped = true;
     afterFailure.cancel();
-    List.copyOf(open).forEach(receive -> receive.cancel(false));
+    List.copyOf(open.values()).forEach(receive -> receive.cancel(false));
   }
 
   /** Several only while the queue has plenty. */
@@ -108,23 +112,17 @@ final class Intake {
   }
 
   private void receive() {
-    boolean invitesSuspect = !suspectInvited;
+    long number = opened++;
     boolean quiet = eater.isQuiet() && open.isEmpty();
     long before = deliveries;
     Duration wait =
         endless ? LONG_POLL : !quiet ? BUSY_POLL : sawNothing ? QUIET_POLL : Duration.ZERO;
-    CompletableFuture<List<Claimed>> receive = queue.receive(() -> demand(invitesSuspect), wait);
-    open.add(receive);
-    suspectInvited = true;
-    Runnable close =
-        () -> {
-          open.removeIf(CompletableFuture::isDone);
-          suspectInvited &= !invitesSuspect;
-        };
+    CompletableFuture<List<Claimed>> receive = queue.receive(() -> demand(number), wait);
+    open.put(number, receive);
     Futures.when(
         receive,
         messages -> {
-          close.run();
+          open.remove(number);
           failures = 0;
           deliveries += messages.size();
           plenty = messages.size() >= MESSAGES_A_RECEIVE / 4;
@@ -137,7 +135,7 @@ final class Intake {
           review();
         },
         failure -> {
-          close.run();
+          open.remove(number);
           if (!stopped) {
             resting = true;
             afterFailure.ringBy(ports.loop().now().plus(ports.backoff(++failures)));
@@ -146,7 +144,9 @@ final class Intake {
         });
   }
 
-  private Demand demand(boolean invitesSuspect) {
+  private Demand demand(long receive) {
+    // Only the oldest may take suspects, since none knows what another in the same commit takes.
+    boolean invitesSuspect = open.headMap(receive).isEmpty();
     int share = eater.appetite() / Math.max(1, open.size());
     return new Demand(
         Math.max(1, Math.min(share, ReceiveOptions.MAX_MESSAGES)),

@@ -1,6 +1,7 @@
 package io.okuri.engine.world;
 
 import io.okuri.Diagnosis;
+import io.okuri.Finding;
 import io.okuri.OkuriException;
 import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
@@ -12,6 +13,7 @@ import io.okuri.engine.port.Moment;
 import io.okuri.engine.port.Ports;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.salvage.Salvage;
 import io.okuri.engine.worker.Foreman;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -66,6 +68,18 @@ public final class TestNode implements Loop {
 
   public TestQueue open(String name) {
     return wrap(world.await(node.open(new QueueName(name))));
+  }
+
+  public CompletableFuture<List<Finding>> startSalvage(String name, QueueOptions options) {
+    return node.call(() -> new Salvage(node, new QueueName(name)).salvage(options));
+  }
+
+  public List<Finding> salvage(String name) {
+    return world.await(startSalvage(name, QueueOptions.none()));
+  }
+
+  public void delete(String name) {
+    world.await(new Salvage(node, new QueueName(name)).delete());
   }
 
   public List<String> queues() {

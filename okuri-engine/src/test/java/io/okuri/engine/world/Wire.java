@@ -80,6 +80,7 @@ public final class Wire implements StorePort {
   private ConditionalObjectStore store;
   private StoreLimits limits = StoreLimits.none();
   private double sigma;
+  private SlowLink link;
 
   Wire(World world, Loop loop, SplittableRandom random) {
     this.world = world;
@@ -119,6 +120,11 @@ public final class Wire implements StorePort {
     sigma = 0.4;
   }
 
+  /** Has segments share a link of this speed, in each direction. */
+  public void limitSpeed(long bytesASecond) {
+    link = new SlowLink(world, store, bytesASecond);
+  }
+
   public long count(Predicate<Request<?>> match) {
     return log.stream().filter(match).count();
   }
@@ -139,6 +145,9 @@ public final class Wire implements StorePort {
     double millis =
         (request.verb() == Verb.GET ? 25 : 60) * Math.exp(sigma * random.nextGaussian());
     Duration half = Duration.ofNanos((long) (millis * 500_000));
+    if (link != null && request.key().endsWith(".segment") && request.verb() != Verb.DELETE) {
+      return link.carry(request);
+    }
     CompletableFuture<T> reply = new CompletableFuture<>();
     world.at(
         world.now().plus(half),

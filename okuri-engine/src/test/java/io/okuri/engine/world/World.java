@@ -1,5 +1,6 @@
 package io.okuri.engine.world;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +14,7 @@ import io.okuri.engine.port.Loop;
 import io.okuri.engine.port.Moment;
 import io.okuri.local.MemoryStore;
 import io.okuri.spi.KeyPage;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -54,6 +56,12 @@ public final class World {
   public World(Limits limits, long seed) {
     this.limits = limits;
     this.seeds = new SplittableRandom(seed);
+  }
+
+  /** A manifest of a version that release 7.4 is the first to know. */
+  public static byte[] newerManifest() {
+    ByteBuffer frame = ByteBuffer.allocate(14).put("OKMF\11\0037.4\0".getBytes(US_ASCII));
+    return frame.putInt(Bytes.wrap(frame.array()).slice(0, 10).checksum()).array();
   }
 
   public TestNode node() {

@@ -107,7 +107,11 @@ final class QueueCommands {
     }
   }
 
-  @Command(description = {"Discard a queue and its messages.", "The name can be used again."})
+  @Command(
+      description = {
+        "Discard a queue and its messages.",
+        "The name can be used again. It works on a queue whose manifest is lost, too."
+      })
   static final class Delete extends QueueAction {
     @Option(names = "--yes", description = "Required, since there is no undoing it.")
     boolean yes;
@@ -115,8 +119,7 @@ final class QueueCommands {
     @Override
     public void run(Context context) {
       requireYes(yes, "discards " + name + " and its messages for good");
-      // Not context.queue, whose advice for a missing queue is to create it.
-      context.open().queue(name.value()).admin().delete();
+      context.open().delete(name.value());
       context.out().line("Deleted " + name);
     }
   }

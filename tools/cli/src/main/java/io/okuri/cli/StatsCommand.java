@@ -1,5 +1,7 @@
 package io.okuri.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.okuri.MessageQueue;
 import io.okuri.QueueStats;
 import java.time.Duration;
@@ -26,15 +28,27 @@ final class StatsCommand extends QueueAction {
     figures.put("ready", stats.ready());
     figures.put("inFlight", stats.inFlight());
     figures.put("delayed", stats.delayed());
-    figures.put("deadLetters", stats.deadLetters());
+    figures.put("deadLetters", stats.deadLettersError().isEmpty() ? stats.deadLetters() : null);
+    stats
+        .deadLettersError()
+        .ifPresent(
+            error -> context.shell().tell("warning: cannot count the dead letters: " + error));
     figures.put("paused", queue.admin().settings().paused());
     if (json) {
       figures.put(
           "oldestReadyAgeMillis", stats.oldestReadyAge().map(Duration::toMillis).orElse(null));
+      figures.put(
+          "oldestUnfinishedAgeMillis",
+          stats.oldestUnfinishedAge().map(Duration::toMillis).orElse(null));
       new JsonWriter(context.out()).line(figures);
     } else {
       figures.put("oldestReadyAge", stats.oldestReadyAge().map(Words::age).orElse("-"));
-      figures.forEach((label, value) -> context.out().line("%-15s %s".formatted(label, value)));
+      figures.put("oldestUnfinishedAge", stats.oldestUnfinishedAge().map(Words::age).orElse("-"));
+      figures.forEach(
+          (label, value) ->
+              context
+                  .out()
+                  .line("%-15s %s".formatted(label, requireNonNullElse(value, "unknown"))));
     }
   }
 }

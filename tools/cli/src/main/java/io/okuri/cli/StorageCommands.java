@@ -2,8 +2,12 @@ package io.okuri.cli;
 
 import io.okuri.CheckReport;
 import io.okuri.Damage;
+import io.okuri.Finding;
+import io.okuri.Okuri;
+import io.okuri.QueueOptions;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The commands that look at, and look after, a queue's objects in the bucket. */
@@ -50,20 +54,36 @@ final class StorageCommands {
   }
 
   @Command(
+      customSynopsis = "okuri repair QUEUE --yes [OPTION...]",
       description = {
-        "Set aside the messages that check finds unreadable.",
-        "They are no longer offered. Their objects stay in the bucket until a purge."
+        "Set aside unreadable messages, or rebuild a lost manifest.",
+        "Unreadable messages are no longer offered. Their objects stay in the bucket until a purge.",
+        "A queue whose manifest is lost or ruined is rebuilt from its segments, and acked messages may come again. Pass its settings, in case no manifest is left to tell them."
       })
   static final class Repair extends QueueAction {
     @Option(names = "--yes", description = "Required, since there is no undoing it.")
     boolean yes;
 
+    @Mixin SettingOptions settings = new SettingOptions();
+
     @Override
     public void run(Context context) {
-      requireYes(yes, "gives up on the messages that 'okuri check " + name + "' finds unreadable");
-      List<Damage> setAside = context.queue(name).admin().repair();
+      requireYes(
+          yes,
+          "gives up on the messages that 'okuri check "
+              + name
+              + "' finds unreadable, and on the acks if the manifest is lost");
+      QueueOptions options = settings.toOptions();
+      Okuri node = context.open();
+      List<Finding> salvaged = node.salvage(name.value(), options);
+      salvaged.forEach(
+          finding ->
+              context.out().line(Words.oneLine(finding.subject() + ": " + finding.detail())));
+      List<Damage> setAside = node.queue(name.value()).admin().repair();
       setAside.forEach(damage -> context.out().line("Set aside " + describe(damage)));
-      if (setAside.isEmpty()) {
+      if (!salvaged.isEmpty()) {
+        context.out().line("Rebuilt " + name + ". Restart the nodes that had it open");
+      } else if (setAside.isEmpty()) {
         context.out().line("Nothing to repair in " + name);
       }
     }

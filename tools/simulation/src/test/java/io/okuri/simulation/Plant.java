@@ -90,6 +90,19 @@ enum Plant {
       "Live"),
   EMPTY_ANSWERED_FROM_THE_CACHE(
       "queue/Waiter", "confirmed.isAfter(began) ? null : began", "null", "Live"),
+  LOST_MANIFEST_TAKEN_FOR_ABSENT(
+      "storage/LostManifestCheck", "!followed", "true", "Live", "Durable"),
+  SALVAGE_MISSES_LATER_EPOCHS(
+      "salvage/RingRewriter",
+      "Quarantined.lostManifest(epoch)",
+      "Quarantined.lostManifest(0)",
+      "Salvaged"),
+  SALVAGE_SKIPS_SMALL_BATCHES(
+      "salvage/RingRewriter",
+      "keep ? uploadInlineSegments()",
+      "false ? uploadInlineSegments()",
+      "Salvaged"),
+  SUSPECT_LOTS_NEVER_GROW("shard/SuspectLot", "return size;", "return 0;", "Live"),
   PAUSE_NOT_SPREAD("model/Definition", "changed.shards() > 1", "false", "Obedient"),
   SWEEP_SKIPS_LEASES(
       "format/Keys",

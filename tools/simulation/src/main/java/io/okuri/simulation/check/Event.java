@@ -1,6 +1,7 @@
 package io.okuri.simulation.check;
 
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -20,6 +21,12 @@ public sealed interface Event extends Serializable {
 
   /** The faults are over, and no earlier call can still take effect. */
   record Quiet(long at) implements Event {}
+
+  /** A salvage is about to begin, which gives up acks and order. */
+  record Salvaging(long at) implements Event {}
+
+  /** Consumers have stopped failing. The next worker is to empty the queue within the allowance. */
+  record OutageOver(long at, Duration allowance) implements Event {}
 
   /** Every queue has said that it is empty. */
   record Drained(long at) implements Event {}

@@ -14,12 +14,24 @@ final class Live extends Rule {
     } else if (ledger.timeOf(Event.Collected.class) == Call.NEVER) {
       findings.add("the run never got as far as its last gc");
     }
+    ledger.events(Event.OutageOver.class).forEach(this::checkRecovery);
     long drained = ledger.timeOf(Event.Drained.class);
     for (Story story : ledger.stories()) {
       if (story.call().begin() > drained && story.accepted().isPresent()) {
         checkOffered(story);
       }
     }
+  }
+
+  private void checkRecovery(Event.OutageOver outage) {
+    ledger.calls().stream()
+        .filter(call -> call.begin() > outage.at() && call.request() instanceof Request.Work)
+        .findFirst()
+        .filter(worker -> worker.returned() - outage.at() > outage.allowance().toNanos())
+        .ifPresent(
+            slow ->
+                findings.add(
+                    "the backlog of an outage took more than " + outage.allowance(), slow));
   }
 
   /** Alone in its queue, a message goes to the first receive that begins after it is due. */

@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.okuri.Finding;
 import io.okuri.Message;
 import io.okuri.OkuriException;
 import io.okuri.OkuriListener;
@@ -18,6 +19,7 @@ import io.okuri.ReceiveOptions;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
 import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.format.Keys;
 import io.okuri.engine.format.ReceiptCodec;
 import io.okuri.engine.model.Ticket;
 import io.okuri.engine.port.Futures;
@@ -25,6 +27,7 @@ import io.okuri.engine.port.Ports;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.queue.Operator;
+import io.okuri.engine.salvage.Salvage;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.worker.Foreman;
@@ -172,6 +175,12 @@ final class Client {
     return watch(on, call, node.employ(foreman), stopped -> new Reply.Done());
   }
 
+  /** Salvages the work queue, knowing only whether it is FIFO. */
+  CompletableFuture<List<Finding>> salvage() {
+    QueueOptions known = QueueOptions.none().withFifo(world.scenario.has(Feature.FIFO));
+    return quietly(() -> new Salvage(node, Scenario.WORK).salvage(known));
+  }
+
   /** Closes the node as an application would, and then exits. */
   CompletableFuture<Void> close() {
     closing = true;
@@ -264,7 +273,12 @@ final class Client {
     world.lookout.sawIf(failure instanceof UnknownOutcomeException, RarePath.OUTCOME_UNKNOWN);
     world.lookout.sawIf(failure instanceof OverloadedException, RarePath.OVERLOADED);
     world.lookout.sawIf(text.contains("too many other nodes"), RarePath.OUTCOME_LOST_TO_EVICTION);
-    if (!(closing && text.contains("the node is closed"))) {
+    world.lookout.sawIf(
+        text.contains("the store refuses to read it"), RarePath.REFUSED_OBJECT_PASSED_OVER);
+    boolean expected =
+        (closing && text.contains("the node is closed"))
+            || (world.manifestLost && text.contains(Keys.MANIFESTS));
+    if (!expected) {
       Witness.suspicion(failure)
           .ifPresent(what -> world.journal.alarm(host.name() + " met " + what));
     }

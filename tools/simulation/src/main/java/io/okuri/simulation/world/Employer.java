@@ -3,27 +3,13 @@ package io.okuri.simulation.world;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
-import io.okuri.PermanentFailureException;
 import io.okuri.QueueName;
-import io.okuri.RetryLaterException;
-import io.okuri.engine.port.Moment;
-import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.worker.Backoff;
 import io.okuri.engine.worker.Foreman;
-import io.okuri.engine.worker.HandlerFailure;
-import io.okuri.engine.worker.Runner;
 import io.okuri.engine.worker.WorkerSettings;
-import io.okuri.simulation.check.Place;
-import io.okuri.simulation.check.Reply;
-import io.okuri.simulation.check.Verdict;
-import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 
 /** Runs one real worker after another, with a handler that takes its time and often fails. */
 final class Employer extends Role {
@@ -57,7 +43,11 @@ final class Employer extends Role {
         worker -> {
           Foreman foreman =
               new Foreman(
-                  queue.queue(), settings, jobs -> new Handling(queue.place(), worker, jobs));
+                  queue.queue(),
+                  settings,
+                  jobs ->
+                      new SimulatedCall(
+                          world, client, queue.place(), worker, jobs, /* troubled= */ true));
           stopSomeday(foreman);
           return foreman;
         });
@@ -66,98 +56,5 @@ final class Employer extends Role {
   private void stopSomeday(Foreman foreman) {
     boolean last = !isActive() || dice.chance(0.15);
     client.host().after(ofSeconds(3), last ? foreman::stop : () -> stopSomeday(foreman));
-  }
-
-  /** One call of the handler, which now and then has to wait for a thread. */
-  private final class Handling implements Runner.Run {
-    private final CompletableFuture<List<Optional<HandlerFailure>>> outcomes =
-        new CompletableFuture<>();
-    private final List<Long> calls = new ArrayList<>();
-    private final BitSet over = new BitSet();
-
-    private final BitSet cancelled = new BitSet();
-    private Optional<Moment> startedAt = Optional.empty();
-    private boolean withdrawn;
-
-    Handling(Place place, long worker, List<Claimed> jobs) {
-      // The checker takes a job's start for a time at which its worker held the group.
-      if (!scenario.has(Feature.FIFO) && dice.chance(0.03)) {
-        client.host().after(dice.upTo(ofSeconds(5)), () -> begin(place, worker, jobs));
-      } else {
-        begin(place, worker, jobs);
-      }
-    }
-
-    @Override
-    public Optional<Moment> startedAt() {
-      return startedAt;
-    }
-
-    @Override
-    public boolean withdraw() {
-      withdrawn = startedAt.isEmpty();
-      world.lookout.sawIf(withdrawn, RarePath.JOB_WITHDRAWN);
-      return withdrawn;
-    }
-
-    private void begin(Place place, long worker, List<Claimed> jobs) {
-      if (withdrawn) {
-        return;
-      }
-      startedAt = Optional.of(client.host().now());
-      // Below zero, so that it is no receive's number.
-      long batch = -world.nextSerial();
-      for (Claimed job : jobs) {
-        calls.add(
-            world.journal.began(client.host().name(), place, Witness.job(worker, batch, job)));
-      }
-      Duration takes =
-          dice.chance(0.95)
-              ? dice.between(ofMillis(1), ofMillis(100))
-              : dice.between(ofMillis(500), ofSeconds(10));
-      cancelled.stream().forEach(index -> end(index, Verdict.NACK));
-      client.host().after(takes, this::finish);
-    }
-
-    @Override
-    public CompletableFuture<List<Optional<HandlerFailure>>> outcomes() {
-      return outcomes;
-    }
-
-    @Override
-    public void cancel(int index) {
-      world.lookout.saw(RarePath.JOB_CANCELLED);
-      cancelled.set(index);
-      if (startedAt.isPresent()) {
-        end(index, Verdict.NACK);
-      }
-    }
-
-    private void finish() {
-      outcomes.complete(
-          IntStream.range(0, calls.size())
-              .mapToObj(index -> finish(index).map(HandlerFailure::of))
-              .toList());
-    }
-
-    private Optional<Throwable> finish(int index) {
-      int roll = dice.between(1, 20);
-      end(index, roll > 4 ? Verdict.ACK : roll == 1 ? Verdict.BURY : Verdict.NACK);
-      return switch (roll) {
-        case 1 ->
-            Optional.of(
-                new PermanentFailureException("half a character: " + (char) (0xD800 + index)));
-        case 2 -> Optional.of(new RetryLaterException(ofSeconds(dice.oneOf(0, 2, 15))));
-        case 3, 4 -> Optional.of(new IOException("it did not work"));
-        default -> Optional.empty();
-      };
-    }
-
-    private void end(int index, Verdict verdict) {
-      if (!over.get(index)) {
-        over.set(index);
-        world.journal.ended(calls.get(index), new Reply.Handled(verdict));
-      }
-    }
   }
 }

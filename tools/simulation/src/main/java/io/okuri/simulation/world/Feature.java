@@ -25,7 +25,13 @@ enum Feature {
   WILD_CLOCKS(0.3),
   CONTENT_HASHES(0.5),
   REPLACE_CREATES(0.4),
-  SHUFFLED_LISTS(0.5);
+  SHUFFLED_LISTS(0.5),
+  /** A manifest is deleted or ruined, and put back after a while. */
+  MANIFEST_RESTORED(0.15),
+  /** A manifest is ruined, and the queue is salvaged. */
+  MANIFEST_SALVAGED(0.12),
+  /** Consumers fail for so long that every claim expires many times. */
+  CONSUMER_OUTAGE(0.12);
 
   final double share;
 

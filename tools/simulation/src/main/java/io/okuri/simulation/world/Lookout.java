@@ -19,6 +19,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Counts rare paths from the bucket's side, mostly by comparing each manifest with the one before.
@@ -44,6 +45,11 @@ final class Lookout {
 
   long largestManifest() {
     return largestManifest;
+  }
+
+  /** The newest manifest of a shard, named as its keys are without their slot. */
+  Optional<Manifest> head(String shard) {
+    return Optional.ofNullable(heads.get(shard));
   }
 
   void saw(RarePath path) {

@@ -55,6 +55,9 @@ record Scenario(
       features.add(Feature.WORKERS);
       features.removeAll(EnumSet.of(Feature.BLACKOUTS, Feature.SKEW, Feature.WILD_CLOCKS));
     }
+    if (features.contains(Feature.REDRIVE)) {
+      features.remove(Feature.CONSUMER_OUTAGE); // It would use up the few attempts.
+    }
     return new Scenario(
         features,
         dice.oneOf(2, 2, 3, 3, 3, 4, 4, 5, 6, 8),
@@ -66,7 +69,9 @@ record Scenario(
         dice.oneOf(2, 4, 8, 16) / 100.0,
         dice.oneOf(1, 1, 1, 2, 3),
         // A redriven message has to die twice in a short run.
-        features.contains(Feature.REDRIVE) ? dice.oneOf(1, 1, 1, 2, 3) : dice.oneOf(1, 2, 3, 5, 10),
+        features.contains(Feature.REDRIVE)
+            ? dice.oneOf(1, 1, 1, 2, 3)
+            : features.contains(Feature.CONSUMER_OUTAGE) ? 10 : dice.oneOf(1, 2, 3, 5, 10),
         ofSeconds(calm ? 4 : dice.oneOf(1, 2, 4, 30)),
         ofSeconds(dice.oneOf(3, 10, 300, 300)),
         ofMillis(features.contains(Feature.DELAYS) ? dice.oneOf(0, 0, 0, 1500) : 0),

@@ -37,6 +37,12 @@ final class SimulatedStore implements ConditionalObjectStore {
     return List.copyOf(objects.keySet());
   }
 
+  /** Changes an object behind every node's back, and gives what was there. */
+  Optional<StoredObject> swap(String key, Optional<StoredObject> replacement) {
+    return Optional.ofNullable(
+        replacement.isPresent() ? objects.put(key, replacement.get()) : objects.remove(key));
+  }
+
   @Override
   public Optional<StoredObject> read(String key) {
     StoredObject object = objects.get(key);

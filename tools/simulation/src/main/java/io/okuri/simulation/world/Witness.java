@@ -72,7 +72,8 @@ public final class Witness {
   /** What is wrong with a failure, if no fault of a sound store should have led to it. */
   public static Optional<String> suspicion(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof DamagedObjectException
+      // A refusal to read an object is reported as damage, with the store's answer as its cause.
+      if ((cause instanceof DamagedObjectException && cause.getCause() == null)
           || cause instanceof UnsafeStoreException
           || !(cause instanceof OkuriException)) {
         StackTraceElement[] stack = cause.getStackTrace();

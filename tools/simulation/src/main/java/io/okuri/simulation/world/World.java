@@ -19,6 +19,9 @@ final class World {
   /** Receipts that were put aside, for any node to use at any later time. */
   final List<Claimed> leftovers = new ArrayList<>();
 
+  /** Whether a manifest has been taken away, so that errors about one are no sign of a bug. */
+  boolean manifestLost;
+
   private long serial;
 
   World(long seed, Optional<Consumer<String>> trace) {

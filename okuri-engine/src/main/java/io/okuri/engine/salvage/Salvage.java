@@ -1,0 +1,222 @@
+package io.okuri.engine.salvage;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.okuri.Finding;
+import io.okuri.QueueName;
+import io.okuri.QueueOptions;
+import io.okuri.QueueSettings;
+import io.okuri.SettingsConflictException;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.format.Keys;
+import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.model.Definition;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Parcel;
+import io.okuri.engine.model.Settings;
+import io.okuri.engine.model.Traits;
+import io.okuri.engine.port.Bucket;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.queue.Node;
+import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.shard.NodeContext;
+import io.okuri.engine.storage.RingSurvey;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Salvages or discards one queue whose manifests may be lost or ruined. */
+public final class Salvage {
+  private final Node node;
+  private final NodeContext context;
+  private final Bucket bucket;
+  private final QueueName name;
+  private final List<Finding> findings = new ArrayList<>();
+
+  public Salvage(Node node, QueueName name) {
+    this.node = node;
+    this.context = node.context();
+    this.bucket = new Bucket(context.ports());
+    this.name = name;
+  }
+
+  /** See {@link Okuri#salvage}. */
+  public CompletableFuture<List<Finding>> salvage(QueueOptions options) {
+    return rebuild(options, /* keep= */ true)
+        .thenCompose(rebuilt -> node.open(name))
+        .thenCompose(this::recover)
+        .thenApply(recovered -> List.copyOf(findings));
+  }
+
+  /** Deletes the queue, whatever state its manifests are in. */
+  public CompletableFuture<Definition> delete() {
+    return rebuild(QueueOptions.none(), /* keep= */ false)
+        .thenCompose(rebuilt -> node.open(name))
+        .thenCompose(queue -> queue.operator().delete());
+  }
+
+  private CompletableFuture<Void> rebuild(QueueOptions options, boolean keep) {
+    return QueueSurvey.of(bucket, name)
+        .thenCompose(
+            survey ->
+                survey.broken().isEmpty()
+                    ? Futures.done()
+                    : definitionOf(survey, options, keep)
+                        .thenCompose(root -> unfinishedIfFailing(rewrite(survey, root, keep))));
+  }
+
+  /**
+   * The root goes last, so that a queue that has lost it stays closed until the others are ready.
+   */
+  private CompletableFuture<Void> rewrite(QueueSurvey survey, Definition root, boolean keep) {
+    CompletableFuture<Void> rewritten = Futures.done();
+    List<RingSurvey> broken = new ArrayList<>(survey.broken());
+    broken.forEach(
+        ring ->
+            findings.add(
+                new Finding(
+                    Finding.Severity.OK, "manifest", "replaced " + ring.damage().get(0).key())));
+    Collections.reverse(broken);
+    for (RingSurvey ring : broken) {
+      int shard = ring.keys().shard();
+      // Any other belonged to an earlier queue of this name, which was deleted.
+      boolean member = root.phase() == Definition.Phase.LIVE && shard < root.settings().shards();
+      Definition definition = !member ? Definition.NONE : shard == 0 ? root : root.spread();
+      rewritten =
+          rewritten.thenCompose(
+              last -> new RingRewriter(context, ring).run(definition, keep && member));
+    }
+    return rewritten.whenComplete((done, failure) -> node.forget(name));
+  }
+
+  private CompletableFuture<Definition> definitionOf(
+      QueueSurvey survey, QueueOptions options, boolean keep) {
+    Definition latest = survey.soundRoot().or(survey::latestDefinition).orElse(Definition.NONE);
+    if (latest.phase() == Definition.Phase.LIVE) {
+      Settings.requireMet(name, options, latest.settings());
+      return completedFuture(survey.soundRoot().orElseGet(latest::spreadingAgain));
+    }
+    if (survey.soundRoot().isPresent()) {
+      return completedFuture(latest);
+    }
+    int shards =
+        survey.broken().stream().mapToInt(ring -> ring.keys().shard() + 1).max().orElseThrow();
+    return (keep ? wasFifo(survey) : completedFuture(Optional.<Boolean>empty()))
+        .thenApply(fifo -> latest.createdWith(inferSettings(options, shards, fifo)));
+  }
+
+  private QueueSettings inferSettings(QueueOptions options, int shards, Optional<Boolean> fifo) {
+    QueueSettings shown =
+        Settings.of(name, QueueOptions.none().withShards(shards).withFifo(fifo.orElse(false)));
+    QueueSettings settings = Settings.apply(name, options, shown);
+    if (settings.shards() < shards || settings.fifo() != fifo.orElse(settings.fifo())) {
+      throw new SettingsConflictException(
+          "the objects of %s show a %s queue, whose number of shards is at least %d"
+              .formatted(name, shown.fifo() ? "FIFO" : "standard", shards));
+    }
+    findings.add(
+        new Finding(
+            Finding.Severity.WARNING,
+            "settings",
+            "no manifest was left to tell them, so check these: " + Settings.describe(settings)));
+    return settings;
+  }
+
+  /** Only a FIFO queue's indexes have groups. The first readable segment tells. */
+  private CompletableFuture<Optional<Boolean>> wasFifo(QueueSurvey survey) {
+    List<Parcel> sample = new ArrayList<>();
+    survey
+        .broken()
+        .forEach(
+            ring ->
+                ring.inlineSegments()
+                    .forEach(
+                        inline ->
+                            sample.addAll(
+                                SegmentCodec.salvage(ring.keys().manifest(0), inline).intact())));
+    return bucket
+        .list(
+            Keys.objectsOf(name),
+            keys -> {
+              Iterator<String> segments = keys.stream().filter(this::isSegment).iterator();
+              return Futures.repeat(
+                  context.loop(),
+                  () ->
+                      !sample.isEmpty() || !segments.hasNext()
+                          ? completedFuture(false)
+                          : SegmentRecovery.read(bucket, segments.next())
+                              .thenApply(
+                                  remains -> {
+                                    remains.ifPresent(some -> sample.addAll(some.intact()));
+                                    return true;
+                                  }));
+            })
+        .thenApply(
+            listed ->
+                sample.stream()
+                    .findFirst()
+                    .map(first -> first.traits().group() != Traits.NO_GROUP));
+  }
+
+  private boolean isSegment(String key) {
+    return Keys.ownerOf(name, key)
+        .flatMap(owner -> owner.parse(key))
+        .filter(object -> object.kind() == ObjectId.Kind.SEGMENT)
+        .isPresent();
+  }
+
+  private CompletableFuture<Void> recover(OpenQueue queue) {
+    List<SegmentRecovery> shards =
+        queue.shards().stream()
+            .filter(shard -> shard.ring().state().salvagingThrough().isPresent())
+            .map(shard -> new SegmentRecovery(queue, shard))
+            .toList();
+    CompletableFuture<Void> recovered = Futures.done();
+    for (SegmentRecovery shard : shards) {
+      recovered = recovered.thenCompose(last -> shard.run());
+    }
+    return shards.isEmpty()
+        ? recovered
+        : unfinishedIfFailing(recovered).thenRun(() -> account(shards));
+  }
+
+  private void account(List<SegmentRecovery> shards) {
+    long damaged = shards.stream().mapToLong(SegmentRecovery::damagedSegments).sum();
+    findings.add(
+        new Finding(
+            Finding.Severity.OK,
+            "messages",
+            "recovered " + shards.stream().mapToLong(SegmentRecovery::recovered).sum()));
+    if (damaged > 0) {
+      giveUp("damage", "segments that could not be read in full stay until a purge: " + damaged);
+    }
+    giveUp(
+        "acks",
+        "these are lost, so messages may come twice. So may duplicates that a dedup key had kept out, and sends that failed. Attempts start again from zero");
+    giveUp("order", "it is now that of the senders' clocks, within FIFO groups too");
+    giveUp(
+        "small batches",
+        "up to 128 KiB of them ride inside a manifest. Any that were only in a lost one are gone");
+  }
+
+  private void giveUp(String subject, String detail) {
+    findings.add(new Finding(Finding.Severity.WARNING, subject, detail));
+  }
+
+  private <T> CompletableFuture<T> unfinishedIfFailing(CompletableFuture<T> work) {
+    return Futures.recover(
+        work,
+        failure ->
+            failedFuture(
+                new UnknownOutcomeException(
+                    "the work on "
+                        + name
+                        + " is unfinished, and is safe to run again: "
+                        + failure.getMessage(),
+                    failure)));
+  }
+}

@@ -1,0 +1,108 @@
+package io.okuri.engine.status;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.okuri.Finding;
+import io.okuri.engine.format.Keys;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.Bucket;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.shard.Shard;
+import io.okuri.engine.transition.Library;
+import io.okuri.engine.transition.Walk;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+
+/** Looks, in a few requests, for segments that should have been deleted and are still paid for. */
+final class GarbageCheck {
+  /** A sweep may be minutes away, so fewer than this are no sign of trouble by themselves. */
+  private static final int MANY = 200;
+
+  /** A manifest that reaches more segments than this is not worth following for a status. */
+  private static final int MAX_SEGMENTS = 2048;
+
+  private GarbageCheck() {}
+
+  static CompletableFuture<List<Finding>> of(Shard shard) {
+    Bucket bucket = new Bucket(shard.node().ports());
+    CompletableFuture<List<Finding>> findings =
+        bucket
+            .listSome(shard.keys().objects())
+            .thenCompose(
+                // An upload that was listed on its way in is likely to be in the next manifest.
+                listed ->
+                    shard
+                        .current()
+                        .thenCompose(
+                            fresh ->
+                                shard
+                                    .shelf()
+                                    .consult(
+                                        (state, library) ->
+                                            unreached(shard.keys(), listed, state, library))))
+            .thenCompose(
+                count ->
+                    count == 0 ? completedFuture(List.of()) : tryDeleting(shard, bucket, count));
+    return Futures.recover(
+        findings,
+        failure ->
+            completedFuture(
+                List.of(
+                    new Finding(
+                        Finding.Severity.UNSEEN,
+                        "garbage",
+                        "cannot look for any: " + failure.getMessage()))));
+  }
+
+  private static long unreached(Keys keys, List<String> listed, ShardState state, Library library) {
+    Set<ObjectId> segments = new HashSet<>();
+    listed.forEach(
+        key ->
+            keys.parse(key)
+                .filter(id -> id.kind() == ObjectId.Kind.SEGMENT)
+                .ifPresent(segments::add));
+    segments.removeIf(
+        segment -> state.quarantine().stream().anyMatch(kept -> kept.protects(segment)));
+    int left = MAX_SEGMENTS;
+    for (Lane lane : state.lanes()) {
+      Walk walk = Walk.over(lane, state.unsettled(lane), left, library);
+      left -= walk.pieces().size();
+      if (left == 0 || !walk.losses().isEmpty()) {
+        return 0;
+      }
+      walk.objects().forEach(segments::remove);
+    }
+    return segments.size();
+  }
+
+  /** Deletes a key that was never written, which changes nothing. */
+  private static CompletableFuture<List<Finding>> tryDeleting(
+      Shard shard, Bucket bucket, long count) {
+    String what = "the bucket has segments that are no longer needed (at least " + count + ")";
+    return bucket
+        .delete(List.of(shard.keys().of(new ObjectId(ObjectId.Kind.SEGMENT, 0, new UUID(0, 0)))))
+        .handle(
+            (deleted, failure) -> {
+              if (failure != null) {
+                return warning(
+                    what
+                        + ", and a delete failed: "
+                        + Futures.unwrap(failure).getMessage()
+                        + ". If the nodes may not delete either, it grows without end");
+              }
+              return count < MANY
+                  ? List.of()
+                  : warning(
+                      what + ". Run gc, and if they come back, check that the nodes may delete");
+            });
+  }
+
+  private static List<Finding> warning(String detail) {
+    return List.of(new Finding(Finding.Severity.WARNING, "garbage", detail));
+  }
+}

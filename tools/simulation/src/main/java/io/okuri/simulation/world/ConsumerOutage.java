@@ -1,0 +1,84 @@
+package io.okuri.simulation.world;
+
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+
+import io.okuri.Message;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.worker.Backoff;
+import io.okuri.engine.worker.Foreman;
+import io.okuri.engine.worker.Runner;
+import io.okuri.engine.worker.WorkerSettings;
+import io.okuri.simulation.check.Event;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Consumers receive and never ack, until every claim has expired five times. Then one is healthy.
+ */
+final class ConsumerOutage {
+  private static final int MESSAGES = 200;
+  private static final int EXPIRIES = 5;
+  private static final int GROUPS = 4;
+  private static final Duration VISIBILITY = ofMinutes(2);
+
+  private final World world;
+  private final Calls calls;
+
+  ConsumerOutage(World world, Calls calls) {
+    this.world = world;
+    this.calls = calls;
+  }
+
+  /** Takes an empty queue, and leaves it empty. */
+  void run() {
+    calls.closeAll();
+    Client client = calls.newClient();
+    Client.Handle queue = calls.await(client.open(Scenario.WORK));
+    calls.await(
+        Futures.each(
+            IntStream.range(0, MESSAGES).boxed().toList(),
+            i -> client.send(queue, message(i), Duration.ZERO)));
+    for (int expiry = 0; expiry < EXPIRIES; expiry++) {
+      world.timeline.run(VISIBILITY);
+      List<Claimed> abandoned;
+      do {
+        abandoned = calls.await(client.receive(queue, MESSAGES, Duration.ZERO, VISIBILITY));
+      } while (!abandoned.isEmpty());
+    }
+    world.timeline.run(VISIBILITY);
+    world.journal.add(at -> new Event.OutageOver(at, allowance()));
+    WorkerSettings settings =
+        new WorkerSettings(
+            8,
+            64,
+            new Backoff(ofSeconds(1), ofSeconds(1)),
+            ofMinutes(1),
+            ofSeconds(1),
+            WorkerSettings.Until.EMPTY,
+            List.of());
+    calls.await(
+        client.employ(
+            queue,
+            worker ->
+                new Foreman(
+                    queue.queue(), settings, jobs -> succeed(client, queue, worker, jobs))));
+    world.lookout.saw(RarePath.OUTAGE_DRAINED);
+  }
+
+  /** One at a time, each message would take a claim and an ack: two round trips at least. */
+  private Duration allowance() {
+    return world.scenario.latency().multipliedBy(MESSAGES).plusSeconds(3);
+  }
+
+  private Message message(int number) {
+    Message message = Witness.labelled("o" + number, 0);
+    return world.scenario.has(Feature.FIFO) ? message.withGroup("g" + number % GROUPS) : message;
+  }
+
+  private Runner.Run succeed(Client client, Client.Handle queue, long worker, List<Claimed> jobs) {
+    return new SimulatedCall(world, client, queue.place(), worker, jobs, /* troubled= */ false);
+  }
+}

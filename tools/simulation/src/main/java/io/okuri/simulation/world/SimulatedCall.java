@@ -1,0 +1,127 @@
+package io.okuri.simulation.world;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+
+import io.okuri.PermanentFailureException;
+import io.okuri.RetryLaterException;
+import io.okuri.engine.port.Moment;
+import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.worker.HandlerFailure;
+import io.okuri.engine.worker.Runner;
+import io.okuri.simulation.check.Place;
+import io.okuri.simulation.check.Reply;
+import io.okuri.simulation.check.Verdict;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/**
+ * One call of a handler. A troubled one may have to wait for a thread, takes its time and often
+ * fails.
+ */
+final class SimulatedCall implements Runner.Run {
+  private final World world;
+  private final Dice dice;
+  private final Client client;
+  private final boolean troubled;
+  private final CompletableFuture<List<Optional<HandlerFailure>>> outcomes =
+      new CompletableFuture<>();
+  private final List<Long> calls = new ArrayList<>();
+  private final BitSet over = new BitSet();
+  private final BitSet cancelled = new BitSet();
+  private Optional<Moment> startedAt = Optional.empty();
+  private boolean withdrawn;
+
+  SimulatedCall(
+      World world, Client client, Place place, long worker, List<Claimed> jobs, boolean troubled) {
+    this.world = world;
+    this.dice = world.dice;
+    this.client = client;
+    this.troubled = troubled;
+    // The checker takes a job's start for a time at which its worker held the group.
+    if (troubled && !world.scenario.has(Feature.FIFO) && dice.chance(0.03)) {
+      client.host().after(dice.upTo(ofSeconds(5)), () -> begin(place, worker, jobs));
+    } else {
+      begin(place, worker, jobs);
+    }
+  }
+
+  @Override
+  public CompletableFuture<List<Optional<HandlerFailure>>> outcomes() {
+    return outcomes;
+  }
+
+  @Override
+  public Optional<Moment> startedAt() {
+    return startedAt;
+  }
+
+  @Override
+  public boolean withdraw() {
+    withdrawn = startedAt.isEmpty();
+    world.lookout.sawIf(withdrawn, RarePath.JOB_WITHDRAWN);
+    return withdrawn;
+  }
+
+  @Override
+  public void cancel(int index) {
+    world.lookout.saw(RarePath.JOB_CANCELLED);
+    cancelled.set(index);
+    if (startedAt.isPresent()) {
+      end(index, Verdict.NACK);
+    }
+  }
+
+  private void begin(Place place, long worker, List<Claimed> jobs) {
+    if (withdrawn) {
+      return;
+    }
+    startedAt = Optional.of(client.host().now());
+    // Below zero, so that it is no receive's number.
+    long batch = -world.nextSerial();
+    for (Claimed job : jobs) {
+      calls.add(world.journal.began(client.host().name(), place, Witness.job(worker, batch, job)));
+    }
+    cancelled.stream().forEach(index -> end(index, Verdict.NACK));
+    Duration takes =
+        !troubled
+            ? ofMillis(1)
+            : dice.chance(0.95)
+                ? dice.between(ofMillis(1), ofMillis(100))
+                : dice.between(ofMillis(500), ofSeconds(10));
+    client.host().after(takes, this::finish);
+  }
+
+  private void finish() {
+    outcomes.complete(
+        IntStream.range(0, calls.size())
+            .mapToObj(index -> finish(index).map(HandlerFailure::of))
+            .toList());
+  }
+
+  private Optional<Throwable> finish(int index) {
+    int roll = troubled ? dice.between(1, 20) : 20;
+    end(index, roll > 4 ? Verdict.ACK : roll == 1 ? Verdict.BURY : Verdict.NACK);
+    return switch (roll) {
+      case 1 ->
+          Optional.of(
+              new PermanentFailureException("half a character: " + (char) (0xD800 + index)));
+      case 2 -> Optional.of(new RetryLaterException(ofSeconds(dice.oneOf(0, 2, 15))));
+      case 3, 4 -> Optional.of(new IOException("it did not work"));
+      default -> Optional.empty();
+    };
+  }
+
+  private void end(int index, Verdict verdict) {
+    if (!over.get(index)) {
+      over.set(index);
+      world.journal.ended(calls.get(index), new Reply.Handled(verdict));
+    }
+  }
+}
