@@ -93,6 +93,20 @@ class OkuriMetricsTest {
   }
 
   @Test
+  void theUnfinishedAgeRisesForAMessageThatIsPutOff() {
+    jobs.send(Message.of("job"));
+    jobs.nack(jobs.receive(Duration.ZERO).orElseThrow().receipt(), Duration.ofDays(1));
+    clock.advance(Duration.ofSeconds(90));
+
+    watchUntilRead(ONCE);
+
+    assertThat(registry.scrape().lines())
+        .contains(
+            "okuri_queue_oldest_age_seconds{queue=\"jobs\"} 0.0",
+            "okuri_queue_oldest_unfinished_age_seconds{queue=\"jobs\"} 90.0");
+  }
+
+  @Test
   void aScrapeMakesNoRequest() {
     watchUntilRead(ONCE);
     int before = requests.get();

@@ -2,6 +2,9 @@ package io.okuri.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.spi.StoreUrl;
+import io.okuri.spi.Stores;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
@@ -57,6 +60,11 @@ record InProcess(Path directory, Map<String, String> env, InputStream in) {
         new Shell(
             in, out, new PrintStream(err, true, UTF_8), env, directory, /* terminal= */ false);
     return new Result(Cli.run(shell, List.of(args)).number(), "", err.toString(UTF_8));
+  }
+
+  /** Its store, to harm behind its back. */
+  ConditionalObjectStore store() {
+    return Stores.open(StoreUrl.parse(env.get("OKURI_STORE")), InProcess.class.getClassLoader());
   }
 
   /** Sends the bodies "1", "2" and so on to "jobs". */

@@ -2,6 +2,7 @@ package io.okuri.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.okuri.spi.ConditionalObjectStore;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -104,7 +105,7 @@ final class QueueCommandsTest {
         .matches(
             """
             \\{"ready":3,"inFlight":2,"delayed":1,"deadLetters":0,"paused":false,\
-            "oldestReadyAgeMillis":\\d+}
+            "oldestReadyAgeMillis":\\d+,"oldestUnfinishedAgeMillis":\\d+}
             """);
     assertThat(okuri.run("stats", "jobs").ok().out()).containsPattern("inFlight +2\n");
   }
@@ -152,5 +153,22 @@ final class QueueCommandsTest {
     String scratch = tour.lines().findFirst().orElseThrow().replaceFirst(".* the bucket is ", "");
     assertThat(Path.of(scratch)).isAbsolute().doesNotExist();
     assertThat(okuri.run("list").lines()).containsExactly("jobs");
+  }
+
+  @Test
+  void statsAndStatusWorkWithoutTheDeadLetterQueue() {
+    okuri.run("create", "jobs-dlq").ok();
+    okuri.sendNumbers(2);
+    try (ConditionalObjectStore store = okuri.store()) {
+      store.delete(List.of("manifests/jobs-dlq/0.0"));
+      store.create("manifests/jobs-dlq/0.0", new byte[0]);
+    }
+
+    Result stats = okuri.run("stats", "jobs", "--json");
+
+    assertThat(stats.exit()).isZero();
+    assertThat(stats.out()).contains("\"ready\":2", "\"deadLetters\":null");
+    assertThat(stats.err()).contains("cannot count the dead letters", "truncated");
+    assertThat(okuri.run("status", "jobs").ok().out()).contains("cannot be read");
   }
 }

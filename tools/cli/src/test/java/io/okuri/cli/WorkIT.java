@@ -108,7 +108,7 @@ final class WorkIT extends ProcessTestBase {
   }
 
   @Test
-  void theShutdownDeadlineEndsACommandAndItsDescendantsAndNacks() throws Exception {
+  void theShutdownDeadlineEndsACommandAndItsDescendantsAndSpendsNoAttempt() throws Exception {
     okuri.run("create", "jobs").ok();
     okuri.sendNumbers(1);
     String script = "trap '' TERM; sleep 600 & echo $! >> events; echo $$ >> events; wait";
@@ -119,7 +119,8 @@ final class WorkIT extends ProcessTestBase {
 
     assertThat(worker.result().exit()).isZero();
     Await.ended(pids);
-    assertThat(attempts()).containsExactly("1");
+    assertThat(attempts()).containsExactly("0");
+    assertThat(worker.result().err()).contains("shutdown timeout of 100ms ran out");
   }
 
   @Test
