@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.sqs.model.RequestThrottledException;
@@ -92,6 +93,28 @@ class OperationTest extends GatewayTestBase {
     while (Wire.get(impatient, "/ready").status() != 200) {
       Thread.sleep(50);
     }
+  }
+
+  @Test
+  void aGatewayWhoseLoopRanOutOfMemoryAnswersItsCallAndIsNotReady() throws Exception {
+    AtomicBoolean struck = new AtomicBoolean();
+    // The loop asks a failure for its cause, which puts the Error in the middle of a step.
+    store.failWith(
+        new RuntimeException() {
+          @Override
+          public synchronized Throwable getCause() {
+            if (Thread.currentThread().getName().contains("loop") && !struck.getAndSet(true)) {
+              throw new OutOfMemoryError("for a moment");
+            }
+            return null;
+          }
+        });
+
+    Wire.Answer answer = Wire.post(gateway.uri(), "ListQueues", "{}");
+    store.failWith(null);
+
+    assertThat(answer.status()).isGreaterThanOrEqualTo(500);
+    assertThat(Wire.get(gateway.uri(), "/ready").status()).isEqualTo(503);
   }
 
   @Test

@@ -22,6 +22,7 @@ final class UnreliableStore implements ConditionalObjectStore {
   private final Semaphore held = new Semaphore(0);
   private volatile CompletableFuture<Void> writable = completedFuture(null);
   private volatile boolean down;
+  private volatile RuntimeException failure;
 
   void holdWrites() {
     writable = new CompletableFuture<>();
@@ -33,6 +34,11 @@ final class UnreliableStore implements ConditionalObjectStore {
 
   void letWritesGo() {
     writable.complete(null);
+  }
+
+  /** Has every request throw this, or with null work again. */
+  void failWith(RuntimeException failure) {
+    this.failure = failure;
   }
 
   void setDown(boolean down) {
@@ -91,6 +97,10 @@ final class UnreliableStore implements ConditionalObjectStore {
   }
 
   private MemoryStore reachable() {
+    RuntimeException thrown = failure;
+    if (thrown != null) {
+      throw thrown;
+    }
     if (down) {
       throw new StoreException(StoreException.Kind.UNAVAILABLE, "secret-bucket is unreachable");
     }

@@ -51,9 +51,9 @@ public final class Doctor {
     Probe probe = new Probe(ports);
     CompletableFuture<List<Finding>> checked =
         Futures.all(List.of(probe.createOfAnExistingKey(), probe.replaceWithAStaleVersion()));
-    return checked
-        .handle((result, failure) -> failure == null ? probe.cleanUp() : probe.cleanUpQuickly())
-        .thenCompose(cleaning -> Futures.recover(cleaning, harmless -> Futures.done()))
+    return Futures.recover(
+            Futures.either(checked, passed -> probe.cleanUp(), failed -> probe.cleanUpQuickly()),
+            harmless -> Futures.done())
         .thenCompose(clean -> checked)
         .thenAccept(findings -> findings.forEach(Doctor::requirePassed));
   }
