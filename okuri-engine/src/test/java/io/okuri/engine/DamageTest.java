@@ -27,6 +27,7 @@ import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.World;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -285,6 +286,29 @@ class DamageTest {
     world.run(ofMinutes(60));
 
     assertThat(reader.wire().count(Wire.DOWNLOAD)).isBetween(10L, 25L);
+  }
+
+  @Test
+  void aReceiveThatIsRefusedSegmentAfterSegmentFailsSoonAndTheNextGoesOn() {
+    World large = new World();
+    TestQueue sender = large.node().create("q");
+    numbered(200).forEach(label -> sender.send(large(label)));
+    Set<String> archived = Set.copyOf(large.keys("data/"));
+    sender.send("new");
+    TestQueue reader = large.node().open("q");
+    reader.wire().always(request -> archived.contains(request.key()), Wire.Mishap.FORBIDDEN);
+
+    assertThatThrownBy(() -> reader.receive(1))
+        .isInstanceOf(StoreException.class)
+        .hasMessage("403");
+    assertThat(reader.wire().count(COMMIT)).isLessThanOrEqualTo(6);
+
+    TestWorker worker = reader.worker(m -> TestWorker.OK).start();
+    large.run(ofMinutes(5));
+    assertThat(TestQueue.labels(worker.started)).containsExactly("new");
+    reader.wire().resetCounts();
+    large.run(ofMinutes(60));
+    assertThat(reader.wire().count(COMMIT)).isLessThan(60);
   }
 
   @Test

@@ -450,7 +450,13 @@ class EmbeddedWorkerTest {
     AssertionError wrong = new AssertionError("expected otherwise");
     Worker.Builder worker =
         queue
-            .worker(job -> failedFuture(job.text().equals("wrong") ? wrong : new IOException()))
+            .worker(
+                job -> {
+                  if (job.text().equals("wrong")) {
+                    throw wrong;
+                  }
+                  throw new IOException();
+                })
             .stopOn(AssertionError.class)
             .untilIdle();
 

@@ -288,6 +288,57 @@ class LostManifestTest {
     assertThat(queue.status()).containsKey("stuck move");
   }
 
+  @Test
+  void aRingThatHasOnlyLostASupersededSlotKeepsItsAcks() {
+    TestQueue queue = ringNode().create("q");
+    queue.send(numbered(5000));
+    for (int round = 0; round < 20; round++) {
+      queue.settle(queue.receive(200), new Settle.Ack());
+    }
+    lose("manifests/q/0." + (world.manifest("q", 0).sequence() - 3) % 16);
+
+    assertThat(ringNode().salvage("q")).extracting(Finding::subject).containsExactly("manifest");
+
+    assertThat(ringNode().open("q").drain()).isEqualTo(numbered(5000).subList(4000, 5000));
+  }
+
+  @Test
+  void aRestoreAfterASalvageSweepsNothingAwayFromASecondOne() {
+    TestQueue queue = world.node().create("q");
+    numbered(5).forEach(label -> queue.send(large(label)));
+    byte[] backup = world.bytes(ROOT);
+    lose(ROOT);
+    world.node().salvage("q");
+
+    world.overwrite(ROOT, backup);
+    TestQueue restored = world.node().open("q");
+    restored.gc();
+    restored.gc();
+    lose(ROOT);
+    world.node().salvage("q");
+
+    assertThat(world.node().open("q").drain()).isEqualTo(numbered(5));
+  }
+
+  @Test
+  void anArchivedSegmentHoldsUpNoOtherAndIsSalvagedOnceItCanBeRead() {
+    TestQueue queue = world.node().create("q");
+    queue.send(large("archived"));
+    String archived = world.keys("data/").get(0);
+    queue.send(large("sound"));
+    lose(ROOT);
+    TestNode operator = world.node();
+    operator.wire.always(Wire.is(StorePort.Verb.GET, archived), Wire.Mishap.FORBIDDEN);
+
+    assertThatThrownBy(() -> operator.salvage("q")).hasMessageContainingAll("unfinished", "403");
+
+    TestQueue salvaged = world.node().open("q");
+    assertThat(salvaged.drain()).containsExactly("sound");
+    salvaged.gc();
+    world.node().salvage("q");
+    assertThat(salvaged.drain()).containsExactly("archived");
+  }
+
   private TestNode ringNode() {
     TestNode node = world.node();
     node.wire.declareWriteInterval(ofSeconds(1));

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -143,6 +144,19 @@ class StatusTest {
     queue.drain();
 
     assertThat(queue.status().get("garbage")).contains("at least 1", "a delete failed: 403");
+  }
+
+  @Test
+  void anUploadOnItsWayInIsNoGarbage() {
+    Wire.Trap commit = queue.wire().once(Wire.COMMIT, Wire.Mishap.REQUEST_HELD);
+    CompletableFuture<?> sent = queue.startSend(large("a"));
+    commit.awaitSprung();
+    queue.node().at(queue.node().now().plus(ofSeconds(1)), commit::release);
+    TestQueue onCall = world.node().open("q");
+
+    assertThat(onCall.status()).containsOnlyKeys("messages");
+    assertThat(onCall.wire().count(Wire.DELETE)).isZero();
+    assertThat(sent).isCompleted();
   }
 
   @Test

@@ -14,6 +14,7 @@ import io.okuri.ReceiveOptions;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.StorePort;
 import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.worker.WorkerSettings;
@@ -157,5 +158,23 @@ class TimeoutTest {
     reader.wire().limitSpeed(300_000);
 
     assertThat(reader.receive(800)).hasSize(800);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void oneUploadThatHangsHoldsUpNoOtherQueue(boolean warm) {
+    TestQueue other = queue.node().create("other");
+    for (int i = 0; warm && i < 5; i++) {
+      other.send(Message.of(new byte[3 << 20]));
+    }
+    queue.wire().once(Wire.is(StorePort.Verb.PUT, "data/q/"), Wire.Mishap.REQUEST_HELD);
+    CompletableFuture<?> hung = queue.startSend(Message.of(new byte[3 << 20]));
+
+    while (!hung.isDone()) {
+      Duration began = world.elapsed();
+      other.send(Message.of(new byte[warm ? 2_000_000 : 100_000]));
+      assertThat(world.elapsed().minus(began)).isLessThan(ofSeconds(1));
+      world.run(ofSeconds(2));
+    }
   }
 }

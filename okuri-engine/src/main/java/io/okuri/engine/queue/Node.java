@@ -118,7 +118,7 @@ public final class Node implements Target.Directory {
   /** Drops what it knows of a queue whose manifests have been written anew. */
   public void forget(QueueName name) {
     names.remove(name);
-    open.remove(name);
+    Optional.ofNullable(open.remove(name)).ifPresent(OpenQueue::close);
   }
 
   public CompletableFuture<List<QueueName>> list() {

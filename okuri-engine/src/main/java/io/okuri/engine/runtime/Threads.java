@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** A node's threads: one loop, and pools for the store's blocking calls, callbacks and events. */
 public final class Threads implements Loop {
   private static final int STORE_THREADS = 32;
-  private static final int LEASE_THREADS = 4;
+  private static final int LEASE_THREADS = 16;
   private static final int CALLBACK_THREADS = 4;
   private static final Duration IDLE_LIFE = Duration.ofSeconds(30);
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);

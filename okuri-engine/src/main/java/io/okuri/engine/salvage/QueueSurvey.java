@@ -19,7 +19,6 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * What is left of a queue's manifests.
@@ -52,20 +51,16 @@ record QueueSurvey(QueueName name, SortedMap<Integer, RingSurvey> rings) {
     return rings.values().stream().filter(ring -> !ring.damage().isEmpty()).toList();
   }
 
-  /** The root's own definition, if its ring is sound. */
+  /** The root's own definition, if its newest manifest is known. */
   Optional<Definition> soundRoot() {
     return Optional.ofNullable(rings.get(0))
-        .filter(root -> root.damage().isEmpty())
-        .flatMap(root -> newest(Stream.of(root)));
+        .flatMap(RingSurvey::head)
+        .map(head -> head.state().definition());
   }
 
   /** The latest definition that any manifest has. */
   Optional<Definition> latestDefinition() {
-    return newest(rings.values().stream());
-  }
-
-  private static Optional<Definition> newest(Stream<RingSurvey> rings) {
-    return rings
+    return rings.values().stream()
         .flatMap(ring -> ring.newestOfEachLineage().stream())
         .map(manifest -> manifest.state().definition())
         .max(Comparator.comparingLong(Definition::revision));

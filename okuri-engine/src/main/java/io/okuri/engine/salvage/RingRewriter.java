@@ -33,12 +33,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /**
- * Replaces a broken ring with an empty one of a new lineage, so that no receipt or node of the old
- * one can act on it. Each slot is written on condition that it is as it was surveyed, so no commit
- * that came since is overwritten.
+ * Replaces a broken ring with one of a new lineage, so that no receipt or node of the old one can
+ * act on it. Each slot is written on condition that it is as it was surveyed, so no commit that
+ * came since is overwritten.
  */
 final class RingRewriter {
   private static final int PARALLEL_UPLOADS = 16;
+
+  /**
+   * So far ahead that, if someone restores the old manifest after all, no sweep takes the copies.
+   */
+  private static final long EPOCH_LEAP = 1 << 20;
 
   private final NodeContext node;
   private final Bucket bucket;
@@ -58,7 +63,14 @@ final class RingRewriter {
         ring.readable().values().stream().mapToLong(m -> m.state().epoch()).max().orElse(0);
   }
 
-  /** Rewrites the ring. With {@code keep}, the old one's messages are marked for salvage. */
+  /** Rewrites the ring with the state of its newest manifest, which gives nothing up. */
+  CompletableFuture<Void> carryOver(Manifest head) {
+    return write(head.state());
+  }
+
+  /**
+   * Rewrites the ring as empty. With {@code keep}, the old one's messages are marked for salvage.
+   */
   CompletableFuture<Void> run(Definition definition, boolean keep) {
     return bucket
         .list(keys.objects(), this::noteObjects)
@@ -68,7 +80,7 @@ final class RingRewriter {
                 write(
                     new ShardState(
                         definition,
-                        epoch + 1,
+                        epoch + EPOCH_LEAP,
                         1,
                         ShardState.INITIAL.lanes(),
                         Map.of(),

@@ -86,9 +86,13 @@ public final class Salvage {
       // Any other belonged to an earlier queue of this name, which was deleted.
       boolean member = root.phase() == Definition.Phase.LIVE && shard < root.settings().shards();
       Definition definition = !member ? Definition.NONE : shard == 0 ? root : root.spread();
+      RingRewriter rewriter = new RingRewriter(context, ring);
       rewritten =
           rewritten.thenCompose(
-              last -> new RingRewriter(context, ring).run(definition, keep && member));
+              last ->
+                  ring.head()
+                      .map(rewriter::carryOver)
+                      .orElseGet(() -> rewriter.run(definition, keep && member)));
     }
     return rewritten.whenComplete((done, failure) -> node.forget(name));
   }
@@ -148,7 +152,7 @@ public final class Salvage {
                   () ->
                       !sample.isEmpty() || !segments.hasNext()
                           ? completedFuture(false)
-                          : SegmentRecovery.read(bucket, segments.next())
+                          : SegmentRecovery.read(bucket, segments.next(), refusal -> {})
                               .thenApply(
                                   remains -> {
                                     remains.ifPresent(some -> sample.addAll(some.intact()));
@@ -197,7 +201,9 @@ public final class Salvage {
     giveUp(
         "acks",
         "these are lost, so messages may come twice. So may duplicates that a dedup key had kept out, and sends that failed. Attempts start again from zero");
-    giveUp("order", "it is now that of the senders' clocks, within FIFO groups too");
+    giveUp(
+        "order",
+        "it is now that of the senders' clocks, to the millisecond, within FIFO groups too");
     giveUp(
         "small batches",
         "up to 128 KiB of them ride inside a manifest. Any that were only in a lost one are gone");

@@ -1,9 +1,11 @@
 package io.okuri.engine.salvage;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.DamagedObjectException;
 import io.okuri.OkuriException;
+import io.okuri.StoreException;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.ObjectId;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -48,6 +51,7 @@ final class SegmentRecovery {
   private final Deque<ObjectId> unread = new ArrayDeque<>();
   private final PriorityQueue<Source> sources =
       new PriorityQueue<>(Comparator.comparing(Source::first).thenComparing(Source::last));
+  private Optional<RuntimeException> refusal = Optional.empty();
   private long recovered;
   private long damagedSegments;
 
@@ -60,9 +64,26 @@ final class SegmentRecovery {
 
   /**
    * Reads a segment that no manifest vouches for. It is absent if another salvage has finished with
-   * it.
+   * it, or if the store refuses to read it.
    */
-  static CompletableFuture<Optional<SegmentCodec.Remains>> read(Bucket bucket, String key) {
+  static CompletableFuture<Optional<SegmentCodec.Remains>> read(
+      Bucket bucket, String key, Consumer<RuntimeException> onRefusal) {
+    return Futures.recover(
+        read(bucket, key),
+        failure -> {
+          if (!(failure instanceof StoreException) || Futures.isRetryable(failure)) {
+            return failedFuture(failure);
+          }
+          onRefusal.accept(failure);
+          return completedFuture(Optional.empty());
+        });
+  }
+
+  private CompletableFuture<Optional<SegmentCodec.Remains>> read(ObjectId object) {
+    return read(bucket, shard.keys().of(object), refused -> refusal = Optional.of(refused));
+  }
+
+  private static CompletableFuture<Optional<SegmentCodec.Remains>> read(Bucket bucket, String key) {
     return bucket
         .read(key, Optional.empty())
         .thenApply(
@@ -90,7 +111,12 @@ final class SegmentRecovery {
         .list(shard.keys().objects(), this::noteSegments)
         .thenCompose(listed -> Futures.repeat(node.loop(), this::dateSome))
         .thenCompose(dated -> Futures.repeat(node.loop(), this::copySome))
-        .thenCompose(copied -> shard.committer().submit(Repair.finishSalvage(queue.incarnation())))
+        .thenCompose( // The mark stays for a segment that is forbidden or archived, which is never
+            // given up.
+            copied ->
+                refusal.isPresent()
+                    ? failedFuture(refusal.get())
+                    : shard.committer().submit(Repair.finishSalvage(queue.incarnation())))
         .thenAccept(finished -> {});
   }
 
@@ -113,9 +139,7 @@ final class SegmentRecovery {
             .toList();
     return Futures.each(
             some,
-            object ->
-                read(bucket, shard.keys().of(object))
-                    .thenAccept(remains -> remains.ifPresent(r -> date(object, r))))
+            object -> read(object).thenAccept(remains -> remains.ifPresent(r -> date(object, r))))
         .thenApply(dated -> !unread.isEmpty());
   }
 
@@ -150,8 +174,7 @@ final class SegmentRecovery {
     if (step.isEmpty() || shard.ring().state().salvagingThrough().isEmpty()) {
       return completedFuture(false);
     }
-    return Futures.each(step, object -> read(bucket, shard.keys().of(object)))
-        .thenCompose(read -> copy(step, read));
+    return Futures.each(step, this::read).thenCompose(read -> copy(step, read));
   }
 
   private CompletableFuture<Boolean> copy(

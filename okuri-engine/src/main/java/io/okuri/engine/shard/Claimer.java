@@ -1,9 +1,11 @@
 package io.okuri.engine.shard;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.OverloadedException;
 import io.okuri.Settlement;
+import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.format.ReceiptCodec;
 import io.okuri.engine.model.Lane;
@@ -18,6 +20,7 @@ import io.okuri.engine.transition.Demand;
 import io.okuri.engine.transition.Draft;
 import io.okuri.engine.transition.Grant;
 import io.okuri.engine.transition.Library;
+import io.okuri.engine.transition.Loss;
 import io.okuri.engine.transition.ReadBudget;
 import io.okuri.engine.transition.Reading;
 import io.okuri.engine.transition.Settle;
@@ -42,10 +45,17 @@ public final class Claimer {
 
   private static final Duration RELEASE_PATIENCE = Duration.ofMinutes(15);
 
+  /**
+   * So many claims in a row that the store refuses to read look like a lack of permission, which a
+   * caller must hear of.
+   */
+  private static final int MAX_REFUSED_CLAIMS = 3;
+
   private final Shard shard;
   private final long incarnation;
   private final ReceiptCodec receipts;
   private final SuspectLot suspectLot = new SuspectLot();
+  private int refusedClaims;
 
   public Claimer(Shard shard, long incarnation) {
     this.shard = shard;
@@ -184,7 +194,19 @@ public final class Claimer {
           reading.losses().forEach(shard.shelf()::avoid);
           found.put(lane, reading.byPosition());
         });
+    readings.values().stream()
+        .flatMap(reading -> reading.losses().stream())
+        .filter(Loss::isRefusal)
+        .findFirst()
+        .filter(refusal -> found.values().stream().allMatch(Map::isEmpty))
+        .ifPresentOrElse(this::countRefusal, () -> refusedClaims = 0);
     return deliveries(grants, found);
+  }
+
+  private void countRefusal(Loss refusal) {
+    if (++refusedClaims % MAX_REFUSED_CLAIMS == 0) {
+      throw (StoreException) requireNonNull(refusal.cause().getCause());
+    }
   }
 
   private List<Claimed> deliveries(List<Grant> grants, Map<Long, Map<Long, Reading.Found>> found) {

@@ -55,8 +55,7 @@ public final class Collector {
   /** Deletes what is already past the fence, and counts it. */
   public CompletableFuture<Long> sweep() {
     Sweep sweep = new Sweep();
-    // The read shows a fork, which a commit into the place of a lost slot would be.
-    return shard.current().thenCompose(state -> sweep.run()).thenApply(done -> sweep.deleted);
+    return sweep.run().thenApply(done -> sweep.deleted);
   }
 
   void committed() {
@@ -74,7 +73,7 @@ public final class Collector {
   private void sweepInBackground() {
     Sweep sweep = new Sweep();
     Futures.when(
-        shard.current().thenCompose(state -> sweep.run()),
+        sweep.run(),
         done -> {
           watchEpoch();
           if (sweep.sparedGarbage && loop.hasPassed(watchedSince.plus(INTERVAL))) {
@@ -91,14 +90,18 @@ public final class Collector {
     private final Set<ObjectId> reached = new HashSet<>();
     private long fence;
 
-    /** A page that was set aside may have named anything up to this epoch. */
-    private long keptThrough = -1;
+    private final Set<Quarantined> setAside = new HashSet<>();
 
     private long deleted;
     private boolean sparedGarbage;
 
+    /** The first read also shows a fork, which a commit in the place of a lost slot would be. */
     CompletableFuture<Void> run() {
-      fence = shard.ring().state().epoch() - 2;
+      return shard.current().thenCompose(this::run);
+    }
+
+    private CompletableFuture<Void> run(ShardState start) {
+      fence = start.epoch() - 2;
       return Futures.repeat(loop, () -> shard.shelf().consult(this::step))
           .thenCompose(
               toured ->
@@ -108,12 +111,7 @@ public final class Collector {
     private boolean step(ShardState state, Library library) {
       state.keys().runs().forEach(run -> reached.add(run.object()));
       state.holds().keySet().forEach(hold -> hold.lease().ifPresent(reached::add));
-      for (Quarantined entry : state.quarantine()) {
-        reached.add(entry.object());
-        if (entry.object().kind() == ObjectId.Kind.PAGE) {
-          keptThrough = Math.max(keptThrough, entry.object().epoch());
-        }
-      }
+      setAside.addAll(state.quarantine());
       Optional<Walk> next =
           tour.next(state, library, state::unsettled, (lane, all) -> all, SEGMENTS_A_STEP);
       next.ifPresent(this::reach);
@@ -133,7 +131,8 @@ public final class Collector {
       List<ObjectId> unreached =
           listed.stream()
               .flatMap(key -> shard.keys().parse(key).stream())
-              .filter(object -> !reached.contains(object) && object.epoch() > keptThrough)
+              .filter(object -> !reached.contains(object))
+              .filter(object -> setAside.stream().noneMatch(entry -> entry.protects(object)))
               .toList();
       List<ObjectId> garbage = unreached.stream().filter(o -> o.epoch() <= fence).toList();
       sparedGarbage |= garbage.size() < unreached.size();

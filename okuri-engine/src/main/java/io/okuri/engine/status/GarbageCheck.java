@@ -12,6 +12,7 @@ import io.okuri.engine.port.Futures;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.Library;
 import io.okuri.engine.transition.Walk;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -26,25 +27,25 @@ final class GarbageCheck {
   /** A manifest that reaches more segments than this is not worth following for a status. */
   private static final int MAX_SEGMENTS = 2048;
 
+  /** Time for an upload's commit to land, and for a settled segment's delete. */
+  private static final Duration SECOND_LOOK = Duration.ofSeconds(2);
+
   private GarbageCheck() {}
 
   static CompletableFuture<List<Finding>> of(Shard shard) {
     Bucket bucket = new Bucket(shard.node().ports());
     CompletableFuture<List<Finding>> findings =
-        bucket
-            .listSome(shard.keys().objects())
+        look(shard, bucket)
             .thenCompose(
-                // An upload that was listed on its way in is likely to be in the next manifest.
-                listed ->
-                    shard
-                        .current()
-                        .thenCompose(
-                            fresh ->
-                                shard
-                                    .shelf()
-                                    .consult(
-                                        (state, library) ->
-                                            unreached(shard.keys(), listed, state, library))))
+                first ->
+                    first.isEmpty()
+                        ? completedFuture(0L)
+                        : shard
+                            .node()
+                            .loop()
+                            .sleep(SECOND_LOOK)
+                            .thenCompose(woken -> look(shard, bucket))
+                            .thenApply(second -> second.stream().filter(first::contains).count()))
             .thenCompose(
                 count ->
                     count == 0 ? completedFuture(List.of()) : tryDeleting(shard, bucket, count));
@@ -59,7 +60,24 @@ final class GarbageCheck {
                         "cannot look for any: " + failure.getMessage()))));
   }
 
-  private static long unreached(Keys keys, List<String> listed, ShardState state, Library library) {
+  private static CompletableFuture<Set<ObjectId>> look(Shard shard, Bucket bucket) {
+    return bucket
+        .listSome(shard.keys().objects())
+        .thenCompose(
+            listed ->
+                shard
+                    .current()
+                    .thenCompose(
+                        fresh ->
+                            shard
+                                .shelf()
+                                .consult(
+                                    (state, library) ->
+                                        unreached(shard.keys(), listed, state, library))));
+  }
+
+  private static Set<ObjectId> unreached(
+      Keys keys, List<String> listed, ShardState state, Library library) {
     Set<ObjectId> segments = new HashSet<>();
     listed.forEach(
         key ->
@@ -73,11 +91,11 @@ final class GarbageCheck {
       Walk walk = Walk.over(lane, state.unsettled(lane), left, library);
       left -= walk.pieces().size();
       if (left == 0 || !walk.losses().isEmpty()) {
-        return 0;
+        return Set.of();
       }
       walk.objects().forEach(segments::remove);
     }
-    return segments.size();
+    return segments;
   }
 
   /** Deletes a key that was never written, which changes nothing. */

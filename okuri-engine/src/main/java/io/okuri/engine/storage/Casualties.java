@@ -1,21 +1,19 @@
 package io.okuri.engine.storage;
 
 import io.okuri.DamagedObjectException;
-import io.okuri.StoreException;
-import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.Alarm;
 import io.okuri.engine.port.Loop;
-import io.okuri.engine.port.Moment;
 import io.okuri.engine.transition.Loss;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,68 +23,114 @@ import org.jspecify.annotations.Nullable;
 final class Casualties {
   private static final Duration MEMORY = Duration.ofMinutes(5);
 
-  /**
-   * A refusal may be a moment's, so the first is soon forgotten. Each that follows lasts twice as
-   * long.
-   */
-  private static final Duration FIRST_REFUSAL_MEMORY = Duration.ofSeconds(2);
+  /** A refusal may be a moment's, so it is soon tried again. The wait doubles while it lasts. */
+  private static final Duration FIRST_RETRY = Duration.ofSeconds(2);
+
+  /** What is known of one object. */
+  private static final class Entry {
+    /** By lane, the positions that it holds up. */
+    final Map<Long, Positions> positions = new HashMap<>();
+
+    final boolean refused;
+
+    /** Why nothing of it can be read, unless only some of its records are damaged. */
+    @Nullable DamagedObjectException whole;
+
+    Entry(boolean refused) {
+      this.refused = refused;
+    }
+  }
 
   private final Loop loop;
   private final Consumer<DamagedObjectException> report;
   private final Alarm forgetting;
-  private final Set<String> reported = new HashSet<>();
-  private final Map<ObjectId, DamagedObjectException> objects = new HashMap<>();
-  private final Map<Long, Positions> positions = new HashMap<>();
+  private final Alarm retrying;
 
-  private Duration refusalMemory = FIRST_REFUSAL_MEMORY;
-  private @Nullable Moment refusedAt;
+  /** By key, oldest first. */
+  private final Map<String, Entry> entries = new LinkedHashMap<>();
+
+  private Map<Long, Positions> positions = Map.of();
+  private Duration retryAfter = FIRST_RETRY;
+  private boolean refusedSinceRetry;
 
   Casualties(Loop loop, Consumer<DamagedObjectException> report) {
     this.loop = loop;
     this.report = report;
-    this.forgetting = new Alarm(loop, this::forget);
+    this.forgetting = new Alarm(loop, () -> forget(entry -> !entry.refused));
+    this.retrying = new Alarm(loop, this::retryRefusals);
   }
 
-  void add(ObjectId object, DamagedObjectException damage) {
-    objects.put(object, damage);
-    note(damage);
+  /** Notes that nothing of an object can be read. */
+  void add(DamagedObjectException damage) {
+    entryFor(damage).whole = damage;
   }
 
   void add(Loss loss) {
-    positions.merge(loss.lane(), loss.positions(), Positions::plus);
-    note(loss.cause());
+    entryFor(loss.cause()).positions.merge(loss.lane(), loss.positions(), Positions::plus);
+    Map<Long, Positions> more = new HashMap<>(positions);
+    more.merge(loss.lane(), loss.positions(), Positions::plus);
+    positions = Map.copyOf(more);
   }
 
-  void requireSound(ObjectId object) {
-    DamagedObjectException damage = objects.get(object);
-    if (damage != null) {
-      throw damage;
+  void requireSound(String key) {
+    Entry entry = entries.get(key);
+    if (entry != null && entry.whole != null) {
+      throw entry.whole;
     }
+  }
+
+  boolean isEmpty() {
+    return entries.isEmpty();
   }
 
   Map<Long, Positions> positions() {
-    return Map.copyOf(positions);
+    return positions;
   }
 
-  void forget() {
+  void forgetAll() {
     forgetting.cancel();
-    reported.clear();
-    refusalMemory = Collections.min(List.of(refusalMemory.multipliedBy(2), MEMORY));
-    objects.clear();
-    positions.clear();
+    retrying.cancel();
+    forget(entry -> true);
   }
 
-  private void note(DamagedObjectException damage) {
-    boolean refusal = damage.getCause() instanceof StoreException;
-    if (refusal) {
-      if (refusedAt == null || loop.hasPassed(refusedAt.plus(MEMORY.multipliedBy(2)))) {
-        refusalMemory = FIRST_REFUSAL_MEMORY;
-      }
-      refusedAt = loop.now();
-    }
-    forgetting.ringBy(loop.now().plus(refusal ? refusalMemory : MEMORY));
-    if (reported.add(damage.key())) {
+  private Entry entryFor(DamagedObjectException damage) {
+    Entry entry = entries.get(damage.key());
+    if (entry == null) {
+      entry = new Entry(Loss.isRefusal(damage));
+      entries.put(damage.key(), entry);
       report.accept(damage);
+      refusedSinceRetry |= entry.refused;
+      (entry.refused ? retrying : forgetting)
+          .ringBy(loop.now().plus(entry.refused ? retryAfter : MEMORY));
     }
+    return entry;
+  }
+
+  /**
+   * Trying a segment again costs a claim and its release, and a whole backlog may be archived. So
+   * one is tried at a time, and the rest once that has not been refused again.
+   */
+  private void retryRefusals() {
+    Optional<Entry> oldest = entries.values().stream().filter(entry -> entry.refused).findFirst();
+    if (refusedSinceRetry && oldest.isPresent()) {
+      forget(oldest.get()::equals);
+      retryAfter = Collections.min(List.of(retryAfter.multipliedBy(2), MEMORY));
+      retrying.ringBy(loop.now().plus(retryAfter));
+    } else {
+      forget(entry -> entry.refused);
+      retryAfter = FIRST_RETRY;
+    }
+    refusedSinceRetry = false;
+  }
+
+  private void forget(Predicate<Entry> which) {
+    entries.values().removeIf(which);
+    Map<Long, Positions> left = new HashMap<>();
+    entries
+        .values()
+        .forEach(
+            entry ->
+                entry.positions.forEach((lane, some) -> left.merge(lane, some, Positions::plus)));
+    positions = Map.copyOf(left);
   }
 }

@@ -220,9 +220,11 @@ final class Loan implements Library {
     DamagedObjectException damage = failed.get(part);
     if (damage != null) {
       // It is wanted again under a manifest read since, so it was not merely collected.
-      casualties.add(part.object(), damage);
+      casualties.add(damage);
     }
-    casualties.requireSound(part.object());
+    if (!casualties.isEmpty()) {
+      casualties.requireSound(keys.of(part.object()));
+    }
     Object value = lent.containsKey(part) ? lent.get(part) : cache.values().get(part);
     if (value == null
         && cache.bytes().get(part.object()) instanceof Chunk chunk

@@ -71,6 +71,19 @@ public record RingSurvey(
         .collect(Collectors.toSet());
   }
 
+  /** The shard's newest manifest, unless a newer one may be among the damaged slots. */
+  public Optional<Manifest> head() {
+    return newestOfEachLineage().stream()
+        .filter(newest -> newestOfEachLineage().size() == 1)
+        .filter(
+            newest -> {
+              String next =
+                  keys.manifest((int) ((newest.sequence() + 1) % newest.history().ringSize()));
+              return damage.stream().noneMatch(damaged -> damaged.key().equals(next));
+            })
+        .findAny();
+  }
+
   /** There are several lineages only after a salvage that was broken off, or a bad restore. */
   public Collection<Manifest> newestOfEachLineage() {
     Map<Long, Manifest> newest = new TreeMap<>();

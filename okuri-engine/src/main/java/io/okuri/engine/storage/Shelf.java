@@ -68,7 +68,7 @@ public final class Shelf {
     return run(
             query,
             new Loan(bucket, this::download, keys, new Cache(SCRATCH_CACHE_BYTES), unreported))
-        .whenComplete((result, failure) -> unreported.forget());
+        .whenComplete((result, failure) -> unreported.forgetAll());
   }
 
   /** Stores an object under a new name, in the newest known epoch. */

@@ -37,19 +37,20 @@ public final class TransferLimiter {
 
   private record Waiting(long bytes, Runnable start) {}
 
+  private record Running(long bytes, Moment began) {}
+
   private final Ports ports;
   private final Limits limits;
   private final Duration target;
   private final Deque<Waiting> waiting = new ArrayDeque<>();
   private final Alarm admission;
 
-  /** When each transfer that is under way began, oldest first. */
-  private final List<Moment> beginnings = new ArrayList<>();
+  /** Oldest first. */
+  private final List<Running> running = new ArrayList<>();
 
   /** How many bytes the link was last seen to carry in the target time. */
   private OptionalLong measured = OptionalLong.empty();
 
-  private long inFlight;
   private long delivered;
   private long deliveredAtLastStall;
   private Moment progressAt;
@@ -100,10 +101,15 @@ public final class TransferLimiter {
   }
 
   private void admit() {
-    while (!waiting.isEmpty()
-        && (inFlight == 0 || inFlight + waiting.element().bytes() <= window())) {
+    while (!waiting.isEmpty() && hasRoomFor(waiting.element().bytes())) {
       waiting.remove().start().run();
     }
+  }
+
+  /** The oldest transfer may have hung, so a few small ones always go beside it. */
+  private boolean hasRoomFor(long bytes) {
+    long total = bytes + running.stream().mapToLong(Running::bytes).sum();
+    return running.isEmpty() || total <= window() || total - running.get(0).bytes() <= least();
   }
 
   private <T> CompletableFuture<T> start(
@@ -117,35 +123,36 @@ public final class TransferLimiter {
           lastFailure != null ? lastFailure : ports.noAnswer("an earlier transfer"));
     }
     long deliveredBefore = delivered;
-    inFlight += bytes;
-    beginnings.add(began);
+    Running self = new Running(bytes, began);
+    running.add(self);
     // Whatever finishes meanwhile has been on the link since then at most.
-    Moment busySince = beginnings.get(0);
+    Moment busySince = running.get(0).began();
     return Futures.attempt(() -> transfer.apply(deadline))
         .whenComplete(
             (value, failure) -> {
-              Duration took = ports.loop().now().since(began);
-              inFlight -= bytes;
-              beginnings.remove(began);
+              Moment now = ports.loop().now();
+              boolean slow = now.since(began).compareTo(target) > 0;
+              running.remove(self);
               admission.ringSoon();
               if (failure == null) {
-                delivered += carried.applyAsLong(value);
-                finished(delivered - deliveredBefore, ports.loop().now().since(busySince));
-              } else if (took.compareTo(target) > 0) {
+                long own = carried.applyAsLong(value);
+                delivered += own;
+                long seen =
+                    Math.max(
+                        inTarget(own, now.since(began)),
+                        inTarget(delivered - deliveredBefore, now.since(busySince)));
+                // A quick transfer may have been too small to fill the link, so it lowers nothing.
+                measured = OptionalLong.of(slow ? seen : Math.max(seen, measured.orElse(0)));
+                progressAt = now;
+                lastFailure = null;
+              } else if (slow && delivered == deliveredBefore) {
                 stalled(Futures.unwrap(failure));
               }
             });
   }
 
-  /** A quick transfer may have been too small to fill the link, so it never lowers the measure. */
-  private void finished(long bytesMeanwhile, Duration took) {
-    long carried =
-        (long) ((double) bytesMeanwhile * target.toNanos() / Math.max(1, took.toNanos()));
-    measured =
-        OptionalLong.of(
-            took.compareTo(target) > 0 ? carried : Math.max(carried, measured.orElse(0)));
-    progressAt = ports.loop().now();
-    lastFailure = null;
+  private long inTarget(long bytes, Duration took) {
+    return (long) ((double) bytes * target.toNanos() / Math.max(1, took.toNanos()));
   }
 
   private void stalled(RuntimeException failure) {

@@ -14,6 +14,10 @@ public record Loss(long lane, Extent extent, Positions positions, DamagedObjectE
 
   /** Whether the object may be sound, and the store only refuses to read it. */
   public boolean isRefusal() {
+    return isRefusal(cause);
+  }
+
+  public static boolean isRefusal(DamagedObjectException cause) {
     return cause.getCause() instanceof StoreException;
   }
 

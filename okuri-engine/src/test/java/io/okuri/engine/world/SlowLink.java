@@ -5,8 +5,8 @@ import static java.time.Duration.ofMillis;
 import io.okuri.engine.port.StorePort;
 import io.okuri.spi.ConditionalObjectStore;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,9 +20,12 @@ final class SlowLink {
   private final ConditionalObjectStore store;
   private final double bytesATick;
 
-  /** By direction, the bytes that each transfer has left. */
-  private final Map<StorePort.Verb, Map<CompletableFuture<Void>, Double>> transfers =
-      new EnumMap<>(StorePort.Verb.class);
+  private final Map<StorePort.Verb, List<Transfer>> transfers = new EnumMap<>(StorePort.Verb.class);
+
+  private static final class Transfer {
+    final CompletableFuture<Void> carried = new CompletableFuture<>();
+    double bytesLeft;
+  }
 
   SlowLink(World world, ConditionalObjectStore store, long bytesASecond) {
     this.world = world;
@@ -36,25 +39,23 @@ final class SlowLink {
         request.verb() == StorePort.Verb.PUT
             ? world.bytes(request.key()).length
             : ((Optional<?>) result).map(range -> ((byte[]) range).length).orElse(0);
-    Map<CompletableFuture<Void>, Double> active =
-        transfers.computeIfAbsent(request.verb(), verb -> new LinkedHashMap<>());
+    List<Transfer> active = transfers.computeIfAbsent(request.verb(), verb -> new ArrayList<>());
     if (active.isEmpty()) {
       world.at(world.now().plus(TICK), () -> tick(active));
     }
-    CompletableFuture<Void> carried = new CompletableFuture<>();
-    active.put(carried, (double) bytes);
-    return carried.thenApply(done -> result);
+    Transfer transfer = new Transfer();
+    transfer.bytesLeft = bytes;
+    active.add(transfer);
+    return transfer.carried.thenApply(done -> result);
   }
 
-  private void tick(Map<CompletableFuture<Void>, Double> active) {
-    double share = bytesATick / active.size();
-    active.replaceAll((transfer, left) -> left - share);
-    List<CompletableFuture<Void>> done =
-        active.keySet().stream().filter(transfer -> active.get(transfer) <= 0).toList();
-    done.forEach(active::remove);
+  private void tick(List<Transfer> active) {
+    active.forEach(transfer -> transfer.bytesLeft -= bytesATick / active.size());
+    List<Transfer> done = active.stream().filter(transfer -> transfer.bytesLeft <= 0).toList();
+    active.removeAll(done);
     if (!active.isEmpty()) {
       world.at(world.now().plus(TICK), () -> tick(active));
     }
-    done.forEach(transfer -> transfer.complete(null));
+    done.forEach(transfer -> transfer.carried.complete(null));
   }
 }
