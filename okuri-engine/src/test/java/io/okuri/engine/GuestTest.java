@@ -65,6 +65,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * hang.
  */
 @Timeout(120)
+@SuppressWarnings("FutureReturnValueIgnored") // The worker awaits what its handler returns.
 class GuestTest {
   private static final OkuriOptions EAGER = OkuriOptions.defaults().withLinger(Duration.ZERO);
 
