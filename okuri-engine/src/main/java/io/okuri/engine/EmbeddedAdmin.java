@@ -10,7 +10,7 @@ import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.RedriveOptions;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.queue.Operator;
+import io.okuri.engine.queue.AdminOperations;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,10 +26,10 @@ final class EmbeddedAdmin implements QueueAdmin {
   /** How many stretches of ids may wait for a slow progress callback. */
   private static final int MAX_UNHEARD = 100;
 
-  private final Bridge bridge;
-  private final Operator operator;
+  private final LoopBridge bridge;
+  private final AdminOperations operator;
 
-  EmbeddedAdmin(Bridge bridge, Operator operator) {
+  EmbeddedAdmin(LoopBridge bridge, AdminOperations operator) {
     this.bridge = bridge;
     this.operator = operator;
   }
@@ -96,7 +96,7 @@ final class EmbeddedAdmin implements QueueAdmin {
     } finally {
       abandoned.set(true);
     }
-    return Bridge.await(moved);
+    return LoopBridge.await(moved);
   }
 
   @Override

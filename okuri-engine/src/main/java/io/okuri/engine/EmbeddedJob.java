@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.okuri.Job;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.runtime.Threads;
-import io.okuri.engine.shard.Claimed;
-import io.okuri.engine.shard.StoredMessage;
+import io.okuri.engine.read.StoredMessage;
+import io.okuri.engine.receive.ClaimedMessage;
+import io.okuri.engine.runtime.NodeThreads;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
@@ -17,7 +17,7 @@ final class EmbeddedJob extends StoredMessage implements Job {
   private final CompletableFuture<Void> cancelled = new CompletableFuture<>();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
-  EmbeddedJob(Claimed message) {
+  EmbeddedJob(ClaimedMessage message) {
     super(message);
   }
 
@@ -29,7 +29,7 @@ final class EmbeddedJob extends StoredMessage implements Job {
   @Override
   public void onCancel(Runnable action) {
     requireNonNull(action);
-    Futures.whenOver(cancelled, () -> Threads.runLogged(action));
+    Futures.whenOver(cancelled, () -> NodeThreads.runLogged(action));
   }
 
   @Override

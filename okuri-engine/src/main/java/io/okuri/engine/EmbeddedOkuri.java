@@ -13,11 +13,11 @@ import java.util.List;
 
 /** A node on threads of its own. */
 final class EmbeddedOkuri implements Okuri {
-  private final Bridge bridge;
+  private final LoopBridge bridge;
   private final Runnable closeStore;
   private boolean closed;
 
-  EmbeddedOkuri(Bridge bridge, Runnable closeStore) {
+  EmbeddedOkuri(LoopBridge bridge, Runnable closeStore) {
     this.bridge = bridge;
     this.closeStore = closeStore;
   }

@@ -20,10 +20,10 @@ import io.okuri.Settlement;
 import io.okuri.StaleReceiptException;
 import io.okuri.Worker;
 import io.okuri.engine.format.ReceiptCodec;
-import io.okuri.engine.model.Ticket;
+import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.OpenQueue;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.util.List;
@@ -33,15 +33,15 @@ import java.util.stream.StreamSupport;
 
 /** Checks a call's arguments on the caller's thread, and hands the rest to the loop. */
 final class EmbeddedQueue implements MessageQueue {
-  private final Bridge bridge;
+  private final LoopBridge bridge;
   private final OpenQueue queue;
-  private final Sender sender;
+  private final BufferedSender sender;
   private final ReceiptCodec receipts;
 
-  EmbeddedQueue(Bridge bridge, OpenQueue queue) {
+  EmbeddedQueue(LoopBridge bridge, OpenQueue queue) {
     this.bridge = bridge;
     this.queue = queue;
-    this.sender = new Sender(bridge, queue);
+    this.sender = new BufferedSender(bridge, queue);
     this.receipts = new ReceiptCodec(queue.name());
   }
 
@@ -52,7 +52,7 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public SendResult send(Message message) {
-    return Bridge.await(sender.send(message));
+    return LoopBridge.await(sender.send(message));
   }
 
   @Override
@@ -62,7 +62,7 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public List<SendResult> sendAll(List<Message> messages) {
-    return Bridge.await(sender.sendAll(messages));
+    return LoopBridge.await(sender.sendAll(messages));
   }
 
   @Override
@@ -78,9 +78,9 @@ final class EmbeddedQueue implements MessageQueue {
   @Override
   public List<Delivery> receive(ReceiveOptions options) {
     CompletableFuture<Void> unwanted = new CompletableFuture<>();
-    CompletableFuture<List<Claimed>> claimed = claim(options, unwanted);
+    CompletableFuture<List<ClaimedMessage>> claimed = claim(options, unwanted);
     try {
-      return List.copyOf(Bridge.awaitAnswer(claimed));
+      return List.copyOf(LoopBridge.awaitAnswer(claimed));
     } catch (OkuriException perhapsInterrupted) {
       bridge.post(
           () -> {
@@ -94,7 +94,7 @@ final class EmbeddedQueue implements MessageQueue {
   @Override
   public CompletableFuture<List<Delivery>> receiveAsync(ReceiveOptions options) {
     CompletableFuture<Void> unwanted = new CompletableFuture<>();
-    CompletableFuture<List<Claimed>> claimed = claim(options, unwanted);
+    CompletableFuture<List<ClaimedMessage>> claimed = claim(options, unwanted);
     CompletableFuture<List<Delivery>> received =
         bridge.handOver(claimed.thenApply(List::copyOf), late -> queue.release(claimed.join()));
     Futures.whenOver(
@@ -109,7 +109,7 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public void ack(Receipt receipt) {
-    Bridge.await(settle(receipt, new Settle.Ack()));
+    LoopBridge.await(settle(receipt, new Settle.Ack()));
   }
 
   @Override
@@ -119,7 +119,7 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public List<Settlement> ackAll(List<Receipt> receipts) {
-    return Bridge.await(settle(receipts, new Settle.Ack()));
+    return LoopBridge.await(settle(receipts, new Settle.Ack()));
   }
 
   @Override
@@ -129,7 +129,7 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public void nack(Receipt receipt, Duration delay) {
-    Bridge.await(settle(receipt, nackAfter(delay)));
+    LoopBridge.await(settle(receipt, nackAfter(delay)));
   }
 
   @Override
@@ -139,7 +139,7 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public List<Settlement> nackAll(List<Receipt> receipts, Duration delay) {
-    return Bridge.await(settle(receipts, nackAfter(delay)));
+    return LoopBridge.await(settle(receipts, nackAfter(delay)));
   }
 
   @Override
@@ -149,7 +149,7 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public List<Settlement> releaseAll(List<Receipt> receipts) {
-    return Bridge.await(settle(receipts, new Settle.Release(Duration.ZERO)));
+    return LoopBridge.await(settle(receipts, new Settle.Release(Duration.ZERO)));
   }
 
   @Override
@@ -159,7 +159,7 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public void extend(Receipt receipt, Duration visibility) {
-    Bridge.await(settle(receipt, extendBy(visibility)));
+    LoopBridge.await(settle(receipt, extendBy(visibility)));
   }
 
   @Override
@@ -169,7 +169,7 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public List<Settlement> extendAll(List<Receipt> receipts, Duration visibility) {
-    return Bridge.await(settle(receipts, extendBy(visibility)));
+    return LoopBridge.await(settle(receipts, extendBy(visibility)));
   }
 
   @Override
@@ -198,7 +198,8 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public Stream<QueuedMessage> peek() {
-    return StreamSupport.stream(new Peek(bridge, bridge.ask(queue.operator()::browse)), false);
+    return StreamSupport.stream(
+        new PeekSpliterator(bridge, bridge.ask(queue.operator()::browse)), false);
   }
 
   @Override
@@ -212,12 +213,12 @@ final class EmbeddedQueue implements MessageQueue {
   }
 
   /** Starts a receive, which stops waiting if {@code unwanted} is completed on the loop. */
-  private CompletableFuture<List<Claimed>> claim(
+  private CompletableFuture<List<ClaimedMessage>> claim(
       ReceiveOptions options, CompletableFuture<Void> unwanted) {
     requireNonNull(options);
     return bridge.start(
         () -> {
-          CompletableFuture<List<Claimed>> wait = queue.receive(options);
+          CompletableFuture<List<ClaimedMessage>> wait = queue.receive(options);
           Futures.whenOver(unwanted, () -> wait.cancel(false));
           return wait;
         });
@@ -235,17 +236,18 @@ final class EmbeddedQueue implements MessageQueue {
   }
 
   private CompletableFuture<List<Settlement>> settle(List<Receipt> all, Settle.Verdict verdict) {
-    List<Ticket> tickets = all.stream().map(receipts::decode).toList();
-    return bridge.start(() -> queue.settle(tickets, verdict, Duration.ZERO));
+    List<DecodedReceipt> decoded = all.stream().map(receipts::decode).toList();
+    return bridge.start(() -> queue.settle(decoded, verdict, Duration.ZERO));
   }
 
   private static Settle.Verdict nackAfter(Duration delay) {
     return new Settle.Nack(
-        Arguments.within("the delay", delay, Duration.ZERO, QueueSettings.MAX_DELAY));
+        ArgumentChecks.within("the delay", delay, Duration.ZERO, QueueSettings.MAX_DELAY));
   }
 
   private static Settle.Verdict extendBy(Duration visibility) {
     return new Settle.Extend(
-        Arguments.within("the extension", visibility, Duration.ZERO, QueueSettings.MAX_VISIBILITY));
+        ArgumentChecks.within(
+            "the extension", visibility, Duration.ZERO, QueueSettings.MAX_VISIBILITY));
   }
 }

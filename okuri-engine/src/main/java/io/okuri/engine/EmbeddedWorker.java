@@ -8,9 +8,9 @@ import io.okuri.OkuriException;
 import io.okuri.Worker;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.OpenQueue;
-import io.okuri.engine.runtime.Threads;
-import io.okuri.engine.worker.Foreman;
-import io.okuri.engine.worker.Runner;
+import io.okuri.engine.runtime.NodeThreads;
+import io.okuri.engine.worker.HandlerRunner;
+import io.okuri.engine.worker.WorkerLoop;
 import io.okuri.engine.worker.WorkerSettings;
 import java.util.List;
 import java.util.Optional;
@@ -21,28 +21,28 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 
-/** A {@link Foreman} on the loop, with threads for its handler. */
+/** A {@link WorkerLoop} on the loop, with threads for its handler. */
 final class EmbeddedWorker implements Worker {
-  private final Bridge bridge;
-  private final Foreman foreman;
+  private final LoopBridge bridge;
+  private final WorkerLoop workerLoop;
   private final Set<Thread> inHandler;
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
 
-  private EmbeddedWorker(Bridge bridge, Foreman foreman, Set<Thread> inHandler) {
+  private EmbeddedWorker(LoopBridge bridge, WorkerLoop workerLoop, Set<Thread> inHandler) {
     this.inHandler = inHandler;
     this.bridge = bridge;
-    this.foreman = foreman;
+    this.workerLoop = workerLoop;
   }
 
   static EmbeddedWorker start(
-      Bridge bridge,
+      LoopBridge bridge,
       OpenQueue queue,
       WorkerSettings settings,
       Handler.Returning<List<Job>> handler,
       Optional<Executor> lent) {
-    ExecutorService threads = Threads.forHandlers(queue.name().value());
+    ExecutorService threads = NodeThreads.forHandlers(queue.name().value());
     Set<Thread> inHandler = ConcurrentHashMap.newKeySet();
-    Runner runner =
+    HandlerRunner runner =
         messages -> {
           HandlerCall call = new HandlerCall(bridge, handler, messages, inHandler);
           // A lent executor may block its caller, or run the task there, so the loop never calls
@@ -57,8 +57,8 @@ final class EmbeddedWorker implements Worker {
     return bridge.runUninterruptibly(
         () -> {
           EmbeddedWorker worker =
-              new EmbeddedWorker(bridge, new Foreman(queue, settings, runner), inHandler);
-          CompletableFuture<Void> over = bridge.node().employ(worker.foreman);
+              new EmbeddedWorker(bridge, new WorkerLoop(queue, settings, runner), inHandler);
+          CompletableFuture<Void> over = bridge.node().startWorker(worker.workerLoop);
           Futures.whenOver(over, threads::shutdown);
           Futures.relay(over, worker.stopped);
           return completedFuture(worker);
@@ -67,7 +67,7 @@ final class EmbeddedWorker implements Worker {
 
   @Override
   public void stop() {
-    bridge.post(foreman::stop);
+    bridge.post(workerLoop::stop);
   }
 
   @Override
@@ -79,7 +79,7 @@ final class EmbeddedWorker implements Worker {
   public void close() {
     stop();
     if (!inHandler.contains(Thread.currentThread())) {
-      Bridge.await(stopped);
+      LoopBridge.await(stopped);
     }
   }
 
@@ -98,7 +98,8 @@ final class EmbeddedWorker implements Worker {
     }
   }
 
-  private static void handOver(HandlerCall call, Executor lent, Bridge bridge, OpenQueue queue) {
+  private static void handOver(
+      HandlerCall call, Executor lent, LoopBridge bridge, OpenQueue queue) {
     if (!call.runOn(lent)) {
       bridge.report(queue.name(), new OkuriException("a worker's executor is full or shut down"));
     }

@@ -3,10 +3,10 @@ package io.okuri.engine;
 import io.okuri.Handler;
 import io.okuri.Job;
 import io.okuri.RetryLaterException;
-import io.okuri.engine.port.Moment;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.worker.HandlerFailure;
-import io.okuri.engine.worker.Runner;
+import io.okuri.engine.worker.HandlerRunner;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
  * One call of the application's handler: made on a thread of the executor, and reported on the
  * loop.
  */
-final class HandlerCall implements Runner.Run {
+final class HandlerCall implements HandlerRunner.Run {
   /** How long a message waits when the application's executor has refused it. */
   private static final Duration EXECUTOR_REST = Duration.ofSeconds(1);
 
   /** Treats a result as the API says: waits for a future, and refuses a publisher. */
   private static final Handler.Returning<Object> AWAIT = result -> result;
 
-  private final Bridge bridge;
+  private final LoopBridge bridge;
   private final Handler.Returning<List<Job>> handler;
   private final List<EmbeddedJob> jobs;
   private final Set<Thread> inHandler;
@@ -42,15 +42,15 @@ final class HandlerCall implements Runner.Run {
   /** Cleared by whichever comes first: the entry into the handler, or a withdrawal. */
   private final AtomicBoolean waiting = new AtomicBoolean(true);
 
-  private volatile @Nullable Moment startedAt;
+  private volatile @Nullable MonotonicTime startedAt;
 
   /** The thread that is in the handler. Guarded by this. */
   private @Nullable Thread thread;
 
   HandlerCall(
-      Bridge bridge,
+      LoopBridge bridge,
       Handler.Returning<List<Job>> handler,
-      List<Claimed> messages,
+      List<ClaimedMessage> messages,
       Set<Thread> inHandler) {
     this.inHandler = inHandler;
     this.bridge = bridge;
@@ -64,7 +64,7 @@ final class HandlerCall implements Runner.Run {
   }
 
   @Override
-  public Optional<Moment> startedAt() {
+  public Optional<MonotonicTime> startedAt() {
     return Optional.ofNullable(startedAt);
   }
 

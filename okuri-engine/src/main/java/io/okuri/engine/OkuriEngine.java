@@ -23,11 +23,11 @@ public final class OkuriEngine implements EngineProvider {
   @Override
   public Okuri open(StoreUrl url, OkuriOptions options) {
     ConditionalObjectStore store = Stores.open(url, options.classLoader());
-    return new EmbeddedOkuri(new Bridge(store, options), store::close);
+    return new EmbeddedOkuri(new LoopBridge(store, options), store::close);
   }
 
   @Override
   public Okuri open(ConditionalObjectStore store, OkuriOptions options) {
-    return new EmbeddedOkuri(new Bridge(store, options), () -> {});
+    return new EmbeddedOkuri(new LoopBridge(store, options), () -> {});
   }
 }

@@ -21,7 +21,7 @@ final class WorkerBuilder implements Worker.Builder {
   private static final int MAX_CONCURRENCY = 10_000;
   private static final Duration LONGEST = Duration.ofDays(365);
 
-  private final Bridge bridge;
+  private final LoopBridge bridge;
   private final OpenQueue queue;
   private final int batch;
   private final Handler.Returning<List<Job>> handler;
@@ -33,10 +33,11 @@ final class WorkerBuilder implements Worker.Builder {
   private Optional<Executor> executor = Optional.empty();
   private WorkerSettings.Until until = WorkerSettings.Until.STOPPED;
 
-  WorkerBuilder(Bridge bridge, OpenQueue queue, int batch, Handler.Returning<List<Job>> handler) {
+  WorkerBuilder(
+      LoopBridge bridge, OpenQueue queue, int batch, Handler.Returning<List<Job>> handler) {
     this.bridge = bridge;
     this.queue = queue;
-    this.batch = Arguments.within("the batch size", batch, ReceiveOptions.MAX_MESSAGES);
+    this.batch = ArgumentChecks.within("the batch size", batch, ReceiveOptions.MAX_MESSAGES);
     this.handler = handler;
   }
 
@@ -53,29 +54,29 @@ final class WorkerBuilder implements Worker.Builder {
 
   @Override
   public Worker.Builder concurrency(int concurrency) {
-    this.concurrency = Arguments.within("the concurrency", concurrency, MAX_CONCURRENCY);
+    this.concurrency = ArgumentChecks.within("the concurrency", concurrency, MAX_CONCURRENCY);
     return this;
   }
 
   @Override
   public Worker.Builder backoff(Duration first, Duration cap) {
-    Arguments.within("the backoff's cap", cap, Duration.ZERO, QueueSettings.MAX_DELAY);
+    ArgumentChecks.within("the backoff's cap", cap, Duration.ZERO, QueueSettings.MAX_DELAY);
     this.backoff =
-        new Backoff(Arguments.within("the first backoff", first, Duration.ZERO, cap), cap);
+        new Backoff(ArgumentChecks.within("the first backoff", first, Duration.ZERO, cap), cap);
     return this;
   }
 
   @Override
   public Worker.Builder maxRunTime(Duration limit) {
     this.maxRunTime =
-        Arguments.within("the maximum run time", limit, Duration.ofMillis(1), LONGEST);
+        ArgumentChecks.within("the maximum run time", limit, Duration.ofMillis(1), LONGEST);
     return this;
   }
 
   @Override
   public Worker.Builder shutdownTimeout(Duration timeout) {
     this.shutdownTimeout =
-        Arguments.within("the shutdown timeout", timeout, Duration.ZERO, LONGEST);
+        ArgumentChecks.within("the shutdown timeout", timeout, Duration.ZERO, LONGEST);
     return this;
   }
 

@@ -15,7 +15,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.CheckReport;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.ForwardingStore;
 import io.okuri.engine.world.TestQueue;
@@ -40,8 +40,8 @@ class CollectionTest {
   @Test
   void aSegmentIsDeletedOnceItsLastMessageIsAckedAndTheWatermarkPassesIt() {
     queue.send(large("a"), large("b"));
-    List<Claimed> both = queue.receive(1);
-    Claimed b = queue.receiveOne();
+    List<ClaimedMessage> both = queue.receive(1);
+    ClaimedMessage b = queue.receiveOne();
 
     queue.ack(b);
     world.run(ofSeconds(1));

@@ -27,10 +27,10 @@ import io.okuri.Settlement;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.UnsafeStoreException;
-import io.okuri.engine.model.Limits;
+import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
@@ -160,7 +160,7 @@ class CommitTest {
   @Test
   void nothingOfAFailedCommitIsVisibleOnThatNodeEither() {
     queue.send("kept");
-    Claimed kept = queue.receiveOne();
+    ClaimedMessage kept = queue.receiveOne();
     Trap denial = queue.wire().always(COMMIT, FORBIDDEN);
 
     assertThatThrownBy(() -> queue.send("a")).isInstanceOf(StoreException.class);
@@ -179,7 +179,7 @@ class CommitTest {
     var sent = queue.startSend("a");
     look.awaitSprung();
 
-    for (int i = 0; i < Limits.STANDARD.writers(); i++) {
+    for (int i = 0; i < SizeLimits.STANDARD.writers(); i++) {
       world.node().open("q").send("other");
     }
     look.release();
@@ -227,7 +227,7 @@ class CommitTest {
   @Test
   void sendsClaimsAndAcksThatWaitTogetherShareOneCommit() {
     queue.send("a", "b");
-    Claimed a = queue.receiveOne();
+    ClaimedMessage a = queue.receiveOne();
     queue.wire().resetCounts();
 
     var sent = Futures.each(numbered(100), queue::startSend);
@@ -300,13 +300,11 @@ class CommitTest {
     Shard shard = world.node().open("q").queue().shards().get(0);
 
     CompletableFuture<Object> query =
-        shard
-            .shelf()
-            .consult(
-                (state, library) -> {
-                  library.index(state.log().extents().get(0));
-                  throw new OutOfMemoryError("for a moment");
-                });
+        shard.query(
+            (state, reader) -> {
+              reader.index(state.log().extents().get(0));
+              throw new OutOfMemoryError("for a moment");
+            });
 
     assertThatThrownBy(() -> world.await(query)).hasRootCauseInstanceOf(OutOfMemoryError.class);
   }

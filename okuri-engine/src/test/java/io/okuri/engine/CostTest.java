@@ -11,7 +11,7 @@ import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.worker.WorkerSettings.Until;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker.Act;
@@ -110,7 +110,7 @@ class CostTest {
     nodes(1).get(0).send(Collections.nCopies(1280, BODY));
     TestQueue receiver = nodes(1).get(0);
 
-    List<List<Claimed>> all =
+    List<List<ClaimedMessage>> all =
         world.await(
             Futures.each(numbered(128), n -> receiver.startReceive(ReceiveOptions.upTo(10))));
 

@@ -17,8 +17,8 @@ import io.okuri.Settlement;
 import io.okuri.StoreException;
 import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.queue.Operator;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
@@ -59,18 +59,20 @@ class DamageTest {
 
     assertThat(reader.drain()).containsExactly("good");
     assertThat(reader.node().faults).singleElement().asString().contains(key);
-    assertThat(reader.operate(Operator::check).damage())
+    assertThat(reader.operate(AdminOperations::check).damage())
         .extracting(Damage::key)
         .containsExactly(key);
 
-    assertThat(reader.operate(Operator::repair)).extracting(Damage::messages).containsExactly(1L);
+    assertThat(reader.operate(AdminOperations::repair))
+        .extracting(Damage::messages)
+        .containsExactly(1L);
     reader.gc();
 
-    assertThat(reader.operate(Operator::check).damage()).isEmpty();
+    assertThat(reader.operate(AdminOperations::check).damage()).isEmpty();
     assertThat(reader.stats().isEmpty()).isTrue();
     assertThat(world.keys("data/")).isEqualTo(harm == Harm.DELETE ? List.of() : List.of(key));
 
-    reader.operate(Operator::purge);
+    reader.operate(AdminOperations::purge);
     world.run(ofSeconds(2));
     assertThat(world.keys("data/")).isEmpty();
   }
@@ -80,7 +82,9 @@ class DamageTest {
     queue.send(Stream.of("a", "b", "c").map(label -> label + " ".repeat(200)).toList());
     inflict(Harm.FLIP_LAST_BYTE, world.keys("data/").get(0));
 
-    assertThat(queue.operate(Operator::repair)).extracting(Damage::messages).containsExactly(1L);
+    assertThat(queue.operate(AdminOperations::repair))
+        .extracting(Damage::messages)
+        .containsExactly(1L);
 
     assertThat(queue.drain()).containsExactly("a", "b");
   }
@@ -113,7 +117,7 @@ class DamageTest {
     assertThatThrownBy(operator::gc)
         .isInstanceOf(DamagedObjectException.class)
         .hasMessageContaining(page);
-    long lost = operator.operate(Operator::repair).get(0).messages();
+    long lost = operator.operate(AdminOperations::repair).get(0).messages();
     operator.gc();
 
     assertThat(world.keys("data/")).containsAll(before);
@@ -131,7 +135,7 @@ class DamageTest {
     CompletableFuture<List<Damage>> repair = operator.queue().operator().repair();
     commit.awaitSprung();
 
-    List<Claimed> all = queue.receive(200);
+    List<ClaimedMessage> all = queue.receive(200);
     commit.release();
 
     assertThat(world.await(repair)).isNotEmpty().allMatch(damage -> damage.messages() == 0);
@@ -145,7 +149,7 @@ class DamageTest {
     world.run(ofMinutes(1));
     world.store().delete(world.keys("data/").stream().filter(k -> k.endsWith(".segment")).toList());
 
-    assertThatThrownBy(() -> queue.operate(Operator::repair))
+    assertThatThrownBy(() -> queue.operate(AdminOperations::repair))
         .hasMessageContaining("all that it can list");
     assertThat(world.manifest("q", 0).state().quarantine()).hasSize(most);
     assertThat(queue.stats().ready()).isEqualTo(1);
@@ -211,7 +215,7 @@ class DamageTest {
     TestQueue operator = world.node().open("q");
 
     assertThat(reader.stats().oldestReadyAge()).isPresent();
-    assertThat(operator.operate(Operator::repair))
+    assertThat(operator.operate(AdminOperations::repair))
         .isNotEmpty()
         .allMatch(lost -> lost.messages() > 0);
     assertThat(operator.node().faults).isEmpty();
@@ -266,12 +270,12 @@ class DamageTest {
     assertThat(reader.status().get("damage"))
         .contains(key, "Allow access")
         .doesNotContain("repair");
-    assertThat(reader.operate(Operator::repair)).isEmpty();
+    assertThat(reader.operate(AdminOperations::repair)).isEmpty();
     reader.gc();
 
     denial.release();
     world.run(ofSeconds(10));
-    Claimed archived = reader.receiveOne();
+    ClaimedMessage archived = reader.receiveOne();
     assertThat(archived.text()).startsWith("archived");
     assertThat(archived.attempt()).isEqualTo(1);
   }

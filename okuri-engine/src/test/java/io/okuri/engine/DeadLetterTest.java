@@ -18,8 +18,8 @@ import io.okuri.QueueOptions;
 import io.okuri.QueueStats;
 import io.okuri.RedriveOptions;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.queue.Operator;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire;
@@ -45,7 +45,7 @@ class DeadLetterTest {
   @Test
   void aDeadLetterKeepsAllThatItHadAndItsQueueHasNoLimitAndOutlivesTheSource() {
     UUID id = queue.send(Message.of(large("job")).withAttribute("tenant", "acme")).id();
-    Claimed delivered = queue.receiveOne();
+    ClaimedMessage delivered = queue.receiveOne();
     queue.nack(delivered, ofHours(1));
     world.run(ofSeconds(2));
     assertThat(queue.stats()).isEqualTo(new QueueStats(0, 0, 0, 1, Optional.empty()));
@@ -53,14 +53,14 @@ class DeadLetterTest {
     queue.delete();
 
     TestQueue dead = world.node().open("q-dlq");
-    assertThat(dead.operate(Operator::settings).maxAttempts()).isEmpty();
-    Claimed letter = dead.receiveOne();
-    assertThat(letter.id()).isEqualTo(id);
-    assertThat(letter.body()).isEqualTo(delivered.body());
-    assertThat(letter.sentAt()).isEqualTo(delivered.sentAt());
-    assertThat(letter.attributes()).containsEntry("tenant", "acme");
-    assertThat(letter.attempt()).isEqualTo(1);
-    assertThat(letter.deadLetter())
+    assertThat(dead.operate(AdminOperations::settings).maxAttempts()).isEmpty();
+    ClaimedMessage record = dead.receiveOne();
+    assertThat(record.id()).isEqualTo(id);
+    assertThat(record.body()).isEqualTo(delivered.body());
+    assertThat(record.sentAt()).isEqualTo(delivered.sentAt());
+    assertThat(record.attributes()).containsEntry("tenant", "acme");
+    assertThat(record.attempt()).isEqualTo(1);
+    assertThat(record.deadLetter())
         .contains(new DeadLetter(new QueueName("q"), 1, "it was nacked"));
   }
 
@@ -71,7 +71,13 @@ class DeadLetterTest {
 
     assertThatThrownBy(() -> queue.configure(itself))
         .hasMessageContaining("its own dead-letter queue");
-    assertThat(queue.node().create(longest).operate(Operator::settings).deadLetterQueue().value())
+    assertThat(
+            queue
+                .node()
+                .create(longest)
+                .operate(AdminOperations::settings)
+                .deadLetterQueue()
+                .value())
         .hasSize(80)
         .isNotEqualTo(longest);
   }
@@ -120,7 +126,7 @@ class DeadLetterTest {
     TestQueue dead = world.node().open("q-dlq");
 
     assertThat(dead.redrive(RedriveOptions.toSource())).isEqualTo(1);
-    Claimed again = queue.receiveOne();
+    ClaimedMessage again = queue.receiveOne();
     assertThat(again.deadLetter()).isEmpty();
     assertThat(again.attempt()).isEqualTo(1);
     queue.nack(again, Duration.ZERO);
@@ -132,14 +138,15 @@ class DeadLetterTest {
   @Test
   void errorsThatDifferOnlyInHalfACharacterLeaveAManifestThatCanBeRead() {
     queue.send("a", "b");
-    List<Claimed> claim = queue.receive(2);
+    List<ClaimedMessage> claim = queue.receive(2);
     queue.wire().always(TO_DEAD_LETTERS, Mishap.FORBIDDEN);
 
     world.await(
         queue
-            .startSettle(claim.subList(0, 1), new Settle.Bury("bad " + (char) 0xD83D))
+            .startSettle(claim.subList(0, 1), new Settle.DeadLetterNow("bad " + (char) 0xD83D))
             .thenCombine(
-                queue.startSettle(claim.subList(1, 2), new Settle.Bury("bad " + (char) 0xD83E)),
+                queue.startSettle(
+                    claim.subList(1, 2), new Settle.DeadLetterNow("bad " + (char) 0xD83E)),
                 (a, b) -> a));
 
     assertThat(world.node().open("q").stats().inFlight()).isEqualTo(2);

@@ -20,10 +20,10 @@ import io.okuri.QueueOptions;
 import io.okuri.RedriveOptions;
 import io.okuri.SendResult;
 import io.okuri.UnknownOutcomeException;
-import io.okuri.engine.model.KeyRun;
+import io.okuri.engine.model.DedupRun;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.queue.Operator;
+import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.Wire.Mishap;
@@ -157,7 +157,7 @@ class DedupTest {
     assertThatThrownBy(() -> cold.send(keyed("new")))
         .isInstanceOf(DamagedObjectException.class)
         .hasMessageContaining(key);
-    assertThat(cold.operate(Operator::repair)).extracting(Damage::key).containsExactly(key);
+    assertThat(cold.operate(AdminOperations::repair)).extracting(Damage::key).containsExactly(key);
 
     assertThat(cold.send(keyed("new")).repeat()).isFalse();
     assertThat(cold.gc()).isZero();
@@ -195,9 +195,9 @@ class DedupTest {
     }
 
     world.await(Futures.all(sends));
-    List<KeyRun> runs = world.manifest("q", 0).state().keys().runs();
+    List<DedupRun> runs = world.manifest("q", 0).state().keys().runs();
     assertThat(runs).hasSizeLessThan(12);
-    assertThat(runs.stream().mapToInt(KeyRun::count).sum()).isLessThan(18_000);
+    assertThat(runs.stream().mapToInt(DedupRun::count).sum()).isLessThan(18_000);
   }
 
   @Test

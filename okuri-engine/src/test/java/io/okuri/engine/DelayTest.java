@@ -20,7 +20,7 @@ import io.okuri.Settlement;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.Wire.Mishap;
@@ -199,7 +199,7 @@ class DelayTest {
     tiny.send(numbered(40));
     Map<UUID, String> labels = new HashMap<>();
     for (int i = 0; i < 40; i++) {
-      Claimed message = tiny.receiveOne();
+      ClaimedMessage message = tiny.receiveOne();
       labels.put(message.id(), message.text());
       tiny.nack(message, ofHours(1));
     }
@@ -209,7 +209,7 @@ class DelayTest {
     assertThat(tiny.stats().delayed()).isEqualTo(40);
     small.run(ofMinutes(11));
     for (int i = 0; i < 40; i++) {
-      Claimed again = tiny.receiveOne();
+      ClaimedMessage again = tiny.receiveOne();
       assertThat(again.attempt()).isEqualTo(2);
       assertThat(labels.remove(again.id())).isEqualTo(again.text());
       tiny.ack(again);
@@ -230,7 +230,7 @@ class DelayTest {
     small.run(ofMinutes(2));
     TestQueue other = small.node().open("q");
     other.ack(other.receiveOne());
-    Claimed held = other.receiveOne();
+    ClaimedMessage held = other.receiveOne();
 
     copying.release();
     small.run(ofSeconds(5));

@@ -26,9 +26,9 @@ import io.okuri.QueueStats;
 import io.okuri.QueuedMessage;
 import io.okuri.ReceiveOptions;
 import io.okuri.StoreException;
-import io.okuri.engine.model.Limits;
+import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire.Trap;
@@ -56,12 +56,12 @@ class DeliveryTest {
   @Test
   void aClaimedMessageIsHiddenUntilItsTimeoutAndThenOfferedAgain() {
     UUID id = queue.send(Message.of("a").withAttribute("k", "v")).id();
-    Claimed first = queue.receiveOne();
+    ClaimedMessage first = queue.receiveOne();
 
     world.run(VISIBILITY.minusSeconds(1));
     assertThat(other.receive(1)).isEmpty();
     world.run(ofSeconds(1));
-    Claimed second = other.receiveOne();
+    ClaimedMessage second = other.receiveOne();
 
     assertThat(List.of(first.id(), second.id())).containsOnly(id);
     assertThat(List.of(first.attempt(), second.attempt())).containsExactly(1, 2);
@@ -72,9 +72,9 @@ class DeliveryTest {
   @Test
   void aStaleHolderCannotAckNackOrExtendAndTheNewHolderIsUntouched() {
     queue.send("a");
-    Claimed stale = queue.receiveOne();
+    ClaimedMessage stale = queue.receiveOne();
     world.run(VISIBILITY);
-    Claimed current = other.receiveOne();
+    ClaimedMessage current = other.receiveOne();
     long sequence = world.manifest("q", 0).sequence();
 
     assertThat(queue.ack(stale)).isEqualTo(STALE);
@@ -88,7 +88,7 @@ class DeliveryTest {
   @Test
   void aLateAckThatNobodyHasOvertakenSucceeds() {
     queue.send("a", "b");
-    List<Claimed> both = queue.receive(2);
+    List<ClaimedMessage> both = queue.receive(2);
     world.run(ofHours(1));
     assertThat(labels(other.receive(1))).containsExactly("a");
 
@@ -98,7 +98,7 @@ class DeliveryTest {
   @Test
   void onlyOneOfSeveralAcksOfAMessageSucceeds() {
     queue.send("a");
-    Claimed a = queue.receiveOne();
+    ClaimedMessage a = queue.receiveOne();
 
     var twice = queue.startSettle(List.of(a, a), new Settle.Ack());
     var elsewhere = other.startSettle(List.of(a), new Settle.Ack());
@@ -110,7 +110,7 @@ class DeliveryTest {
   @Test
   void aNodeThatHasAClaimCachedAnswersFromTheBucket() {
     queue.send("a");
-    Claimed a = queue.receiveOne();
+    ClaimedMessage a = queue.receiveOne();
     assertThat(other.ack(a)).as("on a node that has not seen the claim").isEqualTo(APPLIED);
     assertThat(queue.ack(a)).as("on a node that has not seen the ack").isEqualTo(STALE);
 
@@ -121,7 +121,7 @@ class DeliveryTest {
   @Test
   void anExtensionMovesOneMessageOfAClaimAndKeepsItsReceipt() {
     queue.send("a", "b");
-    List<Claimed> both = queue.receive(2);
+    List<ClaimedMessage> both = queue.receive(2);
     queue.extend(both.get(0), ofMinutes(5));
     world.run(ofMinutes(4));
 
@@ -132,7 +132,7 @@ class DeliveryTest {
   @Test
   void aNackEndsTheReceiptAndDelaysTheNextAttempt() {
     queue.send("a");
-    Claimed a = queue.receiveOne();
+    ClaimedMessage a = queue.receiveOne();
 
     assertThat(queue.nack(a, ofMinutes(2))).isEqualTo(APPLIED);
 
@@ -147,14 +147,14 @@ class DeliveryTest {
     var poll = other.startReceive(LONG_POLL);
     world.run(ofMinutes(1));
     queue.send("a");
-    Claimed sent = within(ofSeconds(2), poll);
+    ClaimedMessage sent = within(ofSeconds(2), poll);
 
     poll = other.startReceive(LONG_POLL);
     world.run(ofSeconds(10));
     queue.nack(sent, Duration.ZERO);
     assertThat(within(ofSeconds(2), poll).attempt()).isEqualTo(2);
 
-    Claimed expired = within(VISIBILITY.plusSeconds(2), other.startReceive(LONG_POLL));
+    ClaimedMessage expired = within(VISIBILITY.plusSeconds(2), other.startReceive(LONG_POLL));
     queue.nack(expired, ofSeconds(10));
     assertThat(within(ofSeconds(12), other.startReceive(LONG_POLL)).attempt()).isEqualTo(4);
   }
@@ -232,7 +232,7 @@ class DeliveryTest {
     TestQueue doomed = small.node().create("q");
     doomed.send(numbered(300));
     int held = 0;
-    for (List<Claimed> some = doomed.receive(2); !some.isEmpty(); some = doomed.receive(2)) {
+    for (List<ClaimedMessage> some = doomed.receive(2); !some.isEmpty(); some = doomed.receive(2)) {
       held += some.size();
     }
     assertThat(held).isBetween(100, 200);
@@ -269,19 +269,19 @@ class DeliveryTest {
     assertThat(other.wire().count(COMMIT)).isZero();
   }
 
-  private Claimed within(Duration limit, CompletableFuture<List<Claimed>> poll) {
+  private ClaimedMessage within(Duration limit, CompletableFuture<List<ClaimedMessage>> poll) {
     Duration start = world.elapsed();
-    List<Claimed> received = world.await(poll);
+    List<ClaimedMessage> received = world.await(poll);
     assertThat(world.elapsed().minus(start)).isLessThan(limit);
     return received.get(0);
   }
 
   @Test
   void nacksThatAreFarApartDoNotBecomeOneHoldTooLargeToTakeOver() {
-    World small = new World(new Limits(1 << 20, 10_000, 4, 512, 64, 2, 5120, 4));
+    World small = new World(new SizeLimits(1 << 20, 10_000, 4, 512, 64, 2, 5120, 4));
     TestQueue busy = small.node().create("q", QueueOptions.none().withVisibility(ofDays(1)));
     busy.send("straggler");
-    List<Claimed> nacked = new ArrayList<>(busy.receive(1));
+    List<ClaimedMessage> nacked = new ArrayList<>(busy.receive(1));
     busy.send(numbered(50_000));
     busy.drain();
     busy.send(numbered(2000));
@@ -296,7 +296,7 @@ class DeliveryTest {
   void aClaimWhoseSegmentCannotBeReadForAWhileIsStillDeliveredOrGivenBack() {
     queue.send(large("a"));
     other.wire().times(10, DOWNLOAD, THROTTLED);
-    Claimed a = other.receiveOne();
+    ClaimedMessage a = other.receiveOne();
     other.settle(a, new Settle.Release(Duration.ZERO));
 
     queue.wire().always(DOWNLOAD, FORBIDDEN);

@@ -17,10 +17,10 @@ import io.okuri.Message;
 import io.okuri.QueueOptions;
 import io.okuri.RetryLaterException;
 import io.okuri.Settlement;
-import io.okuri.engine.model.Limits;
+import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.queue.Operator;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.worker.WorkerSettings.Until;
 import io.okuri.engine.world.TestQueue;
@@ -66,7 +66,7 @@ class FifoTest {
   @Test
   void sendingToAGroupThatHasAMessageInFlightLeavesItLocked() {
     send(queue, "a1");
-    Claimed first = queue.receiveOne();
+    ClaimedMessage first = queue.receiveOne();
 
     send(queue, "a2", "b1");
 
@@ -78,7 +78,7 @@ class FifoTest {
   @Test
   void extendingTheFirstOfThreeKeepsTheWholeGroupThoughTheOthersExpire() {
     send(queue, "a1", "a2", "a3");
-    List<Claimed> three = queue.receive(3);
+    List<ClaimedMessage> three = queue.receive(3);
 
     queue.extend(three.get(0), ofMinutes(5));
     world.run(ofMinutes(2));
@@ -91,10 +91,10 @@ class FifoTest {
   @Test
   void takingOverPartOfAGroupFencesTheOldHolderFromTheRest() {
     send(queue, "a1", "a2");
-    List<Claimed> old = queue.receive(2);
+    List<ClaimedMessage> old = queue.receive(2);
     world.run(ofMinutes(1));
 
-    Claimed taken = queue.receiveOne();
+    ClaimedMessage taken = queue.receiveOne();
 
     assertThat(queue.extend(old.get(1), ofMinutes(1))).isEqualTo(Settlement.STALE);
     queue.ack(taken);
@@ -104,7 +104,7 @@ class FifoTest {
   @Test
   void heldMessagesOnDifferentTermsComeBackInOrder() {
     send(queue, "a1", "a2", "a3", "a4", "a5");
-    List<Claimed> four = queue.receive(4);
+    List<ClaimedMessage> four = queue.receive(4);
 
     queue.settle(List.of(four.get(1), four.get(3)), new Settle.Release(Duration.ZERO));
     queue.settle(List.of(four.get(0), four.get(2)), new Settle.Nack(Duration.ZERO));
@@ -176,7 +176,7 @@ class FifoTest {
   void aDeadLetterUnblocksItsGroupAndKeepsIt() {
     send(queue, "a1", "a2");
 
-    queue.settle(queue.receiveOne(), new Settle.Bury("bad"));
+    queue.settle(queue.receiveOne(), new Settle.DeadLetterNow("bad"));
 
     assertThat(queue.drain()).containsExactly("a2");
     world.run(ofSeconds(1));
@@ -208,7 +208,7 @@ class FifoTest {
 
     assertThat(reader.drain()).containsExactly("b1");
 
-    reader.operate(Operator::repair);
+    reader.operate(AdminOperations::repair);
     assertThat(reader.drain()).containsExactly("a2");
   }
 
@@ -225,7 +225,7 @@ class FifoTest {
 
   @Test
   void aGroupThatStaysBlockedDoesNotPinWhatPassesIt() {
-    World small = new World(new Limits(1024, 8, 4, 512, 16, 2, 5120, 4));
+    World small = new World(new SizeLimits(1024, 8, 4, 512, 16, 2, 5120, 4));
     TestQueue tiny = small.node().create("q", FIFO);
     send(tiny, "a");
     tiny.nack(tiny.receiveOne(), ofHours(1));
@@ -256,7 +256,7 @@ class FifoTest {
             i -> sharded.startSend(Message.of("" + i / 100).withGroup("g" + i % 100))));
     Map<String, Integer> furthest = new HashMap<>();
     List<String> outOfOrder = new ArrayList<>();
-    Function<Claimed, Act> handler =
+    Function<ClaimedMessage, Act> handler =
         m -> {
           String group = m.group().orElseThrow();
           int number = Integer.parseInt(m.text());

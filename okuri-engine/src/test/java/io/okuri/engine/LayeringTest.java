@@ -27,10 +27,16 @@ class LayeringTest {
           "move",
           "doctor",
           "shard",
+          "send",
+          "receive",
+          "browse",
+          "maintenance",
+          "commit",
+          "context",
           "storage",
           "port",
-          "chore",
           "transition",
+          "read",
           "format",
           "model");
 

@@ -14,7 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.PermanentFailureException;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.worker.WorkerSettings.Until;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
@@ -153,7 +153,7 @@ class LeaseTest {
     assertThat(queue.stats().isEmpty()).isTrue();
   }
 
-  private TestWorker worker(Function<Claimed, Act> script) {
+  private TestWorker worker(Function<ClaimedMessage, Act> script) {
     return world.node().open("q").worker(script);
   }
 }

@@ -22,10 +22,10 @@ import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
 import io.okuri.SettingsConflictException;
 import io.okuri.UnknownOutcomeException;
-import io.okuri.engine.model.Definition;
-import io.okuri.engine.model.Limits;
-import io.okuri.engine.queue.Operator;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire;
@@ -95,7 +95,7 @@ class LifecycleTest {
   @Test
   void aPausedQueueDeliversNothingButTakesSendsAndAcks() {
     queue.send("a");
-    Claimed a = other.receiveOne();
+    ClaimedMessage a = other.receiveOne();
     queue.setPaused(true);
 
     other.send("b");
@@ -112,9 +112,9 @@ class LifecycleTest {
   void aPurgeDiscardsEverythingAndMakesReceiptsStale() {
     queue.send(large("a"));
     queue.send("b");
-    Claimed a = other.receiveOne();
+    ClaimedMessage a = other.receiveOne();
 
-    assertThat(queue.operate(Operator::purge)).isEqualTo(2);
+    assertThat(queue.operate(AdminOperations::purge)).isEqualTo(2);
 
     assertThat(other.ack(a)).isEqualTo(STALE);
     other.send("c");
@@ -193,9 +193,9 @@ class LifecycleTest {
   @Test
   void theReceiptsOfADeletedQueueAreStaleInItsSuccessor() {
     queue.send("old");
-    Claimed old = queue.receiveOne();
+    ClaimedMessage old = queue.receiveOne();
     TestQueue reborn = recreate();
-    Claimed current = reborn.receiveOne();
+    ClaimedMessage current = reborn.receiveOne();
 
     assertThat(reborn.ack(old)).isEqualTo(STALE);
     assertThat(reborn.ack(current)).isEqualTo(APPLIED);
@@ -203,10 +203,10 @@ class LifecycleTest {
 
   @Test
   void theReceiptsOfAnotherBucketAreStale() {
-    TestQueue elsewhere = new World(Limits.STANDARD, 2).node().create("q");
+    TestQueue elsewhere = new World(SizeLimits.STANDARD, 2).node().create("q");
     elsewhere.send("there");
     queue.send("here");
-    Claimed here = queue.receiveOne();
+    ClaimedMessage here = queue.receiveOne();
 
     assertThat(queue.ack(elsewhere.receiveOne())).isEqualTo(STALE);
     assertThat(queue.ack(here)).isEqualTo(APPLIED);
@@ -228,7 +228,7 @@ class LifecycleTest {
     assertThatThrownBy(() -> world.node().open("q")).isInstanceOf(QueueNotFoundException.class);
 
     assertThat(world.manifest("q", 0).state().definition().phase())
-        .isEqualTo(Definition.Phase.DELETED);
+        .isEqualTo(QueueDefinition.Phase.DELETED);
   }
 
   @Test

@@ -21,8 +21,8 @@ import io.okuri.Settlement;
 import io.okuri.UnsafeStoreException;
 import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.queue.Operator;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
@@ -102,7 +102,7 @@ class LostManifestTest {
     QueueOptions options = FIFO.withShards(3).withMaxAttempts(4);
     TestQueue queue = world.node().create("q", options);
     numbered(30).forEach(label -> queue.send(Message.of(large(label)).withGroup(label)));
-    List<Claimed> acked = queue.receive(1);
+    List<ClaimedMessage> acked = queue.receive(1);
     queue.settle(acked, new Settle.Ack());
     world.run(ofSeconds(1));
     lose("manifests/q/" + shard + ".0");
@@ -139,7 +139,7 @@ class LostManifestTest {
         catchThrowable(
             () -> {
               TestQueue again = ringNode().create("q");
-              assertThat(again.operate(Operator::check).damage())
+              assertThat(again.operate(AdminOperations::check).damage())
                   .extracting(Damage::key)
                   .containsExactly(key);
               Stream.generate(again::gc).limit(20).forEach(deleted -> assertThat(deleted).isZero());
@@ -162,8 +162,8 @@ class LostManifestTest {
 
     world.node().salvage("q");
 
-    List<Claimed> all = world.node().create("q", FIFO).receive(10);
-    assertThat(all).extracting(Claimed::id).isEqualTo(ids);
+    List<ClaimedMessage> all = world.node().create("q", FIFO).receive(10);
+    assertThat(all).extracting(ClaimedMessage::id).isEqualTo(ids);
     assertThat(all).allMatch(message -> message.group().equals(Optional.of("g")));
   }
 
@@ -172,7 +172,7 @@ class LostManifestTest {
     TestQueue queue = world.node().create("q");
     queue.send(large("now"));
     queue.send(Message.of(large("later")).withDelay(ofHours(1)));
-    Claimed old = queue.receiveOne();
+    ClaimedMessage old = queue.receiveOne();
     lose(ROOT);
 
     world.node().salvage("q");
@@ -281,7 +281,7 @@ class LostManifestTest {
     TestQueue queue = world.node().create("q");
     queue.send("new");
 
-    queue.settle(queue.receiveOne(), new Settle.Bury("no"));
+    queue.settle(queue.receiveOne(), new Settle.DeadLetterNow("no"));
     world.run(ofMinutes(20));
 
     assertThat(world.keys("manifests/q-dlq/")).isEmpty();

@@ -19,8 +19,8 @@ import io.okuri.Settlement;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.queue.Operator;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
@@ -66,7 +66,7 @@ class ShardTest {
     Set<Integer> shards = new HashSet<>();
 
     for (int i = 0; i < 50; i++) {
-      shards.add(consumer.receiveOne().ticket().shard());
+      shards.add(consumer.receiveOne().decodedReceipt().shard());
     }
 
     assertThat(shards).hasSize(4);
@@ -129,7 +129,7 @@ class ShardTest {
     TestQueue queue = world.node().create("q", FOUR);
     world.await(
         Futures.each(numbered(20), m -> queue.startSend(Message.of(large(m)).withDedupKey(m))));
-    List<Claimed> old = queue.receive(20);
+    List<ClaimedMessage> old = queue.receive(20);
 
     queue.delete();
 
@@ -158,7 +158,7 @@ class ShardTest {
   void aCallThatFailsOnOneShardDoesNotClaimThatNothingChanged() {
     TestQueue queue = world.node().create("q", FOUR);
     spread(queue, 40);
-    List<Claimed> all = new ArrayList<>();
+    List<ClaimedMessage> all = new ArrayList<>();
     while (all.size() < 40) {
       all.addAll(queue.receive(40));
     }
@@ -166,7 +166,7 @@ class ShardTest {
 
     assertThatThrownBy(() -> queue.settle(all, new Settle.Ack()))
         .isInstanceOf(UnknownOutcomeException.class);
-    assertThatThrownBy(() -> queue.operate(Operator::purge))
+    assertThatThrownBy(() -> queue.operate(AdminOperations::purge))
         .isInstanceOf(UnknownOutcomeException.class);
   }
 

@@ -15,8 +15,8 @@ import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.queue.Operator;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
@@ -41,7 +41,7 @@ class SimulationFindingsTest {
   @Test
   void acksThatFailInOnlyOneShardEndUnknown() {
     TestQueue queue = withMessagesInBothShards();
-    List<Claimed> claimed = new ArrayList<>(queue.receive(100));
+    List<ClaimedMessage> claimed = new ArrayList<>(queue.receive(100));
     claimed.addAll(queue.receive(100));
     Wire.Trap trap = forbidCommitsTo(queue, 1);
 
@@ -59,7 +59,7 @@ class SimulationFindingsTest {
     TestQueue queue = withMessagesInBothShards();
     forbidCommitsTo(queue, 1);
 
-    assertThatThrownBy(() -> queue.operate(Operator::purge))
+    assertThatThrownBy(() -> queue.operate(AdminOperations::purge))
         .isInstanceOf(UnknownOutcomeException.class)
         .hasMessageContaining("only some of the shards");
 
@@ -72,7 +72,8 @@ class SimulationFindingsTest {
     forbidCommitsTo(queue, 0);
     forbidCommitsTo(queue, 1);
 
-    assertThatThrownBy(() -> queue.operate(Operator::purge)).isInstanceOf(StoreException.class);
+    assertThatThrownBy(() -> queue.operate(AdminOperations::purge))
+        .isInstanceOf(StoreException.class);
 
     assertThat(queue.stats().ready()).isEqualTo(20);
   }
@@ -107,7 +108,7 @@ class SimulationFindingsTest {
     Wire.Trap ack = queue.wire().always(Wire.COMMIT, Wire.Mishap.REQUEST_HELD);
     ack.awaitSprung();
     TestQueue hasty = world.node().withClockOffBy(ofMinutes(1)).open("q");
-    List<Claimed> taken = hasty.receive(ReceiveOptions.upTo(1).withVisibility(ofMinutes(2)));
+    List<ClaimedMessage> taken = hasty.receive(ReceiveOptions.upTo(1).withVisibility(ofMinutes(2)));
     assertThat(TestQueue.labels(taken)).containsExactly("m9");
 
     ack.release();
@@ -127,7 +128,7 @@ class SimulationFindingsTest {
     // Chores begin with an upload, so nothing is folded again.
     queue.wire().always(Wire.UPLOAD, Wire.Mishap.REQUEST_HELD);
 
-    List<List<Claimed>> claims =
+    List<List<ClaimedMessage>> claims =
         tiny.await(
             Futures.each(
                 TestQueue.numbered(40), each -> queue.startReceive(ReceiveOptions.upTo(1))));
@@ -192,7 +193,7 @@ class SimulationFindingsTest {
 
     assertThat(worker.started)
         .filteredOn(message -> message.text().equals("fetched"))
-        .extracting(Claimed::attempt)
+        .extracting(ClaimedMessage::attempt)
         .containsExactly(2);
   }
 

@@ -16,7 +16,7 @@ import io.okuri.ReceiveOptions;
 import io.okuri.RetryLaterException;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.queue.Operator;
+import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.world.ForwardingStore;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
@@ -48,7 +48,8 @@ class StatusTest {
     queue.receiveOne();
     TestQueue onCall = world.node().open("q");
 
-    assertThat(onCall.operate(Operator::status)).allMatch(f -> f.severity() == Finding.Severity.OK);
+    assertThat(onCall.operate(AdminOperations::status))
+        .allMatch(f -> f.severity() == Finding.Severity.OK);
     assertThat(onCall.status().get("holder")).contains("'billing-7' holds 1 message");
     assertThat(onCall.wire().count(Wire.is(StorePort.Verb.PUT, ""))).isZero();
   }
@@ -181,7 +182,7 @@ class StatusTest {
               }
             });
 
-    assertThat(queue.operate(Operator::status)).contains(full);
+    assertThat(queue.operate(AdminOperations::status)).contains(full);
   }
 
   @ParameterizedTest

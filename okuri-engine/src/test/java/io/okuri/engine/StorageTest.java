@@ -14,9 +14,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
-import io.okuri.engine.model.Limits;
+import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
@@ -102,7 +102,7 @@ class StorageTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 1000})
   void racingNodesDeliverEveryMessageOnce(int writeIntervalMillis) {
-    World world = new World(new Limits(1024, 8, 4, 512, 2, 2, 5120, 64));
+    World world = new World(new SizeLimits(1024, 8, 4, 512, 2, 2, 5120, 64));
     List<TestQueue> queues = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
       TestNode node = world.node(OkuriOptions.defaults().withTimeout(ofMinutes(5)));
@@ -138,12 +138,13 @@ class StorageTest {
     World world = new World(World.TINY);
     TestQueue queue = world.node().create("q");
     queue.send(Collections.nCopies(160, "x".repeat(90)));
-    List<Claimed> all = new ArrayList<>();
+    List<ClaimedMessage> all = new ArrayList<>();
     while (all.size() < 160) {
       all.addAll(queue.receive(160));
     }
     // Three of each eight are left: too many for the segment to be compacted.
-    List<Claimed> middles = all.stream().filter(m -> (m.ticket().position() + 1) % 8 > 2).toList();
+    List<ClaimedMessage> middles =
+        all.stream().filter(m -> (m.decodedReceipt().position() + 1) % 8 > 2).toList();
     queue.settle(middles, new Settle.Ack());
     world.run(ofMinutes(1));
 

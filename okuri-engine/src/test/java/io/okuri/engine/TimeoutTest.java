@@ -15,7 +15,7 @@ import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.worker.WorkerSettings;
 import io.okuri.engine.world.TestNode;
@@ -46,7 +46,7 @@ class TimeoutTest {
   @ValueSource(strings = {"send", "large send", "ack", "receive", "stats"})
   void aCallThatComesWhileAnotherHangsDoesNotWaitTwice(String kind) {
     queue.send("a", "b");
-    List<Claimed> claimed = queue.receive(1);
+    List<ClaimedMessage> claimed = queue.receive(1);
     Supplier<CompletableFuture<?>> call =
         () ->
             switch (kind) {

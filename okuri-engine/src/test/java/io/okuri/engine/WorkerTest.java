@@ -27,7 +27,7 @@ import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.worker.WorkerSettings.Until;
 import io.okuri.engine.world.TestQueue;
@@ -113,7 +113,7 @@ class WorkerTest {
     assertThat(worker.started).hasSize(1);
 
     world.run(ofSeconds(20));
-    assertThat(worker.started).extracting(Claimed::attempt).containsExactly(1, 2);
+    assertThat(worker.started).extracting(ClaimedMessage::attempt).containsExactly(1, 2);
   }
 
   @Test
@@ -170,7 +170,7 @@ class WorkerTest {
 
     assertThat(labels(worker.cancelled)).containsExactly("m300");
     world.run(ofSeconds(1));
-    List<Claimed> left = queue.receive(2000);
+    List<ClaimedMessage> left = queue.receive(2000);
     assertThat(left).hasSize(2000 - worker.started.size() + 1);
     assertThat(left).allMatch(m -> m.attempt() == 1);
     assertThat(worker.queue.node().faults)
@@ -345,7 +345,7 @@ class WorkerTest {
     List<Integer> sizes = new ArrayList<>();
 
     while (sizes.size() < 6) {
-      List<Claimed> some = queue.receive(10);
+      List<ClaimedMessage> some = queue.receive(10);
       sizes.add(some.size());
       queue.settle(some, new Settle.Ack());
     }
@@ -420,7 +420,7 @@ class WorkerTest {
               world
                   .manifest("q", 0)
                   .state()
-                  .held(Lane.LOG, hold -> hold.status() instanceof Hold.Claimed)
+                  .held(Lane.emptyLog().id(), hold -> hold.status() instanceof Hold.Claimed)
                   .from(50_000)
                   .size());
     }
@@ -444,7 +444,7 @@ class WorkerTest {
     }
   }
 
-  private TestWorker worker(Function<Claimed, Act> script) {
+  private TestWorker worker(Function<ClaimedMessage, Act> script) {
     return world.node().open("q").worker(script);
   }
 }

@@ -2,9 +2,9 @@ package io.okuri.engine.format;
 
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.Summary;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,9 +20,9 @@ public final class ExtentCodec {
   private ExtentCodec() {}
 
   public static Bytes encodePage(List<Extent> extents) {
-    Out out = new Out(4096);
+    ByteWriter out = new ByteWriter(4096);
     write(out, extents);
-    return Frame.PAGE.wrap(out);
+    return ObjectFrame.PAGE.wrap(out);
   }
 
   /** The extent that stands for {@code extents} once {@code page} is stored as {@code object}. */
@@ -32,88 +32,89 @@ public final class ExtentCodec {
         extents.get(0).first(),
         extents.get(extents.size() - 1).end(),
         Positions.NONE,
-        Summary.of(extents.stream().map(Extent::summary).toList()),
-        new Extent.Page(object, page.length(), Frame.checksumOf(page), level));
+        ExtentSummary.of(extents.stream().map(Extent::summary).toList()),
+        new Extent.Page(object, page.length(), ObjectFrame.checksumOf(page), level));
   }
 
   public static List<Extent> decodePage(String key, Extent.Page page, Bytes bytes) {
-    In in = Frame.PAGE.unwrap(key, bytes);
+    ByteReader in = ObjectFrame.PAGE.unwrap(key, bytes);
     in.require(
-        Frame.checksumOf(bytes) == page.checksum(), "it is not the page that the manifest names");
+        ObjectFrame.checksumOf(bytes) == page.checksum(),
+        "it is not the page that the manifest names");
     List<Extent> extents = read(in);
     in.requireEnd();
     return extents;
   }
 
-  static void write(Out out, List<Extent> extents) {
+  static void write(ByteWriter out, List<Extent> extents) {
     out.varint(extents.size());
     long previous = 0;
     for (Extent extent : extents) {
       out.varint(extent.first() - previous);
       out.varint(extent.end() - extent.first());
-      Values.write(out, extent.omitted());
+      ValueCodec.write(out, extent.omitted());
       write(out, extent.summary());
       write(out, extent.content());
       previous = extent.end();
     }
   }
 
-  static List<Extent> read(In in) {
+  static List<Extent> read(ByteReader in) {
     List<Extent> extents = new ArrayList<>();
     long end = 0;
     for (int left = in.count(); left > 0; left--) {
       long first = end + in.varint();
       end = first + in.varint();
       in.require(first < end && end < Positions.LIMIT, "an extent is out of range");
-      extents.add(new Extent(first, end, Values.positions(in), summary(in), content(in)));
+      extents.add(new Extent(first, end, ValueCodec.positions(in), summary(in), content(in)));
     }
     return List.copyOf(extents);
   }
 
-  private static void write(Out out, Summary summary) {
+  private static void write(ByteWriter out, ExtentSummary summary) {
     out.varint(summary.largest());
-    Values.write(out, summary.allHidden());
-    Values.write(out, summary.anyHidden());
+    ValueCodec.write(out, summary.allHidden());
+    ValueCodec.write(out, summary.anyHidden());
     out.list(summary.groups(), out::i64);
   }
 
-  private static Summary summary(In in) {
-    return new Summary(
-        in.atMost(MAX_OBJECT_SIZE), Values.window(in), Values.window(in), in.list(in::i64));
+  private static ExtentSummary summary(ByteReader in) {
+    return new ExtentSummary(
+        in.atMost(MAX_OBJECT_SIZE), ValueCodec.window(in), ValueCodec.window(in), in.list(in::i64));
   }
 
-  private static void write(Out out, Extent.Content content) {
+  private static void write(ByteWriter out, Extent.Content content) {
     if (content instanceof Extent.Inline inline) {
       out.u8(INLINE);
       out.sized(inline.segment());
     } else if (content instanceof Extent.Segment segment) {
       out.u8(SEGMENT);
-      Values.write(out, segment.object());
+      ValueCodec.write(out, segment.object());
       out.varint(segment.size());
       out.varint(segment.indexSize());
       out.i32(segment.checksum());
     } else if (content instanceof Extent.Page page) {
       out.u8(PAGE);
-      Values.write(out, page.object());
+      ValueCodec.write(out, page.object());
       out.varint(page.size());
       out.i32(page.checksum());
       out.varint(page.level());
     }
   }
 
-  private static Extent.Content content(In in) {
+  private static Extent.Content content(ByteReader in) {
     return switch (in.atMost(PAGE)) {
       case INLINE -> new Extent.Inline(in.sized());
       case SEGMENT ->
           new Extent.Segment(
-              Values.objectId(in, ObjectId.Kind.SEGMENT), size(in), size(in), in.i32());
+              ValueCodec.objectId(in, ObjectId.Kind.SEGMENT), size(in), size(in), in.i32());
       default ->
           new Extent.Page(
-              Values.objectId(in, ObjectId.Kind.PAGE), size(in), in.i32(), in.atMost(1 << 16));
+              ValueCodec.objectId(in, ObjectId.Kind.PAGE), size(in), in.i32(), in.atMost(1 << 16));
     };
   }
 
-  static int size(In in) {
+  static int size(ByteReader in) {
     int size = in.atMost(MAX_OBJECT_SIZE);
     in.require(size > 0, "it names an empty object");
     return size;

@@ -1,10 +1,10 @@
 package io.okuri.engine.format;
 
+import io.okuri.engine.model.DeliveryTerms;
 import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Holder;
+import io.okuri.engine.model.HoldOwner;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.Traits;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,53 +18,55 @@ final class HoldCodec {
 
   private HoldCodec() {}
 
-  static void write(Out out, Map<Hold, Positions> holds) {
-    Map<Holder, Integer> holders = new LinkedHashMap<>();
-    ToIntFunction<Holder> indexOf = holder -> holders.computeIfAbsent(holder, h -> holders.size());
-    Out entries = new Out(32 * holds.size() + 1);
+  static void write(ByteWriter out, Map<Hold, Positions> holds) {
+    Map<HoldOwner, Integer> holders = new LinkedHashMap<>();
+    ToIntFunction<HoldOwner> indexOf =
+        holder -> holders.computeIfAbsent(holder, h -> holders.size());
+    ByteWriter entries = new ByteWriter(32 * holds.size() + 1);
     entries.list(
         holds.entrySet(),
         entry -> {
           write(entries, entry.getKey(), indexOf);
-          Values.write(entries, entry.getValue());
+          ValueCodec.write(entries, entry.getValue());
         });
     out.list(
         holders.keySet(),
         holder -> {
           out.i64(holder.writer());
-          out.optional(holder.lease(), lease -> Values.write(out, lease));
+          out.optional(holder.lease(), lease -> ValueCodec.write(out, lease));
         });
     out.raw(entries.bytes().buffer());
   }
 
-  static Map<Hold, Positions> read(In in) {
-    List<Holder> holders =
+  static Map<Hold, Positions> read(ByteReader in) {
+    List<HoldOwner> holders =
         in.list(
             () ->
-                new Holder(in.i64(), in.optional(() -> Values.objectId(in, ObjectId.Kind.LEASE))));
+                new HoldOwner(
+                    in.i64(), in.optional(() -> ValueCodec.objectId(in, ObjectId.Kind.LEASE))));
     Map<Hold, Positions> holds = new LinkedHashMap<>();
     for (int left = in.count(); left > 0; left--) {
       Hold hold =
           new Hold(
               in.varint(),
               in.atMost(Integer.MAX_VALUE),
-              in.flag() ? in.i64() : Traits.NO_GROUP,
-              Values.window(in),
+              in.flag() ? in.i64() : DeliveryTerms.NO_GROUP,
+              ValueCodec.window(in),
               status(in, holders));
-      Positions positions = Values.positions(in);
+      Positions positions = ValueCodec.positions(in);
       in.require(!positions.isEmpty() && holds.put(hold, positions) == null, "a hold is invalid");
     }
     return holds;
   }
 
-  private static void write(Out out, Hold hold, ToIntFunction<Holder> indexOf) {
+  private static void write(ByteWriter out, Hold hold, ToIntFunction<HoldOwner> indexOf) {
     out.varint(hold.lane());
     out.varint(hold.attempts());
-    out.flag(hold.group() != Traits.NO_GROUP);
-    if (hold.group() != Traits.NO_GROUP) {
+    out.flag(hold.group() != DeliveryTerms.NO_GROUP);
+    if (hold.group() != DeliveryTerms.NO_GROUP) {
       out.i64(hold.group());
     }
-    Values.write(out, hold.hidden());
+    ValueCodec.write(out, hold.hidden());
     out.varint(hold.status().token());
     if (hold.status() instanceof Hold.Claimed claimed) {
       out.u8(CLAIMED);
@@ -80,7 +82,7 @@ final class HoldCodec {
     }
   }
 
-  private static Hold.Status status(In in, List<Holder> holders) {
+  private static Hold.Status status(ByteReader in, List<HoldOwner> holders) {
     long token = in.varint();
     return switch (in.atMost(LEAVING)) {
       case CLAIMED -> new Hold.Claimed(token, in.choice(holders), in.instant());

@@ -8,16 +8,16 @@ public final class LeaseCodec {
   private LeaseCodec() {}
 
   public static Bytes encode(Lease lease) {
-    Out out = new Out(64);
+    ByteWriter out = new ByteWriter(64);
     out.varint(lease.serial());
-    Values.write(out, lease.live());
-    Values.write(out, lease.tokens());
-    return Frame.LEASE.wrap(out);
+    ValueCodec.write(out, lease.live());
+    ValueCodec.write(out, lease.tokens());
+    return ObjectFrame.LEASE.wrap(out);
   }
 
   public static Lease decode(String key, Bytes bytes) {
-    In in = Frame.LEASE.unwrap(key, bytes);
-    Lease lease = new Lease(in.varint(), Values.window(in), Values.positions(in));
+    ByteReader in = ObjectFrame.LEASE.unwrap(key, bytes);
+    Lease lease = new Lease(in.varint(), ValueCodec.window(in), ValueCodec.positions(in));
     in.requireEnd();
     return lease;
   }

@@ -2,13 +2,13 @@ package io.okuri.engine.format;
 
 import io.okuri.QueueSettings;
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Commit;
-import io.okuri.engine.model.Definition;
-import io.okuri.engine.model.History;
+import io.okuri.engine.model.CommitHistory;
+import io.okuri.engine.model.CommitRecord;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Quarantined;
+import io.okuri.engine.model.QuarantineEntry;
+import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.ShardState;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,31 +18,36 @@ import java.util.stream.LongStream;
 public final class ManifestCodec {
 
   /** Each is stored as its index here. */
-  private static final List<Definition.Phase> PHASES =
-      List.of(Definition.Phase.LIVE, Definition.Phase.DELETING, Definition.Phase.DELETED);
+  private static final List<QueueDefinition.Phase> PHASES =
+      List.of(
+          QueueDefinition.Phase.LIVE,
+          QueueDefinition.Phase.DELETING,
+          QueueDefinition.Phase.DELETED);
 
   private static final List<ObjectId.Kind> KINDS =
       List.of(ObjectId.Kind.SEGMENT, ObjectId.Kind.PAGE, ObjectId.Kind.KEYS);
+
+  private static final long NO_SUCCESSOR = 0;
 
   private ManifestCodec() {}
 
   public static Bytes encode(Manifest manifest) {
     ShardState state = manifest.state();
-    Out out = new Out(4096 + state.log().inlineBytes());
+    ByteWriter out = new ByteWriter(4096 + state.log().inlineBytes());
     write(out, manifest.history());
     write(out, state.definition());
     out.varint(state.epoch());
     out.varint(state.nextToken());
     out.list(state.lanes(), lane -> write(out, lane));
     HoldCodec.write(out, state.holds());
-    KeyRunCodec.write(out, state.keys());
+    DedupKeyCodec.write(out, state.keys());
     out.list(state.quarantine(), entry -> write(out, entry));
-    return Frame.MANIFEST.wrap(out);
+    return ObjectFrame.MANIFEST.wrap(out);
   }
 
   public static Manifest decode(String key, Bytes bytes) {
-    In in = Frame.MANIFEST.unwrap(key, bytes);
-    History history = history(in);
+    ByteReader in = ObjectFrame.MANIFEST.unwrap(key, bytes);
+    CommitHistory history = history(in);
     ShardState state =
         new ShardState(
             definition(in),
@@ -50,14 +55,14 @@ public final class ManifestCodec {
             in.varint(),
             in.list(() -> lane(in)),
             HoldCodec.read(in),
-            KeyRunCodec.read(in),
+            DedupKeyCodec.read(in),
             in.list(() -> quarantined(in)));
     in.requireEnd();
-    in.require(!state.lanes().isEmpty() && state.log().id() == Lane.LOG, "it has no log");
+    in.require(!state.lanes().isEmpty() && state.log().kind() == Lane.Kind.LOG, "it has no log");
     return new Manifest(history, state);
   }
 
-  private static void write(Out out, History history) {
+  private static void write(ByteWriter out, CommitHistory history) {
     out.i64(history.lineage());
     out.varint(history.ringSize());
     out.list(
@@ -72,18 +77,19 @@ public final class ManifestCodec {
     out.varint(history.remembersFrom());
   }
 
-  private static History history(In in) {
-    History history =
-        new History(
+  private static CommitHistory history(ByteReader in) {
+    CommitHistory history =
+        new CommitHistory(
             in.i64(),
-            in.atMost(History.MAX_RING_SIZE),
-            in.list(() -> new Commit(in.i64(), in.varint(), in.varint(), in.flag(), in.text())),
+            in.atMost(CommitHistory.MAX_RING_SIZE),
+            in.list(
+                () -> new CommitRecord(in.i64(), in.varint(), in.varint(), in.flag(), in.text())),
             in.varint());
     in.require(history.ringSize() > 0 && !history.writers().isEmpty(), "it has no history");
     return history;
   }
 
-  private static void write(Out out, Definition definition) {
+  private static void write(ByteWriter out, QueueDefinition definition) {
     out.varint(PHASES.indexOf(definition.phase()));
     out.varint(definition.incarnation());
     out.varint(definition.revision());
@@ -91,11 +97,12 @@ public final class ManifestCodec {
     write(out, definition.settings());
   }
 
-  private static Definition definition(In in) {
-    return new Definition(in.choice(PHASES), in.varint(), in.varint(), in.flag(), settings(in));
+  private static QueueDefinition definition(ByteReader in) {
+    return new QueueDefinition(
+        in.choice(PHASES), in.varint(), in.varint(), in.flag(), settings(in));
   }
 
-  private static void write(Out out, QueueSettings settings) {
+  private static void write(ByteWriter out, QueueSettings settings) {
     out.flag(settings.fifo());
     out.varint(settings.shards() - 1);
     out.duration(settings.visibility());
@@ -107,7 +114,7 @@ public final class ManifestCodec {
     out.flag(settings.paused());
   }
 
-  private static QueueSettings settings(In in) {
+  private static QueueSettings settings(ByteReader in) {
     return new QueueSettings(
         in.flag(),
         in.atMost(QueueSettings.MAX_SHARDS - 1) + 1,
@@ -120,32 +127,32 @@ public final class ManifestCodec {
         in.flag());
   }
 
-  private static void write(Out out, Lane lane) {
+  private static void write(ByteWriter out, Lane lane) {
     out.varint(lane.id());
     out.varint(lane.end());
-    Values.write(out, lane.fresh());
-    Values.write(out, lane.asleep());
-    out.varint(lane.successor().orElse(Lane.LOG));
+    ValueCodec.write(out, lane.fresh());
+    ValueCodec.write(out, lane.notDue());
+    out.varint(lane.successor().orElse(NO_SUCCESSOR));
     ExtentCodec.write(out, lane.extents());
   }
 
-  private static Lane lane(In in) {
+  private static Lane lane(ByteReader in) {
     return new Lane(
         in.varint(),
         in.varint(),
-        Values.positions(in),
-        Values.window(in),
-        LongStream.of(in.varint()).filter(successor -> successor != Lane.LOG).findAny(),
+        ValueCodec.positions(in),
+        ValueCodec.window(in),
+        LongStream.of(in.varint()).filter(successor -> successor != NO_SUCCESSOR).findAny(),
         ExtentCodec.read(in));
   }
 
-  private static void write(Out out, Quarantined entry) {
+  private static void write(ByteWriter out, QuarantineEntry entry) {
     out.varint(KINDS.indexOf(entry.object().kind()));
-    Values.write(out, entry.object());
+    ValueCodec.write(out, entry.object());
     out.varint(entry.messages());
   }
 
-  private static Quarantined quarantined(In in) {
-    return new Quarantined(Values.objectId(in, in.choice(KINDS)), in.varint());
+  private static QuarantineEntry quarantined(ByteReader in) {
+    return new QuarantineEntry(ValueCodec.objectId(in, in.choice(KINDS)), in.varint());
   }
 }

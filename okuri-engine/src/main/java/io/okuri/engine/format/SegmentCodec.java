@@ -3,14 +3,14 @@ package io.okuri.engine.format;
 import io.okuri.DamagedObjectException;
 import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ExtentSummary;
+import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Parcel;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.Slot;
-import io.okuri.engine.model.Summary;
-import io.okuri.engine.model.Traits;
-import io.okuri.engine.model.Window;
+import io.okuri.engine.model.TimeWindow;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -25,68 +25,68 @@ public final class SegmentCodec {
   private SegmentCodec() {}
 
   /** A segment that has been encoded and has no place yet. */
-  public record Encoded(Bytes bytes, int indexSize, Summary summary) {
+  public record Encoded(Bytes bytes, int indexSize, ExtentSummary summary) {
     public Extent.Inline inline() {
       return new Extent.Inline(bytes);
     }
 
     public Extent.Segment storedAs(ObjectId object) {
       return new Extent.Segment(
-          object, bytes.length(), indexSize, Frame.checksumOf(bytes.slice(0, indexSize)));
+          object, bytes.length(), indexSize, ObjectFrame.checksumOf(bytes.slice(0, indexSize)));
     }
   }
 
-  /** Encodes parcels that will have consecutive positions. */
-  public static Encoded encode(List<Parcel> parcels) {
-    return encode(parcels, Positions.range(0, parcels.size()));
+  /** Encodes records that will have consecutive positions. */
+  public static Encoded encode(List<EncodedRecord> encodedRecords) {
+    return encode(encodedRecords, Positions.range(0, encodedRecords.size()));
   }
 
-  /** Encodes parcels that keep their {@code positions}, of which only the gaps are stored. */
-  public static Encoded encode(List<Parcel> parcels, Positions positions) {
-    Out index = new Out(8 * parcels.size() + 8);
-    index.varint(parcels.size());
+  /** Encodes records that keep their {@code positions}, of which only the gaps are stored. */
+  public static Encoded encode(List<EncodedRecord> encodedRecords, Positions positions) {
+    ByteWriter index = new ByteWriter(8 * encodedRecords.size() + 8);
+    index.varint(encodedRecords.size());
     long[] places = positions.stream().toArray();
     int recordBytes = 0;
     for (int i = 0; i < places.length; i++) {
-      writeEntry(index, i == 0 ? 0 : places[i] - places[i - 1] - 1, parcels.get(i));
-      recordBytes += parcels.get(i).record().length();
+      writeEntry(index, i == 0 ? 0 : places[i] - places[i - 1] - 1, encodedRecords.get(i));
+      recordBytes += encodedRecords.get(i).record().length();
     }
-    Bytes frame = Frame.SEGMENT.wrap(index);
-    Out out = new Out(frame.length() + recordBytes);
+    Bytes frame = ObjectFrame.SEGMENT.wrap(index);
+    ByteWriter out = new ByteWriter(frame.length() + recordBytes);
     out.raw(frame.buffer());
-    parcels.forEach(parcel -> out.raw(parcel.record().buffer()));
+    encodedRecords.forEach(encoded -> out.raw(encoded.record().buffer()));
 
-    return new Encoded(out.bytes(), frame.length(), Summary.ofParcels(parcels));
+    return new Encoded(out.bytes(), frame.length(), ExtentSummary.ofRecords(encodedRecords));
   }
 
   /** Decodes the index of {@code extent}'s segment, which {@code bytes} begin with. */
-  public static List<Slot> decodeIndex(String key, Extent extent, Bytes bytes) {
-    In whole = new In(key, bytes);
-    In in = Frame.SEGMENT.next(key, bytes, whole);
+  public static List<IndexEntry> decodeIndex(String key, Extent extent, Bytes bytes) {
+    ByteReader whole = new ByteReader(key, bytes);
+    ByteReader in = ObjectFrame.SEGMENT.next(key, bytes, whole);
     int offset = whole.consumed();
     if (extent.content() instanceof Extent.Segment segment) {
       in.require(
-          Frame.checksumOf(bytes.slice(0, offset)) == segment.checksum(),
+          ObjectFrame.checksumOf(bytes.slice(0, offset)) == segment.checksum(),
           "it is not the segment that the manifest names");
     }
-    List<Slot> slots = new ArrayList<>();
+    List<IndexEntry> entries = new ArrayList<>();
     long position = extent.first();
     int count = in.count();
     for (int entry = 0; entry < count; entry++) {
       int flags = in.atMost(HAS_GAP | HAS_ATTEMPTS | HAS_WINDOW | HAS_GROUP);
       long gap = (flags & HAS_GAP) != 0 ? in.varint() : 0;
-      Traits traits = traits(in, flags, extent.summary().allHidden());
+      DeliveryTerms terms = terms(in, flags, extent.summary().allHidden());
       int length = in.atMost(ExtentCodec.MAX_OBJECT_SIZE - offset);
       int checksum = in.i32();
       if (!extent.omitted().contains(entry)) {
         position += gap;
         in.require(position < extent.end(), "it has more messages than the manifest says");
-        slots.add(new Slot(position++, traits, offset, length, checksum));
+        entries.add(new IndexEntry(position++, terms, offset, length, checksum));
       }
       offset += length;
     }
     in.requireEnd();
-    return Collections.unmodifiableList(slots);
+    return Collections.unmodifiableList(entries);
   }
 
   /**
@@ -95,28 +95,28 @@ public final class SegmentCodec {
    * @param damaged how many of its records cannot
    * @param length where it should end
    */
-  public record Remains(List<Parcel> intact, int damaged, int length) {}
+  public record Remains(List<EncodedRecord> intact, int damaged, int length) {}
 
   /** Reads the segment that {@code bytes} begin with. Throws if its index is damaged. */
   public static Remains salvage(String key, Bytes bytes) {
-    Summary unknown = new Summary(0, Window.NEVER, Window.NEVER, List.of());
-    List<Slot> slots =
+    ExtentSummary unknown = new ExtentSummary(0, TimeWindow.NEVER, TimeWindow.NEVER, List.of());
+    List<IndexEntry> entries =
         decodeIndex(
             key,
             new Extent(0, Positions.LIMIT, Positions.NONE, unknown, new Extent.Inline(bytes)),
             bytes);
-    List<Parcel> intact = new ArrayList<>();
-    for (Slot slot : slots) {
+    List<EncodedRecord> intact = new ArrayList<>();
+    for (IndexEntry indexed : entries) {
       try {
-        intact.add(parcel(key, slot, bytes.slice(slot.offset(), slot.length())));
+        intact.add(encoded(key, indexed, bytes.slice(indexed.offset(), indexed.length())));
       } catch (DamagedObjectException counted) {
         // Damage to one record says nothing of its neighbours.
       }
     }
     return new Remains(
         intact,
-        slots.size() - intact.size(),
-        slots.isEmpty() ? 1 : slots.get(slots.size() - 1).end());
+        entries.size() - intact.size(),
+        entries.isEmpty() ? 1 : entries.get(entries.size() - 1).end());
   }
 
   /**
@@ -129,7 +129,7 @@ public final class SegmentCodec {
       Bytes rest = object.slice(at, Integer.MAX_VALUE);
       int length = 1;
       try {
-        if (Frame.SEGMENT.begins(rest)) {
+        if (ObjectFrame.SEGMENT.begins(rest)) {
           length = salvage(key, rest).length();
           found.add(rest.slice(0, length));
         }
@@ -141,48 +141,48 @@ public final class SegmentCodec {
     return found;
   }
 
-  /** Verifies the bytes that were found where {@code slot} points. */
-  public static Parcel parcel(String key, Slot slot, Bytes record) {
-    if (record.length() < slot.length()) {
+  /** Verifies the bytes that were found where {@code indexed} points. */
+  public static EncodedRecord encoded(String key, IndexEntry indexed, Bytes record) {
+    if (record.length() < indexed.length()) {
       throw new DamagedObjectException(key, "it is truncated");
     }
-    if (record.checksum() != slot.checksum()) {
+    if (record.checksum() != indexed.checksum()) {
       throw new DamagedObjectException(key, "a message's checksum does not match");
     }
-    return new Parcel(slot.traits(), record);
+    return new EncodedRecord(indexed.terms(), record);
   }
 
-  private static void writeEntry(Out out, long gap, Parcel parcel) {
-    Traits traits = parcel.traits();
-    boolean hasGroup = traits.group() != Traits.NO_GROUP;
+  private static void writeEntry(ByteWriter out, long gap, EncodedRecord encoded) {
+    DeliveryTerms terms = encoded.terms();
+    boolean hasGroup = terms.group() != DeliveryTerms.NO_GROUP;
     out.u8(
         (gap > 0 ? HAS_GAP : 0)
-            | (traits.attempts() > 0 ? HAS_ATTEMPTS : 0)
-            | (traits.hidden().isEmpty() ? 0 : HAS_WINDOW)
+            | (terms.attempts() > 0 ? HAS_ATTEMPTS : 0)
+            | (terms.hidden().isEmpty() ? 0 : HAS_WINDOW)
             | (hasGroup ? HAS_GROUP : 0));
     if (gap > 0) {
       out.varint(gap);
     }
-    if (traits.attempts() > 0) {
-      out.varint(traits.attempts());
+    if (terms.attempts() > 0) {
+      out.varint(terms.attempts());
     }
-    if (!traits.hidden().isEmpty()) {
-      Values.write(out, traits.hidden());
+    if (!terms.hidden().isEmpty()) {
+      ValueCodec.write(out, terms.hidden());
     }
     if (hasGroup) {
-      out.i64(traits.group());
+      out.i64(terms.group());
     }
-    out.varint(parcel.record().length());
-    out.i32(parcel.record().checksum());
+    out.varint(encoded.record().length());
+    out.i32(encoded.record().checksum());
   }
 
-  private static Traits traits(In in, int flags, Window inherited) {
+  private static DeliveryTerms terms(ByteReader in, int flags, TimeWindow inherited) {
     if ((flags & ~HAS_GAP) == 0 && inherited.isEmpty()) {
-      return Traits.PLAIN;
+      return DeliveryTerms.PLAIN;
     }
-    return new Traits(
+    return new DeliveryTerms(
         (flags & HAS_ATTEMPTS) != 0 ? in.atMost(Integer.MAX_VALUE) : 0,
-        (flags & HAS_WINDOW) != 0 ? Values.window(in) : inherited,
-        (flags & HAS_GROUP) != 0 ? in.i64() : Traits.NO_GROUP);
+        (flags & HAS_WINDOW) != 0 ? ValueCodec.window(in) : inherited,
+        (flags & HAS_GROUP) != 0 ? in.i64() : DeliveryTerms.NO_GROUP);
   }
 }

@@ -8,7 +8,8 @@ import java.util.Optional;
  * @param omitted the entries of a segment, counting from 0, that were found at its commit to be
  *     repeats or already gone. They take no position, which keeps a lane's fresh set in one piece
  */
-public record Extent(long first, long end, Positions omitted, Summary summary, Content content) {
+public record Extent(
+    long first, long end, Positions omitted, ExtentSummary summary, Content content) {
   /** A segment, in the manifest or in an object, or a page of further extents. */
   public sealed interface Content {}
 

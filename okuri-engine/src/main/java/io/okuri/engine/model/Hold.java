@@ -18,22 +18,22 @@ import java.util.Optional;
  *   Claimed   a claim, once it is no longer kept      Claimed, with a new token
  *   Claimed   the failure of its last attempt         Leaving
  *   Waiting   a claim, once it is no longer hidden    Claimed
- *   Waiting   relocation                              fresh, in a run
+ *   Waiting   relocation                              fresh, in a delay lane
  *   ready     a redrive                               Leaving
  *   Leaving   its arrival in the target               settled
  * </pre>
  *
  * @param attempts how often these messages have been delivered
- * @param group as in {@link Traits}
+ * @param group as in {@link DeliveryTerms}
  * @param hidden when others must leave them be. Its passing changes nothing by itself
  */
-public record Hold(long lane, int attempts, long group, Window hidden, Status status) {
+public record Hold(long lane, int attempts, long group, TimeWindow hidden, Status status) {
   public sealed interface Status {
     long token();
   }
 
   /** Delivered. A receipt with this token settles it, however late. */
-  public record Claimed(long token, Holder holder, Instant since) implements Status {}
+  public record Claimed(long token, HoldOwner holder, Instant since) implements Status {}
 
   /**
    * Given back. No receipt is valid.
@@ -48,7 +48,7 @@ public record Hold(long lane, int attempts, long group, Window hidden, Status st
    *
    * @param error why it died, if it is to be a dead letter
    */
-  public record Leaving(long token, Holder holder, QueueName target, Optional<String> error)
+  public record Leaving(long token, HoldOwner holder, QueueName target, Optional<String> error)
       implements Status {
     /** Two holds that differed only in unpaired surrogates would be stored as one hold twice. */
     public Leaving {
@@ -64,11 +64,11 @@ public record Hold(long lane, int attempts, long group, Window hidden, Status st
     return status instanceof Claimed claimed ? claimed.holder().lease() : Optional.empty();
   }
 
-  public Hold withHidden(Window window) {
+  public Hold withHidden(TimeWindow window) {
     return new Hold(lane, attempts, group, window, status);
   }
 
-  public Hold waiting(int attemptsSpent, Window window) {
+  public Hold waiting(int attemptsSpent, TimeWindow window) {
     return new Hold(lane, attemptsSpent, group, window, new Waiting(status.token()));
   }
 }

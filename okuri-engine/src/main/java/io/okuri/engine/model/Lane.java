@@ -7,39 +7,65 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * A sequence of messages, each at a position that is never used again. Lane 0 is the <em>log</em>,
- * in order of sending. The others are <em>runs</em>, in order of due time.
+ * A sequence of messages, each at a position that is never used again. Its {@link Kind} says in
+ * which order.
  *
  * <p>A position is <em>fresh</em> until it is first claimed, then under a {@link Hold}, and
  * <em>settled</em> once it is neither. It never comes back from being settled.
  *
  * @param end the position that the next message will get
- * @param asleep when no fresh message is due, so that a claim need read nothing of this lane
- * @param successor the run that its fresh messages are being merged into
+ * @param notDue when no fresh message is due, so that a claim need read nothing of this lane
+ * @param successor the delay lane that its fresh messages are being merged into
  * @param extents where the unsettled messages are, in order of position
  */
 public record Lane(
     long id,
     long end,
     Positions fresh,
-    Window asleep,
+    TimeWindow notDue,
     OptionalLong successor,
     List<Extent> extents) {
-  public static final long LOG = 0;
+  /** What a lane is for. */
+  public enum Kind {
+    /** Messages in order of sending. A shard always has exactly one. */
+    LOG,
+    /** Delayed messages and retries, in order of due time. It goes when it is empty. */
+    DELAY
+  }
+
+  private static final long LOG_ID = 0;
 
   public Lane {
     extents = List.copyOf(extents);
   }
 
-  public static Lane empty(long id) {
-    return new Lane(id, 0, Positions.NONE, Window.NEVER, OptionalLong.empty(), List.of());
+  public static Lane emptyLog() {
+    return empty(LOG_ID);
   }
 
-  /** The runs that no merge is reading or writing, and so that may be added to or merged. */
-  public static List<Lane> idleRuns(List<Lane> lanes) {
+  public Kind kind() {
+    return id == LOG_ID ? Kind.LOG : Kind.DELAY;
+  }
+
+  /** Whether the manifest lists it even when it has no messages. */
+  public boolean isPermanent() {
+    return switch (kind()) {
+      case LOG -> true;
+      case DELAY -> false;
+    };
+  }
+
+  public static Lane empty(long id) {
+    return new Lane(id, 0, Positions.NONE, TimeWindow.NEVER, OptionalLong.empty(), List.of());
+  }
+
+  /** The delay lanes that no merge is reading or writing, and so that may be added to or merged. */
+  public static List<Lane> idleDelayLanes(List<Lane> lanes) {
     Set<Long> written = successors(lanes);
     return lanes.stream()
-        .filter(lane -> lane.id != LOG && lane.successor.isEmpty() && !written.contains(lane.id))
+        .filter(
+            lane ->
+                lane.kind() == Kind.DELAY && lane.successor.isEmpty() && !written.contains(lane.id))
         .toList();
   }
 
@@ -53,19 +79,19 @@ public record Lane(
   public Lane without(Positions taken) {
     Positions left = fresh.minus(taken);
     return new Lane(
-        id, end, left, asleep, left.isEmpty() ? OptionalLong.empty() : successor, extents);
+        id, end, left, notDue, left.isEmpty() ? OptionalLong.empty() : successor, extents);
   }
 
-  public Lane asleepIn(Window window) {
+  public Lane notDueIn(TimeWindow window) {
     return new Lane(id, end, fresh, window, successor, extents);
   }
 
   public Lane mergingInto(long run) {
-    return new Lane(id, end, fresh, asleep, OptionalLong.of(run), extents);
+    return new Lane(id, end, fresh, notDue, OptionalLong.of(run), extents);
   }
 
   public Lane withExtents(List<Extent> replacement) {
-    return new Lane(id, end, fresh, asleep, successor, replacement);
+    return new Lane(id, end, fresh, notDue, successor, replacement);
   }
 
   /** Puts {@code replacement} where the extents from index {@code from} up to {@code to} were. */
@@ -77,7 +103,7 @@ public record Lane(
   }
 
   /** Adds a segment of {@code count} messages as fresh ones, but for those that are omitted. */
-  public Lane append(long count, Positions omitted, Summary summary, Extent.Content content) {
+  public Lane append(long count, Positions omitted, ExtentSummary summary, Extent.Content content) {
     Extent extent = new Extent(end, end + count - omitted.size(), omitted, summary, content);
     List<Extent> longer = new ArrayList<>(extents);
     longer.add(extent);
@@ -85,7 +111,7 @@ public record Lane(
         id,
         extent.end(),
         fresh.plus(extent.span()),
-        fresh.isEmpty() ? summary.allHidden() : asleep.intersect(summary.allHidden()),
+        fresh.isEmpty() ? summary.allHidden() : notDue.intersect(summary.allHidden()),
         successor,
         longer);
   }

@@ -7,9 +7,9 @@ import java.time.Instant;
  *
  * @param serial makes the bytes of each write differ, even under a frozen clock
  */
-public record Lease(long serial, Window live, Positions tokens) {
+public record Lease(long serial, TimeWindow live, Positions tokens) {
   /** What an absent or unreadable lease amounts to. */
-  public static final Lease NONE = new Lease(0, Window.NEVER, Positions.NONE);
+  public static final Lease NONE = new Lease(0, TimeWindow.NEVER, Positions.NONE);
 
   public boolean keeps(long token, Instant now) {
     return live.contains(now) && tokens.contains(token);

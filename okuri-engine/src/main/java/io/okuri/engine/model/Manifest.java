@@ -1,7 +1,7 @@
 package io.okuri.engine.model;
 
 /** The sole authority on one shard, as of one commit. */
-public record Manifest(History history, ShardState state) {
+public record Manifest(CommitHistory history, ShardState state) {
   public long sequence() {
     return history.sequence();
   }

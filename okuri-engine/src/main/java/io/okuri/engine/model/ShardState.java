@@ -10,26 +10,32 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * All that a manifest says about its queue. Transitions change this, and leave the {@link History}
- * to the committer.
+ * All that a manifest says about its queue. Transitions change this, and leave the {@link
+ * CommitHistory} to the committer.
  *
  * @param epoch fences uploads: only those of this epoch or the one before may be added
- * @param nextToken the next number to give to a claim or a run
+ * @param nextToken the next number to give to a claim or a delay lane
  * @param lanes in order of id, so the log comes first
  */
 public record ShardState(
-    Definition definition,
+    QueueDefinition definition,
     long epoch,
     long nextToken,
     List<Lane> lanes,
     Map<Hold, Positions> holds,
-    SeenKeys keys,
-    List<Quarantined> quarantine) {
+    DedupTable keys,
+    List<QuarantineEntry> quarantine) {
 
   /** The state of a shard that has no manifest yet. */
   public static final ShardState INITIAL =
       new ShardState(
-          Definition.NONE, 0, 1, List.of(Lane.empty(Lane.LOG)), Map.of(), SeenKeys.NONE, List.of());
+          QueueDefinition.NONE,
+          0,
+          1,
+          List.of(Lane.emptyLog()),
+          Map.of(),
+          DedupTable.NONE,
+          List.of());
 
   public ShardState {
     lanes = List.copyOf(lanes);
@@ -71,7 +77,7 @@ public record ShardState(
   /** While a salvage is unfinished, the last epoch whose segments it has to copy. */
   public Optional<Long> salvagingThrough() {
     return quarantine.stream()
-        .filter(Quarantined::isLostManifest)
+        .filter(QuarantineEntry::isLostManifest)
         .map(entry -> entry.object().epoch())
         .findAny();
   }

@@ -9,18 +9,18 @@ import io.okuri.OkuriException;
 import io.okuri.QueueName;
 import io.okuri.RedriveOptions;
 import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.browse.MessageBrowser;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.DeliveryTerms;
 import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Letter;
+import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.Traits;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.port.Moment;
-import io.okuri.engine.shard.Browser;
-import io.okuri.engine.shard.NodeContext;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.UnreadableMessages;
 import io.okuri.engine.shard.Shard;
-import io.okuri.engine.transition.Departure;
-import io.okuri.engine.transition.Loss;
-import io.okuri.engine.transition.Reading;
+import io.okuri.engine.transition.MoveTransitions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,39 +37,39 @@ import java.util.function.BooleanSupplier;
 
 /** One redrive: through the shards in turn, marking a stretch and then finishing its move. */
 public final class Redrive {
-  private static final int STRETCH = 1000;
+  private static final int SLICE = 1000;
   private static final Duration LAG_POLL = Duration.ofMillis(50);
 
   /** A shard of the queue that is being emptied. */
-  public record Source(Shard shard, Mover mover) {}
+  public record Source(Shard shard, MessageMover mover) {}
 
   private final NodeContext node;
   private final long incarnation;
-  private final Target.Directory targets;
+  private final MoveTarget.Directory targets;
   private final RedriveOptions options;
   private final BooleanSupplier callerLags;
-  private final Optional<QueueName> diedIn;
-  private final Moment began;
+  private final Optional<QueueName> failedIn;
+  private final MonotonicTime began;
 
   /** The FIFO groups of which a message has stayed behind, as all that follow it must then. */
   private final Set<Long> heldBack = new HashSet<>();
 
   private long moved;
 
-  /** With {@code diedIn}, it takes only that queue's dead letters. */
+  /** With {@code failedIn}, it takes only that queue's dead letters. */
   public Redrive(
       NodeContext node,
       long incarnation,
-      Target.Directory targets,
+      MoveTarget.Directory targets,
       RedriveOptions options,
       BooleanSupplier callerLags,
-      Optional<QueueName> diedIn) {
+      Optional<QueueName> failedIn) {
     this.node = node;
     this.incarnation = incarnation;
     this.targets = targets;
     this.options = options;
     this.callerLags = callerLags;
-    this.diedIn = diedIn;
+    this.failedIn = failedIn;
     this.began = node.loop().now();
   }
 
@@ -98,13 +98,13 @@ public final class Redrive {
               moved += unfinished.values().stream().mapToLong(Positions::size).sum();
               // Only a move that has just failed is sent elsewhere: another may be about to arrive.
               stuck.removeIf(mark -> !source.mover().isStuck(mark));
-              Browser browser = new Browser(shard, stuck, keepsOrder(shard));
+              MessageBrowser browser = shard.newBrowser(stuck, keepsOrder(shard));
               return Futures.repeat(node.loop(), () -> step(source, browser, stuck));
             });
   }
 
-  private CompletableFuture<Boolean> step(Source source, Browser browser, Set<Hold> stuck) {
-    if (node.errands().isClosing()) {
+  private CompletableFuture<Boolean> step(Source source, MessageBrowser browser, Set<Hold> stuck) {
+    if (node.pending().isClosing()) {
       throw new UnknownOutcomeException("the node was closed during a redrive. Run it again", null);
     }
     if (callerLags.getAsBoolean()) {
@@ -113,7 +113,7 @@ public final class Redrive {
     int rate = options.rate().orElse(Integer.MAX_VALUE);
     return node.loop()
         .sleepUntil(began.plus(Duration.ofSeconds(moved).dividedBy(rate)))
-        .thenCompose(due -> browser.next(Math.min(STRETCH, rate)))
+        .thenCompose(due -> browser.next(Math.min(SLICE, rate)))
         .thenCompose(
             next ->
                 next.isEmpty()
@@ -123,22 +123,23 @@ public final class Redrive {
 
   /** Nobody knows whose order it would break to go past what cannot be read. */
   private CompletableFuture<Void> moveUpToDamage(
-      Source source, Browser.Stretch stretch, Set<Hold> stuck) {
-    if (stretch.losses().isEmpty() || !keepsOrder(source.shard())) {
-      return move(source, stretch.lane(), stretch.found(), stuck);
+      Source source, MessageBrowser.Slice slice, Set<Hold> stuck) {
+    if (slice.losses().isEmpty() || !keepsOrder(source.shard())) {
+      return move(source, slice.lane(), slice.found(), stuck);
     }
-    Loss first = Collections.min(stretch.losses(), comparingLong(loss -> loss.positions().first()));
-    List<Reading.Found> before =
-        stretch.found().stream().filter(m -> m.position() < first.positions().first()).toList();
-    return move(source, stretch.lane(), before, stuck)
+    UnreadableMessages first =
+        Collections.min(slice.losses(), comparingLong(loss -> loss.positions().first()));
+    List<ReadRecords.Found> before =
+        slice.found().stream().filter(m -> m.position() < first.positions().first()).toList();
+    return move(source, slice.lane(), before, stuck)
         .thenCompose(done -> failedFuture(first.cause()));
   }
 
   private CompletableFuture<Void> move(
-      Source source, long lane, List<Reading.Found> messages, Set<Hold> stuck) {
-    Map<QueueName, List<Reading.Found>> byTarget = new TreeMap<>();
-    for (Reading.Found found : messages) {
-      targetOf(found.letter())
+      Source source, long lane, List<ReadRecords.Found> messages, Set<Hold> stuck) {
+    Map<QueueName, List<ReadRecords.Found>> byTarget = new TreeMap<>();
+    for (ReadRecords.Found found : messages) {
+      targetOf(found.record())
           .filter(name -> !heldBack.contains(groupOf(found)))
           .ifPresent(name -> byTarget.computeIfAbsent(name, n -> new ArrayList<>()).add(found));
     }
@@ -166,44 +167,43 @@ public final class Redrive {
                         }));
   }
 
-  private Optional<QueueName> targetOf(Letter letter) {
-    Optional<QueueName> source = letter.death().map(DeadLetter::source);
+  private Optional<QueueName> targetOf(MessageRecord record) {
+    Optional<QueueName> source = record.deadLetter().map(DeadLetter::source);
     boolean wanted =
-        options.ids().map(ids -> ids.contains(letter.id())).orElse(true)
-            && (diedIn.isEmpty() || diedIn.equals(source));
+        options.ids().map(ids -> ids.contains(record.id())).orElse(true)
+            && (failedIn.isEmpty() || failedIn.equals(source));
     return wanted ? options.target().or(() -> source) : Optional.empty();
   }
 
   /** A mark cannot be undone, so what is sure to fail is refused first. */
-  private CompletableFuture<Void> requireFit(QueueName name, List<Reading.Found> messages) {
+  private CompletableFuture<Void> requireFit(QueueName name, List<ReadRecords.Found> messages) {
     return targets
         .find(name)
         .thenAccept(
             target -> {
-              for (Reading.Found found : messages) {
-                if (target.isFifo() && found.letter().group().isEmpty()) {
+              for (ReadRecords.Found found : messages) {
+                if (target.isFifo() && found.record().group().isEmpty()) {
                   throw new OkuriException(
                       "%s is a FIFO queue, and message %s has no group. %d were moved before it"
-                          .formatted(name, found.letter().id(), moved));
+                          .formatted(name, found.record().id(), moved));
                 }
               }
             });
   }
 
   private CompletableFuture<List<UUID>> mark(
-      Shard shard, long lane, QueueName target, List<Reading.Found> messages, Set<Hold> stuck) {
+      Shard shard, long lane, QueueName target, List<ReadRecords.Found> messages, Set<Hold> stuck) {
     Map<Long, Positions> byGroup = new HashMap<>();
     messages.forEach(m -> byGroup.merge(groupOf(m), Positions.of(m.position()), Positions::plus));
     return shard
-        .committer()
-        .submit(Departure.mark(incarnation, lane, byGroup, target, stuck))
+        .submit(MoveTransitions.mark(incarnation, lane, byGroup, target, stuck))
         .thenApply(
             marked -> {
               List<UUID> ids = new ArrayList<>();
-              for (Reading.Found found : messages) {
+              for (ReadRecords.Found found : messages) {
                 if (marked.contains(found.position())) {
-                  ids.add(found.letter().id());
-                } else if (groupOf(found) != Traits.NO_GROUP) {
+                  ids.add(found.record().id());
+                } else if (groupOf(found) != DeliveryTerms.NO_GROUP) {
                   heldBack.add(groupOf(found));
                 }
               }
@@ -213,15 +213,15 @@ public final class Redrive {
 
   /** Messages that an operator has picked by id go wherever they stand in their group. */
   private boolean keepsOrder(Shard shard) {
-    return options.ids().isEmpty() && shard.ring().state().settings().fifo();
+    return options.ids().isEmpty() && shard.state().settings().fifo();
   }
 
-  private long groupOf(Reading.Found found) {
-    return options.ids().isPresent() ? Traits.NO_GROUP : found.parcel().traits().group();
+  private long groupOf(ReadRecords.Found found) {
+    return options.ids().isPresent() ? DeliveryTerms.NO_GROUP : found.encoded().terms().group();
   }
 
   private static Map<Hold, Positions> marksIn(Shard shard) {
-    Map<Hold, Positions> marks = new HashMap<>(shard.ring().state().holds());
+    Map<Hold, Positions> marks = new HashMap<>(shard.state().holds());
     marks.keySet().removeIf(hold -> !hold.isLeaving());
     return marks;
   }

@@ -114,14 +114,14 @@ public final class Futures {
 
   /** Runs a step for as long as it gives true, in constant stack and memory. */
   public static CompletableFuture<Void> repeat(
-      Loop loop, Supplier<CompletableFuture<Boolean>> step) {
+      EventLoop loop, Supplier<CompletableFuture<Boolean>> step) {
     CompletableFuture<Void> finished = new CompletableFuture<>();
     repeat(loop, step, finished);
     return finished;
   }
 
   private static void repeat(
-      Loop loop, Supplier<CompletableFuture<Boolean>> step, CompletableFuture<Void> finished) {
+      EventLoop loop, Supplier<CompletableFuture<Boolean>> step, CompletableFuture<Void> finished) {
     when(
         attempt(step),
         again -> {

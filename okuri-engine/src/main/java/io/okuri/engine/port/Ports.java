@@ -13,10 +13,14 @@ import java.util.random.RandomGenerator;
 /**
  * Everything that a node takes from the world.
  *
- * @param patience how long to wait for the store's answer, in case an adapter has no deadline
+ * @param timeout how long to wait for the store's answer, in case an adapter has no deadline
  */
 public record Ports(
-    Loop loop, InstantSource clock, RandomGenerator random, StorePort store, Duration patience) {
+    EventLoop loop,
+    InstantSource clock,
+    RandomGenerator random,
+    StorePort store,
+    Duration timeout) {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
   private static final int MAX_DOUBLINGS = 5;
   private static final Duration GRACE = Duration.ofSeconds(1);
@@ -44,12 +48,12 @@ public record Ports(
 
   /** How long after a call's deadline it still waits for a request that is under way. */
   public Duration grace() {
-    return Collections.min(List.of(GRACE, patience));
+    return Collections.min(List.of(GRACE, timeout));
   }
 
   /** The failure of something that the store has not answered in time. */
   public StoreException noAnswer(String what) {
     return new StoreException(
-        StoreException.Kind.UNAVAILABLE, what + ": no answer within " + Durations.format(patience));
+        StoreException.Kind.UNAVAILABLE, what + ": no answer within " + Durations.format(timeout));
   }
 }

@@ -1,7 +1,7 @@
 /**
  * The engine's only ways to time, randomness, scheduling and storage.
  *
- * <p>All engine code runs on one {@link io.okuri.engine.port.Loop} and every future completes
+ * <p>All engine code runs on one {@link io.okuri.engine.port.EventLoop} and every future completes
  * there, so it needs no locks. Production gives it threads and a real store. Tests give it one
  * seeded event queue, and run the same code in virtual time.
  */

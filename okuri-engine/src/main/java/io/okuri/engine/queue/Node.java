@@ -10,16 +10,16 @@ import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.UnknownOutcomeException;
-import io.okuri.engine.doctor.Doctor;
-import io.okuri.engine.model.Definition;
-import io.okuri.engine.model.Limits;
-import io.okuri.engine.model.Settings;
-import io.okuri.engine.move.Target;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.doctor.StoreDoctor;
+import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.move.MoveTarget;
+import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.port.Loop;
-import io.okuri.engine.port.Moment;
+import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;
-import io.okuri.engine.shard.NodeContext;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -32,7 +32,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One participant in the queues of a store. Every method must be called on its loop. */
-public final class Node implements Target.Directory {
+public final class Node implements MoveTarget.Directory {
 
   /**
    * Showing that a name has no objects takes two listings, which a health check must not pay each
@@ -43,31 +43,31 @@ public final class Node implements Target.Directory {
   private static final int MAX_UNUSED_NAMES = 256;
 
   private final NodeContext context;
-  private final Map<QueueName, Moment> unusedUntil = new HashMap<>();
-  private final Map<QueueName, Shards> names = new LinkedHashMap<>();
+  private final Map<QueueName, MonotonicTime> unusedUntil = new HashMap<>();
+  private final Map<QueueName, QueueLifecycle> names = new LinkedHashMap<>();
   private final Map<QueueName, OpenQueue> open = new LinkedHashMap<>();
 
-  private final Map<Stoppable, CompletableFuture<Void>> workers = new LinkedHashMap<>();
-  private @Nullable CompletableFuture<Void> vetting;
-  private boolean dismissing;
+  private final Map<ManagedWorker, CompletableFuture<Void>> workers = new LinkedHashMap<>();
+  private @Nullable CompletableFuture<Void> storeCheck;
+  private boolean stoppingWorkers;
 
-  public Node(Ports ports, OkuriOptions options, Limits limits, OkuriListener listener) {
+  public Node(Ports ports, OkuriOptions options, SizeLimits limits, OkuriListener listener) {
     this.context = NodeContext.of(ports, options, limits, listener);
   }
 
   /** Starts something that a caller waits for, and that {@link #close} therefore waits for too. */
   public <T> CompletableFuture<T> call(Supplier<CompletableFuture<T>> operation) {
-    if (context.errands().isClosing()) {
+    if (context.pending().isClosing()) {
       return failedFuture(new IllegalStateException("the node is closed"));
     }
     CompletableFuture<T> result = Futures.attempt(operation);
-    context.errands().add(result);
+    context.pending().add(result);
     return result;
   }
 
   /** Starts a worker, which {@link #close} will stop and wait for. */
-  public CompletableFuture<Void> employ(Stoppable worker) {
-    if (dismissing) {
+  public CompletableFuture<Void> startWorker(ManagedWorker worker) {
+    if (stoppingWorkers) {
       throw new IllegalStateException("the node is closed");
     }
     CompletableFuture<Void> stopped = worker.start();
@@ -85,33 +85,33 @@ public final class Node implements Target.Directory {
   }
 
   public CompletableFuture<OpenQueue> openOrCreate(QueueName name, QueueOptions options) {
-    QueueSettings settings = Settings.of(name, options);
-    Shards shards = shardsOf(name);
+    QueueSettings settings = SettingsRules.of(name, options);
+    QueueLifecycle shards = shardsOf(name);
     return shards
-        .create(settings, this::vetStore)
+        .create(settings, this::checkStore)
         .thenApply(
             definition -> {
-              Settings.requireMet(name, options, definition.settings());
+              SettingsRules.requireMet(name, options, definition.settings());
               return opened(shards, definition);
             });
   }
 
   @Override
-  public CompletableFuture<Target> find(QueueName name) {
+  public CompletableFuture<MoveTarget> find(QueueName name) {
     return open(name).thenApply(queue -> queue);
   }
 
   @Override
   public CompletableFuture<Boolean> exists(QueueName name) {
-    return new Catalog(context.ports()).sizeOf(name).thenApply(OptionalLong::isPresent);
+    return new QueueCatalog(context.ports()).sizeOf(name).thenApply(OptionalLong::isPresent);
   }
 
   /** The store has been vetted already, by whoever created the source. */
   @Override
-  public CompletableFuture<Target> findDeadLetterQueue(QueueName name) {
-    Shards shards = shardsOf(name);
+  public CompletableFuture<MoveTarget> findDeadLetterQueue(QueueName name) {
+    QueueLifecycle shards = shardsOf(name);
     return shards
-        .create(Settings.of(name, QueueOptions.none().withUnlimitedAttempts()), Futures::done)
+        .create(SettingsRules.of(name, QueueOptions.none().withUnlimitedAttempts()), Futures::done)
         .thenApply(definition -> opened(shards, definition));
   }
 
@@ -122,25 +122,25 @@ public final class Node implements Target.Directory {
   }
 
   public CompletableFuture<List<QueueName>> list() {
-    return new Catalog(context.ports()).liveQueues();
+    return new QueueCatalog(context.ports()).liveQueues();
   }
 
   public CompletableFuture<Diagnosis> doctor() {
-    return Doctor.examine(context.ports());
+    return StoreDoctor.examine(context.ports());
   }
 
   /** Stops the workers first, since their handlers may still make calls. */
   public CompletableFuture<Void> close() {
-    dismissing = true;
+    stoppingWorkers = true;
     List<CompletableFuture<Void>> stopping = List.copyOf(workers.values());
-    List.copyOf(workers.keySet()).forEach(Stoppable::stop);
+    List.copyOf(workers.keySet()).forEach(ManagedWorker::stop);
     return Futures.either(
         Futures.all(stopping), all -> finish(), reportedToTheirOwners -> finish());
   }
 
   /** Fails every call and worker at once, since the loop cannot go on. */
   public void abort(RuntimeException reason) {
-    context.errands().abandon(reason);
+    context.pending().abandon(reason);
     List.copyOf(workers.keySet()).forEach(worker -> worker.abort(reason));
   }
 
@@ -149,13 +149,13 @@ public final class Node implements Target.Directory {
   }
 
   CompletableFuture<Optional<OpenQueue>> openIfLive(QueueName name) {
-    Shards shards = shardsOf(name);
+    QueueLifecycle shards = shardsOf(name);
     unusedUntil.values().removeIf(context.loop()::hasPassed);
     return shards
         .find(unusedUntil.containsKey(name))
         .thenApply(
             definition -> {
-              if (definition.phase() != Definition.Phase.LIVE) {
+              if (definition.phase() != QueueDefinition.Phase.LIVE) {
                 if (unusedUntil.size() < MAX_UNUSED_NAMES) {
                   unusedUntil.putIfAbsent(name, context.loop().now().plus(UNUSED_MEMORY));
                 }
@@ -168,44 +168,44 @@ public final class Node implements Target.Directory {
 
   /** Finishes what was asked for, within the timeout, and fails whatever is left after that. */
   private CompletableFuture<Void> finish() {
-    CompletableFuture<Void> finished = context.errands().close();
+    CompletableFuture<Void> finished = context.pending().close();
     open.values().forEach(OpenQueue::close);
-    names.values().forEach(Shards::close);
-    Loop.Timer patience =
+    names.values().forEach(QueueLifecycle::close);
+    EventLoop.Timer timeout =
         context
             .loop()
             .at(
                 context.deadline(Duration.ofSeconds(2)),
                 () ->
                     context
-                        .errands()
+                        .pending()
                         .abandon(
                             new UnknownOutcomeException(
                                 "the node was closed before the store answered", null)));
-    return finished.thenRun(patience::cancel);
+    return finished.thenRun(timeout::cancel);
   }
 
   /** Checks the store before this node's first creation of a queue. Only a pass is remembered. */
-  private CompletableFuture<Void> vetStore() {
-    if (vetting == null || vetting.isCompletedExceptionally()) {
-      vetting = Doctor.requireConditions(context.ports());
+  private CompletableFuture<Void> checkStore() {
+    if (storeCheck == null || storeCheck.isCompletedExceptionally()) {
+      storeCheck = StoreDoctor.requireConditions(context.ports());
     }
-    return vetting;
+    return storeCheck;
   }
 
-  private Shards shardsOf(QueueName name) {
-    return names.computeIfAbsent(name, unseen -> new Shards(context, name));
+  private QueueLifecycle shardsOf(QueueName name) {
+    return names.computeIfAbsent(name, unseen -> new QueueLifecycle(context, name));
   }
 
   /** Names that were asked for in vain, or have been deleted, must not use up memory. */
-  void forgetIfDeleted(Shards shards) {
-    if (shards.root().ring().state().definition().phase() == Definition.Phase.DELETED
+  void forgetIfDeleted(QueueLifecycle shards) {
+    if (shards.root().state().definition().phase() == QueueDefinition.Phase.DELETED
         && names.remove(shards.name(), shards)) {
       open.remove(shards.name());
     }
   }
 
-  private OpenQueue opened(Shards shards, Definition definition) {
+  private OpenQueue opened(QueueLifecycle shards, QueueDefinition definition) {
     OpenQueue queue = open.get(shards.name());
     if (queue == null || queue.incarnation() < definition.incarnation()) {
       queue = new OpenQueue(this, shards, definition);

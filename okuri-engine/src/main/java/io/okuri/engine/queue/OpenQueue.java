@@ -7,18 +7,20 @@ import io.okuri.QueueName;
 import io.okuri.ReceiveOptions;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
-import io.okuri.engine.model.Definition;
-import io.okuri.engine.model.Letter;
-import io.okuri.engine.model.Ticket;
-import io.okuri.engine.move.Mover;
-import io.okuri.engine.move.Target;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.model.MessageRecord;
+import io.okuri.engine.model.Ordering;
+import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.move.MessageMover;
+import io.okuri.engine.move.MoveTarget;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.shard.Claimed;
-import io.okuri.engine.shard.Claimer;
-import io.okuri.engine.shard.NodeContext;
+import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.receive.ClaimedMessage;
+import io.okuri.engine.receive.ReceiveScheduler;
+import io.okuri.engine.receive.ShardConsumer;
 import io.okuri.engine.shard.Shard;
-import io.okuri.engine.transition.Demand;
-import io.okuri.engine.transition.Reading;
+import io.okuri.engine.transition.ClaimRequest;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,35 +33,39 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** One incarnation of a queue, as a node sends to it and receives from it. */
-public final class OpenQueue implements Target {
+public final class OpenQueue implements MoveTarget {
   private final NodeContext node;
   private final QueueName name;
-  private final Definition definition;
+  private final QueueDefinition definition;
   private final List<Shard> shards;
-  private final List<Claimer> claimers = new ArrayList<>();
-  private final List<Mover> movers = new ArrayList<>();
-  private final Dispatch dispatch;
-  private final Receivers receivers;
-  private final Operator operator;
+  private final List<ShardConsumer> consumers = new ArrayList<>();
+  private final List<MessageMover> movers = new ArrayList<>();
+  private final SendRouter router;
+  private final ReceiveScheduler scheduler;
+  private final AdminOperations operator;
 
-  OpenQueue(Node owner, Shards all, Definition definition) {
+  OpenQueue(Node owner, QueueLifecycle all, QueueDefinition definition) {
     this.node = owner.context();
     this.name = all.name();
     this.definition = definition;
     this.shards = all.of(definition);
-    this.dispatch = new Dispatch(node, shards, definition);
+    this.router = new SendRouter(node, shards, definition);
     for (Shard shard : shards) {
-      Mover mover = new Mover(shard, definition.incarnation(), owner);
+      MessageMover mover = new MessageMover(node, shard, definition.incarnation(), owner);
       movers.add(mover);
-      claimers.add(new Claimer(shard, definition.incarnation()));
+      consumers.add(shard.newConsumer(definition));
       shard.onActivity(
           () -> {
             mover.review();
             all.review();
           });
     }
-    this.receivers = new Receivers(node, shards, claimers);
-    this.operator = new Operator(owner, all, definition, movers);
+    this.scheduler =
+        new ReceiveScheduler(
+            node,
+            shards.size(),
+            (i, scheduler) -> shards.get(i).newPoller(consumers.get(i), scheduler));
+    this.operator = new AdminOperations(owner, all, definition, movers);
   }
 
   public NodeContext node() {
@@ -70,11 +76,15 @@ public final class OpenQueue implements Target {
     return name;
   }
 
+  public Ordering ordering() {
+    return definition.ordering();
+  }
+
   public List<Shard> shards() {
     return shards;
   }
 
-  public Operator operator() {
+  public AdminOperations operator() {
     return operator;
   }
 
@@ -85,79 +95,82 @@ public final class OpenQueue implements Target {
 
   /** Refuses a message that contradicts the queue's settings. Safe on any thread. */
   public void check(Message message) {
-    dispatch.check(message);
+    router.check(message);
   }
 
   /** Sends a message that has been {@linkplain #check checked}. */
   public CompletableFuture<SendResult> send(Message message) {
-    return dispatch.send(message);
+    return router.send(message);
   }
 
   @Override
-  public CompletableFuture<Void> accept(List<Letter> letters) {
-    CompletableFuture<List<SendResult>> sent = Futures.each(letters, dispatch::send);
+  public CompletableFuture<Void> accept(List<MessageRecord> records) {
+    CompletableFuture<List<SendResult>> sent = Futures.each(records, router::send);
     flush();
     return sent.thenAccept(results -> {});
   }
 
   /** Stores salvaged messages in order, and counts those that were no duplicates. */
-  public CompletableFuture<Long> restore(List<Reading.Found> messages) {
+  public CompletableFuture<Long> restore(List<ReadRecords.Found> messages) {
     CompletableFuture<List<SendResult>> sent =
         Futures.each(
-            messages, found -> dispatch.restore(found.letter(), found.parcel().traits().hidden()));
+            messages, found -> router.restore(found.record(), found.encoded().terms().hidden()));
     flush();
     return sent.thenApply(results -> results.stream().filter(result -> !result.repeat()).count());
   }
 
   public void flush() {
-    dispatch.flush();
+    router.flush();
   }
 
-  public CompletableFuture<List<Claimed>> receive(ReceiveOptions options) {
-    Demand demand = Demand.of(options);
-    return receive(() -> demand, options.waitTime());
+  public CompletableFuture<List<ClaimedMessage>> receive(ReceiveOptions options) {
+    ClaimRequest request = ClaimRequest.of(options);
+    return receive(() -> request, options.waitTime());
   }
 
   /**
    * Cancelling the future, on the loop, ends the wait.
    *
-   * @param demand asked anew for each attempt to claim
+   * @param request asked anew for each attempt to claim
    */
-  public CompletableFuture<List<Claimed>> receive(Supplier<Demand> demand, Duration wait) {
-    return receivers.receive(demand, wait);
+  public CompletableFuture<List<ClaimedMessage>> receive(
+      Supplier<ClaimRequest> request, Duration wait) {
+    return scheduler.receive(request, wait);
   }
 
   /** Settles receipts in one commit for each shard, and gives the results in their order. */
   public CompletableFuture<List<Settlement>> settle(
-      List<Ticket> tickets, Settle.Verdict verdict, Duration linger) {
-    Map<Integer, List<Ticket>> byShard = new TreeMap<>();
-    tickets.forEach(t -> byShard.computeIfAbsent(shardOf(t), s -> new ArrayList<>()).add(t));
+      List<DecodedReceipt> receipts, Settle.Verdict verdict, Duration linger) {
+    Map<Integer, List<DecodedReceipt>> byShard = new TreeMap<>();
+    receipts.forEach(t -> byShard.computeIfAbsent(shardOf(t), s -> new ArrayList<>()).add(t));
     Map<Integer, Iterator<Settlement>> results = new HashMap<>();
     List<CompletableFuture<Void>> parts = new ArrayList<>();
     byShard.forEach(
         (shard, some) ->
             parts.add(
-                claimers
+                consumers
                     .get(shard)
                     .settle(some, verdict, linger)
                     .thenAccept(settled -> results.put(shard, settled.iterator()))));
     return Futures.allChanges(parts, "only some shards' receipts may be settled")
         .thenApply(
             all ->
-                tickets.stream().map(t -> requireNonNull(results.get(shardOf(t))).next()).toList());
+                receipts.stream()
+                    .map(t -> requireNonNull(results.get(shardOf(t))).next())
+                    .toList());
   }
 
   /** Gives back messages of one receive that the application never saw. */
-  public void release(List<Claimed> unseen) {
+  public void release(List<ClaimedMessage> unseen) {
     if (!unseen.isEmpty()) {
-      List<Ticket> tickets = unseen.stream().map(Claimed::ticket).toList();
-      claimers.get(shardOf(tickets.get(0))).release(tickets);
+      List<DecodedReceipt> receipts = unseen.stream().map(ClaimedMessage::decodedReceipt).toList();
+      consumers.get(shardOf(receipts.get(0))).release(receipts);
     }
   }
 
   /** Completes when the moves that this node has begun have ended. */
   public CompletableFuture<Void> movesEnded() {
-    return Futures.each(movers, Mover::idle).thenAccept(idle -> {});
+    return Futures.each(movers, MessageMover::idle).thenAccept(idle -> {});
   }
 
   public long incarnation() {
@@ -166,11 +179,11 @@ public final class OpenQueue implements Target {
 
   void close() {
     flush();
-    receivers.close();
+    scheduler.close();
   }
 
   /** A shard that an earlier incarnation had is of another lineage, so any shard calls it stale. */
-  private int shardOf(Ticket ticket) {
-    return ticket.shard() < claimers.size() ? ticket.shard() : 0;
+  private int shardOf(DecodedReceipt receipt) {
+    return receipt.shard() < consumers.size() ? receipt.shard() : 0;
   }
 }

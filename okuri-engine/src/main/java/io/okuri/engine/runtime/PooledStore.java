@@ -2,9 +2,9 @@ package io.okuri.engine.runtime;
 
 import io.okuri.OkuriListener;
 import io.okuri.StoreException;
-import io.okuri.engine.format.Keys;
+import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.port.Moment;
+import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.StorePort;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreLimits;
@@ -21,13 +21,13 @@ public final class PooledStore implements StorePort {
   private final ConditionalObjectStore store;
   private final StoreLimits limits;
   private final Optional<Executor> lent;
-  private final Threads threads;
+  private final NodeThreads threads;
   private final OkuriListener listener;
 
   public PooledStore(
       ConditionalObjectStore store,
       Optional<Executor> lent,
-      Threads threads,
+      NodeThreads threads,
       OkuriListener listener) {
     this.listener = listener;
     this.store = store;
@@ -39,7 +39,7 @@ public final class PooledStore implements StorePort {
   @Override
   public <T> CompletableFuture<T> submit(Request<T> request) {
     // A lease that waited behind polls and uploads would expire under a healthy job.
-    ThreadPoolExecutor pool = Keys.isLease(request.key()) ? threads.leases() : threads.store();
+    ThreadPoolExecutor pool = ShardKeys.isLease(request.key()) ? threads.leases() : threads.store();
     QueuedRequest<T> queued = new QueuedRequest<>(request);
     // A lent executor may block its caller, or run the task there, so the loop never calls it.
     Runnable task = lent.isEmpty() ? queued : () -> queued.handTo(lent.get(), queued);
@@ -88,7 +88,7 @@ public final class PooledStore implements StorePort {
       if (request == null) {
         return;
       }
-      Moment began = threads.now();
+      MonotonicTime began = threads.now();
       OkuriListener.Request kind = OkuriListener.Request.valueOf(request.verb().name());
       T value;
       try {

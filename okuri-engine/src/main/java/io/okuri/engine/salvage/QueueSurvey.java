@@ -3,9 +3,9 @@ package io.okuri.engine.salvage;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.QueueName;
-import io.okuri.engine.format.Keys;
-import io.okuri.engine.model.Definition;
-import io.okuri.engine.port.Bucket;
+import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.storage.RingSurvey;
 import java.util.Comparator;
@@ -26,12 +26,12 @@ import java.util.stream.IntStream;
  * @param rings by shard, each that has left any trace
  */
 record QueueSurvey(QueueName name, SortedMap<Integer, RingSurvey> rings) {
-  static CompletableFuture<QueueSurvey> of(Bucket bucket, QueueName name) {
+  static CompletableFuture<QueueSurvey> of(AsyncStore bucket, QueueName name) {
     SortedMap<Integer, Set<Integer>> expected = new TreeMap<>();
     Function<List<String>, CompletableFuture<Void>> note =
         keys -> {
           for (String key : keys) {
-            Keys.ownerOf(name, key)
+            ShardKeys.ownerOf(name, key)
                 .ifPresent(
                     owner -> {
                       expect(expected, 0);
@@ -42,8 +42,8 @@ record QueueSurvey(QueueName name, SortedMap<Integer, RingSurvey> rings) {
         };
     QueueSurvey survey = new QueueSurvey(name, new TreeMap<>());
     return bucket
-        .list(Keys.manifestsOf(name), note)
-        .thenCompose(listed -> bucket.list(Keys.objectsOf(name), note))
+        .list(ShardKeys.manifestsOf(name), note)
+        .thenCompose(listed -> bucket.list(ShardKeys.objectsOf(name), note))
         .thenCompose(listed -> survey.read(bucket, expected, 0));
   }
 
@@ -52,33 +52,33 @@ record QueueSurvey(QueueName name, SortedMap<Integer, RingSurvey> rings) {
   }
 
   /** The root's own definition, if its newest manifest is known. */
-  Optional<Definition> soundRoot() {
+  Optional<QueueDefinition> soundRoot() {
     return Optional.ofNullable(rings.get(0))
         .flatMap(RingSurvey::head)
         .map(head -> head.state().definition());
   }
 
   /** The latest definition that any manifest has. */
-  Optional<Definition> latestDefinition() {
+  Optional<QueueDefinition> latestDefinition() {
     return rings.values().stream()
         .flatMap(ring -> ring.newestOfEachLineage().stream())
         .map(manifest -> manifest.state().definition())
-        .max(Comparator.comparingLong(Definition::revision));
+        .max(Comparator.comparingLong(QueueDefinition::revision));
   }
 
   /** One shard at a time, since a ring can be large. */
   private CompletableFuture<QueueSurvey> read(
-      Bucket bucket, SortedMap<Integer, Set<Integer>> expected, int from) {
+      AsyncStore bucket, SortedMap<Integer, Set<Integer>> expected, int from) {
     if (expected.tailMap(from).isEmpty()) {
       return completedFuture(this);
     }
     int shard = expected.tailMap(from).firstKey();
-    return RingSurvey.of(bucket, new Keys(name, shard), expect(expected, shard))
+    return RingSurvey.of(bucket, new ShardKeys(name, shard), expect(expected, shard))
         .thenCompose(
             ring -> {
               rings.put(shard, ring);
               soundRoot()
-                  .filter(root -> root.phase() == Definition.Phase.LIVE && !root.spreading())
+                  .filter(root -> root.phase() == QueueDefinition.Phase.LIVE && !root.spreading())
                   .ifPresent(
                       root ->
                           IntStream.range(0, root.settings().shards())

@@ -3,21 +3,21 @@ package io.okuri.engine.salvage;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.UnknownOutcomeException;
-import io.okuri.engine.format.Keys;
+import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.ManifestCodec;
 import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Commit;
-import io.okuri.engine.model.Definition;
-import io.okuri.engine.model.History;
+import io.okuri.engine.model.CommitHistory;
+import io.okuri.engine.model.CommitRecord;
+import io.okuri.engine.model.DedupTable;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Quarantined;
-import io.okuri.engine.model.SeenKeys;
+import io.okuri.engine.model.QuarantineEntry;
+import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.ShardState;
-import io.okuri.engine.port.Bucket;
+import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.shard.NodeContext;
 import io.okuri.engine.storage.Ring;
 import io.okuri.engine.storage.RingSurvey;
 import io.okuri.spi.StoredObject;
@@ -46,9 +46,9 @@ final class RingRewriter {
   private static final long EPOCH_LEAP = 1 << 20;
 
   private final NodeContext node;
-  private final Bucket bucket;
+  private final AsyncStore bucket;
   private final RingSurvey ring;
-  private final Keys keys;
+  private final ShardKeys keys;
   private final Deque<ObjectId> pages = new ArrayDeque<>();
 
   /** No object of the old ring is of a later epoch. */
@@ -56,7 +56,7 @@ final class RingRewriter {
 
   RingRewriter(NodeContext node, RingSurvey ring) {
     this.node = node;
-    this.bucket = new Bucket(node.ports());
+    this.bucket = new AsyncStore(node.ports());
     this.ring = ring;
     this.keys = ring.keys();
     this.epoch =
@@ -71,7 +71,7 @@ final class RingRewriter {
   /**
    * Rewrites the ring as empty. With {@code keep}, the old one's messages are marked for salvage.
    */
-  CompletableFuture<Void> run(Definition definition, boolean keep) {
+  CompletableFuture<Void> run(QueueDefinition definition, boolean keep) {
     return bucket
         .list(keys.objects(), this::noteObjects)
         .thenCompose(listed -> keep ? uploadInlineSegments() : Futures.done())
@@ -84,8 +84,8 @@ final class RingRewriter {
                         1,
                         ShardState.INITIAL.lanes(),
                         Map.of(),
-                        SeenKeys.NONE,
-                        keep ? List.of(Quarantined.lostManifest(epoch)) : List.of())));
+                        DedupTable.NONE,
+                        keep ? List.of(QuarantineEntry.lostManifest(epoch)) : List.of())));
   }
 
   private CompletableFuture<Void> noteObjects(List<String> listed) {
@@ -146,11 +146,11 @@ final class RingRewriter {
     long writer = node.ports().random().nextLong();
     CompletableFuture<Void> written = Futures.done();
     for (int sequence = 1; sequence <= slots; sequence++) {
-      Commit commit =
-          new Commit(writer, sequence, sequence, false, node.options().name().orElse(""));
+      CommitRecord commit =
+          new CommitRecord(writer, sequence, sequence, false, node.options().name().orElse(""));
       Bytes manifest =
           ManifestCodec.encode(
-              new Manifest(new History(lineage, slots, List.of(commit), 0), state));
+              new Manifest(new CommitHistory(lineage, slots, List.of(commit), 0), state));
       int slot = sequence % slots;
       written = written.thenCompose(last -> replace(slot, manifest));
     }

@@ -9,18 +9,18 @@ import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.SettingsConflictException;
 import io.okuri.UnknownOutcomeException;
-import io.okuri.engine.format.Keys;
+import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.SegmentCodec;
-import io.okuri.engine.model.Definition;
+import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Parcel;
-import io.okuri.engine.model.Settings;
-import io.okuri.engine.model.Traits;
-import io.okuri.engine.port.Bucket;
+import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.queue.OpenQueue;
-import io.okuri.engine.shard.NodeContext;
 import io.okuri.engine.storage.RingSurvey;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,14 +33,14 @@ import java.util.concurrent.CompletableFuture;
 public final class Salvage {
   private final Node node;
   private final NodeContext context;
-  private final Bucket bucket;
+  private final AsyncStore bucket;
   private final QueueName name;
   private final List<Finding> findings = new ArrayList<>();
 
   public Salvage(Node node, QueueName name) {
     this.node = node;
     this.context = node.context();
-    this.bucket = new Bucket(context.ports());
+    this.bucket = new AsyncStore(context.ports());
     this.name = name;
   }
 
@@ -53,7 +53,7 @@ public final class Salvage {
   }
 
   /** Deletes the queue, whatever state its manifests are in. */
-  public CompletableFuture<Definition> delete() {
+  public CompletableFuture<QueueDefinition> delete() {
     return rebuild(QueueOptions.none(), /* keep= */ false)
         .thenCompose(rebuilt -> node.open(name))
         .thenCompose(queue -> queue.operator().delete());
@@ -72,7 +72,7 @@ public final class Salvage {
   /**
    * The root goes last, so that a queue that has lost it stays closed until the others are ready.
    */
-  private CompletableFuture<Void> rewrite(QueueSurvey survey, Definition root, boolean keep) {
+  private CompletableFuture<Void> rewrite(QueueSurvey survey, QueueDefinition root, boolean keep) {
     CompletableFuture<Void> rewritten = Futures.done();
     List<RingSurvey> broken = new ArrayList<>(survey.broken());
     broken.forEach(
@@ -84,8 +84,10 @@ public final class Salvage {
     for (RingSurvey ring : broken) {
       int shard = ring.keys().shard();
       // Any other belonged to an earlier queue of this name, which was deleted.
-      boolean member = root.phase() == Definition.Phase.LIVE && shard < root.settings().shards();
-      Definition definition = !member ? Definition.NONE : shard == 0 ? root : root.spread();
+      boolean member =
+          root.phase() == QueueDefinition.Phase.LIVE && shard < root.settings().shards();
+      QueueDefinition definition =
+          !member ? QueueDefinition.NONE : shard == 0 ? root : root.spread();
       RingRewriter rewriter = new RingRewriter(context, ring);
       rewritten =
           rewritten.thenCompose(
@@ -97,11 +99,12 @@ public final class Salvage {
     return rewritten.whenComplete((done, failure) -> node.forget(name));
   }
 
-  private CompletableFuture<Definition> definitionOf(
+  private CompletableFuture<QueueDefinition> definitionOf(
       QueueSurvey survey, QueueOptions options, boolean keep) {
-    Definition latest = survey.soundRoot().or(survey::latestDefinition).orElse(Definition.NONE);
-    if (latest.phase() == Definition.Phase.LIVE) {
-      Settings.requireMet(name, options, latest.settings());
+    QueueDefinition latest =
+        survey.soundRoot().or(survey::latestDefinition).orElse(QueueDefinition.NONE);
+    if (latest.phase() == QueueDefinition.Phase.LIVE) {
+      SettingsRules.requireMet(name, options, latest.settings());
       return completedFuture(survey.soundRoot().orElseGet(latest::spreadingAgain));
     }
     if (survey.soundRoot().isPresent()) {
@@ -115,8 +118,8 @@ public final class Salvage {
 
   private QueueSettings inferSettings(QueueOptions options, int shards, Optional<Boolean> fifo) {
     QueueSettings shown =
-        Settings.of(name, QueueOptions.none().withShards(shards).withFifo(fifo.orElse(false)));
-    QueueSettings settings = Settings.apply(name, options, shown);
+        SettingsRules.of(name, QueueOptions.none().withShards(shards).withFifo(fifo.orElse(false)));
+    QueueSettings settings = SettingsRules.apply(name, options, shown);
     if (settings.shards() < shards || settings.fifo() != fifo.orElse(settings.fifo())) {
       throw new SettingsConflictException(
           "the objects of %s show a %s queue, whose number of shards is at least %d"
@@ -126,13 +129,14 @@ public final class Salvage {
         new Finding(
             Finding.Severity.WARNING,
             "settings",
-            "no manifest was left to tell them, so check these: " + Settings.describe(settings)));
+            "no manifest was left to tell them, so check these: "
+                + SettingsRules.describe(settings)));
     return settings;
   }
 
   /** Only a FIFO queue's indexes have groups. The first readable segment tells. */
   private CompletableFuture<Optional<Boolean>> wasFifo(QueueSurvey survey) {
-    List<Parcel> sample = new ArrayList<>();
+    List<EncodedRecord> sample = new ArrayList<>();
     survey
         .broken()
         .forEach(
@@ -144,7 +148,7 @@ public final class Salvage {
                                 SegmentCodec.salvage(ring.keys().manifest(0), inline).intact())));
     return bucket
         .list(
-            Keys.objectsOf(name),
+            ShardKeys.objectsOf(name),
             keys -> {
               Iterator<String> segments = keys.stream().filter(this::isSegment).iterator();
               return Futures.repeat(
@@ -163,11 +167,11 @@ public final class Salvage {
             listed ->
                 sample.stream()
                     .findFirst()
-                    .map(first -> first.traits().group() != Traits.NO_GROUP));
+                    .map(first -> first.terms().group() != DeliveryTerms.NO_GROUP));
   }
 
   private boolean isSegment(String key) {
-    return Keys.ownerOf(name, key)
+    return ShardKeys.ownerOf(name, key)
         .flatMap(owner -> owner.parse(key))
         .filter(object -> object.kind() == ObjectId.Kind.SEGMENT)
         .isPresent();
@@ -176,7 +180,7 @@ public final class Salvage {
   private CompletableFuture<Void> recover(OpenQueue queue) {
     List<SegmentRecovery> shards =
         queue.shards().stream()
-            .filter(shard -> shard.ring().state().salvagingThrough().isPresent())
+            .filter(shard -> shard.state().salvagingThrough().isPresent())
             .map(shard -> new SegmentRecovery(queue, shard))
             .toList();
     CompletableFuture<Void> recovered = Futures.done();

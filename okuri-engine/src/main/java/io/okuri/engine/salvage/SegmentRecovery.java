@@ -6,18 +6,18 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.okuri.DamagedObjectException;
 import io.okuri.OkuriException;
 import io.okuri.StoreException;
+import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Quarantined;
+import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.ShardState;
-import io.okuri.engine.port.Bucket;
+import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.OpenQueue;
-import io.okuri.engine.shard.NodeContext;
+import io.okuri.engine.read.ReadRecords;
 import io.okuri.engine.shard.Shard;
-import io.okuri.engine.transition.Reading;
-import io.okuri.engine.transition.Repair;
+import io.okuri.engine.transition.RepairTransitions;
 import io.okuri.spi.StoredObject;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -47,7 +47,7 @@ final class SegmentRecovery {
   private final OpenQueue queue;
   private final Shard shard;
   private final NodeContext node;
-  private final Bucket bucket;
+  private final AsyncStore bucket;
   private final Deque<ObjectId> unread = new ArrayDeque<>();
   private final PriorityQueue<Source> sources =
       new PriorityQueue<>(Comparator.comparing(Source::first).thenComparing(Source::last));
@@ -58,8 +58,8 @@ final class SegmentRecovery {
   SegmentRecovery(OpenQueue queue, Shard shard) {
     this.queue = queue;
     this.shard = shard;
-    this.node = shard.node();
-    this.bucket = new Bucket(node.ports());
+    this.node = queue.node();
+    this.bucket = new AsyncStore(node.ports());
   }
 
   /**
@@ -67,7 +67,7 @@ final class SegmentRecovery {
    * it, or if the store refuses to read it.
    */
   static CompletableFuture<Optional<SegmentCodec.Remains>> read(
-      Bucket bucket, String key, Consumer<RuntimeException> onRefusal) {
+      AsyncStore bucket, String key, Consumer<RuntimeException> onRefusal) {
     return Futures.recover(
         read(bucket, key),
         failure -> {
@@ -83,7 +83,8 @@ final class SegmentRecovery {
     return read(bucket, shard.keys().of(object), refused -> refusal = Optional.of(refused));
   }
 
-  private static CompletableFuture<Optional<SegmentCodec.Remains>> read(Bucket bucket, String key) {
+  private static CompletableFuture<Optional<SegmentCodec.Remains>> read(
+      AsyncStore bucket, String key) {
     return bucket
         .read(key, Optional.empty())
         .thenApply(
@@ -116,12 +117,12 @@ final class SegmentRecovery {
             copied ->
                 refusal.isPresent()
                     ? failedFuture(refusal.get())
-                    : shard.committer().submit(Repair.finishSalvage(queue.incarnation())))
+                    : shard.submit(RepairTransitions.finishSalvage(queue.incarnation())))
         .thenAccept(finished -> {});
   }
 
   private CompletableFuture<Void> noteSegments(List<String> listed) {
-    ShardState state = shard.ring().state();
+    ShardState state = shard.state();
     long lastEpoch = state.salvagingThrough().orElse(-1L);
     listed.stream()
         .flatMap(key -> shard.keys().parse(key).stream())
@@ -146,7 +147,7 @@ final class SegmentRecovery {
   private void date(ObjectId object, SegmentCodec.Remains remains) {
     List<Instant> times =
         messagesOf(object, remains).stream()
-            .map(found -> found.letter().sentAt())
+            .map(found -> found.record().sentAt())
             .sorted()
             .toList();
     sources.add(
@@ -171,7 +172,7 @@ final class SegmentRecovery {
       count += source.count();
     }
     // A purge takes the mark away, and means these messages too.
-    if (step.isEmpty() || shard.ring().state().salvagingThrough().isEmpty()) {
+    if (step.isEmpty() || shard.state().salvagingThrough().isEmpty()) {
       return completedFuture(false);
     }
     return Futures.each(step, this::read).thenCompose(read -> copy(step, read));
@@ -179,9 +180,9 @@ final class SegmentRecovery {
 
   private CompletableFuture<Boolean> copy(
       List<ObjectId> step, List<Optional<SegmentCodec.Remains>> read) {
-    List<Reading.Found> messages = new ArrayList<>();
+    List<ReadRecords.Found> messages = new ArrayList<>();
     List<ObjectId> sound = new ArrayList<>();
-    List<Quarantined> damaged = new ArrayList<>();
+    List<QuarantineEntry> damaged = new ArrayList<>();
     for (int i = 0; i < step.size(); i++) {
       ObjectId object = step.get(i);
       read.get(i)
@@ -189,7 +190,7 @@ final class SegmentRecovery {
               remains -> {
                 messages.addAll(messagesOf(object, remains));
                 if (remains.damaged() > 0 || remains.intact().isEmpty()) {
-                  damaged.add(new Quarantined(object, remains.damaged()));
+                  damaged.add(new QuarantineEntry(object, remains.damaged()));
                 } else {
                   sound.add(object);
                 }
@@ -202,32 +203,32 @@ final class SegmentRecovery {
                 Futures.each(
                     damaged,
                     entry ->
-                        shard
-                            .committer()
-                            .submit(Repair.keepUnsalvaged(queue.incarnation(), entry))))
-        .thenCompose(
-            kept -> Futures.recover(shard.shelf().delete(sound), leftForASweep -> Futures.done()))
+                        shard.submit(RepairTransitions.keepUnsalvaged(queue.incarnation(), entry))))
+        .thenCompose(kept -> Futures.recover(shard.delete(sound), leftForASweep -> Futures.done()))
         .thenApply(deleted -> true);
   }
 
   /** Each has a dedup key, and a commit takes only so many of those. */
-  private CompletableFuture<Void> send(List<Reading.Found> messages) {
+  private CompletableFuture<Void> send(List<ReadRecords.Found> messages) {
     CompletableFuture<Void> sent = Futures.done();
     int most = node.limits().recentKeys();
     for (int first = 0; first < messages.size(); first += most) {
-      List<Reading.Found> some = messages.subList(first, Math.min(first + most, messages.size()));
+      List<ReadRecords.Found> some =
+          messages.subList(first, Math.min(first + most, messages.size()));
       sent = sent.thenCompose(last -> queue.restore(some)).thenAccept(count -> recovered += count);
     }
     return sent;
   }
 
-  private List<Reading.Found> messagesOf(ObjectId object, SegmentCodec.Remains remains) {
+  private List<ReadRecords.Found> messagesOf(ObjectId object, SegmentCodec.Remains remains) {
     String key = shard.keys().of(object);
-    return remains.intact().stream().map(parcel -> new Reading.Found(0, parcel, key)).toList();
+    return remains.intact().stream()
+        .map(encoded -> new ReadRecords.Found(0, encoded, key))
+        .toList();
   }
 
   private void requireOpen() {
-    if (node.errands().isClosing()) {
+    if (node.pending().isClosing()) {
       throw new OkuriException("the node was closed");
     }
   }

@@ -1,119 +1,196 @@
 package io.okuri.engine.shard;
 
-import io.okuri.OkuriException;
-import io.okuri.engine.format.Keys;
+import io.okuri.engine.browse.MessageBrowser;
+import io.okuri.engine.browse.ShardAudit;
+import io.okuri.engine.commit.GroupCommitter;
+import io.okuri.engine.context.BackgroundWork;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.maintenance.GarbageCollector;
+import io.okuri.engine.maintenance.MaintenanceScheduler;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.UnreadableMessages;
+import io.okuri.engine.receive.ReceiveScheduler;
+import io.okuri.engine.receive.ShardConsumer;
+import io.okuri.engine.receive.ShardPoller;
+import io.okuri.engine.send.ShardProducer;
+import io.okuri.engine.storage.LeaseFile;
+import io.okuri.engine.storage.LostManifestCheck;
 import io.okuri.engine.storage.Ring;
-import io.okuri.engine.storage.Shelf;
+import io.okuri.engine.storage.ShardObjects;
+import io.okuri.engine.transition.Transition;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 
 /**
- * One node's hold on one shard of a queue's name. It outlives incarnations, as the manifest does.
+ * One shard of a queue's name, as the rest of a node uses it. It builds the shard's parts and gives
+ * each only the others that it needs. It outlives incarnations, as the manifest does.
  */
 public final class Shard {
   private final NodeContext node;
-  private final Keys keys;
+  private final BackgroundWork background;
   private final Ring ring;
-  private final Shelf shelf;
-  private final Committer committer;
-  private final Housekeeper housekeeper;
-  private final Collector collector;
+  private final ShardObjects objects;
+  private final GroupCommitter committer;
+  private final MaintenanceScheduler maintenance;
+  private final GarbageCollector collector;
   private Runnable onActivity = () -> {};
 
-  public Shard(NodeContext node, Keys keys) {
+  public Shard(NodeContext node, ShardKeys keys) {
     this.node = node;
-    this.keys = keys;
+    this.background = new BackgroundWork(node, keys.queue());
     this.ring = new Ring(node.ports(), keys);
-    this.shelf =
-        new Shelf(
-            node.ports(), keys, ring, node.cache(), node.uploads(), node.downloads(), this::report);
-    this.committer = new Committer(node, ring, shelf, this::committed, this::congested);
-    this.housekeeper = new Housekeeper(this);
-    this.collector = new Collector(this);
+    this.objects =
+        new ShardObjects(
+            node.ports(),
+            keys,
+            ring,
+            node.cache(),
+            node.uploads(),
+            node.downloads(),
+            background::report);
+    this.committer = new GroupCommitter(node, ring, objects, this::committed, this::foundNoRoom);
+    this.maintenance = new MaintenanceScheduler(node, ring, objects, committer, background);
+    this.collector = new GarbageCollector(node, ring, objects, committer, background);
   }
 
-  public NodeContext node() {
-    return node;
+  public ShardKeys keys() {
+    return ring.keys();
   }
 
-  public Keys keys() {
-    return keys;
+  /** The newest manifest that this node has seen. */
+  public Optional<Manifest> head() {
+    return ring.head();
   }
 
-  public Ring ring() {
-    return ring;
-  }
-
-  public Shelf shelf() {
-    return shelf;
-  }
-
-  public Committer committer() {
-    return committer;
-  }
-
-  public Collector collector() {
-    return collector;
-  }
-
-  /** Sets the one task that looks for unfinished business whenever this node is using the shard. */
-  public void onActivity(Runnable task) {
-    onActivity = task;
-  }
-
-  /** Says that this node is writing or receiving, and so may finish what other nodes have left. */
-  public void noteActivity() {
-    onActivity.run();
-  }
-
-  /** Ends all lingering, and starts the last chores. */
-  public void close() {
-    committer.hurry();
-    housekeeper.close();
-  }
-
-  void noteBulkSend() {
-    housekeeper.noteBulkSend();
+  /** The state in the newest manifest that this node has seen. */
+  public ShardState state() {
+    return ring.state();
   }
 
   /** The state that the bucket has now. */
   public CompletableFuture<ShardState> current() {
-    return ring.refresh().thenApply(fresh -> ring.state());
+    return ring.current();
   }
 
-  /** Tells the log and the listener of a fault that no caller will hear of. */
-  public void report(RuntimeException fault) {
-    node.listener()
-        .onFault(
-            keys.queue(),
-            fault instanceof OkuriException known ? known : new OkuriException("" + fault, fault));
+  /** Follows a read of {@link #current}. See {@link LostManifestCheck}. */
+  public CompletableFuture<Void> requireNoLostManifest() {
+    return LostManifestCheck.of(new AsyncStore(node.ports()), ring);
   }
 
-  /** Runs work that nobody waits for, except the node when it closes. */
-  public void inBackground(CompletableFuture<?> work) {
-    node.errands().add(work);
-    Futures.when(work, done -> {}, this::report);
+  /** See {@link ShardObjects#query}. */
+  public <R> CompletableFuture<R> query(BiFunction<ShardState, ObjectReader, R> query) {
+    return objects.query(query);
+  }
+
+  /** Commits a transition, together with whatever else is waiting. */
+  public <R> CompletableFuture<R> submit(Transition<R> transition) {
+    return committer.submit(transition);
+  }
+
+  /** Ends the linger of all that waits for a commit. */
+  public void hurry() {
+    committer.hurry();
+  }
+
+  /** What this node is called in the shard's manifest. */
+  public long writerId() {
+    return committer.id();
+  }
+
+  /** See {@link ShardObjects#avoid}. */
+  public void avoid(UnreadableMessages damaged) {
+    objects.avoid(damaged);
+  }
+
+  /** See {@link ShardObjects#unreadable}. */
+  public Map<Long, Positions> unreadable() {
+    return objects.unreadable();
+  }
+
+  public LeaseFile lease(ObjectId lease) {
+    return objects.lease(lease);
+  }
+
+  public CompletableFuture<Void> delete(List<ObjectId> unwanted) {
+    return objects.delete(unwanted);
+  }
+
+  /** See {@link GarbageCollector#collectNow}. */
+  public CompletableFuture<Long> collectNow() {
+    return collector.collectNow();
+  }
+
+  /** See {@link GarbageCollector#sweep}. */
+  public CompletableFuture<Long> sweep() {
+    return collector.sweep();
+  }
+
+  /** See {@link Append.Batch} for {@code timed}. */
+  public ShardProducer newProducer(QueueDefinition definition, boolean timed) {
+    return new ShardProducer(
+        node, objects, committer, background, definition, timed, maintenance::noteBulkSend);
+  }
+
+  public ShardConsumer newConsumer(QueueDefinition definition) {
+    return new ShardConsumer(node, ring, objects, committer, background, definition);
+  }
+
+  public ShardPoller newPoller(ShardConsumer consumer, ReceiveScheduler scheduler) {
+    return new ShardPoller(node, ring, consumer, scheduler, () -> onActivity.run());
+  }
+
+  /** See {@link MessageBrowser#MessageBrowser}. */
+  public MessageBrowser newBrowser(Set<Hold> also, boolean inOrder) {
+    return new MessageBrowser(node, ring, objects, also, inOrder);
+  }
+
+  public ShardAudit newAudit() {
+    return new ShardAudit(node, ring, objects);
+  }
+
+  /**
+   * Sets the one task that finishes what other nodes have left. It runs whenever this node writes
+   * or receives.
+   */
+  public void onActivity(Runnable task) {
+    onActivity = task;
+  }
+
+  /** Ends all lingering, and starts the last maintenance. */
+  public void close() {
+    committer.hurry();
+    maintenance.close();
   }
 
   /** The commit is durable, so a failure of what follows from it is not its callers'. */
   private void committed(List<ObjectId> dropped, boolean forCallers) {
     try {
       if (!dropped.isEmpty()) {
-        inBackground(shelf.delete(dropped));
+        background.run(objects.delete(dropped));
       }
-      housekeeper.review(forCallers);
+      maintenance.review(forCallers);
       collector.committed();
-      noteActivity();
+      onActivity.run();
     } catch (RuntimeException | Error e) {
-      report(Futures.unwrap(e));
+      background.report(Futures.unwrap(e));
     }
   }
 
-  private void congested() {
-    housekeeper.review(true);
-    noteActivity();
+  private void foundNoRoom() {
+    maintenance.review(true);
+    onActivity.run();
   }
 }

@@ -1,7 +1,4 @@
-/**
- * One node's work on one shard. The {@link io.okuri.engine.shard.Committer} turns all that is
- * waiting into one compare-and-swap, and everything else here feeds it or follows from it.
- */
+/** One shard as a whole: builds the parts that send, receive, commit and maintain it. */
 @NullMarked
 package io.okuri.engine.shard;
 

@@ -3,15 +3,16 @@ package io.okuri.engine.status;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.Finding;
-import io.okuri.engine.format.Keys;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.ShardState;
-import io.okuri.engine.port.Bucket;
+import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.read.ExtentWalk;
+import io.okuri.engine.read.ObjectReader;
 import io.okuri.engine.shard.Shard;
-import io.okuri.engine.transition.Library;
-import io.okuri.engine.transition.Walk;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -32,17 +33,15 @@ final class GarbageCheck {
 
   private GarbageCheck() {}
 
-  static CompletableFuture<List<Finding>> of(Shard shard) {
-    Bucket bucket = new Bucket(shard.node().ports());
+  static CompletableFuture<List<Finding>> of(NodeContext node, Shard shard) {
+    AsyncStore bucket = new AsyncStore(node.ports());
     CompletableFuture<List<Finding>> findings =
         look(shard, bucket)
             .thenCompose(
                 first ->
                     first.isEmpty()
                         ? completedFuture(0L)
-                        : shard
-                            .node()
-                            .loop()
+                        : node.loop()
                             .sleep(SECOND_LOOK)
                             .thenCompose(woken -> look(shard, bucket))
                             .thenApply(second -> second.stream().filter(first::contains).count()))
@@ -60,7 +59,7 @@ final class GarbageCheck {
                         "cannot look for any: " + failure.getMessage()))));
   }
 
-  private static CompletableFuture<Set<ObjectId>> look(Shard shard, Bucket bucket) {
+  private static CompletableFuture<Set<ObjectId>> look(Shard shard, AsyncStore bucket) {
     return bucket
         .listSome(shard.keys().objects())
         .thenCompose(
@@ -69,15 +68,13 @@ final class GarbageCheck {
                     .current()
                     .thenCompose(
                         fresh ->
-                            shard
-                                .shelf()
-                                .consult(
-                                    (state, library) ->
-                                        unreached(shard.keys(), listed, state, library))));
+                            shard.query(
+                                (state, reader) ->
+                                    unreached(shard.keys(), listed, state, reader))));
   }
 
   private static Set<ObjectId> unreached(
-      Keys keys, List<String> listed, ShardState state, Library library) {
+      ShardKeys keys, List<String> listed, ShardState state, ObjectReader reader) {
     Set<ObjectId> segments = new HashSet<>();
     listed.forEach(
         key ->
@@ -88,7 +85,7 @@ final class GarbageCheck {
         segment -> state.quarantine().stream().anyMatch(kept -> kept.protects(segment)));
     int left = MAX_SEGMENTS;
     for (Lane lane : state.lanes()) {
-      Walk walk = Walk.over(lane, state.unsettled(lane), left, library);
+      ExtentWalk walk = ExtentWalk.over(lane, state.unsettled(lane), left, reader);
       left -= walk.pieces().size();
       if (left == 0 || !walk.losses().isEmpty()) {
         return Set.of();
@@ -100,7 +97,7 @@ final class GarbageCheck {
 
   /** Deletes a key that was never written, which changes nothing. */
   private static CompletableFuture<List<Finding>> tryDeleting(
-      Shard shard, Bucket bucket, long count) {
+      Shard shard, AsyncStore bucket, long count) {
     String what = "the bucket has segments that are no longer needed (at least " + count + ")";
     return bucket
         .delete(List.of(shard.keys().of(new ObjectId(ObjectId.Kind.SEGMENT, 0, new UUID(0, 0)))))

@@ -4,7 +4,7 @@ import io.okuri.DamagedObjectException;
 import io.okuri.engine.format.LeaseCodec;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Lease;
-import io.okuri.engine.port.Bucket;
+import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
@@ -14,18 +14,18 @@ import java.util.concurrent.CompletableFuture;
 
 /** One lease in the bucket. Only its worker writes it, and only by compare-and-swap. */
 public final class LeaseFile {
-  private final Bucket bucket;
+  private final AsyncStore bucket;
   private final String key;
   private Optional<Version> version = Optional.empty();
   private boolean unsure;
 
-  LeaseFile(Bucket bucket, String key) {
+  LeaseFile(AsyncStore bucket, String key) {
     this.bucket = bucket;
     this.key = key;
   }
 
   /** Reads any worker's lease. One that is absent or damaged keeps nothing. */
-  static CompletableFuture<Lease> read(Bucket bucket, String key) {
+  static CompletableFuture<Lease> read(AsyncStore bucket, String key) {
     return bucket
         .read(key, Optional.empty())
         .thenApply(

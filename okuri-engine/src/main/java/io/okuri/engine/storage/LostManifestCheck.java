@@ -2,8 +2,8 @@ package io.okuri.engine.storage;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.okuri.engine.format.Keys;
-import io.okuri.engine.port.Bucket;
+import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -19,7 +19,7 @@ public final class LostManifestCheck {
   private LostManifestCheck() {}
 
   /** Fails if the slot after a ring's head, which has just been read, is lost. */
-  public static CompletableFuture<Void> of(Bucket bucket, Ring ring) {
+  public static CompletableFuture<Void> of(AsyncStore bucket, Ring ring) {
     long next = ring.nextSequence();
     // From the last slot of the first lap on, reading the ring shows any slot that is missing.
     if (ring.head().filter(head -> next >= head.history().ringSize() - 1).isPresent()) {
@@ -38,18 +38,21 @@ public final class LostManifestCheck {
                                     : of(bucket, ring)));
   }
 
-  private static CompletableFuture<Boolean> hasFollowers(Bucket bucket, Keys keys, int slot) {
+  private static CompletableFuture<Boolean> hasFollowers(
+      AsyncStore bucket, ShardKeys keys, int slot) {
     // The root's first commit comes before everything of the other shards, too.
     boolean firstOfAll = keys.shard() == 0 && slot == 0;
-    Predicate<String> ofQueue = key -> firstOfAll && Keys.ownerOf(keys.queue(), key).isPresent();
+    Predicate<String> ofQueue =
+        key -> firstOfAll && ShardKeys.ownerOf(keys.queue(), key).isPresent();
     CompletableFuture<Boolean> laterSlots =
         bucket.hasAny(
-            Keys.manifestsOf(keys.queue()), ofQueue.or(key -> keys.slotOf(key).orElse(-1) > slot));
+            ShardKeys.manifestsOf(keys.queue()),
+            ofQueue.or(key -> keys.slotOf(key).orElse(-1) > slot));
     return slot > 0
         ? laterSlots
         : laterSlots.thenCombine(
             bucket.hasAny(
-                firstOfAll ? Keys.objectsOf(keys.queue()) : keys.objects(),
+                firstOfAll ? ShardKeys.objectsOf(keys.queue()) : keys.objects(),
                 ofQueue.or(key -> keys.parse(key).isPresent())),
             Boolean::logicalOr);
   }

@@ -4,17 +4,17 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.DamagedObjectException;
 import io.okuri.UnsafeStoreException;
-import io.okuri.engine.format.Keys;
 import io.okuri.engine.format.ManifestCodec;
+import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Commit;
-import io.okuri.engine.model.History;
+import io.okuri.engine.model.CommitHistory;
+import io.okuri.engine.model.CommitRecord;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ShardState;
-import io.okuri.engine.port.Bucket;
+import io.okuri.engine.port.AsyncStore;
+import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.port.Loop;
-import io.okuri.engine.port.Moment;
+import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoreLimits;
@@ -56,10 +56,10 @@ public final class Ring {
   private record Read(Mark began, CompletableFuture<Void> over) {}
 
   private final Ports ports;
-  private final Bucket bucket;
-  private final Keys keys;
+  private final AsyncStore bucket;
+  private final ShardKeys keys;
   private final Map<Integer, Seen> slots = new HashMap<>();
-  private final Map<Integer, Moment> writtenAt = new HashMap<>();
+  private final Map<Integer, MonotonicTime> writtenAt = new HashMap<>();
   private final Set<Runnable> watchers = new LinkedHashSet<>();
 
   private @Nullable Manifest head;
@@ -67,18 +67,18 @@ public final class Ring {
   private @Nullable Read reading;
   private long marks;
   private Mark confirmed = new Mark(0);
-  private Moment confirmedAt;
-  private Moment advancedAt;
+  private MonotonicTime confirmedAt;
+  private MonotonicTime advancedAt;
 
-  public Ring(Ports ports, Keys keys) {
+  public Ring(Ports ports, ShardKeys keys) {
     this.ports = ports;
-    this.bucket = new Bucket(ports);
+    this.bucket = new AsyncStore(ports);
     this.keys = keys;
     this.confirmedAt = ports.loop().now();
     this.advancedAt = confirmedAt;
   }
 
-  public Keys keys() {
+  public ShardKeys keys() {
     return keys;
   }
 
@@ -100,12 +100,12 @@ public final class Ring {
     return confirmed;
   }
 
-  public Moment confirmedAt() {
+  public MonotonicTime confirmedAt() {
     return confirmedAt;
   }
 
   /** When the head last changed. */
-  public Moment advancedAt() {
+  public MonotonicTime advancedAt() {
     return advancedAt;
   }
 
@@ -123,30 +123,35 @@ public final class Ring {
     return refreshAfter(mark());
   }
 
+  /** The state that the bucket has now. */
+  public CompletableFuture<ShardState> current() {
+    return refresh().thenApply(fresh -> state());
+  }
+
   /** The history that {@code commit} would have, on top of the head. */
-  public History historyOf(Commit commit, int writers) {
+  public CommitHistory historyOf(CommitRecord commit, int writers) {
     if (head != null) {
       return head.history().then(commit, writers);
     }
-    return new History(
+    return new CommitHistory(
         ports.random().nextLong(), sizeFor(ports.store().limits()), List.of(commit), 0);
   }
 
   /** How many slots a new ring has on a store. */
   public static int sizeFor(StoreLimits limits) {
     long size = limits.writeInterval().toMillis() * COMMITS_A_SECOND / 1000;
-    return (int) Math.max(1, Math.min(size, History.MAX_RING_SIZE));
+    return (int) Math.max(1, Math.min(size, CommitHistory.MAX_RING_SIZE));
   }
 
-  public static DamagedObjectException missing(Keys keys, int slot) {
+  public static DamagedObjectException missing(ShardKeys keys, int slot) {
     return ruined(keys, slot, "it is missing, though the queue has other objects");
   }
 
-  static DamagedObjectException ruined(Keys keys, int slot, String problem) {
+  static DamagedObjectException ruined(ShardKeys keys, int slot, String problem) {
     return new DamagedObjectException(keys.manifest(slot), problem + ". " + waysBack(keys));
   }
 
-  static Manifest decode(Keys keys, int slot, StoredObject stored) {
+  static Manifest decode(ShardKeys keys, int slot, StoredObject stored) {
     Manifest manifest;
     try {
       manifest = ManifestCodec.decode(keys.manifest(slot), Bytes.wrap(stored.body()));
@@ -159,7 +164,7 @@ public final class Ring {
     return manifest;
   }
 
-  private static String waysBack(Keys keys) {
+  private static String waysBack(ShardKeys keys) {
     return "Restore its latest version, salvage the messages with 'okuri repair %s --yes', or discard them with 'okuri delete %<s --yes'"
         .formatted(keys.queue());
   }
@@ -176,8 +181,8 @@ public final class Ring {
   }
 
   /** When this node may next write without breaking the store's limit by its own doing. */
-  public Moment writableAt() {
-    Moment last = writtenAt.get(slotOf(nextSequence()));
+  public MonotonicTime writableAt() {
+    MonotonicTime last = writtenAt.get(slotOf(nextSequence()));
     return last == null ? ports.loop().now() : last.plus(ports.store().limits().writeInterval());
   }
 
@@ -193,7 +198,7 @@ public final class Ring {
             ? Optional.empty()
             : Optional.of(versionOf(next.sequence() - size).orElseThrow());
     Mark began = mark();
-    Moment beganAt = ports.loop().now();
+    MonotonicTime beganAt = ports.loop().now();
     return bucket
         .write(keys.manifest(slot), expected, encoded.shared())
         .thenApply(
@@ -220,7 +225,7 @@ public final class Ring {
           : inTime(reading.over().handle((v, failure) -> mark).thenCompose(this::refreshAfter));
     }
     Read read = new Read(mark(), new CompletableFuture<>());
-    Moment beganAt = ports.loop().now();
+    MonotonicTime beganAt = ports.loop().now();
     reading = read;
     Futures.when(
         follow(SINGLE_STEPS),
@@ -238,11 +243,11 @@ public final class Ring {
 
   /** One who waits out a read that hangs, and then its own, would otherwise wait twice as long. */
   private CompletableFuture<Void> inTime(CompletableFuture<Void> reads) {
-    Loop.Timer timer =
+    EventLoop.Timer timer =
         ports
             .loop()
             .at(
-                ports.loop().now().plus(ports.patience()).plus(ports.grace()),
+                ports.loop().now().plus(ports.timeout()).plus(ports.grace()),
                 () -> reads.completeExceptionally(ports.noAnswer("GET " + keys.manifest(0))));
     Futures.whenOver(reads, timer::cancel);
     return reads;
@@ -318,7 +323,7 @@ public final class Ring {
     }
   }
 
-  private void confirm(Mark began, Moment beganAt) {
+  private void confirm(Mark began, MonotonicTime beganAt) {
     if (began.isAfter(confirmed)) {
       confirmed = began;
       confirmedAt = beganAt;

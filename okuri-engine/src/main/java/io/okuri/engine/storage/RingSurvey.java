@@ -1,12 +1,12 @@
 package io.okuri.engine.storage;
 
 import io.okuri.DamagedObjectException;
-import io.okuri.engine.format.Keys;
 import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.History;
+import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.Manifest;
-import io.okuri.engine.port.Bucket;
+import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
 import io.okuri.spi.StoredObject;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
  * @param damage empty if the ring is sound, or was never made
  */
 public record RingSurvey(
-    Keys keys,
+    ShardKeys keys,
     Map<Integer, StoredObject> stored,
     Map<Integer, Manifest> readable,
     List<DamagedObjectException> damage) {
@@ -42,7 +42,8 @@ public record RingSurvey(
    *
    * @param expected slots that are known to have existed
    */
-  public static CompletableFuture<RingSurvey> of(Bucket bucket, Keys keys, Set<Integer> expected) {
+  public static CompletableFuture<RingSurvey> of(
+      AsyncStore bucket, ShardKeys keys, Set<Integer> expected) {
     RingSurvey survey = new RingSurvey(keys, new TreeMap<>(), new TreeMap<>(), new ArrayList<>());
     return Futures.each(new TreeSet<>(expected), slot -> survey.read(bucket, slot))
         .thenCompose(
@@ -65,7 +66,7 @@ public record RingSurvey(
             });
   }
 
-  public static Set<Integer> slotsUsedBy(History history) {
+  public static Set<Integer> slotsUsedBy(CommitHistory history) {
     return IntStream.range(0, (int) Math.min(history.ringSize(), history.sequence() + 1))
         .boxed()
         .collect(Collectors.toSet());
@@ -113,7 +114,7 @@ public record RingSurvey(
     return segments;
   }
 
-  private CompletableFuture<Void> read(Bucket bucket, int slot) {
+  private CompletableFuture<Void> read(AsyncStore bucket, int slot) {
     return bucket
         .read(keys.manifest(slot), Optional.empty())
         .thenAccept(

@@ -2,10 +2,10 @@ package io.okuri.engine.storage;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.okuri.engine.model.Limits;
-import io.okuri.engine.port.Alarm;
+import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.port.Moment;
+import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -37,13 +37,13 @@ public final class TransferLimiter {
 
   private record Waiting(long bytes, Runnable start) {}
 
-  private record Running(long bytes, Moment began) {}
+  private record Running(long bytes, MonotonicTime began) {}
 
   private final Ports ports;
-  private final Limits limits;
+  private final SizeLimits limits;
   private final Duration target;
   private final Deque<Waiting> waiting = new ArrayDeque<>();
-  private final Alarm admission;
+  private final CoalescingTimer admission;
 
   /** Oldest first. */
   private final List<Running> running = new ArrayList<>();
@@ -53,14 +53,14 @@ public final class TransferLimiter {
 
   private long delivered;
   private long deliveredAtLastStall;
-  private Moment progressAt;
+  private MonotonicTime progressAt;
   private @Nullable RuntimeException lastFailure;
 
-  public TransferLimiter(Ports ports, Limits limits) {
+  public TransferLimiter(Ports ports, SizeLimits limits) {
     this.ports = ports;
     this.limits = limits;
-    this.target = Collections.min(List.of(LONGEST_TARGET, ports.patience().dividedBy(6)));
-    this.admission = new Alarm(ports.loop(), this::admit);
+    this.target = Collections.min(List.of(LONGEST_TARGET, ports.timeout().dividedBy(6)));
+    this.admission = new CoalescingTimer(ports.loop(), this::admit);
     this.progressAt = ports.loop().now();
   }
 
@@ -75,8 +75,8 @@ public final class TransferLimiter {
   }
 
   /** A deadline, or the timeout after the last transfer that finished if that is later. */
-  public Moment extend(Moment deadline) {
-    return deadline.max(progressAt.plus(ports.patience()));
+  public MonotonicTime extend(MonotonicTime deadline) {
+    return deadline.max(progressAt.plus(ports.timeout()));
   }
 
   /**
@@ -86,8 +86,8 @@ public final class TransferLimiter {
    */
   <T> CompletableFuture<T> run(
       long bytes,
-      Moment deadline,
-      Function<Moment, CompletableFuture<T>> transfer,
+      MonotonicTime deadline,
+      Function<MonotonicTime, CompletableFuture<T>> transfer,
       ToLongFunction<T> carried) {
     if (bytes < limits.bulkBytes()) {
       return transfer.apply(deadline);
@@ -96,7 +96,7 @@ public final class TransferLimiter {
     waiting.add(
         new Waiting(
             bytes, () -> Futures.relay(start(bytes, extend(deadline), transfer, carried), result)));
-    admission.ringSoon();
+    admission.runSoon();
     return result;
   }
 
@@ -114,10 +114,10 @@ public final class TransferLimiter {
 
   private <T> CompletableFuture<T> start(
       long bytes,
-      Moment deadline,
-      Function<Moment, CompletableFuture<T>> transfer,
+      MonotonicTime deadline,
+      Function<MonotonicTime, CompletableFuture<T>> transfer,
       ToLongFunction<T> carried) {
-    Moment began = ports.loop().now();
+    MonotonicTime began = ports.loop().now();
     if (deadline.isBefore(began)) {
       return failedFuture(
           lastFailure != null ? lastFailure : ports.noAnswer("an earlier transfer"));
@@ -126,14 +126,14 @@ public final class TransferLimiter {
     Running self = new Running(bytes, began);
     running.add(self);
     // Whatever finishes meanwhile has been on the link since then at most.
-    Moment busySince = running.get(0).began();
+    MonotonicTime busySince = running.get(0).began();
     return Futures.attempt(() -> transfer.apply(deadline))
         .whenComplete(
             (value, failure) -> {
-              Moment now = ports.loop().now();
+              MonotonicTime now = ports.loop().now();
               boolean slow = now.since(began).compareTo(target) > 0;
               running.remove(self);
-              admission.ringSoon();
+              admission.runSoon();
               if (failure == null) {
                 long own = carried.applyAsLong(value);
                 delivered += own;

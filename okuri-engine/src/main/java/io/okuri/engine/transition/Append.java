@@ -1,14 +1,16 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.Digest;
+import io.okuri.engine.model.DedupEntry;
+import io.okuri.engine.model.DedupTable;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ExtentSummary;
+import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Limits;
+import io.okuri.engine.model.Ordering;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SeenKey;
-import io.okuri.engine.model.SeenKeys;
-import io.okuri.engine.model.Summary;
-import io.okuri.engine.model.Window;
+import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.read.DedupLookup;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,7 +22,7 @@ import java.util.UUID;
 
 /**
  * Adds batches of sends, in order, stopping at the first that cannot go in. A batch that is due
- * goes to the log, and a delayed one to a run, except in a FIFO queue, which has only a log.
+ * goes to the log, and a delayed one to a delay lane, except in a FIFO queue, which has only a log.
  */
 public record Append(long incarnation, List<Batch> batches) implements Transition<Append.Result> {
   /** How long a target remembers that a moved message has arrived. */
@@ -34,13 +36,13 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
    * @param keys in the order of their calls
    */
   public record Batch(
-      int count, Summary summary, Extent.Content content, boolean timed, List<Keyed> keys) {}
+      int count, ExtentSummary summary, Extent.Content content, boolean timed, List<Keyed> keys) {}
 
   /** The dedup key of the message at one entry of a segment. */
   public record Keyed(int entry, UUID id, Key key) {}
 
   /** A dedup key: a user's, or one that makes a move safe to repeat. */
-  public record Key(Digest digest, boolean ofMove) {}
+  public record Key(KeyDigest digest, boolean ofMove) {}
 
   /**
    * Where a batch went.
@@ -48,7 +50,7 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
    * @param first the position of its first message that is no repeat
    * @param repeats by entry, the earlier message that had its key
    */
-  public record Placement(long first, Map<Integer, SeenKey> repeats) {}
+  public record Placement(long first, Map<Integer, DedupEntry> repeats) {}
 
   /**
    * How far the append got.
@@ -60,7 +62,7 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
   public record Result(List<Placement> accepted, boolean nextNeedsUpload) {}
 
   @Override
-  public Result apply(Draft draft) {
+  public Result apply(ManifestDraft draft) {
     draft.definition().requireLive(incarnation);
     List<Placement> accepted = new ArrayList<>();
     int keys = 0;
@@ -68,9 +70,10 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
       keys += batch.keys().size();
       if (keys > draft.limits().recentKeys() || !hasRoom(draft, batch)) {
         if (accepted.isEmpty()) {
-          throw batch.keys().isEmpty() || draft.keys().runs().size() < Limits.KEY_RUNS
-              ? new NoRoom()
-              : new NoRoom("the shard holds as many dedup keys as it can, until some expire");
+          throw batch.keys().isEmpty() || draft.keys().runs().size() < SizeLimits.KEY_RUNS
+              ? new ManifestFullException()
+              : new ManifestFullException(
+                  "the shard holds as many dedup keys as it can, until some expire");
         }
         break;
       }
@@ -82,21 +85,21 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
     return new Result(accepted, false);
   }
 
-  /** Chores keep the manifest well within these limits. Reaching one means that they lag. */
-  private static boolean hasRoom(Draft draft, Batch batch) {
-    Limits limits = draft.limits();
+  /** Maintenance keeps the manifest well within these limits. Reaching one means that it lags. */
+  private static boolean hasRoom(ManifestDraft draft, Batch batch) {
+    SizeLimits limits = draft.limits();
     List<Lane> lanes = draft.lanes();
-    Summary summary = summaryOf(draft, batch);
-    SeenKeys seen = batch.keys().isEmpty() ? SeenKeys.NONE : draft.keys().liveAt(draft.now());
+    ExtentSummary summary = summaryOf(draft, batch);
+    DedupTable seen = batch.keys().isEmpty() ? DedupTable.NONE : draft.keys().liveAt(draft.now());
     return lanes.stream().mapToInt(Lane::objectCount).sum() <= limits.objects(lanes.size())
         && seen.recent().size() + batch.keys().size() <= limits.recentKeys()
-        && seen.runs().size() < Limits.KEY_RUNS
+        && seen.runs().size() < SizeLimits.KEY_RUNS
         && (belongsInLog(draft, summary)
             || lanes.size() < limits.lanes()
-            || draft.runBefore(summary).isPresent());
+            || draft.delayLaneBefore(summary).isPresent());
   }
 
-  private static boolean admits(Draft draft, Extent.Content content) {
+  private static boolean admits(ManifestDraft draft, Extent.Content content) {
     if (content instanceof Extent.Inline inline) {
       int riding = draft.lanes().stream().mapToInt(Lane::inlineBytes).sum();
       return riding + inline.segment().length() <= draft.limits().inlineBytes();
@@ -104,20 +107,21 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
     return draft.admits(((Extent.Segment) content).object());
   }
 
-  private static Placement place(Draft draft, Batch batch) {
-    Set<Digest> digests = new LinkedHashSet<>();
+  private static Placement place(ManifestDraft draft, Batch batch) {
+    Set<KeyDigest> digests = new LinkedHashSet<>();
     batch.keys().forEach(keyed -> digests.add(keyed.key().digest()));
-    Map<Digest, SeenKey> seen = Dedup.find(digests, draft);
-    long first = draft.lane(Lane.LOG).end();
-    Map<Integer, SeenKey> repeats = new HashMap<>();
-    List<SeenKey> added = new ArrayList<>();
+    Map<KeyDigest, DedupEntry> seen =
+        DedupLookup.find(digests, draft.keys(), draft.now(), draft.reader());
+    long first = draft.log().end();
+    Map<Integer, DedupEntry> repeats = new HashMap<>();
+    List<DedupEntry> added = new ArrayList<>();
     for (Keyed keyed : batch.keys()) {
       Duration window = keyed.key().ofMove() ? MOVE_WINDOW : draft.settings().dedupWindow();
       long position = first + Math.max(0, keyed.entry() - repeats.size());
-      SeenKey key =
-          new SeenKey(
-              keyed.key().digest(), keyed.id(), position, Window.lasting(window, draft.now()));
-      SeenKey earlier = seen.putIfAbsent(key.key(), key);
+      DedupEntry key =
+          new DedupEntry(
+              keyed.key().digest(), keyed.id(), position, TimeWindow.lasting(window, draft.now()));
+      DedupEntry earlier = seen.putIfAbsent(key.key(), key);
       if (earlier == null) {
         added.add(key);
       } else {
@@ -125,11 +129,11 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
       }
     }
     if (repeats.size() < batch.count()) {
-      Summary summary = summaryOf(draft, batch);
+      ExtentSummary summary = summaryOf(draft, batch);
       Lane lane =
           belongsInLog(draft, summary)
-              ? draft.lane(Lane.LOG)
-              : draft.runBefore(summary).orElseGet(draft::newRun);
+              ? draft.log()
+              : draft.delayLaneBefore(summary).orElseGet(draft::newDelayLane);
       Positions omitted = Positions.of(repeats.keySet().stream().mapToLong(entry -> entry));
       draft.put(lane.append(batch.count(), omitted, summary, batch.content()));
       draft.remember(draft.keys().plus(added));
@@ -137,13 +141,13 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
     return new Placement(first, repeats);
   }
 
-  private static Summary summaryOf(Draft draft, Batch batch) {
+  private static ExtentSummary summaryOf(ManifestDraft draft, Batch batch) {
     return batch.timed()
         ? batch.summary()
-        : batch.summary().hiddenIn(Window.lasting(draft.settings().delay(), draft.now()));
+        : batch.summary().hiddenIn(TimeWindow.lasting(draft.settings().delay(), draft.now()));
   }
 
-  private static boolean belongsInLog(Draft draft, Summary summary) {
-    return draft.settings().fifo() || summary.anyHidden().isEmpty();
+  private static boolean belongsInLog(ManifestDraft draft, ExtentSummary summary) {
+    return draft.definition().ordering() == Ordering.BY_GROUP || summary.anyHidden().isEmpty();
   }
 }

@@ -1,35 +1,47 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Positions;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * Claims messages for one receiver: first those that were given back or whose claim has expired,
  * then fresh ones. An expired claim that was a last attempt becomes a dead letter on the way.
  *
+ * <p>It has three parts. A selector chooses which messages go next, the {@link ClaimAdmission}
+ * decides how many of them this receiver may have, and the {@link ClaimBuilder} grants those.
+ *
  * @param unreadable by lane, the positions that this node knows to be damaged
- * @param suspectLot how many suspects this node's receivers have shown that they can be trusted
- *     with
+ * @param suspectAllowance how many suspects this node's receivers have shown that they can be
+ *     trusted with
  */
 public record Claim(
-    long incarnation, Demand demand, Map<Long, Positions> unreadable, long suspectLot)
-    implements Transition<List<Grant>> {
+    long incarnation, ClaimRequest request, Map<Long, Positions> unreadable, long suspectAllowance)
+    implements Transition<List<ClaimGrant>> {
 
   @Override
-  public List<Grant> apply(Draft draft) {
+  public List<ClaimGrant> apply(ManifestDraft draft) {
     draft.definition().requireLive(incarnation);
     if (draft.settings().paused()) {
       return List.of();
     }
-    Basket basket = new Basket(draft, demand, suspectLot);
-    if (draft.settings().fifo()) {
-      new FifoClaim(draft, basket, demand.perGroup(), unreadableIn(Lane.LOG)).run();
-    } else {
-      new StandardClaim(draft, basket, this::unreadableIn).run();
-    }
-    return basket.grants();
+    ClaimAdmission admission = new ClaimAdmission(draft, request, suspectAllowance);
+    ClaimBuilder claim = new ClaimBuilder(draft, request, admission);
+    Set<Hold> kept = draft.keptHolds();
+    request.worker().ifPresent(self -> kept.addAll(draft.holds().matching(self::holds)));
+    Consumer<Set<Hold>> selector =
+        switch (draft.definition().ordering()) {
+          case NONE -> new StandardSelector(draft, admission, claim, this::unreadableIn)::select;
+          case BY_GROUP ->
+              new FifoSelector(
+                      draft, admission, claim, request.perGroup(), unreadableIn(draft.log().id()))
+                  ::select;
+        };
+    selector.accept(kept);
+    return claim.grants();
   }
 
   private Positions unreadableIn(long lane) {

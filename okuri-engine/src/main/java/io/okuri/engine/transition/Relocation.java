@@ -1,10 +1,10 @@
 package io.okuri.engine.transition;
 
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.Summary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,21 +13,21 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /**
- * Moves messages to a run, given a segment that holds copies of them in order of due time. Each is
- * checked again: one that has been settled or claimed since it was copied is omitted.
+ * Moves messages to a delay lane, given a segment that holds copies of them in order of due time.
+ * Each is checked again: one that has been settled or claimed since it was copied is omitted.
  *
  * @param sources one for each entry of the segment
- * @param merging the runs that this is a step in merging, if it is
+ * @param merging the delay lanes that this is a step in merging, if it is
  */
 public record Relocation(
-    List<Source> sources, Summary summary, Extent.Segment segment, List<Long> merging)
+    List<Source> sources, ExtentSummary summary, Extent.Segment segment, List<Long> merging)
     implements Transition<Boolean> {
 
   /** Where a copy came from: a fresh position, or one that waits under {@code hold}. */
   public record Source(long lane, Optional<Hold> hold, long position) {}
 
   @Override
-  public Boolean apply(Draft draft) {
+  public Boolean apply(ManifestDraft draft) {
     Positions.Builder gone = new Positions.Builder();
     Map<Long, List<Long>> moving = new TreeMap<>();
     for (int entry = 0; entry < sources.size(); entry++) {
@@ -41,7 +41,7 @@ public record Relocation(
     if (moving.isEmpty() || !draft.admits(segment.object())) {
       return false;
     }
-    Optional<Lane> target = merging.isEmpty() ? anyRun(draft) : mergedRun(draft);
+    Optional<Lane> target = merging.isEmpty() ? anyDelayLane(draft) : mergeTarget(draft);
     if (target.isEmpty()) {
       return false;
     }
@@ -52,35 +52,43 @@ public record Relocation(
     return true;
   }
 
-  private static Positions standing(Draft draft, Source source) {
+  private static Positions standing(ManifestDraft draft, Source source) {
     return source.hold().isPresent()
         ? draft.holds().positionsOf(source.hold().get())
         : draft.findLane(source.lane()).map(Lane::fresh).orElse(Positions.NONE);
   }
 
-  private Optional<Lane> anyRun(Draft draft) {
+  private Optional<Lane> anyDelayLane(ManifestDraft draft) {
     boolean room = draft.lanes().size() < 2 * draft.limits().lanes();
-    return draft.runBefore(summary).or(() -> room ? Optional.of(draft.newRun()) : Optional.empty());
+    return draft
+        .delayLaneBefore(summary)
+        .or(() -> room ? Optional.of(draft.newDelayLane()) : Optional.empty());
   }
 
-  /** The run that the merge has been writing, or a new one if none of its runs is taken. */
-  private Optional<Lane> mergedRun(Draft draft) {
-    List<Lane> runs =
+  /**
+   * The delay lane that the merge has been writing, or a new one if none of its delay lanes is
+   * taken.
+   */
+  private Optional<Lane> mergeTarget(ManifestDraft draft) {
+    List<Lane> delayLanes =
         merging.stream()
             .flatMap(id -> draft.findLane(id).stream())
-            .filter(run -> !run.fresh().isEmpty())
+            .filter(delayLane -> !delayLane.fresh().isEmpty())
             .toList();
-    OptionalLong successor = runs.get(0).successor();
+    OptionalLong successor = delayLanes.get(0).successor();
     if (successor.isPresent()) {
       return draft
           .findLane(successor.getAsLong())
-          .filter(target -> runs.stream().allMatch(run -> run.successor().equals(successor)));
+          .filter(
+              target ->
+                  delayLanes.stream()
+                      .allMatch(delayLane -> delayLane.successor().equals(successor)));
     }
-    if (!Lane.idleRuns(draft.lanes()).containsAll(runs)) {
+    if (!Lane.idleDelayLanes(draft.lanes()).containsAll(delayLanes)) {
       return Optional.empty();
     }
-    Lane target = draft.newRun();
-    runs.forEach(run -> draft.put(run.mergingInto(target.id())));
+    Lane target = draft.newDelayLane();
+    delayLanes.forEach(delayLane -> draft.put(delayLane.mergingInto(target.id())));
     return Optional.of(target);
   }
 }

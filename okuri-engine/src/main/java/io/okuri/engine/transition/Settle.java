@@ -1,10 +1,10 @@
 package io.okuri.engine.transition;
 
 import io.okuri.Settlement;
+import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.Ticket;
-import io.okuri.engine.model.Window;
+import io.okuri.engine.model.TimeWindow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,10 +14,10 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Acks, nacks, buries, releases or extends deliveries. A receipt is valid by its token, never by
- * time.
+ * Acks, nacks, dead-letters, releases or extends deliveries. A receipt is valid by its token, never
+ * by time.
  */
-public record Settle(long incarnation, List<Ticket> tickets, Verdict verdict)
+public record Settle(long incarnation, List<DecodedReceipt> receipts, Verdict verdict)
     implements Transition<List<Settlement>> {
 
   /** What the holder wants done. */
@@ -34,7 +34,7 @@ public record Settle(long incarnation, List<Ticket> tickets, Verdict verdict)
   }
 
   /** No attempt can succeed. The message becomes a dead letter. */
-  public record Bury(String error) implements Verdict {}
+  public record DeadLetterNow(String error) implements Verdict {}
 
   /** No attempt was made, so none is spent. The message is offered again after the delay. */
   public record Release(Duration delay) implements Verdict {}
@@ -43,17 +43,17 @@ public record Settle(long incarnation, List<Ticket> tickets, Verdict verdict)
   public record Extend(Duration visibility) implements Verdict {}
 
   @Override
-  public List<Settlement> apply(Draft draft) {
+  public List<Settlement> apply(ManifestDraft draft) {
     draft.definition().requireLive(incarnation);
     Map<Hold, Set<Long>> valid = new LinkedHashMap<>();
     List<Settlement> results = new ArrayList<>();
-    for (Ticket ticket : tickets) {
+    for (DecodedReceipt receipt : receipts) {
       boolean applies =
           draft
               .holds()
-              .claimOf(ticket)
+              .claimOf(receipt)
               .map(hold -> valid.computeIfAbsent(hold, h -> new TreeSet<>()))
-              .map(positions -> positions.add(ticket.position()) || verdict instanceof Extend)
+              .map(positions -> positions.add(receipt.position()) || verdict instanceof Extend)
               .orElse(false);
       results.add(applies ? Settlement.APPLIED : Settlement.STALE);
     }
@@ -66,39 +66,41 @@ public record Settle(long incarnation, List<Ticket> tickets, Verdict verdict)
     return List.copyOf(results);
   }
 
-  private void settle(Draft draft, Hold hold, Positions positions) {
-    if (verdict instanceof Bury bury) {
-      bury(draft, hold, positions, bury.error());
-    } else if (verdict instanceof Nack nack && Departure.isExhausted(draft, hold)) {
-      bury(draft, hold, positions, nack.error());
+  private void settle(ManifestDraft draft, Hold hold, Positions positions) {
+    if (verdict instanceof DeadLetterNow deadLetter) {
+      deadLetter(draft, hold, positions, deadLetter.error());
+    } else if (verdict instanceof Nack nack && MoveTransitions.isExhausted(draft, hold)) {
+      deadLetter(draft, hold, positions, nack.error());
     } else if (verdict instanceof Nack nack) {
       giveBack(draft, hold, positions, hold.attempts(), nack.delay());
     } else if (verdict instanceof Release release) {
       giveBack(draft, hold, positions, hold.attempts() - 1, release.delay());
     } else if (verdict instanceof Extend extend) {
-      extend(draft, hold, positions, Window.lasting(extend.visibility(), draft.now()));
+      extend(draft, hold, positions, TimeWindow.lasting(extend.visibility(), draft.now()));
     } else {
       draft.holds().remove(hold, positions);
     }
   }
 
-  private static void bury(Draft draft, Hold hold, Positions positions, String error) {
-    if (!Departure.bury(draft, hold, positions, error)) {
-      throw new NoRoom();
+  private static void deadLetter(
+      ManifestDraft draft, Hold hold, Positions positions, String error) {
+    if (!MoveTransitions.deadLetter(draft, hold, positions, error)) {
+      throw new ManifestFullException();
     }
   }
 
   private static void giveBack(
-      Draft draft, Hold hold, Positions positions, int attempts, Duration delay) {
-    Hold waiting = hold.waiting(attempts, Window.lasting(delay, draft.now()));
+      ManifestDraft draft, Hold hold, Positions positions, int attempts, Duration delay) {
+    Hold waiting = hold.waiting(attempts, TimeWindow.lasting(delay, draft.now()));
     if (!draft.holds().canMove(hold, waiting, positions, draft.limits().splitBytes())) {
-      throw new NoRoom();
+      throw new ManifestFullException();
     }
     draft.holds().move(hold, waiting, positions);
   }
 
-  private static void extend(Draft draft, Hold hold, Positions positions, Window window) {
-    Holds holds = draft.holds();
+  private static void extend(
+      ManifestDraft draft, Hold hold, Positions positions, TimeWindow window) {
+    HoldTable holds = draft.holds();
     if (holds.canMove(hold, hold.withHidden(window), positions, draft.limits().splitBytes())) {
       holds.move(hold, hold.withHidden(window), positions);
     } else if (!hold.hidden().contains(draft.now()) || window.until() > hold.hidden().until()) {

@@ -9,5 +9,5 @@ public interface Transition<R> {
    * Changes the draft, or leaves it be, and gives a result that holds if the draft is committed. An
    * {@link OkuriException} is a result like any other, and discards this transition's changes.
    */
-  R apply(Draft draft);
+  R apply(ManifestDraft draft);
 }

@@ -10,17 +10,17 @@ import io.okuri.DamagedObjectException;
 import io.okuri.QueueName;
 import io.okuri.Receipt;
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Digest;
+import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.model.DedupEntry;
+import io.okuri.engine.model.DedupRun;
+import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.KeyIndex;
-import io.okuri.engine.model.KeyRun;
+import io.okuri.engine.model.ExtentSummary;
+import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SeenKey;
-import io.okuri.engine.model.Slot;
-import io.okuri.engine.model.Summary;
-import io.okuri.engine.model.Ticket;
-import io.okuri.engine.model.Window;
+import io.okuri.engine.model.TimeWindow;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.Base64;
@@ -56,7 +56,7 @@ class FuzzTest {
   @Test
   void manifests() {
     fuzzFramed(
-        Frame.MANIFEST,
+        ObjectFrame.MANIFEST,
         s -> ManifestCodec.encode(s.manifest()),
         b -> ManifestCodec.decode(KEY, b),
         ManifestCodec::encode);
@@ -65,18 +65,18 @@ class FuzzTest {
   @Test
   void pages() {
     fuzzFramed(
-        Frame.PAGE,
+        ObjectFrame.PAGE,
         s -> ExtentCodec.encodePage(s.extents()),
         b ->
             ExtentCodec.decodePage(
-                KEY, new Extent.Page(OBJECT, b.length(), Frame.checksumOf(b), 1), b),
+                KEY, new Extent.Page(OBJECT, b.length(), ObjectFrame.checksumOf(b), 1), b),
         ExtentCodec::encodePage);
   }
 
   @Test
   void leases() {
     fuzzFramed(
-        Frame.LEASE,
+        ObjectFrame.LEASE,
         s -> LeaseCodec.encode(s.lease()),
         b -> LeaseCodec.decode(KEY, b),
         LeaseCodec::encode);
@@ -85,7 +85,7 @@ class FuzzTest {
   @Test
   void records() {
     fuzz(
-        s -> RecordCodec.encode(s.letter()),
+        s -> RecordCodec.encode(s.record()),
         Mutator::mutate,
         b -> RecordCodec.decode(KEY, b),
         rewritable(b -> RecordCodec.decode(KEY, b), RecordCodec::encode));
@@ -93,19 +93,19 @@ class FuzzTest {
 
   @Test
   void segments() {
-    Summary summary = new Summary(1, Window.NEVER, Window.NEVER, List.of());
+    ExtentSummary summary = new ExtentSummary(1, TimeWindow.NEVER, TimeWindow.NEVER, List.of());
     fuzz(
-        s -> SegmentCodec.encode(s.parcels()).bytes(),
-        (mutator, bytes) -> reframed(Frame.SEGMENT, mutator, bytes),
+        s -> SegmentCodec.encode(s.encodedRecords()).bytes(),
+        (mutator, bytes) -> reframed(ObjectFrame.SEGMENT, mutator, bytes),
         bytes -> {
           Extent extent = new Extent(5, 1000, Positions.of(1), summary, new Extent.Inline(bytes));
-          List<Slot> slots = SegmentCodec.decodeIndex(KEY, extent, bytes);
+          List<IndexEntry> slots = SegmentCodec.decodeIndex(KEY, extent, bytes);
           slots.forEach(
-              slot -> SegmentCodec.parcel(KEY, slot, bytes.slice(slot.offset(), slot.length())));
+              slot -> SegmentCodec.encoded(KEY, slot, bytes.slice(slot.offset(), slot.length())));
           return slots;
         },
         slots ->
-            assertThat(slots.stream().map(Slot::position))
+            assertThat(slots.stream().map(IndexEntry::position))
                 .isSorted()
                 .doesNotHaveDuplicates()
                 .allMatch(p -> p >= 5 && p < 1000));
@@ -115,18 +115,19 @@ class FuzzTest {
   void theIndexOfARunOfKeys() {
     fuzz(
         samples -> {
-          KeyRunCodec.Encoded run = KeyRunCodec.encode(samples.seenKeys());
+          DedupKeyCodec.Encoded run = DedupKeyCodec.encode(samples.seenKeys());
           return run.bytes().slice(0, run.indexSize());
         },
-        (mutator, bytes) -> reframed(Frame.KEYS, mutator, bytes),
+        (mutator, bytes) -> reframed(ObjectFrame.KEYS, mutator, bytes),
         b ->
-            KeyRunCodec.decodeIndex(
+            DedupKeyCodec.decodeIndex(
                 KEY,
-                new KeyRun(OBJECT, 1, b.length(), b.length(), Frame.checksumOf(b), Window.NEVER),
+                new DedupRun(
+                    OBJECT, 1, b.length(), b.length(), ObjectFrame.checksumOf(b), TimeWindow.NEVER),
                 b),
         index ->
             assertThat(index.blocks())
-                .containsAll(index.blocksFor(new Digest(0, 0)))
+                .containsAll(index.blocksFor(new KeyDigest(0, 0)))
                 .allMatch(
                     block ->
                         block.offset() > 0 && block.offset() + block.length() > block.offset()));
@@ -134,11 +135,12 @@ class FuzzTest {
 
   @Test
   void aBlockOfARunOfKeys() {
-    Function<Bytes, List<SeenKey>> decode =
-        b -> KeyRunCodec.decodeBlock(KEY, new KeyIndex.Block(0, b.length(), b.checksum()), b);
-    Function<List<SeenKey>, Bytes> encode =
+    Function<Bytes, List<DedupEntry>> decode =
+        b ->
+            DedupKeyCodec.decodeBlock(KEY, new DedupRunIndex.Block(0, b.length(), b.checksum()), b);
+    Function<List<DedupEntry>, Bytes> encode =
         keys -> {
-          KeyRunCodec.Encoded run = KeyRunCodec.encode(keys);
+          DedupKeyCodec.Encoded run = DedupKeyCodec.encode(keys);
           return keys.isEmpty()
               ? Bytes.wrap(new byte[1])
               : run.bytes().slice(run.indexSize(), Integer.MAX_VALUE);
@@ -156,7 +158,8 @@ class FuzzTest {
     fuzz(
         s ->
             Bytes.wrap(
-                Base64.getUrlDecoder().decode(codec.encode(s.ticket()).value().substring(1))),
+                Base64.getUrlDecoder()
+                    .decode(codec.encode(s.decodedReceipt()).value().substring(1))),
         (mutator, bytes) -> {
           Bytes content = mutator.mutate(bytes.slice(0, bytes.length() - Integer.BYTES));
           return Bytes.wrap(
@@ -169,19 +172,19 @@ class FuzzTest {
             codec.decode(
                 new Receipt(
                     "r" + Base64.getUrlEncoder().withoutPadding().encodeToString(b.shared()))),
-        ticket -> assertThat(codec.decode(codec.encode(ticket))).isEqualTo(ticket));
+        receipt -> assertThat(codec.decode(codec.encode(receipt))).isEqualTo(receipt));
   }
 
   @Test
   void aGarbledReceiptNeverNamesAnotherDelivery() {
     ReceiptCodec codec = new ReceiptCodec(new QueueName("q"));
-    Ticket ticket = new Samples(1).ticket();
-    Bytes text = Bytes.wrap(codec.encode(ticket).value().getBytes(US_ASCII));
+    DecodedReceipt receipt = new Samples(1).decodedReceipt();
+    Bytes text = Bytes.wrap(codec.encode(receipt).value().getBytes(US_ASCII));
     fuzz(
         s -> text,
         Mutator::mutate,
         b -> codec.decode(new Receipt(new String(b.shared(), UTF_8))),
-        read -> assertThat(read).isEqualTo(ticket));
+        read -> assertThat(read).isEqualTo(receipt));
   }
 
   @Test
@@ -200,20 +203,20 @@ class FuzzTest {
 
   @Test
   void aBitmapThatReachesPastTheLastPositionIsDamage() {
-    Out lease = new Out(32);
+    ByteWriter lease = new ByteWriter(32);
     lease.varint(1);
-    Values.write(lease, Window.NEVER);
+    ValueCodec.write(lease, TimeWindow.NEVER);
     lease.u8(1);
     lease.varint(Positions.LIMIT - 1);
     lease.sized(Bytes.wrap(new byte[] {(byte) 0x80}));
     lease.varint(0);
 
-    assertThatThrownBy(() -> LeaseCodec.decode(KEY, Frame.LEASE.wrap(lease)))
+    assertThatThrownBy(() -> LeaseCodec.decode(KEY, ObjectFrame.LEASE.wrap(lease)))
         .hasMessageContaining("a position is out of range");
   }
 
   private static <T> void fuzzFramed(
-      Frame frame,
+      ObjectFrame frame,
       Function<Samples, Bytes> sample,
       Function<Bytes, T> decode,
       Function<T, Bytes> encode) {
@@ -267,11 +270,11 @@ class FuzzTest {
   }
 
   /** Mutates what is in the first frame, and leaves what follows it. */
-  private static Bytes reframed(Frame frame, Mutator mutator, Bytes bytes) {
-    In whole = new In(KEY, bytes);
-    Out payload = new Out(64);
+  private static Bytes reframed(ObjectFrame frame, Mutator mutator, Bytes bytes) {
+    ByteReader whole = new ByteReader(KEY, bytes);
+    ByteWriter payload = new ByteWriter(64);
     payload.raw(mutator.mutate(frame.next(KEY, bytes, whole).rest()).buffer());
-    Out out = new Out(64);
+    ByteWriter out = new ByteWriter(64);
     out.raw(frame.wrap(payload).buffer());
     out.raw(whole.rest().buffer());
     return out.bytes();

@@ -4,18 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.QueueName;
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.model.DedupEntry;
+import io.okuri.engine.model.DedupRun;
+import io.okuri.engine.model.DedupRunIndex;
+import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.KeyIndex;
-import io.okuri.engine.model.KeyRun;
+import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Lease;
-import io.okuri.engine.model.Letter;
 import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Parcel;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SeenKey;
-import io.okuri.engine.model.Slot;
-import io.okuri.engine.model.Ticket;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -51,9 +51,9 @@ class RoundTripTest {
   void segmentsWithTheirPositions() {
     forSeeds(
         samples -> {
-          List<Parcel> parcels = samples.parcels();
-          Positions positions = samples.scattered(parcels.size());
-          SegmentCodec.Encoded segment = SegmentCodec.encode(parcels, positions);
+          List<EncodedRecord> encodedRecords = samples.encodedRecords();
+          Positions positions = samples.scattered(encodedRecords.size());
+          SegmentCodec.Encoded segment = SegmentCodec.encode(encodedRecords, positions);
           Extent extent =
               new Extent(
                   positions.first(),
@@ -62,17 +62,18 @@ class RoundTripTest {
                   segment.summary(),
                   segment.storedAs(samples.object(ObjectId.Kind.SEGMENT)));
 
-          List<Slot> slots =
+          List<IndexEntry> slots =
               SegmentCodec.decodeIndex(KEY, extent, segment.bytes().slice(0, segment.indexSize()));
 
-          assertThat(Positions.of(slots.stream().mapToLong(Slot::position))).isEqualTo(positions);
+          assertThat(Positions.of(slots.stream().mapToLong(IndexEntry::position)))
+              .isEqualTo(positions);
           assertThat(
                   slots.stream()
                       .map(
                           s ->
-                              SegmentCodec.parcel(
+                              SegmentCodec.encoded(
                                   KEY, s, segment.bytes().slice(s.offset(), s.length()))))
-              .isEqualTo(parcels);
+              .isEqualTo(encodedRecords);
         });
   }
 
@@ -80,20 +81,22 @@ class RoundTripTest {
   void runsOfKeysWholeAndThroughTheirIndex() {
     forSeeds(
         samples -> {
-          List<SeenKey> keys = samples.seenKeys();
-          KeyRunCodec.Encoded encoded = KeyRunCodec.encode(keys);
+          List<DedupEntry> keys = samples.seenKeys();
+          DedupKeyCodec.Encoded encoded = DedupKeyCodec.encode(keys);
           Bytes bytes = encoded.bytes();
-          KeyRun run = encoded.storedAs(samples.object(ObjectId.Kind.KEYS));
-          KeyIndex index = KeyRunCodec.decodeIndex(KEY, run, bytes.slice(0, run.indexSize()));
+          DedupRun run = encoded.storedAs(samples.object(ObjectId.Kind.KEYS));
+          DedupRunIndex index =
+              DedupKeyCodec.decodeIndex(KEY, run, bytes.slice(0, run.indexSize()));
 
-          assertThat(KeyRunCodec.decodeAll(KEY, run, bytes)).isEqualTo(keys);
-          for (SeenKey key :
+          assertThat(DedupKeyCodec.decodeAll(KEY, run, bytes)).isEqualTo(keys);
+          for (DedupEntry key :
               List.of(keys.get(0), keys.get(keys.size() / 2), keys.get(keys.size() - 1))) {
             assertThat(
                     index.blocksFor(key.key()).stream()
                         .flatMap(
                             b ->
-                                KeyRunCodec.decodeBlock(KEY, b, bytes.slice(b.offset(), b.length()))
+                                DedupKeyCodec.decodeBlock(
+                                    KEY, b, bytes.slice(b.offset(), b.length()))
                                     .stream()))
                 .contains(key);
           }
@@ -113,8 +116,8 @@ class RoundTripTest {
   void records() {
     forSeeds(
         samples -> {
-          Letter letter = samples.letter();
-          assertThat(RecordCodec.decode(KEY, RecordCodec.encode(letter))).isEqualTo(letter);
+          MessageRecord record = samples.record();
+          assertThat(RecordCodec.decode(KEY, RecordCodec.encode(record))).isEqualTo(record);
         });
   }
 
@@ -123,20 +126,20 @@ class RoundTripTest {
     ReceiptCodec codec = new ReceiptCodec(new QueueName("q"));
     forSeeds(
         samples -> {
-          Ticket ticket = samples.ticket();
-          assertThat(codec.decode(codec.encode(ticket))).isEqualTo(ticket);
+          DecodedReceipt receipt = samples.decodedReceipt();
+          assertThat(codec.decode(codec.encode(receipt))).isEqualTo(receipt);
         });
   }
 
   @Test
   void theNamesOfObjects() {
-    Keys keys = new Keys(new QueueName("q"), 12);
+    ShardKeys keys = new ShardKeys(new QueueName("q"), 12);
     forSeeds(
         samples -> {
           for (ObjectId.Kind kind : ObjectId.Kind.values()) {
             ObjectId object = samples.object(kind);
             assertThat(keys.parse(keys.of(object))).contains(object);
-            assertThat(new Keys(keys.queue(), 1).parse(keys.of(object))).isEmpty();
+            assertThat(new ShardKeys(keys.queue(), 1).parse(keys.of(object))).isEmpty();
           }
         });
   }

@@ -7,29 +7,29 @@ import io.okuri.DeadLetter;
 import io.okuri.QueueName;
 import io.okuri.QueueSettings;
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Commit;
-import io.okuri.engine.model.Definition;
-import io.okuri.engine.model.Digest;
+import io.okuri.engine.model.CommitHistory;
+import io.okuri.engine.model.CommitRecord;
+import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.model.DedupEntry;
+import io.okuri.engine.model.DedupRun;
+import io.okuri.engine.model.DedupTable;
+import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.History;
+import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Holder;
-import io.okuri.engine.model.KeyRun;
+import io.okuri.engine.model.HoldOwner;
+import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Lease;
-import io.okuri.engine.model.Letter;
 import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Parcel;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.Quarantined;
-import io.okuri.engine.model.SeenKey;
-import io.okuri.engine.model.SeenKeys;
+import io.okuri.engine.model.QuarantineEntry;
+import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.ShardState;
-import io.okuri.engine.model.Summary;
-import io.okuri.engine.model.Ticket;
-import io.okuri.engine.model.Traits;
-import io.okuri.engine.model.Window;
+import io.okuri.engine.model.TimeWindow;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -58,29 +58,29 @@ final class Samples {
   }
 
   Manifest manifest() {
-    List<Lane> lanes = new ArrayList<>(List.of(lane(Lane.LOG)));
+    List<Lane> lanes = new ArrayList<>(List.of(lane(Lane.emptyLog().id())));
     lanes.addAll(some(0, 2, () -> lane(1 + number())));
     Map<Hold, Positions> holds = new LinkedHashMap<>();
     some(0, 4, this::hold)
         .forEach(hold -> holds.put(hold, positions().plus(Positions.of(number()))));
-    List<Commit> writers =
-        some(1, 3, () -> new Commit(random.nextLong(), number(), number(), flip(), text()));
+    List<CommitRecord> writers =
+        some(1, 3, () -> new CommitRecord(random.nextLong(), number(), number(), flip(), text()));
     return new Manifest(
-        new History(
-            random.nextLong(), 1 + random.nextInt(History.MAX_RING_SIZE), writers, number()),
+        new CommitHistory(
+            random.nextLong(), 1 + random.nextInt(CommitHistory.MAX_RING_SIZE), writers, number()),
         new ShardState(
-            new Definition(
-                oneOf(Definition.Phase.values()), number(), number(), flip(), settings()),
+            new QueueDefinition(
+                oneOf(QueueDefinition.Phase.values()), number(), number(), flip(), settings()),
             number(),
             number(),
             lanes,
             holds,
-            new SeenKeys(some(0, 2, this::seenKey), some(0, 2, this::keyRun)),
+            new DedupTable(some(0, 2, this::seenKey), some(0, 2, this::keyRun)),
             some(
                 0,
                 1,
                 () ->
-                    new Quarantined(
+                    new QuarantineEntry(
                         object(
                             oneOf(ObjectId.Kind.SEGMENT, ObjectId.Kind.PAGE, ObjectId.Kind.KEYS)),
                         number()))));
@@ -92,14 +92,16 @@ final class Samples {
     for (int left = 1 + random.nextInt(3); left > 0; left--) {
       long first = end + random.nextInt(3);
       end = first + 1 + random.nextInt(1000);
-      Summary summary = new Summary(size(), window(), window(), some(0, 3, random::nextLong));
+      ExtentSummary summary =
+          new ExtentSummary(size(), window(), window(), some(0, 3, random::nextLong));
       extents.add(new Extent(first, end, positions(), summary, content()));
     }
     return extents;
   }
 
-  List<Parcel> parcels() {
-    return some(1, 8, () -> new Parcel(new Traits(count(), window(), group()), bytes()));
+  List<EncodedRecord> encodedRecords() {
+    return some(
+        1, 8, () -> new EncodedRecord(new DeliveryTerms(count(), window(), group()), bytes()));
   }
 
   /** As many as {@code count}, with gaps between some. */
@@ -109,9 +111,9 @@ final class Samples {
   }
 
   /** In order of digest, and sometimes more than one block of them. */
-  List<SeenKey> seenKeys() {
+  List<DedupEntry> seenKeys() {
     return some(1, random.nextInt(10) == 0 ? 600 : 5, this::seenKey).stream()
-        .sorted(Comparator.comparing(SeenKey::key))
+        .sorted(Comparator.comparing(DedupEntry::key))
         .toList();
   }
 
@@ -119,8 +121,8 @@ final class Samples {
     return new Lease(number(), window(), positions());
   }
 
-  Letter letter() {
-    return new Letter(
+  MessageRecord record() {
+    return new MessageRecord(
         uuid(),
         instant(),
         texts(),
@@ -130,8 +132,8 @@ final class Samples {
         bytes());
   }
 
-  Ticket ticket() {
-    return new Ticket(count(), random.nextLong(), number(), number());
+  DecodedReceipt decodedReceipt() {
+    return new DecodedReceipt(count(), random.nextLong(), number(), number());
   }
 
   ObjectId object(ObjectId.Kind kind) {
@@ -164,7 +166,7 @@ final class Samples {
   }
 
   private Hold hold() {
-    Holder holder = new Holder(random.nextLong(), maybe(() -> object(ObjectId.Kind.LEASE)));
+    HoldOwner holder = new HoldOwner(random.nextLong(), maybe(() -> object(ObjectId.Kind.LEASE)));
     Hold.Status status =
         oneOf(
             new Hold.Waiting(number()),
@@ -186,26 +188,26 @@ final class Samples {
         flip());
   }
 
-  private SeenKey seenKey() {
+  private DedupEntry seenKey() {
     // Some digests share a prefix, as one pair in a large run does.
-    return new SeenKey(
-        new Digest(flip() ? random.nextLong() : random.nextInt(9), random.nextLong()),
+    return new DedupEntry(
+        new KeyDigest(flip() ? random.nextLong() : random.nextInt(9), random.nextLong()),
         uuid(),
         number(),
         window());
   }
 
-  private KeyRun keyRun() {
-    return new KeyRun(
+  private DedupRun keyRun() {
+    return new DedupRun(
         object(ObjectId.Kind.KEYS), size(), size(), size(), random.nextInt(), window());
   }
 
-  private Window window() {
+  private TimeWindow window() {
     return oneOf(
-        Window.NEVER,
-        Window.ALWAYS,
-        Window.before(instant()),
-        Window.lasting(upTo(ofDays(99)), instant()));
+        TimeWindow.NEVER,
+        TimeWindow.ALWAYS,
+        TimeWindow.before(instant()),
+        TimeWindow.lasting(upTo(ofDays(99)), instant()));
   }
 
   private Instant instant() {
@@ -229,7 +231,7 @@ final class Samples {
   }
 
   private long group() {
-    return flip() ? Traits.NO_GROUP : random.nextLong();
+    return flip() ? DeliveryTerms.NO_GROUP : random.nextLong();
   }
 
   private QueueName queue() {

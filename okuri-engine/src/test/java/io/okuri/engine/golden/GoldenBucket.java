@@ -8,13 +8,13 @@ import static java.time.Duration.ofSeconds;
 
 import io.okuri.Message;
 import io.okuri.QueueOptions;
-import io.okuri.engine.model.Definition;
 import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Limits;
+import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
-import io.okuri.engine.queue.Operator;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
@@ -41,7 +41,7 @@ final class GoldenBucket {
   private static final Predicate<StorePort.Request<?>> TO_DEAD_LETTERS =
       Wire.is(StorePort.Verb.PUT, "manifests/jobs-dlq/");
 
-  private final World world = new World(new Limits(1024, 32, 4, 512, 2, 2, 5120, 4));
+  private final World world = new World(new SizeLimits(1024, 32, 4, 512, 2, 2, 5120, 4));
 
   /** By body, the queue that a message must turn up in, and its id. */
   private final Map<String, String> expected = new TreeMap<>();
@@ -63,18 +63,18 @@ final class GoldenBucket {
     TestQueue queue = world.node().create("jobs", options.withDedupWindow(ofDays(1)));
     send(queue, List.of(Message.of(large("damaged"))));
     world.overwrite(world.keys("data/jobs/").get(0), new byte[3]);
-    queue.operate(Operator::repair);
+    queue.operate(AdminOperations::repair);
     expected.remove("damaged");
 
     send(queue, messages("small", 28, message -> message));
-    List<Claimed> claimed = queue.receive(28);
-    List<Claimed> acked = IntStream.range(0, 14).mapToObj(i -> claimed.get(2 * i)).toList();
+    List<ClaimedMessage> claimed = queue.receive(28);
+    List<ClaimedMessage> acked = IntStream.range(0, 14).mapToObj(i -> claimed.get(2 * i)).toList();
     queue.settle(acked, new Settle.Ack());
     acked.forEach(message -> expected.remove(message.text()));
     receipt = claimed.get(1).receipt().value();
     expected.remove(claimed.get(1).text());
     queue.nack(claimed.get(3), ofHours(1));
-    bury(queue, claimed.get(5));
+    deadLetter(queue, claimed.get(5));
     world.run(ofSeconds(1));
 
     send(
@@ -92,7 +92,7 @@ final class GoldenBucket {
     queue.worker(message -> Act.succeedAfter(ofDays(1))).start();
     world.run(ofSeconds(16));
     queue.wire().always(TO_DEAD_LETTERS, Mishap.FORBIDDEN);
-    bury(queue, claimed.get(9));
+    deadLetter(queue, claimed.get(9));
     queue.node().kill();
   }
 
@@ -155,7 +155,9 @@ final class GoldenBucket {
     TestQueue dying = world.node().create("dying");
     Futures.whenOver(dying.queue().operator().delete(), () -> {});
     world.runUntil(
-        () -> world.manifest("dying", 0).state().definition().phase() == Definition.Phase.DELETING);
+        () ->
+            world.manifest("dying", 0).state().definition().phase()
+                == QueueDefinition.Phase.DELETING);
     dying.node().kill();
     TestNode node = world.node();
     node.create("gone").delete();
@@ -164,8 +166,8 @@ final class GoldenBucket {
     messages("ring", 6, message -> message).forEach(message -> send(queue, List.of(message)));
   }
 
-  private void bury(TestQueue queue, Claimed message) {
-    queue.settle(message, new Settle.Bury("no such customer"));
+  private void deadLetter(TestQueue queue, ClaimedMessage message) {
+    queue.settle(message, new Settle.DeadLetterNow("no such customer"));
     expected.put(message.text(), "jobs-dlq " + message.id());
   }
 

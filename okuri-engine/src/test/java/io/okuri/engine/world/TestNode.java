@@ -7,14 +7,14 @@ import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
-import io.okuri.engine.model.Limits;
-import io.okuri.engine.port.Loop;
-import io.okuri.engine.port.Moment;
+import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.port.EventLoop;
+import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.salvage.Salvage;
-import io.okuri.engine.worker.Foreman;
+import io.okuri.engine.worker.WorkerLoop;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** A real node with its own clock and its own wire to the bucket. */
-public final class TestNode implements Loop {
+public final class TestNode implements EventLoop {
   public final List<OkuriException> faults = new ArrayList<>();
   public final Wire wire;
 
@@ -33,7 +33,7 @@ public final class TestNode implements Loop {
   private Duration skew = Duration.ZERO;
   private boolean dead;
 
-  TestNode(World world, OkuriOptions options, Limits limits, SplittableRandom random) {
+  TestNode(World world, OkuriOptions options, SizeLimits limits, SplittableRandom random) {
     this.world = world;
     this.wire = new Wire(world, this, random.split());
     InstantSource clock = () -> World.START.plus(world.elapsed()).plus(skew);
@@ -101,12 +101,12 @@ public final class TestNode implements Loop {
   }
 
   @Override
-  public Moment now() {
+  public MonotonicTime now() {
     return world.now();
   }
 
   @Override
-  public Timer at(Moment when, Runnable task) {
+  public Timer at(MonotonicTime when, Runnable task) {
     return world.at(
         when,
         () -> {
@@ -120,8 +120,8 @@ public final class TestNode implements Loop {
     return node.call(operation);
   }
 
-  CompletableFuture<Void> employ(Foreman foreman) {
-    return node.employ(foreman);
+  CompletableFuture<Void> startWorker(WorkerLoop workerLoop) {
+    return node.startWorker(workerLoop);
   }
 
   private TestQueue wrap(OpenQueue queue) {

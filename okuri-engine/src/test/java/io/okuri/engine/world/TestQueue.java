@@ -12,12 +12,12 @@ import io.okuri.ReceiveOptions;
 import io.okuri.RedriveOptions;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
-import io.okuri.engine.model.Ticket;
+import io.okuri.engine.browse.MessageBrowser;
+import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.queue.OpenQueue;
-import io.okuri.engine.queue.Operator;
-import io.okuri.engine.shard.Browser;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -71,54 +71,54 @@ public record TestQueue(World world, TestNode node, OpenQueue queue) {
     world.await(Futures.each(bodies, this::startSend));
   }
 
-  public CompletableFuture<List<Claimed>> startReceive(ReceiveOptions options) {
+  public CompletableFuture<List<ClaimedMessage>> startReceive(ReceiveOptions options) {
     return node.call(() -> queue.receive(options));
   }
 
-  public List<Claimed> receive(ReceiveOptions options) {
+  public List<ClaimedMessage> receive(ReceiveOptions options) {
     return world.await(startReceive(options));
   }
 
-  public List<Claimed> receive(int max) {
+  public List<ClaimedMessage> receive(int max) {
     return receive(ReceiveOptions.upTo(max));
   }
 
-  public Claimed receiveOne() {
-    List<Claimed> received = receive(1);
+  public ClaimedMessage receiveOne() {
+    List<ClaimedMessage> received = receive(1);
     assertThat(received).hasSize(1);
     return received.get(0);
   }
 
   public CompletableFuture<List<Settlement>> startSettle(
-      List<Claimed> all, Settle.Verdict verdict) {
-    List<Ticket> tickets = all.stream().map(Claimed::ticket).toList();
-    return node.call(() -> queue.settle(tickets, verdict, Duration.ZERO));
+      List<ClaimedMessage> all, Settle.Verdict verdict) {
+    List<DecodedReceipt> receipts = all.stream().map(ClaimedMessage::decodedReceipt).toList();
+    return node.call(() -> queue.settle(receipts, verdict, Duration.ZERO));
   }
 
-  public List<Settlement> settle(List<Claimed> all, Settle.Verdict verdict) {
+  public List<Settlement> settle(List<ClaimedMessage> all, Settle.Verdict verdict) {
     return world.await(startSettle(all, verdict));
   }
 
-  public Settlement settle(Claimed one, Settle.Verdict verdict) {
+  public Settlement settle(ClaimedMessage one, Settle.Verdict verdict) {
     return settle(List.of(one), verdict).get(0);
   }
 
-  public Settlement ack(Claimed one) {
+  public Settlement ack(ClaimedMessage one) {
     return settle(one, new Settle.Ack());
   }
 
-  public Settlement nack(Claimed one, Duration delay) {
+  public Settlement nack(ClaimedMessage one, Duration delay) {
     return settle(one, new Settle.Nack(delay));
   }
 
-  public Settlement extend(Claimed one, Duration by) {
+  public Settlement extend(ClaimedMessage one, Duration by) {
     return settle(one, new Settle.Extend(by));
   }
 
   /** Receives and acks until nothing is ready, and gives the labels in order of delivery. */
   public List<String> drain() {
     List<String> labels = new ArrayList<>();
-    for (List<Claimed> some = receive(1000); !some.isEmpty(); some = receive(1000)) {
+    for (List<ClaimedMessage> some = receive(1000); !some.isEmpty(); some = receive(1000)) {
       assertThat(settle(some, new Settle.Ack())).containsOnly(Settlement.APPLIED);
       labels.addAll(labels(some));
     }
@@ -127,7 +127,7 @@ public record TestQueue(World world, TestNode node, OpenQueue queue) {
 
   public List<QueuedMessage> peek() {
     List<QueuedMessage> seen = new ArrayList<>();
-    for (Browser browser : operate(Operator::browse)) {
+    for (MessageBrowser browser : operate(AdminOperations::browse)) {
       Stream.generate(() -> world.await(browser.next()))
           .takeWhile(Optional::isPresent)
           .forEach(some -> seen.addAll(some.orElseThrow()));
@@ -136,10 +136,10 @@ public record TestQueue(World world, TestNode node, OpenQueue queue) {
   }
 
   public QueueStats stats() {
-    return operate(Operator::stats);
+    return operate(AdminOperations::stats);
   }
 
-  public TestWorker worker(Function<Claimed, TestWorker.Act> script) {
+  public TestWorker worker(Function<ClaimedMessage, TestWorker.Act> script) {
     return new TestWorker(this, script);
   }
 
@@ -153,23 +153,23 @@ public record TestQueue(World world, TestNode node, OpenQueue queue) {
 
   /** The first finding on each subject. */
   public Map<String, String> status() {
-    return operate(Operator::status).stream()
+    return operate(AdminOperations::status).stream()
         .collect(Collectors.toMap(Finding::subject, Finding::detail, (first, later) -> first));
   }
 
   public long gc() {
-    return operate(Operator::gc);
+    return operate(AdminOperations::gc);
   }
 
   public void delete() {
-    operate(Operator::delete);
+    operate(AdminOperations::delete);
   }
 
   public void setPaused(boolean paused) {
     operate(operator -> operator.setPaused(paused));
   }
 
-  public <T> T operate(Function<Operator, CompletableFuture<T>> call) {
+  public <T> T operate(Function<AdminOperations, CompletableFuture<T>> call) {
     return world.await(node.call(() -> call.apply(queue.operator())));
   }
 }

@@ -5,12 +5,12 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
-import io.okuri.engine.port.Moment;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.worker.Backoff;
-import io.okuri.engine.worker.Foreman;
 import io.okuri.engine.worker.HandlerFailure;
-import io.okuri.engine.worker.Runner;
+import io.okuri.engine.worker.HandlerRunner;
+import io.okuri.engine.worker.WorkerLoop;
 import io.okuri.engine.worker.WorkerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,23 +34,23 @@ public final class TestWorker {
 
   public static final Act OK = Act.succeedAfter(ofMillis(1));
 
-  public final List<Claimed> started = new ArrayList<>();
-  public final List<Claimed> cancelled = new ArrayList<>();
+  public final List<ClaimedMessage> started = new ArrayList<>();
+  public final List<ClaimedMessage> cancelled = new ArrayList<>();
   public final List<Integer> batchSizes = new ArrayList<>();
   public final TestQueue queue;
   public int mostAtOnce;
 
-  private final Function<Claimed, Act> script;
+  private final Function<ClaimedMessage, Act> script;
   private int concurrency = 1;
   private int batch = 1;
   private Backoff backoff = new Backoff(ofSeconds(1), ofMinutes(15));
   private Duration maxRunTime = ofHours(12);
   private WorkerSettings.Until until = WorkerSettings.Until.STOPPED;
-  private Foreman foreman;
+  private WorkerLoop workerLoop;
   private CompletableFuture<Void> stopped;
   private int running;
 
-  TestWorker(TestQueue queue, Function<Claimed, Act> script) {
+  TestWorker(TestQueue queue, Function<ClaimedMessage, Act> script) {
     this.queue = queue;
     this.script = script;
   }
@@ -79,8 +79,8 @@ public final class TestWorker {
     WorkerSettings settings =
         new WorkerSettings(
             concurrency, batch, backoff, maxRunTime, ofSeconds(25), until, List.of());
-    foreman = new Foreman(queue.queue(), settings, this::run);
-    stopped = queue.node().employ(foreman);
+    workerLoop = new WorkerLoop(queue.queue(), settings, this::run);
+    stopped = queue.node().startWorker(workerLoop);
     return this;
   }
 
@@ -95,7 +95,7 @@ public final class TestWorker {
   }
 
   public void stop() {
-    foreman.stop();
+    workerLoop.stop();
     queue.world().await(stopped);
   }
 
@@ -103,7 +103,7 @@ public final class TestWorker {
     queue.world().runUntil(() -> started.size() >= count);
   }
 
-  private Runner.Run run(List<Claimed> messages) {
+  private HandlerRunner.Run run(List<ClaimedMessage> messages) {
     started.addAll(messages);
     batchSizes.add(messages.size());
     mostAtOnce = Math.max(mostAtOnce, ++running);
@@ -117,10 +117,10 @@ public final class TestWorker {
                   running--;
                   return acts.stream().map(act -> act.failure().map(HandlerFailure::of)).toList();
                 });
-    Moment began = queue.node().now();
-    return new Runner.Run() {
+    MonotonicTime began = queue.node().now();
+    return new HandlerRunner.Run() {
       @Override
-      public Optional<Moment> startedAt() {
+      public Optional<MonotonicTime> startedAt() {
         return Optional.of(began);
       }
 

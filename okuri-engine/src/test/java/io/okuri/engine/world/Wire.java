@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.StoreException;
+import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.port.Loop;
 import io.okuri.engine.port.StorePort;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreLimits;
@@ -73,7 +73,7 @@ public final class Wire implements StorePort {
   }
 
   private final World world;
-  private final Loop loop;
+  private final EventLoop loop;
   private final SplittableRandom random;
   private final List<Trap> traps = new ArrayList<>();
   private final List<Request<?>> log = new ArrayList<>();
@@ -82,7 +82,7 @@ public final class Wire implements StorePort {
   private double sigma;
   private SlowLink link;
 
-  Wire(World world, Loop loop, SplittableRandom random) {
+  Wire(World world, EventLoop loop, SplittableRandom random) {
     this.world = world;
     this.loop = loop;
     this.random = random;

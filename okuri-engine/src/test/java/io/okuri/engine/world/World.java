@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.okuri.OkuriOptions;
 import io.okuri.engine.format.ManifestCodec;
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Limits;
 import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.port.Loop;
-import io.okuri.engine.port.Moment;
+import io.okuri.engine.port.MonotonicTime;
 import io.okuri.local.MemoryStore;
 import io.okuri.spi.KeyPage;
 import java.nio.ByteBuffer;
@@ -29,7 +29,7 @@ import java.util.function.BooleanSupplier;
 /** A bucket and any number of real nodes, on one thread, in virtual time, from one seed. */
 public final class World {
   /** Limits so small that sealing, paging and eviction happen within a few messages. */
-  public static final Limits TINY = new Limits(1024, 8, 4, 512, 2, 2, 5120, 4);
+  public static final SizeLimits TINY = new SizeLimits(1024, 8, 4, 512, 2, 2, 5120, 4);
 
   public static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
 
@@ -40,20 +40,20 @@ public final class World {
   private final TreeSet<Event> events =
       new TreeSet<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
   private final SplittableRandom seeds;
-  private final Limits limits;
+  private final SizeLimits limits;
   private final MemoryStore store = new MemoryStore();
   private long now;
   private long order;
 
   public World() {
-    this(Limits.STANDARD);
+    this(SizeLimits.STANDARD);
   }
 
-  public World(Limits limits) {
+  public World(SizeLimits limits) {
     this(limits, 1);
   }
 
-  public World(Limits limits, long seed) {
+  public World(SizeLimits limits, long seed) {
     this.limits = limits;
     this.seeds = new SplittableRandom(seed);
   }
@@ -151,11 +151,11 @@ public final class World {
         .orElseThrow();
   }
 
-  Moment now() {
-    return new Moment(now);
+  MonotonicTime now() {
+    return new MonotonicTime(now);
   }
 
-  Loop.Timer at(Moment when, Runnable task) {
+  EventLoop.Timer at(MonotonicTime when, Runnable task) {
     Event event = new Event(Math.max(now, when.nanos()), order++, task);
     events.add(event);
     return () -> events.remove(event);

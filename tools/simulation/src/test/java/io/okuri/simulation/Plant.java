@@ -17,30 +17,30 @@ import javax.tools.ToolProvider;
  */
 enum Plant {
   ACK_WITHOUT_THE_TOKEN(
-      "transition/Holds",
-      "byToken.getOrDefault(ticket.token(), Set.of())",
+      "transition/HoldTable",
+      "byToken.getOrDefault(receipt.token(), Set.of())",
       "matching(any -> any.status() instanceof Hold.Claimed)",
       "Fenced"),
   RECEIPT_VALID_BY_TIME(
       "transition/Settle",
-      ".claimOf(ticket)",
-      ".claimOf(ticket).filter(held -> held.hidden().contains(draft.now()))",
+      ".claimOf(receipt)",
+      ".claimOf(receipt).filter(held -> held.hidden().contains(draft.now()))",
       "Fenced"),
   /** As with a clock that is fast: every upload looks old enough, whatever its epoch. */
-  SWEEP_BY_AGE("shard/Collector", "o -> o.epoch() <= fence", "o -> true", "Live"),
+  SWEEP_BY_AGE("maintenance/GarbageCollector", "o -> o.epoch() <= fence", "o -> true", "Live"),
   OLD_UPLOAD_ADMITTED(
-      "transition/Draft", "return upload.epoch() >= epoch - 1;", "return true;", "Live"),
+      "transition/ManifestDraft", "return upload.epoch() >= epoch - 1;", "return true;", "Live"),
   UNKNOWN_READ_AS_REFUSED(
-      "shard/Writer",
+      "commit/Writer",
       "lastFault = unknown.cause();",
       "return completedFuture(false);",
       "One ack",
       "Fenced",
       "Intact"),
   UNKNOWN_READ_AS_APPLIED(
-      "shard/Writer", "lastFault = unknown.cause();", "return completedFuture(true);", "Durable"),
+      "commit/Writer", "lastFault = unknown.cause();", "return completedFuture(true);", "Durable"),
   OWN_ECHO_READ_AS_A_LOSS(
-      "shard/Writer",
+      "commit/Writer",
       "if (result instanceof WriteResult.Unknown unknown) {",
       """
       if (result instanceof WriteResult.Refused) {
@@ -48,31 +48,36 @@ enum Plant {
       } else if (result instanceof WriteResult.Unknown unknown) {""",
       "One ack"),
   EVICTION_READ_AS_A_LOSS(
-      "shard/Writer",
+      "commit/Writer",
       "unknown(\"too many other nodes have committed since\")",
       "completedFuture(false)",
       "One ack",
       "Fenced",
       "Intact"),
   FIFO_GROUP_UNLOCKED_EARLY(
-      "transition/FifoClaim", "if (!holds.isEmpty()) {", "if (holds.size() > 1) {", "Ordered"),
-  FIFO_OLD_HOLDER_NOT_FENCED("transition/FifoClaim", "if (taken > 0) {", "if (false) {", "Ordered"),
+      "transition/FifoSelector", "if (!holds.isEmpty()) {", "if (holds.size() > 1) {", "Ordered"),
+  FIFO_OLD_HOLDER_NOT_FENCED(
+      "transition/FifoSelector", "if (taken > 0) {", "if (false) {", "Ordered"),
   FIFO_JOBS_RUN_SIDE_BY_SIDE(
-      "worker/Backlog", "if (group != Traits.NO_GROUP) {", "if (false) {", "Ordered"),
+      "worker/TaskQueue", "if (group != DeliveryTerms.NO_GROUP) {", "if (false) {", "Ordered"),
   FIFO_JOBS_GO_ON_AFTER_A_FAILURE(
-      "worker/Foreman", "giveBack(backlog.removeGroup(task.group()));", "", "Ordered"),
+      "worker/WorkerLoop", "giveBack(unstartedTasks.removeGroup(task.group()));", "", "Ordered"),
   MOVE_RESETS_THE_SEND_TIME(
-      "model/Letter", "new Letter(id, sentAt,", "new Letter(id, Instant.EPOCH,", "Intact"),
+      "model/MessageRecord",
+      "new MessageRecord(id, sentAt,",
+      "new MessageRecord(id, Instant.EPOCH,",
+      "Intact"),
   FIFO_SEND_GOES_ON_AFTER_A_FAILURE(
-      "shard/Producer", "= removeFollowers(failed);", "= List.of();", "Ordered"),
-  MOVE_DEDUPLICATED_BY_ID_ALONE("model/Digest", ", Long.toString(arriving.moves())", "", "Durable"),
+      "send/ShardProducer", "= removeFollowers(failed);", "= List.of();", "Ordered"),
+  MOVE_DEDUPLICATED_BY_ID_ALONE(
+      "model/KeyDigest", ", Long.toString(arriving.moves())", "", "Durable"),
   MOVE_RETIRED_BEFORE_IT_ARRIVES(
-      "move/Mover",
-      "target.accept(load.letters()).thenApply(in -> load)",
-      "target.accept(load.letters()).handle((in, failure) -> load)",
+      "move/MessageMover",
+      "target.accept(load.records()).thenApply(in -> load)",
+      "target.accept(load.records()).handle((in, failure) -> load)",
       "Durable"),
   SPILLED_KEYS_FORGOTTEN(
-      "transition/Dedup", "seen.runs(),", "seen.runs().subList(0, 0),", "Deduplicated"),
+      "read/DedupLookup", "seen.runs(),", "seen.runs().subList(0, 0),", "Deduplicated"),
   RELOCATION_WITHOUT_A_SECOND_LOOK(
       "transition/Relocation",
       "if (standing(draft, source).contains(source.position())) {",
@@ -84,28 +89,28 @@ enum Plant {
       "return false;",
       "Timely"),
   STAMP_FROM_THE_FUTURE_BELIEVED(
-      "model/Window",
+      "model/TimeWindow",
       "return from <= reading && reading < until;",
       "return !isEmpty() && reading < until;",
       "Live"),
   EMPTY_ANSWERED_FROM_THE_CACHE(
-      "queue/Waiter", "confirmed.isAfter(began) ? null : began", "null", "Live"),
+      "receive/PendingReceive", "confirmed.isAfter(began) ? null : began", "null", "Live"),
   LOST_MANIFEST_TAKEN_FOR_ABSENT(
       "storage/LostManifestCheck", "!followed", "true", "Live", "Durable"),
   SALVAGE_MISSES_LATER_EPOCHS(
       "salvage/RingRewriter",
-      "Quarantined.lostManifest(epoch)",
-      "Quarantined.lostManifest(0)",
+      "QuarantineEntry.lostManifest(epoch)",
+      "QuarantineEntry.lostManifest(0)",
       "Salvaged"),
   SALVAGE_SKIPS_SMALL_BATCHES(
       "salvage/RingRewriter",
       "keep ? uploadInlineSegments()",
       "false ? uploadInlineSegments()",
       "Salvaged"),
-  SUSPECT_LOTS_NEVER_GROW("shard/SuspectLot", "return size;", "return 0;", "Live"),
-  PAUSE_NOT_SPREAD("model/Definition", "changed.shards() > 1", "false", "Obedient"),
+  SUSPECT_LOTS_NEVER_GROW("receive/SuspectAllowance", "return size;", "return 0;", "Live"),
+  PAUSE_NOT_SPREAD("model/QueueDefinition", "changed.shards() > 1", "false", "Obedient"),
   SWEEP_SKIPS_LEASES(
-      "format/Keys",
+      "format/ShardKeys",
       "Stream.of(ObjectId.Kind.values())",
       "Stream.of(ObjectId.Kind.values()).filter(k -> k != ObjectId.Kind.LEASE)",
       "Bounded");

@@ -6,10 +6,10 @@ import io.okuri.Damage;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.RedriveOptions;
+import io.okuri.engine.browse.MessageBrowser;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.queue.Operator;
-import io.okuri.engine.shard.Browser;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.simulation.check.Request;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,11 +25,16 @@ final class Administrator extends Role {
   Administrator(World world, Client client) {
     super(world, client);
     deeds.add(this::look);
-    allow(Feature.GC, 2, queue -> client.operate(queue, Request.Admin.OTHER, Operator::gc));
+    allow(Feature.GC, 2, queue -> client.operate(queue, Request.Admin.OTHER, AdminOperations::gc));
     allow(Feature.REDRIVE, 3, this::redrive);
-    allow(Feature.PURGE, 1, queue -> client.operate(queue, Request.Admin.PURGE, Operator::purge));
     allow(
-        Feature.DELETE, 1, queue -> client.operate(queue, Request.Admin.DELETE, Operator::delete));
+        Feature.PURGE,
+        1,
+        queue -> client.operate(queue, Request.Admin.PURGE, AdminOperations::purge));
+    allow(
+        Feature.DELETE,
+        1,
+        queue -> client.operate(queue, Request.Admin.DELETE, AdminOperations::delete));
     allow(
         Feature.PAUSE,
         1,
@@ -63,17 +68,17 @@ final class Administrator extends Role {
 
   private CompletableFuture<?> look(Client.Handle queue) {
     return switch (dice.between(1, 4)) {
-      case 1 -> client.operate(queue, Request.Admin.OTHER, Operator::stats);
-      case 2 -> client.operate(queue, Request.Admin.OTHER, Operator::status);
+      case 1 -> client.operate(queue, Request.Admin.OTHER, AdminOperations::stats);
+      case 2 -> client.operate(queue, Request.Admin.OTHER, AdminOperations::status);
       case 3 ->
           client
-              .operate(queue, Request.Admin.OTHER, Operator::repair)
+              .operate(queue, Request.Admin.OTHER, AdminOperations::repair)
               .thenAccept(this::requireNone);
       default ->
           client.operate(
               queue,
               Request.Admin.OTHER,
-              o -> o.browse().thenCompose(all -> Futures.each(all, Browser::next)));
+              o -> o.browse().thenCompose(all -> Futures.each(all, MessageBrowser::next)));
     };
   }
 
@@ -97,7 +102,7 @@ final class Administrator extends Role {
     return from.equals(Scenario.DEAD)
         ? RedriveOptions.to(Scenario.WORK.value()).withRate(dice.oneOf(10, 1000))
         : RedriveOptions.to(Scenario.DEAD.value())
-            .withIds(world.leftovers.stream().map(Claimed::id).toList());
+            .withIds(world.leftovers.stream().map(ClaimedMessage::id).toList());
   }
 
   private CompletableFuture<?> configure(Client.Handle queue) {

@@ -6,8 +6,8 @@ import static java.time.Duration.ofSeconds;
 
 import io.okuri.Message;
 import io.okuri.QueueName;
-import io.okuri.engine.queue.Operator;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.simulation.check.Event;
 import io.okuri.simulation.check.Request;
 import io.okuri.simulation.check.Verdict;
@@ -79,7 +79,7 @@ final class Aftermath {
                     client.operate(
                         calls.await(client.open(Scenario.WORK)),
                         Request.Admin.OTHER,
-                        Operator::status)));
+                        AdminOperations::status)));
       }
       if (shortLived) {
         calls.await(client.close());
@@ -102,7 +102,7 @@ final class Aftermath {
     for (QueueName name : QUEUES) {
       Client.Handle queue = calls.persist(() -> client.open(name));
       for (int round = 0; ; round++) {
-        List<Claimed> messages =
+        List<ClaimedMessage> messages =
             calls.persist(() -> client.receive(queue, 1000, Duration.ZERO, ofMinutes(1)));
         if (messages.isEmpty()) {
           break;
@@ -112,7 +112,8 @@ final class Aftermath {
         empty = false;
         calls.persist(() -> client.settle(queue, messages, Verdict.ACK, Duration.ZERO));
       }
-      empty &= calls.await(client.operate(queue, Request.Admin.OTHER, Operator::stats)).isEmpty();
+      empty &=
+          calls.await(client.operate(queue, Request.Admin.OTHER, AdminOperations::stats)).isEmpty();
     }
     return empty;
   }
@@ -124,14 +125,15 @@ final class Aftermath {
     Client.Handle from = calls.await(receiver.open(Scenario.WORK));
     Client.Handle to = calls.await(sender.open(Scenario.WORK));
     Duration delay =
-        calls.await(sender.operate(to, Request.Admin.OTHER, Operator::settings)).delay();
+        calls.await(sender.operate(to, Request.Admin.OTHER, AdminOperations::settings)).delay();
     calls.await(receiver.receive(from, 1, Duration.ZERO, ofSeconds(1)));
     Message message = Witness.labelled("last", 0);
     calls.await(
         sender.send(
             to, world.scenario.has(Feature.FIFO) ? message.withGroup("g0") : message, delay));
     world.timeline.run(delay.plusMillis(1));
-    List<Claimed> messages = calls.await(receiver.receive(from, 1, Duration.ZERO, ofSeconds(1)));
+    List<ClaimedMessage> messages =
+        calls.await(receiver.receive(from, 1, Duration.ZERO, ofSeconds(1)));
     world.timeline.run(ofSeconds(10));
     if (!messages.isEmpty()) {
       calls.await(sender.settle(to, messages, Verdict.ACK, Duration.ZERO));
@@ -144,7 +146,7 @@ final class Aftermath {
     Client client = calls.newClient();
     for (QueueName name : QUEUES) {
       calls.await(
-          client.operate(calls.await(client.open(name)), Request.Admin.OTHER, Operator::gc));
+          client.operate(calls.await(client.open(name)), Request.Admin.OTHER, AdminOperations::gc));
     }
     calls.await(client.close());
     world.journal.add(

@@ -19,18 +19,18 @@ import io.okuri.ReceiveOptions;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
 import io.okuri.UnknownOutcomeException;
-import io.okuri.engine.format.Keys;
 import io.okuri.engine.format.ReceiptCodec;
-import io.okuri.engine.model.Ticket;
+import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Ports;
+import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.queue.OpenQueue;
-import io.okuri.engine.queue.Operator;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.salvage.Salvage;
-import io.okuri.engine.shard.Claimed;
 import io.okuri.engine.transition.Settle;
-import io.okuri.engine.worker.Foreman;
+import io.okuri.engine.worker.WorkerLoop;
 import io.okuri.simulation.check.Place;
 import io.okuri.simulation.check.Reply;
 import io.okuri.simulation.check.Request;
@@ -126,7 +126,7 @@ final class Client {
         });
   }
 
-  CompletableFuture<List<Claimed>> receive(
+  CompletableFuture<List<ClaimedMessage>> receive(
       Handle from, int max, Duration wait, Duration visibility) {
     ReceiveOptions options = ReceiveOptions.upTo(max).withWait(wait).withVisibility(visibility);
     return call(
@@ -142,15 +142,15 @@ final class Client {
   }
 
   CompletableFuture<List<Settlement>> settle(
-      Handle in, List<Claimed> messages, Verdict verdict, Duration time) {
-    List<Receipt> receipts = messages.stream().map(Claimed::receipt).toList();
-    List<Ticket> tickets =
+      Handle in, List<ClaimedMessage> messages, Verdict verdict, Duration time) {
+    List<Receipt> receipts = messages.stream().map(ClaimedMessage::receipt).toList();
+    List<DecodedReceipt> tickets =
         receipts.stream().map(new ReceiptCodec(in.queue().name())::decode).toList();
     Settle.Verdict asked =
         switch (verdict) {
           case ACK -> new Settle.Ack();
           case NACK -> new Settle.Nack(time);
-          case BURY -> new Settle.Bury("it was refused");
+          case BURY -> new Settle.DeadLetterNow("it was refused");
           case EXTEND -> new Settle.Extend(time);
         };
     return call(
@@ -164,15 +164,15 @@ final class Client {
   }
 
   <T> CompletableFuture<T> operate(
-      Handle on, Request.Admin kind, Function<Operator, CompletableFuture<T>> step) {
+      Handle on, Request.Admin kind, Function<AdminOperations, CompletableFuture<T>> step) {
     return call(on, kind, () -> step.apply(on.queue().operator()), result -> new Reply.Done());
   }
 
   /** Starts a worker, given the number of the call that stands for it. */
-  CompletableFuture<Void> employ(Handle on, LongFunction<Foreman> hire) {
+  CompletableFuture<Void> employ(Handle on, LongFunction<WorkerLoop> hire) {
     long call = world.journal.began(host.name(), on.place(), new Request.Work());
-    Foreman foreman = hire.apply(call);
-    return watch(on, call, node.employ(foreman), stopped -> new Reply.Done());
+    WorkerLoop foreman = hire.apply(call);
+    return watch(on, call, node.startWorker(foreman), stopped -> new Reply.Done());
   }
 
   /** Salvages the work queue, knowing only whether it is FIFO. */
@@ -277,7 +277,7 @@ final class Client {
         text.contains("the store refuses to read it"), RarePath.REFUSED_OBJECT_PASSED_OVER);
     boolean expected =
         (closing && text.contains("the node is closed"))
-            || (world.manifestLost && text.contains(Keys.MANIFESTS));
+            || (world.manifestLost && text.contains(ShardKeys.MANIFESTS));
     if (!expected) {
       Witness.suspicion(failure)
           .ifPresent(what -> world.journal.alarm(host.name() + " met " + what));

@@ -5,10 +5,10 @@ import static java.time.Duration.ofSeconds;
 
 import io.okuri.Message;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.worker.Backoff;
-import io.okuri.engine.worker.Foreman;
-import io.okuri.engine.worker.Runner;
+import io.okuri.engine.worker.HandlerRunner;
+import io.okuri.engine.worker.WorkerLoop;
 import io.okuri.engine.worker.WorkerSettings;
 import io.okuri.simulation.check.Event;
 import java.time.Duration;
@@ -43,7 +43,7 @@ final class ConsumerOutage {
             i -> client.send(queue, message(i), Duration.ZERO)));
     for (int expiry = 0; expiry < EXPIRIES; expiry++) {
       world.timeline.run(VISIBILITY);
-      List<Claimed> abandoned;
+      List<ClaimedMessage> abandoned;
       do {
         abandoned = calls.await(client.receive(queue, MESSAGES, Duration.ZERO, VISIBILITY));
       } while (!abandoned.isEmpty());
@@ -63,7 +63,7 @@ final class ConsumerOutage {
         client.employ(
             queue,
             worker ->
-                new Foreman(
+                new WorkerLoop(
                     queue.queue(), settings, jobs -> succeed(client, queue, worker, jobs))));
     world.lookout.saw(RarePath.OUTAGE_DRAINED);
   }
@@ -78,7 +78,8 @@ final class ConsumerOutage {
     return world.scenario.has(Feature.FIFO) ? message.withGroup("g" + number % GROUPS) : message;
   }
 
-  private Runner.Run succeed(Client client, Client.Handle queue, long worker, List<Claimed> jobs) {
+  private HandlerRunner.Run succeed(
+      Client client, Client.Handle queue, long worker, List<ClaimedMessage> jobs) {
     return new SimulatedCall(world, client, queue.place(), worker, jobs, /* troubled= */ false);
   }
 }

@@ -5,7 +5,7 @@ import static java.time.Duration.ofSeconds;
 
 import io.okuri.QueueName;
 import io.okuri.engine.worker.Backoff;
-import io.okuri.engine.worker.Foreman;
+import io.okuri.engine.worker.WorkerLoop;
 import io.okuri.engine.worker.WorkerSettings;
 import java.time.Duration;
 import java.util.List;
@@ -41,8 +41,8 @@ final class Employer extends Role {
     return client.employ(
         queue,
         worker -> {
-          Foreman foreman =
-              new Foreman(
+          WorkerLoop foreman =
+              new WorkerLoop(
                   queue.queue(),
                   settings,
                   jobs ->
@@ -53,7 +53,7 @@ final class Employer extends Role {
         });
   }
 
-  private void stopSomeday(Foreman foreman) {
+  private void stopSomeday(WorkerLoop foreman) {
     boolean last = !isActive() || dice.chance(0.15);
     client.host().after(ofSeconds(3), last ? foreman::stop : () -> stopSomeday(foreman));
   }

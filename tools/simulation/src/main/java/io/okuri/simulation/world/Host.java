@@ -1,12 +1,12 @@
 package io.okuri.simulation.world;
 
-import io.okuri.engine.port.Loop;
-import io.okuri.engine.port.Moment;
+import io.okuri.engine.port.EventLoop;
+import io.okuri.engine.port.MonotonicTime;
 import java.time.Duration;
 import java.util.List;
 
 /** The process that a node runs in, which can be stopped for a while or killed. */
-final class Host implements Loop {
+final class Host implements EventLoop {
   private final World world;
   private final String name;
   private final WallClock clock;
@@ -51,13 +51,13 @@ final class Host implements Loop {
   }
 
   @Override
-  public Moment now() {
+  public MonotonicTime now() {
     world.weather.maybeHiccup();
-    return new Moment(origin + world.timeline.now());
+    return new MonotonicTime(origin + world.timeline.now());
   }
 
   @Override
-  public Timer at(Moment when, Runnable task) {
+  public Timer at(MonotonicTime when, Runnable task) {
     Turn turn = new Turn(task);
     turn.schedule(when.nanos() - origin);
     return turn;

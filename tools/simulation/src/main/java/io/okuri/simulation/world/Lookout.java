@@ -1,20 +1,20 @@
 package io.okuri.simulation.world;
 
-import io.okuri.engine.format.Keys;
 import io.okuri.engine.format.ManifestCodec;
+import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Definition;
+import io.okuri.engine.model.CommitHistory;
+import io.okuri.engine.model.DedupTable;
+import io.okuri.engine.model.DeliveryTerms;
 import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.History;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Limits;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SeenKeys;
+import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.ShardState;
-import io.okuri.engine.model.Traits;
-import io.okuri.engine.transition.Holds;
+import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.transition.HoldTable;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,11 +30,11 @@ final class Lookout {
   private final Map<String, Manifest> heads = new HashMap<>();
   private final Map<String, Long> changers = new HashMap<>();
   private final Map<Long, String> uploads = new HashMap<>();
-  private final Limits limits;
+  private final SizeLimits limits;
   private final Journal journal;
   private long largestManifest;
 
-  Lookout(Limits limits, Journal journal) {
+  Lookout(SizeLimits limits, Journal journal) {
     this.limits = limits;
     this.journal = journal;
   }
@@ -78,7 +78,7 @@ final class Lookout {
       sawIf(
           earlier != null && !epochOf(earlier).equals(epochOf(key)),
           RarePath.UPLOAD_OVERTAKEN_BY_THE_EPOCH);
-    } else if (key.startsWith(Keys.MANIFESTS)) {
+    } else if (key.startsWith(ShardKeys.MANIFESTS)) {
       largestManifest = Math.max(largestManifest, body.length);
       String shard = key.substring(0, key.lastIndexOf('.'));
       Manifest next = ManifestCodec.decode(key, Bytes.wrap(body));
@@ -98,8 +98,8 @@ final class Lookout {
   }
 
   private void compareDefinitions(String shard, ShardState last, Manifest next) {
-    Definition before = last.definition();
-    Definition after = next.state().definition();
+    QueueDefinition before = last.definition();
+    QueueDefinition after = next.state().definition();
     long writer = next.history().last().writer();
     if (isHalfDone(before) && !isHalfDone(after)) {
       sawIf(!Objects.equals(changers.get(shard), writer), RarePath.CHANGE_FINISHED_BY_ANOTHER_NODE);
@@ -111,7 +111,7 @@ final class Lookout {
         RarePath.QUEUE_CREATED_AGAIN);
   }
 
-  private void compareHistories(History last, History next) {
+  private void compareHistories(CommitHistory last, CommitHistory next) {
     sawIf(next.ringSize() > 1 && next.sequence() % next.ringSize() == 0, RarePath.RING_LAPPED);
     sawIf(next.remembersFrom() > last.remembersFrom(), RarePath.WRITER_EVICTED);
   }
@@ -120,7 +120,7 @@ final class Lookout {
     for (Lane lane : next.lanes()) {
       Lane old = last.lane(lane.id()).orElse(Lane.empty(lane.id()));
       sawIf(lane.successor().isPresent() && old.successor().isEmpty(), RarePath.RUNS_MERGING);
-      if (lane.end() > old.end() && lane.id() != Lane.LOG && next.size() == last.size()) {
+      if (lane.end() > old.end() && lane.kind() == Lane.Kind.DELAY && next.size() == last.size()) {
         sawIf(next.holds().size() < last.holds().size(), RarePath.RETRIES_RELOCATED);
       }
       for (Extent extent : lane.extents()) {
@@ -149,12 +149,14 @@ final class Lookout {
     long charged = 0;
     for (Map.Entry<Hold, Positions> entry : next.holds().entrySet()) {
       Hold hold = entry.getKey();
-      charged += Holds.charge(hold, entry.getValue());
+      charged += HoldTable.charge(hold, entry.getValue());
       if (hold.isLeaving()) {
         sawIf(!last.holds().containsKey(hold), RarePath.MARKED_AS_LEAVING);
       } else if (hold.status() instanceof Hold.Claimed
           && hold.status().token() >= last.nextToken()) {
-        sawIf(hold.hidden().isEmpty() && hold.group() != Traits.NO_GROUP, RarePath.GROUP_FENCED);
+        sawIf(
+            hold.hidden().isEmpty() && hold.group() != DeliveryTerms.NO_GROUP,
+            RarePath.GROUP_FENCED);
         sawIf(
             hold.attempts() > 1 && wasClaimed(last, hold.lane(), entry.getValue().first()),
             RarePath.CLAIM_TAKEN_OVER);
@@ -171,7 +173,7 @@ final class Lookout {
     }
   }
 
-  private void compareKeys(SeenKeys last, SeenKeys next) {
+  private void compareKeys(DedupTable last, DedupTable next) {
     if (!last.runs().containsAll(next.runs())) {
       saw(
           next.runs().size() > last.runs().size()
@@ -189,8 +191,8 @@ final class Lookout {
                     && held.getValue().contains(position));
   }
 
-  private static boolean isHalfDone(Definition definition) {
-    return definition.spreading() || definition.phase() == Definition.Phase.DELETING;
+  private static boolean isHalfDone(QueueDefinition definition) {
+    return definition.spreading() || definition.phase() == QueueDefinition.Phase.DELETING;
   }
 
   private static String epochOf(String key) {

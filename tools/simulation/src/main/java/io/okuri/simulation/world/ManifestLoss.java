@@ -4,9 +4,9 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
-import io.okuri.engine.format.Keys;
+import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Manifest;
-import io.okuri.engine.queue.Operator;
+import io.okuri.engine.queue.AdminOperations;
 import io.okuri.simulation.check.Event;
 import io.okuri.simulation.check.Request;
 import io.okuri.spi.StoredObject;
@@ -43,7 +43,7 @@ final class ManifestLoss {
     String key =
         dice.oneOf(
             world.store.keys().stream()
-                .filter(k -> k.startsWith(Keys.manifestsOf(Scenario.WORK)))
+                .filter(k -> k.startsWith(ShardKeys.manifestsOf(Scenario.WORK)))
                 .toList());
     StoredObject sound = world.store.read(key).orElseThrow();
     // A salvage can only lose nothing if the small batches inside the manifest are still there.
@@ -86,7 +86,7 @@ final class ManifestLoss {
       calls.await(
           client
               .reopen(Scenario.WORK)
-              .thenCompose(queue -> client.operate(queue, Request.Admin.OTHER, Operator::gc))
+              .thenCompose(queue -> client.operate(queue, Request.Admin.OTHER, AdminOperations::gc))
               .exceptionally(refused -> 0L));
       world.timeline.run(ofMinutes(8));
     }

@@ -4,7 +4,7 @@ import static java.time.Duration.ofMillis;
 
 import io.okuri.QueueName;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.simulation.check.Verdict;
 import java.time.Duration;
 import java.util.List;
@@ -54,7 +54,7 @@ final class Receiver extends Role {
         .thenAccept(messages -> deal(from, messages));
   }
 
-  private void deal(Client.Handle from, List<Claimed> messages) {
+  private void deal(Client.Handle from, List<ClaimedMessage> messages) {
     int first = 0;
     while (first < messages.size()) {
       int end = dice.between(first + 1, messages.size());
@@ -69,7 +69,7 @@ final class Receiver extends Role {
     }
   }
 
-  private void settleLater(Client.Handle from, List<Claimed> messages) {
+  private void settleLater(Client.Handle from, List<ClaimedMessage> messages) {
     client
         .host()
         .after(
@@ -77,7 +77,7 @@ final class Receiver extends Role {
             () -> settle(from, messages));
   }
 
-  private void settle(Client.Handle from, List<Claimed> messages) {
+  private void settle(Client.Handle from, List<ClaimedMessage> messages) {
     if (isActive()) {
       Verdict verdict = dice.oneOf(VERDICTS);
       Futures.whenOver(

@@ -5,7 +5,7 @@ import static java.time.Duration.ofSeconds;
 
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
-import io.okuri.engine.model.Limits;
+import io.okuri.engine.model.SizeLimits;
 import io.okuri.simulation.check.Terms;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 record Scenario(
     Set<Feature> features,
     int nodes,
-    Limits limits,
+    SizeLimits limits,
     Duration length,
     Duration latency,
     Duration writeInterval,
@@ -61,7 +61,7 @@ record Scenario(
     return new Scenario(
         features,
         dice.oneOf(2, 2, 3, 3, 3, 4, 4, 5, 6, 8),
-        dice.chance(0.05) ? Limits.STANDARD : tinyLimits(dice),
+        dice.chance(0.05) ? SizeLimits.STANDARD : tinyLimits(dice),
         ofSeconds(dice.between(10, 22)),
         ofMillis(dice.oneOf(15, 40, 40, 80)),
         ofMillis(dice.oneOf(0, 0, 0, 125, 200, 1000)),
@@ -120,8 +120,8 @@ record Scenario(
     return Math.min(1024 + parts, 1 << 20);
   }
 
-  private static Limits tinyLimits(Dice dice) {
-    return new Limits(
+  private static SizeLimits tinyLimits(Dice dice) {
+    return new SizeLimits(
         dice.oneOf(512, 1024, 4096),
         dice.oneOf(4, 8, 32),
         dice.oneOf(4, 8, 16),

@@ -5,10 +5,10 @@ import static java.time.Duration.ofSeconds;
 
 import io.okuri.PermanentFailureException;
 import io.okuri.RetryLaterException;
-import io.okuri.engine.port.Moment;
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.worker.HandlerFailure;
-import io.okuri.engine.worker.Runner;
+import io.okuri.engine.worker.HandlerRunner;
 import io.okuri.simulation.check.Place;
 import io.okuri.simulation.check.Reply;
 import io.okuri.simulation.check.Verdict;
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
  * One call of a handler. A troubled one may have to wait for a thread, takes its time and often
  * fails.
  */
-final class SimulatedCall implements Runner.Run {
+final class SimulatedCall implements HandlerRunner.Run {
   private final World world;
   private final Dice dice;
   private final Client client;
@@ -35,11 +35,16 @@ final class SimulatedCall implements Runner.Run {
   private final List<Long> calls = new ArrayList<>();
   private final BitSet over = new BitSet();
   private final BitSet cancelled = new BitSet();
-  private Optional<Moment> startedAt = Optional.empty();
+  private Optional<MonotonicTime> startedAt = Optional.empty();
   private boolean withdrawn;
 
   SimulatedCall(
-      World world, Client client, Place place, long worker, List<Claimed> jobs, boolean troubled) {
+      World world,
+      Client client,
+      Place place,
+      long worker,
+      List<ClaimedMessage> jobs,
+      boolean troubled) {
     this.world = world;
     this.dice = world.dice;
     this.client = client;
@@ -58,7 +63,7 @@ final class SimulatedCall implements Runner.Run {
   }
 
   @Override
-  public Optional<Moment> startedAt() {
+  public Optional<MonotonicTime> startedAt() {
     return startedAt;
   }
 
@@ -78,14 +83,14 @@ final class SimulatedCall implements Runner.Run {
     }
   }
 
-  private void begin(Place place, long worker, List<Claimed> jobs) {
+  private void begin(Place place, long worker, List<ClaimedMessage> jobs) {
     if (withdrawn) {
       return;
     }
     startedAt = Optional.of(client.host().now());
     // Below zero, so that it is no receive's number.
     long batch = -world.nextSerial();
-    for (Claimed job : jobs) {
+    for (ClaimedMessage job : jobs) {
       calls.add(world.journal.began(client.host().name(), place, Witness.job(worker, batch, job)));
     }
     cancelled.stream().forEach(index -> end(index, Verdict.NACK));

@@ -1,6 +1,6 @@
 package io.okuri.simulation.world;
 
-import io.okuri.engine.port.Loop;
+import io.okuri.engine.port.EventLoop;
 import java.time.Duration;
 import java.util.PriorityQueue;
 import java.util.function.BooleanSupplier;
@@ -16,7 +16,7 @@ final class Timeline {
   private long added;
   private long steps;
 
-  private static final class Entry implements Comparable<Entry>, Loop.Timer {
+  private static final class Entry implements Comparable<Entry>, EventLoop.Timer {
     final long at;
     final long order;
     @Nullable Runnable task;
@@ -48,7 +48,7 @@ final class Timeline {
     now += duration.toNanos();
   }
 
-  Loop.Timer at(long when, Runnable task) {
+  EventLoop.Timer at(long when, Runnable task) {
     Entry entry = new Entry(Math.max(now, when), added++, task);
     entries.add(entry);
     return entry;

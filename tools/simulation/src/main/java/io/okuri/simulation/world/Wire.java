@@ -1,7 +1,7 @@
 package io.okuri.simulation.world;
 
 import io.okuri.StoreException;
-import io.okuri.engine.format.Keys;
+import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.port.StorePort;
 import io.okuri.simulation.check.Request;
 import io.okuri.spi.StoreLimits;
@@ -140,7 +140,7 @@ final class Wire implements StorePort {
     }
 
     private void countIf(boolean happened, RarePath path) {
-      world.lookout.sawIf(happened && request.key().startsWith(Keys.MANIFESTS), path);
+      world.lookout.sawIf(happened && request.key().startsWith(ShardKeys.MANIFESTS), path);
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.okuri.simulation.world;
 
-import io.okuri.engine.shard.Claimed;
+import io.okuri.engine.receive.ClaimedMessage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +17,7 @@ final class World {
   final Weather weather;
 
   /** Receipts that were put aside, for any node to use at any later time. */
-  final List<Claimed> leftovers = new ArrayList<>();
+  final List<ClaimedMessage> leftovers = new ArrayList<>();
 
   /** Whether a manifest has been taken away, so that errors about one are no sign of a bug. */
   boolean manifestLost;

@@ -1,0 +1,174 @@
+package io.okuri.engine.browse;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.okuri.Damage;
+import io.okuri.DamagedObjectException;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.CommitHistory;
+import io.okuri.engine.model.DedupRun;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.AsyncStore;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.read.ExtentWalk;
+import io.okuri.engine.read.MessageCounts;
+import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.ReadBudget;
+import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.ShardCursor;
+import io.okuri.engine.read.UnreadableMessages;
+import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.RingSurvey;
+import io.okuri.engine.storage.ShardObjects;
+import io.okuri.engine.transition.RepairTransitions;
+import io.okuri.engine.transition.Transition;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Reads a shard's messages from the bucket, past every cache, and notes what is damaged. */
+public final class ShardAudit {
+  private static final int SEGMENTS_A_STEP = 32;
+  private static final int STEPS_AT_THE_FRONT = 2;
+
+  private final NodeContext node;
+  private final Ring ring;
+  private final ShardObjects objects;
+  private final ShardCursor cursor = new ShardCursor();
+  private final Set<ObjectId> objectsRead = new HashSet<>();
+  private final Map<String, UnreadableMessages> losses = new LinkedHashMap<>();
+  private final Map<DedupRun, Damage> damagedKeys = new LinkedHashMap<>();
+  private final List<Damage> damagedSlots = new ArrayList<>();
+  private long readable;
+  private int steps;
+
+  /** Each is good for one of {@link #readAll} and {@link #readFront}. */
+  public ShardAudit(NodeContext node, Ring ring, ShardObjects objects) {
+    this.node = node;
+    this.ring = ring;
+    this.objects = objects;
+  }
+
+  /** Reads every unsettled message, and every dedup key. */
+  public CompletableFuture<ShardAudit> readAll() {
+    return repeat((state, reader) -> step(state, reader, state::unsettled))
+        .thenCompose(visited -> repeat(this::stepThroughKeys));
+  }
+
+  /** Reads the first few ready messages. Receivers pass over damage, so it gathers there. */
+  public CompletableFuture<ShardAudit> readFront() {
+    return repeat(
+        (state, reader) -> {
+          MessageCounts counts = new MessageCounts(state, node.ports().now(), reader);
+          return step(state, reader, counts::ready) && steps < STEPS_AT_THE_FRONT;
+        });
+  }
+
+  /** Reads the ring's other slots too. Damage to one stops the queue when its turn comes. */
+  public CompletableFuture<ShardAudit> withOlderManifests() {
+    CommitHistory history = ring.head().orElseThrow().history();
+    if (history.ringSize() == 1) {
+      return completedFuture(this);
+    }
+    return RingSurvey.of(new AsyncStore(node.ports()), ring.keys(), RingSurvey.slotsUsedBy(history))
+        .thenApply(
+            survey -> {
+              survey.damage().forEach(e -> damagedSlots.add(new Damage(e.key(), e.problem(), 0)));
+              return this;
+            });
+  }
+
+  /** How many objects were read, with the manifest. */
+  public long objects() {
+    return objectsRead.size() + 1L;
+  }
+
+  public long readable() {
+    return readable;
+  }
+
+  /** One for each damaged object. */
+  public List<Damage> damage() {
+    return Stream.of(
+            damagedSlots.stream(),
+            losses.values().stream().map(UnreadableMessages::damage),
+            damagedKeys.values().stream())
+        .flatMap(some -> some)
+        .toList();
+  }
+
+  /** The objects that hold messages up. */
+  public List<UnreadableMessages> losses() {
+    return List.copyOf(losses.values());
+  }
+
+  /** What sets each damaged object aside. One that the store refuses to read is only reported. */
+  public List<Transition<Damage>> repairs(
+      long incarnation, Consumer<DamagedObjectException> onRefusal) {
+    List<Transition<Damage>> repairs = new ArrayList<>();
+    for (UnreadableMessages loss : losses.values()) {
+      if (loss.isRefusal()) {
+        onRefusal.accept(loss.cause());
+      } else {
+        repairs.add(RepairTransitions.of(incarnation, loss));
+      }
+    }
+    damagedKeys.forEach(
+        (run, damage) -> repairs.add(RepairTransitions.of(incarnation, run, damage)));
+    return repairs;
+  }
+
+  private CompletableFuture<ShardAudit> repeat(BiFunction<ShardState, ObjectReader, Boolean> step) {
+    return Futures.repeat(node.loop(), () -> objects.queryUncached(step)).thenApply(over -> this);
+  }
+
+  private boolean step(ShardState state, ObjectReader reader, Function<Lane, Positions> wanted) {
+    ReadBudget budget = new ReadBudget(node.limits());
+    Optional<ExtentWalk> next =
+        cursor.next(state, reader, wanted, budget::affordable, SEGMENTS_A_STEP);
+    next.ifPresent(walk -> record(state, walk, ReadRecords.of(walk, reader)));
+    return next.isPresent();
+  }
+
+  private void record(ShardState state, ExtentWalk walk, ReadRecords reading) {
+    objectsRead.addAll(walk.objects());
+    readable += reading.found().size();
+    steps++;
+    Positions unsettled = state.unsettled(state.lane(walk.lane()).orElseThrow());
+    for (UnreadableMessages loss : reading.losses()) {
+      losses.merge(
+          loss.cause().key(),
+          loss.of(loss.positions().intersect(unsettled)),
+          (earlier, later) ->
+              (later.isRefusal() ? later : earlier)
+                  .of(earlier.positions().plus(later.positions())));
+    }
+    cursor.pass(walk);
+  }
+
+  private boolean stepThroughKeys(ShardState state, ObjectReader reader) {
+    for (DedupRun run : state.keys().runs()) {
+      if (!objectsRead.contains(run.object())) {
+        try {
+          reader.keys(run);
+        } catch (DamagedObjectException e) {
+          damagedKeys.put(run, new Damage(e.key(), e.problem(), 0));
+        }
+        return objectsRead.add(run.object());
+      }
+    }
+    return false;
+  }
+}

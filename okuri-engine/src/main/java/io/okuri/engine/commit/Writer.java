@@ -1,0 +1,138 @@
+package io.okuri.engine.commit;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.format.ManifestCodec;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.CommitHistory;
+import io.okuri.engine.model.CommitRecord;
+import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.EventLoop;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.storage.Ring;
+import io.okuri.spi.WriteResult;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one manifest and finds out what became of it.
+ *
+ * <p>Anything but <em>applied</em> takes one path: read again and look for this commit in the table
+ * of writers. Even a refusal may be the echo of this very write.
+ */
+final class Writer {
+  private final NodeContext node;
+  private final EventLoop loop;
+  private final Ring ring;
+  private final long id;
+  private long attempts;
+  private @Nullable RuntimeException lastFault;
+
+  Writer(NodeContext node, Ring ring, long id) {
+    this.node = node;
+    this.loop = node.loop();
+    this.ring = ring;
+    this.id = id;
+  }
+
+  /**
+   * Tries to make {@code state} the successor of the head.
+   *
+   * @return true if it is committed, and false if another commit took its place. Fails with {@link
+   *     UnknownOutcomeException} if that cannot be told, and otherwise only if nothing was written
+   */
+  CompletableFuture<Boolean> commit(ShardState state, boolean busy, MonotonicTime deadline) {
+    CommitRecord commit =
+        new CommitRecord(
+            id, ++attempts, ring.nextSequence(), busy, node.options().name().orElse(""));
+    Manifest manifest = new Manifest(ring.historyOf(commit, node.limits().writers()), state);
+    Attempt attempt = new Attempt(manifest, ManifestCodec.encode(manifest), deadline);
+    lastFault = null;
+    return ring.write(manifest, attempt.encoded).thenCompose(attempt::judge);
+  }
+
+  /** What to tell a caller who cannot wait for the write that is under way. */
+  UnknownOutcomeException undecided() {
+    RuntimeException fault =
+        lastFault != null ? lastFault : node.ports().noAnswer("PUT " + ring.keys().manifest(0));
+    return unknownOutcome(fault.getMessage());
+  }
+
+  private UnknownOutcomeException unknownOutcome(@Nullable String reason) {
+    return new UnknownOutcomeException("the commit may or may not be stored: " + reason, lastFault);
+  }
+
+  /** A write that has been sent at least once, and so may land at any time. */
+  private final class Attempt {
+    private final Manifest manifest;
+    private final Bytes encoded;
+    private final MonotonicTime deadline;
+    private int setbacks;
+
+    Attempt(Manifest manifest, Bytes encoded, MonotonicTime deadline) {
+      this.manifest = manifest;
+      this.encoded = encoded;
+      this.deadline = deadline;
+    }
+
+    CompletableFuture<Boolean> judge(WriteResult result) {
+      if (result instanceof WriteResult.Applied) {
+        return completedFuture(true);
+      }
+      if (result instanceof WriteResult.Unknown unknown) {
+        lastFault = unknown.cause();
+      }
+      return findOut();
+    }
+
+    private CompletableFuture<Boolean> findOut() {
+      return Futures.either(ring.refresh(), fresh -> conclude(), this::afterFault);
+    }
+
+    private CompletableFuture<Boolean> conclude() {
+      if (!isDecided()) {
+        return afterPause(this::sendAgain);
+      }
+      CommitHistory history = ring.head().orElseThrow().history();
+      return switch (history.fateOf(manifest.history().last())) {
+        case WON -> completedFuture(true);
+        case LOST -> completedFuture(false);
+        case UNKNOWN -> unknown("too many other nodes have committed since");
+      };
+    }
+
+    /** Nothing has moved, so the write may still land. Only the same bytes are safe to send. */
+    private CompletableFuture<Boolean> sendAgain() {
+      if (isDecided()) {
+        return conclude();
+      }
+      return Futures.either(ring.write(manifest, encoded), this::judge, this::afterFault);
+    }
+
+    private CompletableFuture<Boolean> afterFault(RuntimeException fault) {
+      lastFault = fault;
+      return Futures.isRetryable(fault) ? afterPause(this::findOut) : unknown(fault.getMessage());
+    }
+
+    private CompletableFuture<Boolean> afterPause(Supplier<CompletableFuture<Boolean>> step) {
+      if (loop.hasPassed(deadline)) {
+        return unknown(lastFault == null ? "the store keeps refusing it" : lastFault.getMessage());
+      }
+      return loop.sleep(node.ports().backoff(++setbacks)).thenCompose(woken -> step.get());
+    }
+
+    private boolean isDecided() {
+      return ring.nextSequence() > manifest.sequence();
+    }
+
+    private CompletableFuture<Boolean> unknown(@Nullable String reason) {
+      return failedFuture(unknownOutcome(reason));
+    }
+  }
+}

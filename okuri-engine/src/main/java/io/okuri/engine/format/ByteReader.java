@@ -1,0 +1,175 @@
+package io.okuri.engine.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.okuri.DamagedObjectException;
+import io.okuri.QueueName;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Positions;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/**
+ * Reads the format's primitive values. No length is believed beyond the bytes that remain, so bad
+ * input costs no more memory than its own size suggests.
+ */
+final class ByteReader {
+  private final String key;
+  private final Bytes bytes;
+  private final ByteBuffer buffer;
+
+  ByteReader(String key, Bytes bytes) {
+    this.key = key;
+    this.bytes = bytes;
+    this.buffer = bytes.buffer();
+  }
+
+  int u8() {
+    return next(1).get() & 0xFF;
+  }
+
+  boolean flag() {
+    return atMost(1) == 1;
+  }
+
+  int i32() {
+    return next(4).getInt();
+  }
+
+  long i64() {
+    return next(8).getLong();
+  }
+
+  /** A count, position or other number that is far too small to overflow in a sum. */
+  long varint() {
+    long value = unsigned();
+    require(value >= 0 && value < Positions.LIMIT, "a number is out of range");
+    return value;
+  }
+
+  int atMost(int max) {
+    long value = varint();
+    require(value <= max, "a number is out of range");
+    return (int) value;
+  }
+
+  long signed() {
+    long value = varint();
+    return (value >>> 1) ^ -(value & 1);
+  }
+
+  UUID uuid() {
+    return new UUID(i64(), i64());
+  }
+
+  Duration duration() {
+    return Duration.ofMillis(varint());
+  }
+
+  Instant instant() {
+    return Instant.ofEpochMilli(signed());
+  }
+
+  <T> T choice(List<T> values) {
+    return values.get(atMost(values.size() - 1));
+  }
+
+  String text() {
+    return new String(sized().shared(), UTF_8);
+  }
+
+  Bytes sized() {
+    return raw(atMost(Integer.MAX_VALUE));
+  }
+
+  Bytes raw(int length) {
+    int start = next(length).position();
+    buffer.position(start + length);
+    return bytes.slice(start, length);
+  }
+
+  Bytes rest() {
+    return raw(buffer.remaining());
+  }
+
+  /** The length of a list whose every item takes a byte or more. */
+  int count() {
+    return atMost(buffer.remaining());
+  }
+
+  <T> List<T> list(Supplier<T> item) {
+    List<T> items = new ArrayList<>();
+    for (int left = count(); left > 0; left--) {
+      items.add(item.get());
+    }
+    return items;
+  }
+
+  <T> Optional<T> optional(Supplier<T> value) {
+    return flag() ? Optional.of(value.get()) : Optional.empty();
+  }
+
+  QueueName queueName() {
+    try {
+      return new QueueName(text());
+    } catch (IllegalArgumentException e) {
+      throw damage("a queue's name is invalid");
+    }
+  }
+
+  Map<String, String> texts() {
+    int count = count();
+    if (count == 0) {
+      return Map.of();
+    }
+    Map<String, String> map = new TreeMap<>();
+    for (int i = 0; i < count; i++) {
+      map.put(text(), text());
+    }
+    return Collections.unmodifiableMap(map);
+  }
+
+  int consumed() {
+    return buffer.position();
+  }
+
+  void requireEnd() {
+    require(!buffer.hasRemaining(), "it has bytes past its end");
+  }
+
+  void require(boolean condition, String problem) {
+    if (!condition) {
+      throw damage(problem);
+    }
+  }
+
+  DamagedObjectException damage(String problem) {
+    return new DamagedObjectException(key, problem);
+  }
+
+  private long unsigned() {
+    long value = 0;
+    for (int shift = 0; shift < 63; shift += 7) {
+      int part = u8();
+      value |= (long) (part & 0x7F) << shift;
+      if (part < 0x80) {
+        return value;
+      }
+    }
+    throw damage("a number is out of range");
+  }
+
+  private ByteBuffer next(int length) {
+    require(length >= 0 && buffer.remaining() >= length, "it is truncated");
+    return buffer;
+  }
+}

@@ -1,0 +1,161 @@
+package io.okuri.engine.maintenance;
+
+import io.okuri.engine.commit.GroupCommitter;
+import io.okuri.engine.context.BackgroundWork;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.QuarantineEntry;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.AsyncStore;
+import io.okuri.engine.port.CoalescingTimer;
+import io.okuri.engine.port.EventLoop;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.read.ExtentWalk;
+import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.ShardCursor;
+import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.ShardObjects;
+import io.okuri.engine.transition.MaintenanceTransitions;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Deletes the objects of a shard that no manifest will ever need.
+ *
+ * <p>An upload is never judged by its age, because a fast clock would then delete one that is about
+ * to be committed. A commit at epoch E adds only uploads of E or E - 1. So one of E - 2 or earlier
+ * that a manifest of epoch E does not reach is unreachable for good.
+ */
+public final class GarbageCollector {
+  /** The time from a commit to a sweep, and the least that an epoch lasts in the background. */
+  static final Duration INTERVAL = Duration.ofMinutes(5);
+
+  private static final int SEGMENTS_A_STEP = 1024;
+
+  private final NodeContext node;
+  private final Ring ring;
+  private final ShardObjects objects;
+  private final GroupCommitter committer;
+  private final BackgroundWork background;
+  private final EventLoop loop;
+  private final CoalescingTimer alarm;
+  private long watchedEpoch = -1;
+  private MonotonicTime watchedSince;
+
+  public GarbageCollector(
+      NodeContext node,
+      Ring ring,
+      ShardObjects objects,
+      GroupCommitter committer,
+      BackgroundWork background) {
+    this.node = node;
+    this.ring = ring;
+    this.objects = objects;
+    this.committer = committer;
+    this.background = background;
+    this.loop = node.loop();
+    this.alarm = new CoalescingTimer(loop, this::sweepInBackground);
+    this.watchedSince = loop.now();
+  }
+
+  /** Ages every upload past the fence, and sweeps. A send that is caught out uploads again. */
+  public CompletableFuture<Long> collectNow() {
+    return ring.current()
+        .thenCompose(
+            state -> committer.submit(MaintenanceTransitions.advanceEpoch(state.epoch(), 2)))
+        .thenCompose(epoch -> sweep());
+  }
+
+  /** Deletes what is already past the fence, and counts it. */
+  public CompletableFuture<Long> sweep() {
+    Sweep sweep = new Sweep();
+    return sweep.run().thenApply(done -> sweep.deleted);
+  }
+
+  public void committed() {
+    watchEpoch();
+    alarm.runBy(loop.now().plus(INTERVAL));
+  }
+
+  private void watchEpoch() {
+    if (ring.state().epoch() != watchedEpoch) {
+      watchedEpoch = ring.state().epoch();
+      watchedSince = loop.now();
+    }
+  }
+
+  private void sweepInBackground() {
+    Sweep sweep = new Sweep();
+    Futures.when(
+        sweep.run(),
+        done -> {
+          watchEpoch();
+          if (sweep.sparedGarbage && loop.hasPassed(watchedSince.plus(INTERVAL))) {
+            background.run(committer.submit(MaintenanceTransitions.advanceEpoch(watchedEpoch, 1)));
+          } else if (sweep.sparedGarbage) {
+            alarm.runBy(watchedSince.plus(INTERVAL));
+          }
+        },
+        background::report);
+  }
+
+  private final class Sweep {
+    private final ShardCursor cursor = new ShardCursor();
+    private final Set<ObjectId> reached = new HashSet<>();
+    private long fence;
+
+    private final Set<QuarantineEntry> setAside = new HashSet<>();
+
+    private long deleted;
+    private boolean sparedGarbage;
+
+    /** The first read also shows a fork, which a commit in the place of a lost slot would be. */
+    CompletableFuture<Void> run() {
+      return ring.current().thenCompose(this::run);
+    }
+
+    private CompletableFuture<Void> run(ShardState start) {
+      fence = start.epoch() - 2;
+      return Futures.repeat(loop, () -> objects.query(this::step))
+          .thenCompose(
+              visited -> new AsyncStore(node.ports()).list(ring.keys().objects(), this::delete));
+    }
+
+    private boolean step(ShardState state, ObjectReader reader) {
+      state.keys().runs().forEach(run -> reached.add(run.object()));
+      state.holds().keySet().forEach(hold -> hold.lease().ifPresent(reached::add));
+      setAside.addAll(state.quarantine());
+      Optional<ExtentWalk> next =
+          cursor.next(state, reader, state::unsettled, (lane, all) -> all, SEGMENTS_A_STEP);
+      next.ifPresent(this::reach);
+      return next.isPresent();
+    }
+
+    private void reach(ExtentWalk walk) {
+      if (!walk.losses().isEmpty()) {
+        // Unread is not unreachable.
+        throw walk.losses().get(0).cause();
+      }
+      reached.addAll(walk.objects());
+      cursor.pass(walk);
+    }
+
+    private CompletableFuture<Void> delete(List<String> listed) {
+      List<ObjectId> unreached =
+          listed.stream()
+              .flatMap(key -> ring.keys().parse(key).stream())
+              .filter(object -> !reached.contains(object))
+              .filter(object -> setAside.stream().noneMatch(entry -> entry.protects(object)))
+              .toList();
+      List<ObjectId> garbage = unreached.stream().filter(o -> o.epoch() <= fence).toList();
+      sparedGarbage |= garbage.size() < unreached.size();
+      deleted += garbage.size();
+      return objects.delete(garbage);
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package io.okuri.engine.maintenance;
+
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.read.ObjectReader;
+import java.util.Comparator;
+
+/** Moves the small batches that ride inside the manifest out to one segment. */
+final class InlineBatchSealing implements MaintenanceTask {
+  @Override
+  public boolean isNeeded(Input input) {
+    int riding = input.state().lanes().stream().mapToInt(Lane::inlineBytes).sum();
+    // A bulk send is about to lie unattended. Only what is in segments outlives a lost manifest.
+    return riding >= (input.afterBulkSend() ? 1 : input.limits().sealBytes());
+  }
+
+  @Override
+  public Work plan(Input input, ObjectReader reader) {
+    return input.state().lanes().stream()
+        .flatMap(lane -> AdjacentExtents.in(lane, extent -> extent.inlineBytes() > 0).stream())
+        .max(Comparator.comparingInt(s -> s.extents().stream().mapToInt(Extent::inlineBytes).sum()))
+        .orElseThrow()
+        .rewrite(input.state(), reader);
+  }
+}

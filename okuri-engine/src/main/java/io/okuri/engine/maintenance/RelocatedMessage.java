@@ -1,0 +1,25 @@
+package io.okuri.engine.maintenance;
+
+import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.model.EncodedRecord;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.transition.Relocation;
+import java.util.Comparator;
+import java.util.List;
+
+/** A message that is being relocated, with the attempts and the window that it is to have. */
+record RelocatedMessage(Relocation.Source source, EncodedRecord encoded) {
+  static MaintenanceTask.Work toDelayLane(List<RelocatedMessage> copies, List<Long> merging) {
+    List<RelocatedMessage> sorted =
+        copies.stream()
+            .sorted(Comparator.comparingLong(copy -> copy.encoded.terms().hidden().until()))
+            .toList();
+    List<Relocation.Source> sources = sorted.stream().map(RelocatedMessage::source).toList();
+    SegmentCodec.Encoded segment =
+        SegmentCodec.encode(sorted.stream().map(RelocatedMessage::encoded).toList());
+    return new MaintenanceTask.Work(
+        ObjectId.Kind.SEGMENT,
+        segment.bytes(),
+        object -> new Relocation(sources, segment.summary(), segment.storedAs(object), merging));
+  }
+}

@@ -1,0 +1,101 @@
+package io.okuri.engine.maintenance;
+
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.EncodedRecord;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.read.ExtentWalk;
+import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.ReadBudget;
+import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.transition.HoldTable;
+import io.okuri.engine.transition.Relocation;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * Copies messages that wait for a retry to a delay lane, where they cost the manifest nothing. A
+ * FIFO queue keeps its own in place: there a wait blocks its group, so there are no more than there
+ * are groups.
+ */
+final class RetryRelocation implements MaintenanceTask {
+  /** A message that is due sooner than this would be claimed before its copy was in place. */
+  private static final Duration WORTH_MOVING = Duration.ofSeconds(1);
+
+  private static final int SEGMENTS_A_STEP = 32;
+
+  @Override
+  public boolean isNeeded(Input input) {
+    return !input.state().settings().fifo()
+        && waiting(input).entrySet().stream()
+                .mapToLong(entry -> HoldTable.charge(entry.getKey(), entry.getValue()))
+                .sum()
+            >= input.limits().waitingBytes();
+  }
+
+  @Override
+  public boolean isUrgent() {
+    return true;
+  }
+
+  @Override
+  public Work plan(Input input, ObjectReader reader) {
+    Map<Hold, Positions> waiting = waiting(input);
+    Map<Long, List<Hold>> byLane =
+        waiting.keySet().stream()
+            .collect(Collectors.groupingBy(Hold::lane, TreeMap::new, Collectors.toList()));
+    List<Hold> holds = Collections.max(byLane.values(), Comparator.comparingInt(List::size));
+    Lane lane = input.state().lane(holds.get(0).lane()).orElseThrow();
+    Positions all = Positions.union(holds.stream().map(waiting::get).toList());
+    Positions some =
+        new ReadBudget(input.limits()).affordable(lane, all.take(input.limits().batchMessages()));
+    ReadRecords reading =
+        ReadRecords.of(ExtentWalk.over(lane, some, SEGMENTS_A_STEP, reader), reader);
+    Map<Long, Hold> holdAt = new HashMap<>();
+    for (Hold hold : holds) {
+      requireNonNull(waiting.get(hold)).within(0, some.end()).stream()
+          .forEach(p -> holdAt.put(p, hold));
+    }
+    return RelocatedMessage.toDelayLane(
+        DamageFound.clear(reading).stream()
+            .map(found -> copy(found, requireNonNull(holdAt.get(found.position()))))
+            .toList(),
+        List.of());
+  }
+
+  private static RelocatedMessage copy(ReadRecords.Found found, Hold hold) {
+    return new RelocatedMessage(
+        new Relocation.Source(hold.lane(), Optional.of(hold), found.position()),
+        new EncodedRecord(
+            new DeliveryTerms(hold.attempts(), hold.hidden(), hold.group()),
+            found.encoded().record()));
+  }
+
+  private static Map<Hold, Positions> waiting(Input input) {
+    Instant soon = input.now().plus(WORTH_MOVING);
+    Map<Hold, Positions> waiting = new LinkedHashMap<>();
+    input
+        .state()
+        .holds()
+        .forEach(
+            (hold, positions) -> {
+              if (hold.status() instanceof Hold.Waiting && hold.hidden().contains(soon)) {
+                waiting.put(hold, input.readable(hold.lane(), positions));
+              }
+            });
+    waiting.values().removeIf(Positions::isEmpty);
+    return waiting;
+  }
+}

@@ -1,0 +1,26 @@
+package io.okuri.engine.model;
+
+import io.okuri.DeadLetter;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * A message's record, decoded.
+ *
+ * @param moves how often it has gone from one queue to another
+ */
+public record MessageRecord(
+    UUID id,
+    Instant sentAt,
+    Map<String, String> attributes,
+    Optional<String> group,
+    long moves,
+    Optional<DeadLetter> deadLetter,
+    Bytes body) {
+  /** The copy that arrives in the next queue. */
+  public MessageRecord moved(Optional<DeadLetter> why) {
+    return new MessageRecord(id, sentAt, attributes, group, moves + 1, why, body);
+  }
+}

@@ -1,0 +1,125 @@
+package io.okuri.engine.model;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.okuri.Durations;
+import io.okuri.QueueName;
+import io.okuri.QueueOptions;
+import io.okuri.QueueSettings;
+import io.okuri.SettingsConflictException;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.stream.Collectors;
+
+/** The defaults of a queue's settings, and how options bear on them. */
+public final class SettingsRules {
+  private static final String DEAD_SUFFIX = "-dlq";
+
+  private SettingsRules() {}
+
+  /** The settings of a new queue. */
+  public static QueueSettings of(QueueName name, QueueOptions options) {
+    QueueSettings defaults =
+        new QueueSettings(
+            false,
+            1,
+            Duration.ofSeconds(30),
+            isNamedForDeadLetters(name) ? OptionalInt.empty() : OptionalInt.of(10),
+            deadLetterQueueOf(name),
+            Duration.ofMinutes(5),
+            Duration.ZERO,
+            Map.of(),
+            false);
+    return apply(name, options, defaults);
+  }
+
+  /** The settings of an existing queue, with what may be changed changed. */
+  public static QueueSettings changed(QueueName name, QueueOptions options, QueueSettings old) {
+    QueueSettings asked = apply(name, options, old);
+    if (asked.shards() != old.shards()) {
+      throw new SettingsConflictException(
+          "the number of shards of %s is fixed at %d, since keys and groups are spread by it. Create"
+                  .formatted(name, old.shards())
+              + " another queue, and redrive to that");
+    }
+    if (asked.fifo() != old.fifo()) {
+      throw new SettingsConflictException(
+          "whether " + name + " is FIFO was fixed when it was created. Create another queue");
+    }
+    return asked;
+  }
+
+  public static QueueSettings paused(boolean paused, QueueSettings old) {
+    return new QueueSettings(
+        old.fifo(),
+        old.shards(),
+        old.visibility(),
+        old.maxAttempts(),
+        old.deadLetterQueue(),
+        old.dedupWindow(),
+        old.delay(),
+        old.tags(),
+        paused);
+  }
+
+  /** Refuses options that ask for something other than the queue has. */
+  public static void requireMet(QueueName name, QueueOptions options, QueueSettings actual) {
+    Map<String, Object> asked = describe(apply(name, options, actual));
+    String differences =
+        describe(actual).entrySet().stream()
+            .filter(has -> !has.getValue().equals(asked.get(has.getKey())))
+            .map(has -> has.getKey() + " " + has.getValue() + ", not " + asked.get(has.getKey()))
+            .collect(Collectors.joining("; "));
+    if (!differences.isEmpty()) {
+      throw new SettingsConflictException("the queue " + name + " exists with " + differences);
+    }
+  }
+
+  /** Each setting by name, as a person would write it. */
+  public static Map<String, Object> describe(QueueSettings settings) {
+    OptionalInt attempts = settings.maxAttempts();
+    Map<String, Object> shown = new LinkedHashMap<>();
+    shown.put("fifo", settings.fifo());
+    shown.put("shards", settings.shards());
+    shown.put("visibility", Durations.format(settings.visibility()));
+    shown.put("maxAttempts", attempts.isPresent() ? attempts.getAsInt() : "unlimited");
+    shown.put("deadLetterQueue", settings.deadLetterQueue().value());
+    shown.put("dedupWindow", Durations.format(settings.dedupWindow()));
+    shown.put("delay", Durations.format(settings.delay()));
+    shown.put("tags", settings.tags());
+    shown.put("paused", settings.paused());
+    return shown;
+  }
+
+  /** Whether a message that has been delivered this often gets no further attempt. */
+  public static boolean exhausts(int attempts, QueueSettings settings) {
+    return settings.maxAttempts().isPresent() && attempts >= settings.maxAttempts().getAsInt();
+  }
+
+  private static boolean isNamedForDeadLetters(QueueName name) {
+    return name.value().endsWith(DEAD_SUFFIX);
+  }
+
+  /** Settings with options applied, whether or not an existing queue could change them. */
+  public static QueueSettings apply(QueueName name, QueueOptions options, QueueSettings base) {
+    QueueSettings settings = options.applyTo(base);
+    if (settings.deadLetterQueue().equals(name)) {
+      throw new IllegalArgumentException(name + " cannot be its own dead-letter queue");
+    }
+    return settings;
+  }
+
+  /** A name that leaves no room for the suffix has its end replaced by a checksum. */
+  private static QueueName deadLetterQueueOf(QueueName name) {
+    String stem = name.value();
+    int room = QueueName.MAX_LENGTH - DEAD_SUFFIX.length();
+    if (stem.length() > room) {
+      String mark = HexFormat.of().toHexDigits(Bytes.wrap(stem.getBytes(US_ASCII)).checksum());
+      stem = stem.substring(0, room - mark.length()) + mark;
+    }
+    return new QueueName(stem + DEAD_SUFFIX);
+  }
+}

@@ -1,0 +1,115 @@
+package io.okuri.engine.model;
+
+/**
+ * The sizes that keep a manifest and a node bounded. None is part of the format, so tests can
+ * shrink them until rare paths are common.
+ *
+ * @param batchBytes a batch of sends is full at this size
+ * @param batchMessages or with this many messages
+ * @param batchKeys or with this many dedup keys
+ * @param sealBytes inline segments are sealed into an object when they add up to this
+ * @param pageExtents how many extents a page takes over from the manifest
+ * @param mergeLanes how many delay lanes of like size are merged into one
+ * @param claimBytes how much of the manifest holds may fill before new claims wait
+ * @param writers how many recent writers a manifest remembers
+ */
+public record SizeLimits(
+    int batchBytes,
+    int batchMessages,
+    int batchKeys,
+    int sealBytes,
+    int pageExtents,
+    int mergeLanes,
+    int claimBytes,
+    int writers) {
+  public static final SizeLimits STANDARD =
+      new SizeLimits(4 << 20, 10_000, 1024, 64 << 10, 64, 16, 384 << 10, 64);
+
+  /** How many waiting messages a FIFO claim looks at to find a group that is free. */
+  public static final int LOOK_AHEAD = 1 << 17;
+
+  /** With this many runs of dedup keys still live, sends that have a key wait. */
+  public static final int KEY_RUNS = 128;
+
+  /** A batch up to this size rides inside the manifest. */
+  public int inlineBatchBytes() {
+    return sealBytes / 2;
+  }
+
+  /** Past this much inline, because sealing has fallen behind, even small batches are uploaded. */
+  public int inlineBytes() {
+    return 2 * sealBytes;
+  }
+
+  /** A manifest is folded when it lists this many objects. */
+  public int foldObjects(int lanes) {
+    return 4 * (pageExtents + lanes - 1);
+  }
+
+  /**
+   * Past this many, claims leave pages folded. One more page still fits within {@link #objects}.
+   */
+  public int unfoldObjects(int lanes) {
+    return foldObjects(lanes) + 6 * pageExtents;
+  }
+
+  /** Past this many, because folding has fallen behind, sends wait. */
+  public int objects(int lanes) {
+    return foldObjects(lanes) + 12 * pageExtents;
+  }
+
+  /** Past this many lanes, because merging has fallen behind, delayed sends wait. */
+  public int lanes() {
+    return 16 * mergeLanes;
+  }
+
+  /** Dedup keys spill from the manifest when there are this many. */
+  public int spillKeys() {
+    return batchKeys / 2;
+  }
+
+  /** Past this many, because spilling has fallen behind, sends that have a key wait. */
+  public int recentKeys() {
+    return 3 * batchKeys;
+  }
+
+  /** Runs of dedup keys are merged up to this size. */
+  public int runKeys() {
+    return 64 * batchKeys;
+  }
+
+  /** Messages that wait for a retry are relocated when their holds fill this much. */
+  public int waitingBytes() {
+    return claimBytes / 8;
+  }
+
+  /** How much holds may fill before nacks and extensions stop splitting them. */
+  public int splitBytes() {
+    return claimBytes + claimBytes / 8;
+  }
+
+  /** How much holds may ever fill. The last part is reserved for taking claims over. */
+  public int takeOverBytes() {
+    return claimBytes + claimBytes / 4;
+  }
+
+  /** How many damaged objects a manifest lists as set aside. */
+  public int quarantined() {
+    return 64 * pageExtents;
+  }
+
+  /** About how many bytes of messages one receive or one step of a walk reads. */
+  public int readBytes() {
+    return 4 * batchBytes;
+  }
+
+  /** How many bytes of messages a worker may have waiting for its handler. */
+  public int prefetchBytes() {
+    return 8 * batchBytes;
+  }
+
+  /** A transfer this large takes a noticeable share of a slow link, and so waits its turn. */
+  public int bulkBytes() {
+    return batchBytes / 64;
+  }
+}

@@ -1,0 +1,230 @@
+package io.okuri.engine.queue;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.okuri.CheckReport;
+import io.okuri.Damage;
+import io.okuri.Finding;
+import io.okuri.QueueName;
+import io.okuri.QueueOptions;
+import io.okuri.QueueSettings;
+import io.okuri.QueueStats;
+import io.okuri.RedriveOptions;
+import io.okuri.engine.browse.MessageBrowser;
+import io.okuri.engine.browse.ShardAudit;
+import io.okuri.engine.context.BackgroundWork;
+import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.move.MessageMover;
+import io.okuri.engine.move.Redrive;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.read.MessageCounts;
+import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.shard.Shard;
+import io.okuri.engine.status.QueueStatus;
+import io.okuri.engine.transition.LifecycleTransitions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** What an operator asks of one incarnation of a queue, across its shards. */
+public final class AdminOperations {
+  private final Node node;
+  private final BackgroundWork background;
+  private final QueueLifecycle all;
+  private final List<Shard> shards;
+  private final List<MessageMover> movers;
+  private final long incarnation;
+
+  AdminOperations(
+      Node node, QueueLifecycle all, QueueDefinition definition, List<MessageMover> movers) {
+    this.node = node;
+    this.all = all;
+    this.background = new BackgroundWork(node.context(), all.name());
+    this.shards = all.of(definition);
+    this.movers = movers;
+    this.incarnation = definition.incarnation();
+  }
+
+  public CompletableFuture<QueueSettings> settings() {
+    return current(all.root()).thenApply(ShardState::settings);
+  }
+
+  public CompletableFuture<QueueSettings> configure(QueueOptions options) {
+    return change(settings -> SettingsRules.changed(all.name(), options, settings));
+  }
+
+  public CompletableFuture<QueueSettings> setPaused(boolean paused) {
+    return change(settings -> SettingsRules.paused(paused, settings));
+  }
+
+  public CompletableFuture<QueueDefinition> delete() {
+    return all.delete(incarnation).whenComplete((deleted, failure) -> node.forgetIfDeleted(all));
+  }
+
+  public CompletableFuture<Long> purge() {
+    return changeEachShard(
+            shard ->
+                shard
+                    .submit(LifecycleTransitions.purge(incarnation))
+                    .thenApply(
+                        count -> {
+                          background.run(shard.collectNow());
+                          return count;
+                        }))
+        .thenApply(AdminOperations::sum);
+  }
+
+  /** An earlier queue of this name may have had more shards, to which a stalled node uploaded. */
+  public CompletableFuture<Long> gc() {
+    return current(all.root())
+        .thenCompose(live -> all.everUsed())
+        .thenCompose(used -> Futures.each(used, shard -> shard.collectNow()))
+        .thenApply(AdminOperations::sum);
+  }
+
+  public CompletableFuture<QueueStats> stats() {
+    return eachShard(shard -> shard.query(this::count))
+        .thenCompose(
+            parts ->
+                deadLetters()
+                    .handle(
+                        (dead, failure) ->
+                            failure == null
+                                ? total(parts, dead)
+                                : total(parts, 0)
+                                    .withDeadLettersError(
+                                        "" + Futures.unwrap(failure).getMessage())));
+  }
+
+  public CompletableFuture<List<Finding>> status() {
+    return stats().thenCompose(stats -> new QueueStatus(node.context(), node).of(shards, stats));
+  }
+
+  /** One for each shard, on manifests that were read after this call. */
+  public CompletableFuture<List<MessageBrowser>> browse() {
+    return eachShard(shard -> completedFuture(shard.newBrowser(Set.of(), /* inOrder= */ false)));
+  }
+
+  public CompletableFuture<Long> redrive(RedriveOptions options) {
+    return redrive(options, () -> false);
+  }
+
+  /** The redrive waits for as long as {@code callerLags} behind its progress. */
+  public CompletableFuture<Long> redrive(RedriveOptions options, BooleanSupplier callerLags) {
+    if (options.target().equals(Optional.of(all.name()))) {
+      throw new IllegalArgumentException(all.name() + " cannot be redriven to itself");
+    }
+    if (!options.isFromDeadLetterQueue()) {
+      return redrive(options, callerLags, Optional.empty());
+    }
+    return settings()
+        .thenCompose(settings -> node.openIfLive(settings.deadLetterQueue()))
+        .thenCompose(
+            dead ->
+                dead.map(
+                        queue ->
+                            queue.operator().redrive(options, callerLags, Optional.of(all.name())))
+                    .orElseGet(() -> completedFuture(0L)));
+  }
+
+  public CompletableFuture<Map<String, Object>> inspect() {
+    return eachShard(shard -> completedFuture(ManifestDump.of(shard)))
+        .thenApply(manifests -> ManifestDump.of(all.name(), manifests));
+  }
+
+  public CompletableFuture<CheckReport> check() {
+    return eachShard(
+            shard -> shard.newAudit().readAll().thenCompose(ShardAudit::withOlderManifests))
+        .thenApply(
+            audits ->
+                new CheckReport(
+                    audits.stream().mapToLong(ShardAudit::objects).sum(),
+                    audits.stream().mapToLong(ShardAudit::readable).sum(),
+                    audits.stream().flatMap(audit -> audit.damage().stream()).toList()));
+  }
+
+  public CompletableFuture<List<Damage>> repair() {
+    return changeEachShard(
+            shard ->
+                shard
+                    .newAudit()
+                    .readAll()
+                    .thenCompose(
+                        audit ->
+                            Futures.each(
+                                audit.repairs(incarnation, background::report), shard::submit)))
+        .thenApply(lists -> lists.stream().flatMap(List::stream).toList());
+  }
+
+  private CompletableFuture<QueueSettings> change(UnaryOperator<QueueSettings> change) {
+    return all.configure(incarnation, change).thenApply(QueueDefinition::settings);
+  }
+
+  private CompletableFuture<Long> redrive(
+      RedriveOptions options, BooleanSupplier callerLags, Optional<QueueName> source) {
+    return eachShard(s -> completedFuture(new Redrive.Source(s, movers.get(s.keys().shard()))))
+        .thenCompose(
+            new Redrive(node.context(), incarnation, node, options, callerLags, source)::run);
+  }
+
+  private QueueStats count(ShardState state, ObjectReader reader) {
+    return new MessageCounts(state, node.context().ports().now(), reader).stats();
+  }
+
+  private CompletableFuture<Long> deadLetters() {
+    QueueName name = all.root().state().settings().deadLetterQueue();
+    return new QueueCatalog(node.context().ports()).sizeOf(name).thenApply(size -> size.orElse(0));
+  }
+
+  private static QueueStats total(List<QueueStats> parts, long deadLetters) {
+    QueueStats total =
+        new QueueStats(
+            parts.stream().mapToLong(QueueStats::ready).sum(),
+            parts.stream().mapToLong(QueueStats::inFlight).sum(),
+            parts.stream().mapToLong(QueueStats::delayed).sum(),
+            deadLetters,
+            parts.stream()
+                .flatMap(part -> part.oldestReadyAge().stream())
+                .max(Duration::compareTo));
+    return parts.stream()
+        .flatMap(part -> part.oldestUnfinishedAge().stream())
+        .max(Duration::compareTo)
+        .map(total::withOldestUnfinishedAge)
+        .orElse(total);
+  }
+
+  private static long sum(List<Long> counts) {
+    return counts.stream().mapToLong(Long::longValue).sum();
+  }
+
+  private <T> CompletableFuture<List<T>> changeEachShard(
+      Function<Shard, CompletableFuture<T>> step) {
+    return Futures.allChanges(
+        shards.stream()
+            .map(shard -> current(shard).thenCompose(state -> step.apply(shard)))
+            .toList(),
+        "only some of the shards may have been changed");
+  }
+
+  private <T> CompletableFuture<List<T>> eachShard(Function<Shard, CompletableFuture<T>> step) {
+    return Futures.each(shards, shard -> current(shard).thenCompose(state -> step.apply(shard)));
+  }
+
+  private CompletableFuture<ShardState> current(Shard shard) {
+    return shard
+        .current()
+        .thenApply(
+            state -> {
+              state.definition().requireLive(incarnation);
+              return state;
+            });
+  }
+}

@@ -1,0 +1,85 @@
+package io.okuri.engine.queue;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.okuri.QueueName;
+import io.okuri.StoreException;
+import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.port.AsyncStore;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.Ports;
+import io.okuri.engine.storage.Ring;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Finds the queues of a store. Deleted ones leave tombstones, so each manifest has to be read. */
+final class QueueCatalog {
+  private static final int PARALLEL_READS = 16;
+
+  private final Ports ports;
+  private final Deque<QueueName> candidates = new ArrayDeque<>();
+  private final Set<QueueName> live = new TreeSet<>();
+
+  QueueCatalog(Ports ports) {
+    this.ports = ports;
+  }
+
+  CompletableFuture<List<QueueName>> liveQueues() {
+    return new AsyncStore(ports)
+        .list(ShardKeys.MANIFESTS, this::examine)
+        .thenApply(listed -> List.copyOf(live));
+  }
+
+  /** How many messages a queue has, if it exists. Unlike opening it, this never writes. */
+  CompletableFuture<OptionalLong> sizeOf(QueueName name) {
+    return read(name, 0)
+        .thenCompose(
+            root -> {
+              if (root.definition().phase() != QueueDefinition.Phase.LIVE) {
+                return completedFuture(OptionalLong.empty());
+              }
+              List<Integer> others = IntStream.range(1, root.settings().shards()).boxed().toList();
+              return Futures.each(others, shard -> read(name, shard))
+                  .thenApply(rest -> rest.stream().mapToLong(ShardState::size).sum())
+                  .thenApply(size -> OptionalLong.of(root.size() + size));
+            });
+  }
+
+  private CompletableFuture<ShardState> read(QueueName name, int shard) {
+    Ring ring = new Ring(ports, new ShardKeys(name, shard));
+    return ring.refresh().thenApply(fresh -> ring.state());
+  }
+
+  private CompletableFuture<Void> examine(List<String> keys) {
+    keys.forEach(key -> ShardKeys.queueOf(key).ifPresent(candidates::add));
+    return Futures.repeat(
+        ports.loop(),
+        () -> {
+          List<QueueName> some =
+              Stream.generate(candidates::remove)
+                  .limit(Math.min(PARALLEL_READS, candidates.size()))
+                  .toList();
+          return Futures.each(some, this::examine).thenApply(read -> !candidates.isEmpty());
+        });
+  }
+
+  private CompletableFuture<Boolean> examine(QueueName name) {
+    return Futures.recover(
+            read(name, 0)
+                .thenApply(root -> root.definition().phase() == QueueDefinition.Phase.LIVE),
+            // A queue that cannot be understood is listed, and explains itself when it is opened.
+            failure ->
+                failure instanceof StoreException ? failedFuture(failure) : completedFuture(true))
+        .thenApply(isLive -> isLive && live.add(name));
+  }
+}

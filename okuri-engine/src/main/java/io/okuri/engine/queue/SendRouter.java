@@ -1,0 +1,151 @@
+package io.okuri.engine.queue;
+
+import io.okuri.Durations;
+import io.okuri.Message;
+import io.okuri.QueueName;
+import io.okuri.QueueSettings;
+import io.okuri.SendResult;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.format.RecordCodec;
+import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.EncodedRecord;
+import io.okuri.engine.model.KeyDigest;
+import io.okuri.engine.model.MessageRecord;
+import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.send.OutgoingMessage;
+import io.okuri.engine.send.ShardProducer;
+import io.okuri.engine.shard.Shard;
+import io.okuri.engine.transition.Append;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+
+/** Turns messages into records, and hands each to the producer of the shard that it belongs in. */
+final class SendRouter {
+  /** A shard's two producers: see {@link Append.Batch} for what is timed. */
+  private record ShardProducers(ShardProducer plain, ShardProducer timed) {}
+
+  private final NodeContext node;
+  private final QueueName name;
+  private final boolean fifo;
+  private final List<ShardProducers> byShard;
+  private ShardProducers preferred;
+  private long lossesSeen;
+
+  SendRouter(NodeContext node, List<Shard> shards, QueueDefinition definition) {
+
+    this.node = node;
+    this.name = shards.get(0).keys().queue();
+    this.fifo = definition.settings().fifo();
+    this.byShard =
+        shards.stream()
+            .map(
+                s ->
+                    new ShardProducers(
+                        s.newProducer(definition, false), s.newProducer(definition, true)))
+            .toList();
+    this.preferred = byShard.get(node.ports().random().nextInt(byShard.size()));
+  }
+
+  /** Refuses a message that contradicts the queue. Safe on any thread. */
+  void check(Message message) {
+    if (fifo && message.group().isEmpty()) {
+      throw new IllegalArgumentException(name + " is a FIFO queue, so a message needs a group");
+    }
+    if (!fifo && message.group().isPresent()) {
+      throw new IllegalArgumentException(
+          name
+              + " is not a FIFO queue, so it would not keep a group in order. Leave the group out");
+    }
+    if (fifo && isTimed(message)) {
+      throw new IllegalArgumentException(
+          name + " is a FIFO queue, so a message takes the queue's delay, and cannot have its own");
+    }
+    if (message.runAt().isPresent()
+        && message.runAt().get().isAfter(node.ports().now().plus(QueueSettings.MAX_DELAY))) {
+      throw new IllegalArgumentException(
+          "the run-at time is more than " + Durations.format(QueueSettings.MAX_DELAY) + " ahead");
+    }
+  }
+
+  CompletableFuture<SendResult> send(Message message) {
+    UUID id = node.ports().newId();
+    Instant now = node.ports().now();
+    String scope = fifo && byShard.size() > 1 ? message.group().orElseThrow() : "";
+    Optional<KeyDigest> group = message.group().map(KeyDigest::ofGroup);
+    Optional<Append.Key> key =
+        message.dedupKey().map(text -> new Append.Key(KeyDigest.ofKey(scope, text), false));
+    ShardProducers producers = producersFor(group, key);
+    EncodedRecord encoded =
+        new EncodedRecord(
+            terms(group, hiddenWhen(message, now)), RecordCodec.encode(id, now, message));
+    return (isTimed(message) ? producers.timed() : producers.plain())
+        .send(new OutgoingMessage(id, encoded, key));
+  }
+
+  /**
+   * Takes a moved message. A FIFO queue keeps dead letters that have no group in one of their own.
+   */
+  CompletableFuture<SendResult> send(MessageRecord record) {
+    return send(record, TimeWindow.NEVER, true);
+  }
+
+  /** Takes a salvaged message, once within the dedup window, and leaves it the wait that it had. */
+  CompletableFuture<SendResult> restore(MessageRecord record, TimeWindow hidden) {
+    return send(
+        record, !fifo && hidden.contains(node.ports().now()) ? hidden : TimeWindow.NEVER, false);
+  }
+
+  private CompletableFuture<SendResult> send(
+      MessageRecord record, TimeWindow hidden, boolean moved) {
+    Optional<KeyDigest> group =
+        fifo ? Optional.of(KeyDigest.ofGroup(record.group().orElse(""))) : Optional.empty();
+    Optional<Append.Key> key = Optional.of(new Append.Key(KeyDigest.ofMove(record), moved));
+    EncodedRecord encoded = new EncodedRecord(terms(group, hidden), RecordCodec.encode(record));
+    ShardProducers producers = producersFor(group, key);
+    return (hidden.isEmpty() ? producers.plain() : producers.timed())
+        .send(new OutgoingMessage(record.id(), encoded, key));
+  }
+
+  void flush() {
+    for (ShardProducers producers : byShard) {
+      producers.plain().flush();
+      producers.timed().flush();
+    }
+  }
+
+  /** A group, or else a key, always means the same shard. Other sends go where no race was lost. */
+  private ShardProducers producersFor(Optional<KeyDigest> group, Optional<Append.Key> key) {
+    Optional<KeyDigest> fixed = group.or(() -> key.map(Append.Key::digest));
+    if (fixed.isPresent()) {
+      return byShard.get(fixed.get().shard(byShard.size()));
+    }
+    if (preferred.plain().racesLost() > lossesSeen) {
+      preferred = byShard.get(node.ports().random().nextInt(byShard.size()));
+      lossesSeen = preferred.plain().racesLost();
+    }
+    return preferred;
+  }
+
+  private static boolean isTimed(Message message) {
+    return message.delay().isPresent() || message.runAt().isPresent();
+  }
+
+  private static TimeWindow hiddenWhen(Message message, Instant now) {
+    return message
+        .delay()
+        .map(delay -> TimeWindow.lasting(delay, now))
+        .or(() -> message.runAt().filter(now::isBefore).map(TimeWindow::before))
+        .orElse(TimeWindow.NEVER);
+  }
+
+  private static DeliveryTerms terms(Optional<KeyDigest> group, TimeWindow hidden) {
+    return group.isEmpty() && hidden.isEmpty()
+        ? DeliveryTerms.PLAIN
+        : new DeliveryTerms(
+            0, hidden, group.map(KeyDigest::asGroup).orElse(DeliveryTerms.NO_GROUP));
+  }
+}

@@ -1,0 +1,129 @@
+package io.okuri.engine.receive;
+
+import io.okuri.StoreException;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.port.EventLoop;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.transition.ClaimRequest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+
+/**
+ * The receives that wait on one queue. However many there are, they share one {@link ShardPoller}
+ * for each shard.
+ *
+ * <p>A node prefers one shard, so that its claims share commits with its acks, and takes from the
+ * others when that has nothing. The preference moves on, so that a backlog there starves no other.
+ */
+public final class ReceiveScheduler {
+  private static final Duration PREFERENCE = Duration.ofMillis(500);
+
+  private final NodeContext node;
+  private final EventLoop loop;
+  private final List<ShardPoller> pollers = new ArrayList<>();
+  private final Set<PendingReceive> receives = new LinkedHashSet<>();
+  private MonotonicTime preferredUntil;
+
+  public ReceiveScheduler(
+      NodeContext node, int shards, BiFunction<Integer, ReceiveScheduler, ShardPoller> newPoller) {
+    this.node = node;
+    this.loop = node.loop();
+    this.preferredUntil = loop.now().plus(PREFERENCE);
+    for (int i = 0; i < shards; i++) {
+      pollers.add(newPoller.apply(i, this));
+    }
+    Collections.rotate(pollers, node.ports().random().nextInt(pollers.size()));
+  }
+
+  public CompletableFuture<List<ClaimedMessage>> receive(
+      Supplier<ClaimRequest> request, Duration wait) {
+    PendingReceive receive =
+        new PendingReceive(
+            request, wait.isZero(), pollers.stream().map(ShardPoller::ring).toList());
+    if (receives.isEmpty()) {
+      pollers.forEach(ShardPoller::start);
+    }
+    receives.add(receive);
+    EventLoop.Timer timer =
+        loop.at(
+            loop.now().plus(wait),
+            () -> {
+              receive.runOutOfTime();
+              receive.giveUpIfDone();
+              pollers.forEach(poller -> poller.hurryFor(receive));
+              if (!receive.result().isDone() && receive.request().worker().isEmpty()) {
+                failWhenOverdue(receive, node.deadline(Duration.ZERO));
+              }
+            });
+    Futures.whenOver(
+        receive.result(),
+        () -> {
+          timer.cancel();
+          receives.remove(receive);
+          if (receives.isEmpty()) {
+            pollers.forEach(ShardPoller::stop);
+          }
+        });
+    movePreference();
+    reviewAll();
+    return receive.result();
+  }
+
+  /** Ends the waits. A claim that is under way still reaches its caller. */
+  public void close() {
+    idle().forEach(receive -> receive.result().complete(List.of()));
+  }
+
+  /** In order of preference, since the first that can serve a receive does. */
+  void reviewAll() {
+    pollers.forEach(ShardPoller::reviewSoon);
+  }
+
+  List<PendingReceive> idle() {
+    return receives.stream().filter(PendingReceive::isIdle).toList();
+  }
+
+  /**
+   * A claim that is still under way then is given back when it ends. A worker just waits for it.
+   */
+  private void failWhenOverdue(PendingReceive receive, MonotonicTime deadline) {
+    EventLoop.Timer timer =
+        loop.at(
+            deadline.plus(node.ports().grace()),
+            () -> {
+              MonotonicTime extended = node.downloads().extend(deadline);
+              StoreException silence = node.ports().noAnswer("a receive");
+              if (deadline.isBefore(extended)) {
+                failWhenOverdue(receive, extended);
+              } else {
+                receive
+                    .result()
+                    .completeExceptionally(
+                        receive.isIdle()
+                            ? silence
+                            : new UnknownOutcomeException(
+                                "a claim may or may not be stored: " + silence.getMessage(),
+                                silence));
+              }
+            });
+    Futures.whenOver(receive.result(), timer::cancel);
+  }
+
+  /** The next shard is read first: while nobody waited, nobody polled it. */
+  private void movePreference() {
+    if (pollers.size() > 1 && loop.hasPassed(preferredUntil)) {
+      preferredUntil = loop.now().plus(PREFERENCE);
+      ShardPoller next = pollers.get(1);
+      Futures.whenOver(next.freshen(), () -> Collections.rotate(pollers, -pollers.indexOf(next)));
+    }
+  }
+}

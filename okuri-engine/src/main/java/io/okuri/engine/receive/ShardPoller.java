@@ -1,0 +1,242 @@
+package io.okuri.engine.receive;
+
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.port.CoalescingTimer;
+import io.okuri.engine.port.EventLoop;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.storage.Ring;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Polls one shard's manifest for as long as any receive waits. Only those that the known manifest
+ * can serve go on to make a claim.
+ *
+ * <p>Idle nodes must not all race for each new message. So a node whose claim came back empty
+ * starts yielding: it leaves new messages to the others for a moment, and claims only if some are
+ * then still there. A claim that succeeds ends that.
+ */
+public final class ShardPoller {
+  private static final Duration FASTEST_POLL = Duration.ofMillis(50);
+  private static final Duration SLOWEST_POLL = Duration.ofSeconds(1);
+  private static final Duration YIELD_TIME = Duration.ofMillis(600);
+
+  /** Messages were seen before {@code logEnd}, and are left to others until some moment. */
+  private record Deferral(long logEnd, MonotonicTime until) {}
+
+  private final NodeContext node;
+  private final Ring ring;
+  private final EventLoop loop;
+  private final ShardConsumer consumer;
+  private final ReceiveScheduler scheduler;
+  private final Runnable onActivity;
+  private final CoalescingTimer review;
+  private final CoalescingTimer poll;
+  private final Runnable onNews = this::reviewSoon;
+  private final Runnable onRoom = this::roomFreed;
+  private boolean awaitingRoom;
+  private boolean reviewing;
+  private boolean reviewAgain;
+  private boolean polling;
+  private boolean yielding;
+  private long wins;
+  private long bytesClaiming;
+  private @Nullable Deferral deferral;
+  private MonotonicTime failedAt;
+
+  public ShardPoller(
+      NodeContext node,
+      Ring ring,
+      ShardConsumer consumer,
+      ReceiveScheduler scheduler,
+      Runnable onActivity) {
+    this.onActivity = onActivity;
+    this.node = node;
+    this.ring = ring;
+    this.loop = node.loop();
+    this.consumer = consumer;
+    this.scheduler = scheduler;
+    this.review = new CoalescingTimer(loop, this::review);
+    this.poll = new CoalescingTimer(loop, this::poll);
+    this.failedAt = loop.now().plus(SLOWEST_POLL.negated());
+  }
+
+  Ring ring() {
+    return ring;
+  }
+
+  void start() {
+    ring.watch(onNews);
+  }
+
+  void stop() {
+    ring.unwatch(onNews);
+    review.cancel();
+    poll.cancel();
+  }
+
+  void reviewSoon() {
+    review.runSoon();
+  }
+
+  /** Reads the manifest, unless a poll lately has. */
+  CompletableFuture<Void> freshen() {
+    return loop.hasPassed(ring.confirmedAt().plus(SLOWEST_POLL)) ? ring.refresh() : Futures.done();
+  }
+
+  void hurryFor(PendingReceive receive) {
+    if (receive.isHeldUpBy(ring)) {
+      reviewSoon();
+    }
+  }
+
+  private void review() {
+    List<PendingReceive> idle = scheduler.idle();
+    if (reviewing || idle.isEmpty() || isFull()) {
+      reviewAgain = reviewing;
+      return;
+    }
+    reviewing = true;
+    onActivity.run();
+    Ring.Mark confirmed = ring.confirmed();
+    Futures.when(
+        consumer.forecast(idle.stream().map(PendingReceive::request).toList()),
+        forecast -> {
+          boolean holdBack = holdsBack(forecast);
+          for (int i = 0; i < idle.size(); i++) {
+            PendingReceive receive = idle.get(i);
+            Long bytes = forecast.served().get(i);
+            if (bytes == null) {
+              receive.sawEmpty(ring, confirmed);
+            } else if (!isFull() && (!holdBack || receive.isOutOfTime())) {
+              claimFor(receive, bytes);
+            }
+          }
+          endReview();
+        },
+        failure -> {
+          failWaiters(failure);
+          endReview();
+        });
+  }
+
+  private boolean holdsBack(ShardConsumer.Forecast forecast) {
+    if (!yielding || forecast.served().isEmpty()) {
+      deferral = null;
+    } else if (deferral == null || forecast.oldest() >= deferral.logEnd()) {
+      MonotonicTime until = loop.now().plus(node.ports().jittered(YIELD_TIME));
+      deferral = new Deferral(Math.max(1, ring.state().log().end()), until);
+    } else if (!ring.confirmedAt().isBefore(deferral.until())) {
+      deferral = null;
+    }
+    return deferral != null;
+  }
+
+  private void endReview() {
+    reviewing = false;
+    if (reviewAgain) {
+      reviewAgain = false;
+      reviewSoon();
+    }
+    schedulePoll();
+  }
+
+  /** Bounds what many receives read at once. The rest wait, unpolled, for a claim to end. */
+  private boolean isFull() {
+    return awaitingRoom || bytesClaiming > node.limits().readBytes();
+  }
+
+  private void roomFreed() {
+    awaitingRoom = false;
+    reviewSoon();
+  }
+
+  private void claimFor(PendingReceive receive, long bytes) {
+    if (!receive.isIdle()) {
+      // Another shard got there first, and this one may have something for the next in line.
+      reviewSoon();
+      return;
+    }
+    // Small claims go on, so that a few large ones cannot hold up every queue of the node.
+    if (bytes >= node.limits().bulkBytes() && node.claiming().isFull()) {
+      awaitingRoom = true;
+      node.claiming().whenFree(onRoom);
+      return;
+    }
+    receive.setClaiming(true);
+    long winsBefore = wins;
+    CompletableFuture<List<ClaimedMessage>> claim = consumer.claim(receive::request);
+    node.pending().add(claim);
+    bytesClaiming += bytes;
+    node.claiming().add(bytes);
+    Futures.whenOver(
+        claim,
+        () -> {
+          if (isFull()) {
+            reviewSoon();
+          }
+          bytesClaiming -= bytes;
+          node.claiming().remove(bytes);
+        });
+
+    Futures.when(
+        claim,
+        claimed -> {
+          receive.setClaiming(false);
+          wins += claimed.isEmpty() ? 0 : 1;
+          // It may have lost only to another claim of this node's.
+          yielding = wins == winsBefore;
+          if (claimed.isEmpty() && !node.pending().isClosing()) {
+            scheduler.reviewAll();
+          } else if (!receive.result().complete(claimed)) {
+            consumer.release(claimed.stream().map(ClaimedMessage::decodedReceipt).toList());
+          }
+        },
+        receive.result()::completeExceptionally);
+  }
+
+  /** Polls come quickly after a change and slow down as the quiet lasts. */
+  private void schedulePoll() {
+    List<PendingReceive> idle = scheduler.idle();
+    poll.cancel();
+    if (polling || idle.isEmpty() || isFull()) {
+      return;
+    }
+    if (idle.stream().anyMatch(receive -> receive.isHeldUpBy(ring))) {
+      poll.runSoon();
+      return;
+    }
+    MonotonicTime last = ring.confirmedAt();
+    MonotonicTime due =
+        last.plus(last.since(ring.advancedAt()).dividedBy(4))
+            .max(last.plus(yielding ? YIELD_TIME : FASTEST_POLL))
+            .min(last.plus(SLOWEST_POLL));
+    poll.runBy((deferral == null ? due : deferral.until()).max(failedAt.plus(SLOWEST_POLL)));
+  }
+
+  private void poll() {
+    polling = true;
+    Futures.when(
+        ring.refresh(),
+        fresh -> {
+          polling = false;
+          reviewSoon();
+        },
+        failure -> {
+          polling = false;
+          failWaiters(failure);
+          schedulePoll();
+        });
+  }
+
+  /** A long poll rides out a fault that may pass, for as long as it has time left. */
+  private void failWaiters(RuntimeException failure) {
+    failedAt = loop.now();
+    scheduler.idle().stream()
+        .filter(receive -> receive.isOutOfTime() || !Futures.isRetryable(failure))
+        .forEach(receive -> receive.result().completeExceptionally(failure));
+  }
+}

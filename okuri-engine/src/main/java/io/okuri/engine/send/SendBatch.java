@@ -1,0 +1,195 @@
+package io.okuri.engine.send;
+
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.SendResult;
+import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.model.DedupEntry;
+import io.okuri.engine.model.EncodedRecord;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Ordering;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.transition.Append;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Sends that become one segment, and the callers that wait for them. */
+final class SendBatch {
+  private final long number;
+  private final MonotonicTime lingerEnd;
+  private final Ordering ordering;
+  private final boolean timed;
+  private final boolean light;
+  private final List<Send> sends = new ArrayList<>();
+  private final List<Append.Keyed> keys = new ArrayList<>();
+  private final Set<Long> groups = new HashSet<>();
+  private int bytes;
+  private int keyCount;
+  private SegmentCodec.@Nullable Encoded encoded;
+  private Extent.@Nullable Content content;
+  private boolean uploading;
+  private boolean uploadedOnce;
+  private MonotonicTime progressAt;
+
+  private static final class Send {
+    final UUID id;
+    final Optional<Append.Key> key;
+    final CompletableFuture<SendResult> result = new CompletableFuture<>();
+
+    /** Let go of once the segment has a copy. */
+    @Nullable EncodedRecord encoded;
+
+    int entry;
+
+    Send(OutgoingMessage outgoing) {
+      id = outgoing.id();
+      key = outgoing.key();
+      encoded = outgoing.encoded();
+    }
+
+    EncodedRecord encoded() {
+      return requireNonNull(encoded);
+    }
+  }
+
+  /** See {@link Append.Batch} for {@code timed}. */
+  SendBatch(long number, MonotonicTime lingerEnd, Ordering ordering, boolean timed, boolean light) {
+    this.ordering = ordering;
+    this.light = light;
+    this.number = number;
+    this.lingerEnd = lingerEnd;
+    this.progressAt = lingerEnd;
+    this.timed = timed;
+  }
+
+  CompletableFuture<SendResult> add(OutgoingMessage outgoing) {
+    Send send = new Send(outgoing);
+    sends.add(send);
+    bytes += outgoing.encoded().record().length();
+    keyCount += outgoing.key().isPresent() ? 1 : 0;
+    if (ordering == Ordering.BY_GROUP) {
+      groups.add(outgoing.encoded().terms().group());
+    }
+    return send.result;
+  }
+
+  /** Its place in the order of calls. */
+  long number() {
+    return number;
+  }
+
+  MonotonicTime lingerEnd() {
+    return lingerEnd;
+  }
+
+  /** When its timeout began: the end of its linger, or the last upload that it had to wait for. */
+  MonotonicTime progressAt() {
+    return progressAt;
+  }
+
+  /**
+   * Hears that an upload has finished. Only a first one of its own counts, or it could go on for
+   * ever.
+   */
+  void noteUploadOf(SendBatch uploaded, MonotonicTime now) {
+    if (uploaded.number < number || (uploaded.number == number && !uploadedOnce)) {
+      progressAt = progressAt.max(now);
+    }
+    uploadedOnce |= uploaded.number == number;
+  }
+
+  int count() {
+    return sends.size();
+  }
+
+  int keyCount() {
+    return keyCount;
+  }
+
+  int bytes() {
+    return bytes;
+  }
+
+  /** The groups whose order it is part of. */
+  Set<Long> groups() {
+    return groups;
+  }
+
+  boolean isLight() {
+    return light;
+  }
+
+  boolean isOpen() {
+    return encoded == null;
+  }
+
+  /** Takes no more sends, and gives the segment. */
+  SegmentCodec.Encoded close() {
+    if (encoded == null) {
+      List<Send> entries = new ArrayList<>(sends);
+      if (timed) {
+        entries.sort(Comparator.comparingLong(send -> send.encoded().terms().hidden().until()));
+      }
+      encoded = SegmentCodec.encode(entries.stream().map(Send::encoded).toList());
+      for (int entry = 0; entry < entries.size(); entry++) {
+        entries.get(entry).entry = entry;
+        entries.get(entry).encoded = null;
+      }
+      sends.forEach(s -> s.key.ifPresent(key -> keys.add(new Append.Keyed(s.entry, s.id, key))));
+    }
+    return encoded;
+  }
+
+  boolean needsUpload() {
+    return !isOpen() && content == null && !uploading;
+  }
+
+  void startUpload() {
+    uploading = true;
+  }
+
+  boolean isReady() {
+    return content != null;
+  }
+
+  /** Says where the segment is, or with null that it has to be uploaded, perhaps again. */
+  void place(Extent.@Nullable Content where) {
+    content = where;
+    uploading = false;
+  }
+
+  Optional<ObjectId> upload() {
+    return content instanceof Extent.Segment segment
+        ? Optional.of(segment.object())
+        : Optional.empty();
+  }
+
+  Append.Batch toAppend() {
+    return new Append.Batch(count(), close().summary(), requireNonNull(content), timed, keys);
+  }
+
+  void succeed(Append.Placement placement) {
+    long next = placement.first();
+    for (Send send : sends) {
+      DedupEntry earlier = placement.repeats().get(send.entry);
+      long position = earlier == null ? next++ : earlier.position();
+      send.result.complete(
+          new SendResult(
+              earlier == null ? send.id : earlier.id(),
+              earlier != null,
+              ordering.sequenceAt(position)));
+    }
+  }
+
+  void fail(RuntimeException reason) {
+    sends.forEach(send -> send.result.completeExceptionally(reason));
+  }
+}

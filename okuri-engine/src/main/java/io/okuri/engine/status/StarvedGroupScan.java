@@ -1,0 +1,89 @@
+package io.okuri.engine.status;
+
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ExtentSummary;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.MessageRecord;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.read.IndexScan;
+import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.ReadRecords;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Finds a FIFO group that no claim can reach, because a few other groups fill all that a claim
+ * looks at. Its messages wait however many handlers are idle.
+ */
+public final class StarvedGroupScan extends IndexScan {
+  /** With this many groups in reach that nobody holds, handlers have enough to do. */
+  private static final int FREE_GROUPS = 8;
+
+  private static final int MAX_SEGMENTS_READ = 256;
+
+  private final Set<Long> inReach = new HashSet<>();
+  private final long maxGroups;
+  private boolean beyondReach;
+  private int segments;
+  private Positions found = Positions.NONE;
+
+  private StarvedGroupScan(ObjectReader reader, long maxGroups) {
+    super(reader);
+    this.maxGroups = maxGroups;
+  }
+
+  /** The first message of such a group. */
+  public static Optional<MessageRecord> find(ShardState state, ObjectReader reader) {
+    Lane log = state.log();
+    Positions reached = log.fresh().take(SizeLimits.LOOK_AHEAD);
+    if (reached.equals(log.fresh())) {
+      return Optional.empty();
+    }
+    StarvedGroupScan scan =
+        new StarvedGroupScan(
+            reader,
+            state.holds().keySet().stream().map(Hold::group).distinct().count() + FREE_GROUPS);
+    scan.run(log, reached);
+    scan.beyondReach = true;
+    scan.run(log, log.fresh().minus(reached));
+    return ReadRecords.of(log, scan.found, reader).found().stream()
+        .map(ReadRecords.Found::record)
+        .findFirst();
+  }
+
+  @Override
+  protected Step approach(ExtentSummary summary, Positions share) {
+    if (inReach.size() > maxGroups || segments >= MAX_SEGMENTS_READ) {
+      return Step.STOP;
+    }
+    return !summary.groups().isEmpty() && inReach.containsAll(summary.groups())
+        ? Step.SKIP
+        : Step.ENTER;
+  }
+
+  @Override
+  protected boolean reach(Extent segment) {
+    segments++;
+    return true;
+  }
+
+  @Override
+  protected boolean visitEntry(IndexEntry entry) {
+    if (!beyondReach) {
+      inReach.add(entry.terms().group());
+    } else if (!inReach.contains(entry.terms().group())) {
+      found = Positions.of(entry.position());
+    }
+    return found.isEmpty();
+  }
+
+  @Override
+  protected boolean visitDamage(ExtentSummary summary, Positions share) {
+    return true;
+  }
+}

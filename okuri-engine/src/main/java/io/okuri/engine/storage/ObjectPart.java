@@ -1,0 +1,171 @@
+package io.okuri.engine.storage;
+
+import io.okuri.engine.format.DedupKeyCodec;
+import io.okuri.engine.format.ExtentCodec;
+import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.DedupEntry;
+import io.okuri.engine.model.DedupRun;
+import io.okuri.engine.model.DedupRunIndex;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.ObjectId;
+import java.util.List;
+
+/** A range of an immutable object, and what it decodes to. Equal parts give equal values. */
+sealed interface ObjectPart<T> {
+  /** A request costs the same whatever its size, so a small object is read whole. */
+  int SMALL_OBJECT = 256 << 10;
+
+  /** Receivers go through a segment in order, so the records that follow are wanted next. */
+  int READ_AHEAD = 1 << 20;
+
+  ObjectId object();
+
+  default int offset() {
+    return 0;
+  }
+
+  int length();
+
+  /** How much to read from {@link #offset}, if this part has to be fetched. */
+  default int fetchLength() {
+    return length();
+  }
+
+  T decode(String key, Bytes bytes);
+
+  /** Roughly the memory that the decoded value takes, or zero if it is not worth caching. */
+  default long weight() {
+    return 256 + 8L * length();
+  }
+
+  record Page(Extent.Page page) implements ObjectPart<List<Extent>> {
+    @Override
+    public ObjectId object() {
+      return page.object();
+    }
+
+    @Override
+    public int length() {
+      return page.size();
+    }
+
+    @Override
+    public List<Extent> decode(String key, Bytes bytes) {
+      return ExtentCodec.decodePage(key, page, bytes);
+    }
+  }
+
+  record Index(Extent extent, Extent.Segment segment) implements ObjectPart<List<IndexEntry>> {
+    @Override
+    public ObjectId object() {
+      return segment.object();
+    }
+
+    @Override
+    public int length() {
+      return segment.indexSize();
+    }
+
+    @Override
+    public int fetchLength() {
+      return segment.size() <= SMALL_OBJECT ? segment.size() : length();
+    }
+
+    @Override
+    public List<IndexEntry> decode(String key, Bytes bytes) {
+      return SegmentCodec.decodeIndex(key, extent, bytes);
+    }
+  }
+
+  record KeyDirectory(DedupRun run) implements ObjectPart<DedupRunIndex> {
+    @Override
+    public ObjectId object() {
+      return run.object();
+    }
+
+    @Override
+    public int length() {
+      return run.indexSize();
+    }
+
+    @Override
+    public int fetchLength() {
+      return run.size() <= SMALL_OBJECT ? run.size() : length();
+    }
+
+    @Override
+    public DedupRunIndex decode(String key, Bytes bytes) {
+      return DedupKeyCodec.decodeIndex(key, run, bytes);
+    }
+
+    @Override
+    public long weight() {
+      return 256L + length();
+    }
+  }
+
+  record KeyBlock(ObjectId object, DedupRunIndex.Block block)
+      implements ObjectPart<List<DedupEntry>> {
+    @Override
+    public int offset() {
+      return block.offset();
+    }
+
+    @Override
+    public int length() {
+      return block.length();
+    }
+
+    @Override
+    public List<DedupEntry> decode(String key, Bytes bytes) {
+      return DedupKeyCodec.decodeBlock(key, block, bytes);
+    }
+
+    @Override
+    public long weight() {
+      return 4L * length();
+    }
+  }
+
+  record AllKeys(DedupRun run) implements ObjectPart<List<DedupEntry>> {
+    @Override
+    public ObjectId object() {
+      return run.object();
+    }
+
+    @Override
+    public int length() {
+      return run.size();
+    }
+
+    @Override
+    public List<DedupEntry> decode(String key, Bytes bytes) {
+      return DedupKeyCodec.decodeAll(key, run, bytes);
+    }
+
+    @Override
+    public long weight() {
+      return 0;
+    }
+  }
+
+  record Records(ObjectId object, @Override int offset, int length) implements ObjectPart<Bytes> {
+    @Override
+    public int fetchLength() {
+      return (int) Math.max(length, Math.min(READ_AHEAD, 64L * length));
+    }
+
+    @Override
+    public Bytes decode(String key, Bytes bytes) {
+      // Let go of what was read ahead, which is for the cache alone to keep.
+      return Bytes.wrap(bytes.shared());
+    }
+
+    @Override
+    public long weight() {
+      return 0;
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package io.okuri.engine.transition;
+
+import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.HoldOwner;
+import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.model.TimeWindow;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/**
+ * Grants what a selector has chosen and the {@link ClaimAdmission} allows, by writing holds with
+ * new tokens into the draft.
+ */
+final class ClaimBuilder {
+  /** A lease is renewed halfway through its claim, which needs some time. */
+  static final Duration LEAST_LEASE = Duration.ofSeconds(1);
+
+  private final ManifestDraft draft;
+  private final ClaimAdmission admission;
+  private final Duration visibility;
+  private final HoldOwner owner;
+  private final List<ClaimGrant> grants = new ArrayList<>();
+
+  ClaimBuilder(ManifestDraft draft, ClaimRequest request, ClaimAdmission admission) {
+    Duration asked = request.visibility().orElse(draft.settings().visibility());
+    boolean tooShort = request.worker().isPresent() && asked.compareTo(LEAST_LEASE) < 0;
+    this.draft = draft;
+    this.admission = admission;
+    this.visibility = tooShort ? LEAST_LEASE : asked;
+    this.owner =
+        new HoldOwner(
+            draft.writer(),
+            request.worker().map(w -> new ObjectId(ObjectId.Kind.LEASE, draft.epoch(), w.id())));
+  }
+
+  List<ClaimGrant> grants() {
+    return Collections.unmodifiableList(grants);
+  }
+
+  /**
+   * Claims the admitted part of a hold's {@code positions}, which makes their old receipts stale.
+   */
+  Positions takeOver(Hold hold, Positions positions) {
+    Positions taken = admission.admitHeld(hold, positions);
+    if (!taken.isEmpty()) {
+      draft.holds().remove(hold, taken);
+      grant(
+          hold.lane(),
+          taken,
+          hold.attempts(),
+          hold.group(),
+          admission.isSuspect(hold)
+              ? OptionalLong.of(hold.status().token())
+              : OptionalLong.empty());
+      admission.count(hold, taken);
+    }
+    return taken;
+  }
+
+  /** Claims the admitted part of some fresh messages, from the first, and counts them. */
+  long takeFresh(long lane, List<IndexEntry> entries) {
+    Positions affordable =
+        admission.affordable(lane, Positions.of(entries.stream().mapToLong(IndexEntry::position)));
+    draft.unfoldAround(lane, affordable);
+    Map<DeliveryTerms, Positions.Builder> alike = new LinkedHashMap<>();
+    for (IndexEntry entry : entries.subList(0, (int) affordable.size())) {
+      DeliveryTerms terms =
+          new DeliveryTerms(entry.terms().attempts(), TimeWindow.NEVER, entry.terms().group());
+      alike.computeIfAbsent(terms, t -> new Positions.Builder()).add(entry.position());
+    }
+    Map<DeliveryTerms, Positions> sets = new LinkedHashMap<>();
+    alike.forEach((terms, positions) -> sets.put(terms, positions.build()));
+    return takeFresh(lane, sets);
+  }
+
+  /** Claims affordable fresh positions, with a hold for each set that the manifest has room for. */
+  long takeFresh(long lane, Map<DeliveryTerms, Positions> sets) {
+    int holdBytes = draft.claimBytes();
+    List<Positions> granted = new ArrayList<>();
+    sets.forEach(
+        (terms, positions) -> {
+          Positions taken = admission.admitFresh(positions, holdBytes);
+          if (!taken.isEmpty()) {
+            grant(lane, taken, terms.attempts(), terms.group(), OptionalLong.empty());
+            granted.add(taken);
+          }
+        });
+    Positions all = Positions.union(granted);
+    if (!all.isEmpty()) {
+      draft.put(draft.lane(lane).without(all));
+      admission.count(lane, all);
+    }
+    return all.size();
+  }
+
+  private void grant(
+      long lane, Positions positions, int before, long group, OptionalLong suspectAfter) {
+    int attempt = Math.min(before, Integer.MAX_VALUE - 2) + 1;
+    Hold.Claimed claimed = new Hold.Claimed(draft.newToken(), owner, draft.now());
+    Hold hold =
+        new Hold(lane, attempt, group, TimeWindow.lasting(visibility, draft.now()), claimed);
+    draft.holds().add(hold, positions);
+    grants.add(
+        new ClaimGrant(
+            hold,
+            positions,
+            visibility,
+            suspectAfter,
+            SettingsRules.exhausts(attempt, draft.settings())));
+  }
+}

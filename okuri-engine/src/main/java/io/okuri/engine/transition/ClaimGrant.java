@@ -1,0 +1,36 @@
+package io.okuri.engine.transition;
+
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.read.ReadBudget;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * Positions of one lane that a claim has delivered under one token.
+ *
+ * @param suspectAfter if some message here may be killing its holders, the token that expired
+ * @param last whether this is their last attempt
+ */
+public record ClaimGrant(
+    Hold hold, Positions positions, Duration visibility, OptionalLong suspectAfter, boolean last) {
+  /** About how much has to be read to deliver what one claim was granted. */
+  public static long bytesToRead(List<ClaimGrant> grants, ManifestDraft draft) {
+    ReadBudget budget = new ReadBudget(draft.limits());
+    grants.forEach(grant -> budget.spend(draft.lane(grant.lane()), grant.positions()));
+    return draft.limits().readBytes() - budget.left();
+  }
+
+  public boolean suspect() {
+    return suspectAfter.isPresent();
+  }
+
+  public long lane() {
+    return hold.lane();
+  }
+
+  public long token() {
+    return hold.status().token();
+  }
+}

@@ -1,0 +1,157 @@
+package io.okuri.engine.transition;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.okuri.QueueName;
+import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Positions;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** A draft's holds, with a running count of the room that they take in the manifest. */
+public final class HoldTable {
+  /** At least what the terms of a hold, its holder and the start of its positions take encoded. */
+  private static final int ENTRY_BYTES = 80;
+
+  private final Map<Hold, Positions> entries = new LinkedHashMap<>();
+  private final Map<Long, Set<Hold>> byToken = new HashMap<>();
+  private long bytes;
+  private int changes;
+
+  HoldTable(Map<Hold, Positions> initial) {
+    initial.forEach(this::add);
+    changes = 0;
+  }
+
+  /**
+   * What an entry is charged: enough for any subset of its positions, so that acks in any order
+   * never make it outgrow its charge.
+   */
+  private static long charge(Positions positions) {
+    if (positions.isEmpty()) {
+      return 0;
+    }
+    long span = positions.end() - positions.first();
+    int bytesPerRange = 2 + (Long.SIZE - Long.numberOfLeadingZeros(span)) / 7;
+    return ENTRY_BYTES + Math.min(span / 8, positions.size() * bytesPerRange);
+  }
+
+  public static long charge(Hold hold, Positions positions) {
+    if (positions.isEmpty() || !(hold.status() instanceof Hold.Leaving leaving)) {
+      return charge(positions);
+    }
+    int error = leaving.error().map(text -> text.getBytes(UTF_8).length).orElse(0);
+    return charge(positions) + QueueName.MAX_LENGTH + error;
+  }
+
+  /** About what the gaps in a fresh set take when encoded. */
+  static long gapBytes(Positions fresh) {
+    Positions ragged = fresh.withoutLastRange();
+    return ragged.isEmpty()
+        ? 0
+        : Math.min((ragged.end() - ragged.first()) / 8, 4L * ragged.rangeCount());
+  }
+
+  /** Whether one more entry, of these positions, keeps all holds within {@code budget}. */
+  boolean fits(Positions positions, int budget) {
+    return bytes + charge(positions) <= budget;
+  }
+
+  /** Whether some of a hold's positions can go on other terms within {@code budget}. */
+  boolean canSplit(Hold hold, Positions part, int budget) {
+    return part.equals(positionsOf(hold)) || fits(part, budget);
+  }
+
+  /** As {@link #canSplit}, for terms that other positions may be on already. */
+  boolean canMove(Hold from, Hold to, Positions part, int budget) {
+    long growth =
+        charge(to, positionsOf(to).plus(part))
+            - charge(to, positionsOf(to))
+            + charge(from, positionsOf(from).minus(part))
+            - charge(from, positionsOf(from));
+    return growth <= 0 || bytes + growth <= budget;
+  }
+
+  /** The claim that a receipt is valid for, if there still is one. */
+  Optional<Hold> claimOf(DecodedReceipt receipt) {
+    for (Hold hold : byToken.getOrDefault(receipt.token(), Set.of())) {
+      if (positionsOf(hold).contains(receipt.position())) {
+        return Optional.of(hold);
+      }
+    }
+    return Optional.empty();
+  }
+
+  List<Hold> matching(Predicate<Hold> kind) {
+    return entries.keySet().stream().filter(kind).toList();
+  }
+
+  List<Hold> oldestFirst(Predicate<Hold> kind) {
+    return oldestFirst(matching(kind));
+  }
+
+  /** Those of some holds that still have positions, in order of their first. */
+  List<Hold> oldestFirst(List<Hold> holds) {
+    return holds.stream()
+        .filter(entries::containsKey)
+        .sorted(Comparator.comparingLong(hold -> positionsOf(hold).first()))
+        .toList();
+  }
+
+  Positions positionsOf(Hold hold) {
+    return entries.getOrDefault(hold, Positions.NONE);
+  }
+
+  void add(Hold hold, Positions positions) {
+    set(hold, positionsOf(hold).plus(positions));
+  }
+
+  void remove(Hold hold, Positions positions) {
+    set(hold, positionsOf(hold).minus(positions));
+  }
+
+  void move(Hold from, Hold to, Positions positions) {
+    if (!from.equals(to)) {
+      remove(from, positions);
+      add(to, positions);
+    }
+  }
+
+  int changes() {
+    return changes;
+  }
+
+  Map<Hold, Positions> asMap() {
+    return entries;
+  }
+
+  private void set(Hold hold, Positions positions) {
+    Positions before = positionsOf(hold);
+    if (positions.equals(before)) {
+      return;
+    }
+    changes++;
+    bytes += charge(hold, positions) - charge(hold, before);
+    if (positions.isEmpty()) {
+      entries.remove(hold);
+    } else {
+      entries.put(hold, positions);
+    }
+    if (hold.status() instanceof Hold.Claimed claimed && positions.isEmpty() != before.isEmpty()) {
+      Set<Hold> siblings = byToken.computeIfAbsent(claimed.token(), t -> new LinkedHashSet<>());
+      if (positions.isEmpty()) {
+        siblings.remove(hold);
+      } else {
+        siblings.add(hold);
+      }
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package io.okuri.engine.transition;
+
+import io.okuri.QueueSettings;
+import io.okuri.engine.model.DedupTable;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.QueueDefinition;
+import java.util.function.UnaryOperator;
+
+/** The transitions of a queue as a whole. Each gives the definition that it leaves. */
+public final class LifecycleTransitions {
+  private LifecycleTransitions() {}
+
+  /** Creates the queue if its name is free. */
+  public static Transition<QueueDefinition> create(QueueSettings settings) {
+    return draft -> {
+      if (draft.definition().phase() == QueueDefinition.Phase.DELETED) {
+        draft.define(draft.definition().createdWith(settings));
+      }
+      return draft.definition();
+    };
+  }
+
+  /** Gives a shard the root's definition, unless it has a later one. */
+  public static Transition<QueueDefinition> adopt(QueueDefinition root) {
+    return draft -> {
+      QueueDefinition old = draft.definition();
+      if (root.revision() > old.revision()) {
+        if (!root.is(QueueDefinition.Phase.LIVE, old.incarnation())) {
+          wipe(draft);
+        }
+        draft.define(root.spread());
+      }
+      return draft.definition();
+    };
+  }
+
+  /** Notes in the root that every shard has a revision. */
+  public static Transition<QueueDefinition> finishSpreading(long revision) {
+    return draft -> {
+      if (draft.definition().revision() == revision) {
+        draft.define(draft.definition().spread());
+      }
+      return draft.definition();
+    };
+  }
+
+  public static Transition<QueueDefinition> configure(
+      long incarnation, UnaryOperator<QueueSettings> change) {
+    return draft -> {
+      QueueDefinition old = draft.definition();
+      old.requireLive(incarnation);
+      draft.define(old.with(change.apply(old.settings())));
+      return draft.definition();
+    };
+  }
+
+  /** Discards every message, and counts them. */
+  public static Transition<Long> purge(long incarnation) {
+    return draft -> {
+      draft.definition().requireLive(incarnation);
+      return discardAll(draft);
+    };
+  }
+
+  /** Empties the queue and closes it to every operation. Its counters carry on. */
+  public static Transition<QueueDefinition> beginDeleting(long incarnation) {
+    return draft -> {
+      if (!draft.definition().is(QueueDefinition.Phase.DELETING, incarnation)) {
+        draft.definition().requireLive(incarnation);
+        wipe(draft);
+        draft.define(draft.definition().in(QueueDefinition.Phase.DELETING));
+      }
+      return draft.definition();
+    };
+  }
+
+  /**
+   * A commit that changes no message, to overwrite a slot of the ring that may still hold message
+   * bodies, and to age the queue's uploads so that a sweep takes them.
+   */
+  public static Transition<QueueDefinition> scrub(long incarnation) {
+    return draft -> {
+      if (draft.definition().is(QueueDefinition.Phase.DELETING, incarnation)) {
+        draft.advanceEpoch(2);
+      }
+      return draft.definition();
+    };
+  }
+
+  /** Frees the name. */
+  public static Transition<QueueDefinition> finishDeleting(long incarnation) {
+    return draft -> {
+      if (draft.definition().is(QueueDefinition.Phase.DELETING, incarnation)) {
+        draft.define(draft.definition().in(QueueDefinition.Phase.DELETED));
+      }
+      return draft.definition();
+    };
+  }
+
+  private static void wipe(ManifestDraft draft) {
+    discardAll(draft);
+    draft.remember(DedupTable.NONE);
+  }
+
+  private static long discardAll(ManifestDraft draft) {
+    draft.clearQuarantine(entry -> true);
+    long count = 0;
+    for (Lane lane : draft.lanes()) {
+      count += draft.discard(lane.id(), Positions.range(0, lane.end()));
+    }
+    return count;
+  }
+}

@@ -1,0 +1,84 @@
+package io.okuri.engine.transition;
+
+import io.okuri.engine.model.DedupEntry;
+import io.okuri.engine.model.DedupRun;
+import io.okuri.engine.model.DedupTable;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.read.ExtentWalk;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The transitions that change how messages are stored, not which there are. Each was planned on an
+ * older manifest, so it checks its premises again and says whether they held.
+ */
+public final class MaintenanceTransitions {
+  private MaintenanceTransitions() {}
+
+  /** Replaces neighbouring segments with one that holds their unsettled messages, in place. */
+  public static Transition<Boolean> compact(long laneId, List<Extent> originals, Extent compact) {
+    return draft -> {
+      Lane lane = draft.findLane(laneId).orElse(Lane.empty(laneId));
+      // Some may have been settled and dropped since, which does no harm.
+      List<Extent> covered = ExtentWalk.overlapping(lane.extents(), compact.span());
+      boolean applies =
+          !covered.isEmpty()
+              && originals.containsAll(covered)
+              && replace(draft, lane, covered, compact);
+      if (applies) {
+        covered.forEach(extent -> extent.object().ifPresent(draft::drop));
+      }
+      return applies;
+    };
+  }
+
+  /** Replaces some dedup keys and runs of them with the run that was made of those. */
+  public static Transition<Boolean> spill(DedupTable spilled, DedupRun run) {
+    Set<DedupEntry> keys = new HashSet<>(spilled.recent());
+    return draft -> {
+      DedupTable old = draft.keys();
+      List<DedupEntry> recent = old.recent().stream().filter(key -> !keys.contains(key)).toList();
+      long live = keys.stream().filter(key -> key.live().contains(draft.now())).count();
+      // If another node was quicker, this would keep a second copy of what that one spilled.
+      if (old.recent().size() - recent.size() < Math.max(1, live)
+          || !old.runs().containsAll(spilled.runs())
+          || !draft.admits(run.object())) {
+        return false;
+      }
+      Stream<DedupRun> others =
+          old.runs().stream().filter(other -> !spilled.runs().contains(other));
+      draft.remember(new DedupTable(recent, Stream.concat(others, Stream.of(run)).toList()));
+      return true;
+    };
+  }
+
+  /** Replaces neighbouring extents with the page that lists them. */
+  public static Transition<Boolean> fold(long lane, List<Extent> extents, Extent page) {
+    return draft -> draft.findLane(lane).map(l -> replace(draft, l, extents, page)).orElse(false);
+  }
+
+  /** Moves the epoch on, unless another node has since the caller saw {@code seen}. */
+  public static Transition<Long> advanceEpoch(long seen, int steps) {
+    return draft -> {
+      long missing = seen + steps - draft.epoch();
+      if (missing > 0) {
+        draft.advanceEpoch((int) missing);
+      }
+      return draft.epoch();
+    };
+  }
+
+  private static boolean replace(
+      ManifestDraft draft, Lane lane, List<Extent> old, Extent replacement) {
+    int index = Collections.indexOfSubList(lane.extents(), old);
+    if (index < 0 || !draft.admits(replacement.object().orElseThrow())) {
+      return false;
+    }
+    draft.put(lane.splice(index, index + old.size(), List.of(replacement)));
+    return true;
+  }
+}

@@ -1,0 +1,278 @@
+package io.okuri.engine.transition;
+
+import io.okuri.DamagedObjectException;
+import io.okuri.QueueSettings;
+import io.okuri.engine.model.DedupTable;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ExtentSummary;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.QuarantineEntry;
+import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.read.MessageCounts;
+import io.okuri.engine.read.ObjectReader;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** The next state of a shard, while the transitions of one commit are applied to it. */
+public final class ManifestDraft {
+  private final ObjectReader reader;
+  private final SizeLimits limits;
+  private final Instant now;
+  private final long writer;
+
+  private final Map<Long, Lane> lanes = new TreeMap<>();
+  private final HoldTable holds;
+  private final List<QuarantineEntry> quarantine;
+  private final List<ObjectId> dropped = new ArrayList<>();
+  private QueueDefinition definition;
+  private DedupTable keys;
+  private long epoch;
+  private long nextToken;
+  private int changes;
+
+  /**
+   * A finished draft.
+   *
+   * @param dropped the objects that may be deleted once {@code state} is committed
+   */
+  public record Outcome(ShardState state, List<ObjectId> dropped) {}
+
+  public ManifestDraft(
+      ShardState base, ObjectReader reader, SizeLimits limits, Instant now, long writer) {
+    this.reader = reader;
+    this.limits = limits;
+    this.now = now;
+    this.writer = writer;
+    this.keys = base.keys();
+    this.definition = base.definition();
+    this.epoch = base.epoch();
+    this.nextToken = base.nextToken();
+    this.holds = new HoldTable(base.holds());
+    this.quarantine = new ArrayList<>(base.quarantine());
+    base.lanes().forEach(lane -> lanes.put(lane.id(), lane));
+  }
+
+  /** Grows with every change, and is zero while there is nothing to commit. */
+  public int changes() {
+    return changes + holds.changes();
+  }
+
+  /** Whether the holds have left room for one that is not a take-over. */
+  public boolean hasRoomForNewClaim() {
+    return holds.fits(Positions.of(0), claimBytes());
+  }
+
+  /** Drops what is settled or has expired, and gives the result. */
+  public Outcome finish() {
+    remember(keys.liveAt(now));
+    ShardState untidy = state();
+    Set<Long> written = Lane.successors(untidy.lanes());
+    for (Lane lane : untidy.lanes()) {
+      Positions unsettled = untidy.unsettled(lane);
+      List<Extent> kept = new ArrayList<>();
+      for (Extent extent : lane.extents()) {
+        if (extent.share(unsettled).isEmpty()) {
+          extent.object().ifPresent(dropped::add);
+        } else {
+          kept.add(extent);
+        }
+      }
+      if (kept.isEmpty() && !lane.isPermanent() && !written.contains(lane.id())) {
+        lanes.remove(lane.id());
+      } else {
+        lanes.put(lane.id(), lane.withExtents(kept));
+      }
+    }
+    dropped.removeIf(untidy::isQuarantined);
+    return new Outcome(state(), List.copyOf(dropped));
+  }
+
+  ShardState state() {
+    return new ShardState(definition, epoch, nextToken, lanes(), holds.asMap(), keys, quarantine);
+  }
+
+  public ObjectReader reader() {
+    return reader;
+  }
+
+  public SizeLimits limits() {
+    return limits;
+  }
+
+  public Instant now() {
+    return now;
+  }
+
+  QueueDefinition definition() {
+    return definition;
+  }
+
+  QueueSettings settings() {
+    return definition.settings();
+  }
+
+  /** Who is making this commit. */
+  long writer() {
+    return writer;
+  }
+
+  void define(QueueDefinition next) {
+    changes += next.equals(definition) ? 0 : 1;
+    definition = next;
+  }
+
+  long epoch() {
+    return epoch;
+  }
+
+  void advanceEpoch(int steps) {
+    epoch += steps;
+    changes++;
+  }
+
+  /** Whether an upload may be added. An older one may already have been swept. */
+  boolean admits(ObjectId upload) {
+    return upload.epoch() >= epoch - 1;
+  }
+
+  long nextToken() {
+    return nextToken;
+  }
+
+  long newToken() {
+    changes++;
+    return nextToken++;
+  }
+
+  HoldTable holds() {
+    return holds;
+  }
+
+  Set<Hold> keptHolds() {
+    return MessageCounts.keptAmong(holds.asMap().keySet(), now, reader);
+  }
+
+  /** What holds may fill. Blocked FIFO groups leave gaps in the log, which share this room. */
+  int claimBytes() {
+    long left = limits.claimBytes() - HoldTable.gapBytes(log().fresh());
+    return (int) Math.max(left, limits.claimBytes() / 8);
+  }
+
+  public DedupTable keys() {
+    return keys;
+  }
+
+  void remember(DedupTable next) {
+    keys.runs().stream()
+        .filter(run -> !next.runs().contains(run))
+        .forEach(run -> drop(run.object()));
+    changes += next.equals(keys) ? 0 : 1;
+    keys = next;
+  }
+
+  /** Has an object deleted after this commit, which no longer names it. */
+  void drop(ObjectId object) {
+    dropped.add(object);
+  }
+
+  List<Lane> lanes() {
+    return List.copyOf(lanes.values());
+  }
+
+  Optional<Lane> findLane(long id) {
+    return Optional.ofNullable(lanes.get(id));
+  }
+
+  public Lane lane(long id) {
+    return findLane(id).orElseThrow();
+  }
+
+  Lane log() {
+    return lanes.values().iterator().next();
+  }
+
+  void put(Lane lane) {
+    lanes.put(lane.id(), lane);
+    changes++;
+  }
+
+  /** An empty delay lane, which the caller adds to and puts. */
+  Lane newDelayLane() {
+    return Lane.empty(newToken());
+  }
+
+  /** The delay lane, if there is one, that best stays in order with these messages added to it. */
+  Optional<Lane> delayLaneBefore(ExtentSummary added) {
+    return Lane.idleDelayLanes(lanes()).stream()
+        .filter(run -> run.lastDue() <= added.allHidden().until())
+        .max(Comparator.comparingLong(Lane::lastDue));
+  }
+
+  /**
+   * Brings back into the manifest the extents of the pages that hold some positions, so that each
+   * segment can be dropped once it is settled. Stops at a damaged page, and gives its span.
+   *
+   * <p>FIFO claims can reach into any number of pages, so this also stops when the manifest lists
+   * enough. What is settled inside a page is left to the collector.
+   */
+  Positions unfoldAround(long laneId, Positions positions) {
+    int index = 0;
+    while (index < lane(laneId).extents().size()) {
+      Lane lane = lane(laneId);
+      Extent extent = lane.extents().get(index);
+      if (extent.level() == 0 || extent.share(positions).isEmpty()) {
+        index++;
+        continue;
+      }
+      if (lanes.values().stream().mapToInt(Lane::objectCount).sum()
+          > limits.unfoldObjects(lanes.size())) {
+        break;
+      }
+      try {
+        put(lane.splice(index, index + 1, reader.page(extent)));
+      } catch (DamagedObjectException reportedByTheLibrary) {
+        return extent.span();
+      }
+      extent.object().ifPresent(this::drop);
+    }
+    return Positions.NONE;
+  }
+
+  /** Settles positions, whatever their standing, and counts those that were not settled yet. */
+  long discard(long laneId, Positions positions) {
+    Lane lane = lane(laneId);
+    Positions fresh = lane.fresh().intersect(positions);
+    if (!fresh.isEmpty()) {
+      put(lane.without(fresh));
+    }
+    long count = fresh.size();
+    for (Hold hold : holds.matching(hold -> hold.lane() == laneId)) {
+      Positions all = holds.positionsOf(hold);
+      Positions held = all.intersect(positions.within(all.first(), all.end()));
+      holds.remove(hold, held);
+      count += held.size();
+    }
+    return count;
+  }
+
+  void quarantine(QuarantineEntry entry) {
+    quarantine.add(entry);
+    changes++;
+  }
+
+  void clearQuarantine(Predicate<QuarantineEntry> which) {
+    changes += quarantine.removeIf(which) ? 1 : 0;
+  }
+}

@@ -1,0 +1,219 @@
+package io.okuri.engine.worker;
+
+import io.okuri.engine.context.BackgroundWork;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Lease;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.port.CoalescingTimer;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.port.Ports;
+import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.shard.Shard;
+import io.okuri.engine.storage.LeaseFile;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Keeps a worker's claims alive while it has their messages. A lease is written only when a claim
+ * is halfway to its deadline, so short jobs cost nothing.
+ */
+final class LeaseRenewer {
+  private record Name(int shard, ObjectId lease) {
+    static Name of(WorkerTask task) {
+      return new Name(task.decodedReceipt().shard(), task.grant().hold().lease().orElseThrow());
+    }
+  }
+
+  private final Ports ports;
+  private final BackgroundWork background;
+  private final List<Shard> shards;
+  private final Consumer<List<WorkerTask>> onLost;
+  private final Consumer<RuntimeException> onUnreadable;
+  private final Map<Name, Renewal> renewals = new LinkedHashMap<>();
+  private int size;
+
+  LeaseRenewer(
+      OpenQueue queue, Consumer<List<WorkerTask>> onLost, Consumer<RuntimeException> onUnreadable) {
+    this.onUnreadable = onUnreadable;
+    this.ports = queue.node().ports();
+    this.background = new BackgroundWork(queue.node(), queue.name());
+    this.shards = queue.shards();
+    this.onLost = onLost;
+  }
+
+  /** Takes on the tasks of one token. */
+  void add(List<WorkerTask> claim) {
+    renewals.computeIfAbsent(Name.of(claim.get(0)), Renewal::new).add(claim);
+    size += claim.size();
+  }
+
+  /** Lets a task go, and says whether it was here. */
+  boolean remove(WorkerTask task) {
+    Renewal renewal = renewals.get(Name.of(task));
+    boolean removed = renewal != null && renewal.remove(task);
+    size -= removed ? 1 : 0;
+    return removed;
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** Whether it has tasks of a token, in any shard. */
+  boolean hasToken(long token) {
+    return renewals.values().stream().anyMatch(renewal -> renewal.claims.containsKey(token));
+  }
+
+  List<WorkerTask> tasks() {
+    return renewals.values().stream()
+        .flatMap(renewal -> renewal.claims.values().stream())
+        .flatMap(claim -> claim.tasks.stream())
+        .toList();
+  }
+
+  /** The tasks of one token that are left, and when their claim needs renewing. */
+  private static final class Claim {
+    final Set<WorkerTask> tasks;
+    final Duration visibility;
+    MonotonicTime renewBy;
+
+    Claim(List<WorkerTask> all) {
+      WorkerTask first = all.get(0);
+      tasks = new LinkedHashSet<>(all);
+      visibility = first.grant().visibility();
+      renewBy = first.renewBy();
+    }
+  }
+
+  /** Writes one lease for as long as some claim names it. */
+  private final class Renewal {
+    private final Name name;
+    private final Shard shard;
+    private final LeaseFile file;
+    private final CoalescingTimer alarm;
+    private final Map<Long, Claim> claims = new TreeMap<>();
+    private long writes;
+    private int failures;
+    private boolean writing;
+
+    Renewal(Name name) {
+      this.name = name;
+      this.shard = shards.get(name.shard());
+
+      this.file = shard.lease(name.lease());
+      this.alarm = new CoalescingTimer(ports.loop(), this::renew);
+    }
+
+    void add(List<WorkerTask> claim) {
+      WorkerTask task = claim.get(0);
+      claims.put(task.decodedReceipt().token(), new Claim(claim));
+      if (!writing && failures == 0) {
+        alarm.runBy(task.renewBy());
+      }
+    }
+
+    boolean remove(WorkerTask task) {
+      long token = task.decodedReceipt().token();
+      Claim claim = claims.get(token);
+      if (claim == null || !claim.tasks.remove(task)) {
+        return false;
+      }
+      if (claim.tasks.isEmpty()) {
+        claims.remove(token);
+      }
+      if (claims.isEmpty() && !writing) {
+        end();
+      }
+      return true;
+    }
+
+    private void renew() {
+      MonotonicTime began = ports.loop().now();
+      if (began.isBefore(nextDue())) {
+        alarm.runBy(nextDue());
+        return;
+      }
+      List<Claim> listed = List.copyOf(claims.values());
+      Duration term = listed.stream().map(c -> c.visibility).min(Duration::compareTo).orElseThrow();
+      Positions tokens = Positions.of(claims.keySet().stream().mapToLong(token -> token));
+      writing = true;
+      Futures.when(
+          file.write(new Lease(++writes, TimeWindow.lasting(term, ports.now()), tokens)),
+          landed -> {
+            if (landed) {
+              listed.forEach(claim -> claim.renewBy = began.plus(term.dividedBy(2)));
+            }
+            written(landed);
+          },
+          failure -> {
+            if (failures == 0) {
+              background.report(failure);
+            }
+            written(false);
+          });
+    }
+
+    private void written(boolean landed) {
+      writing = false;
+      failures = landed ? 0 : failures + 1;
+      if (claims.isEmpty()) {
+        end();
+        return;
+      }
+      alarm.runBy(landed ? nextDue() : ports.loop().now().plus(ports.backoff(failures)));
+      Futures.when(shard.current(), this::findLost, onUnreadable);
+    }
+
+    /** A lease can only keep a claim. Whether it was lost all the same, the manifest alone says. */
+    private void findLost(ShardState state) {
+      Map<Long, Positions> held = new HashMap<>();
+      state
+          .holds()
+          .forEach(
+              (hold, positions) -> {
+                if (hold.status() instanceof Hold.Claimed claimed) {
+                  held.merge(claimed.token(), positions, Positions::plus);
+                }
+              });
+      List<WorkerTask> lost = new ArrayList<>();
+      claims.forEach(
+          (token, claim) -> {
+            Positions still = held.getOrDefault(token, Positions.NONE);
+            claim.tasks.stream()
+                .filter(
+                    task -> !task.isDecided() && !still.contains(task.decodedReceipt().position()))
+                .forEach(lost::add);
+          });
+      if (!lost.isEmpty()) {
+        onLost.accept(lost);
+      }
+    }
+
+    private MonotonicTime nextDue() {
+      return claims.values().stream()
+          .map(claim -> claim.renewBy)
+          .reduce(MonotonicTime::min)
+          .orElseThrow();
+    }
+
+    private void end() {
+      alarm.cancel();
+      renewals.remove(name);
+      if (writes > 0) {
+        background.run(shard.delete(List.of(name.lease())));
+      }
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package io.okuri.engine.worker;
+
+import io.okuri.PermanentFailureException;
+import io.okuri.RetryLaterException;
+import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.transition.Settle;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Turns what a handler did into what should become of its message. */
+final class RetryPolicy {
+  static final Settle.Verdict GIVE_BACK = new Settle.Release(Duration.ZERO);
+
+  private static final Settle.Verdict ACK = new Settle.Ack();
+
+  private final OpenQueue queue;
+  private final Backoff backoff;
+
+  RetryPolicy(OpenQueue queue, Backoff backoff) {
+    this.queue = queue;
+    this.backoff = backoff;
+  }
+
+  Settle.Verdict of(WorkerTask task, Optional<HandlerFailure> outcome) {
+    if (outcome.isEmpty()) {
+      return ACK;
+    }
+    Throwable failure = outcome.get().thrown();
+    if (failure instanceof RetryLaterException later) {
+      return new Settle.Release(later.delay());
+    }
+    queue.node().listener().onHandlerFailure(queue.name(), task.message(), failure);
+    return failure instanceof PermanentFailureException
+        ? new Settle.DeadLetterNow(outcome.get().description())
+        : retry(task, outcome.get().description());
+  }
+
+  /**
+   * Only a last attempt's error is kept. Leaving out the others lets their nacks share a proposal.
+   */
+  Settle.Verdict retry(WorkerTask task, String error) {
+    Duration delay = backoff.after(task.attempt(), queue.node().ports().random());
+    return task.grant().last() ? new Settle.Nack(delay, error) : new Settle.Nack(delay);
+  }
+}

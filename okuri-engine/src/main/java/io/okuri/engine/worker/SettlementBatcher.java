@@ -1,0 +1,133 @@
+package io.okuri.engine.worker;
+
+import io.okuri.Settlement;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.port.CoalescingTimer;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.transition.Settle;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * Commits a worker's verdicts, and tries again for as long as the worker runs.
+ *
+ * <p>A shard's acks go one batch at a time, so that a FIFO message is never acked before the one
+ * ahead of it. Other verdicts go separately, because they may have to wait for room that acks make.
+ */
+final class SettlementBatcher {
+  /** Verdicts gather for this long before they are proposed, to be a few proposals and not many. */
+  private static final Duration GATHERING = Duration.ofMillis(2);
+
+  private record Kind(int shard, boolean acks) {}
+
+  private final OpenQueue queue;
+  private final NodeContext node;
+  private final Consumer<WorkerTask> onStaleAck;
+  private final Consumer<List<WorkerTask>> onSettled;
+  private final Consumer<RuntimeException> onFailure;
+  private final Map<Kind, Channel> channels = new LinkedHashMap<>();
+  private boolean hurried;
+
+  SettlementBatcher(
+      OpenQueue queue,
+      Consumer<WorkerTask> onStaleAck,
+      Consumer<List<WorkerTask>> onSettled,
+      Consumer<RuntimeException> onFailure) {
+    this.queue = queue;
+    this.node = queue.node();
+    this.onStaleAck = onStaleAck;
+    this.onSettled = onSettled;
+    this.onFailure = onFailure;
+  }
+
+  void settle(WorkerTask task, Settle.Verdict verdict) {
+    Kind kind = new Kind(task.decodedReceipt().shard(), verdict instanceof Settle.Ack);
+    channels.computeIfAbsent(kind, unseen -> new Channel()).add(verdict, List.of(task));
+  }
+
+  /** Ends all lingering, now and from now on. */
+  void hurry() {
+    hurried = true;
+    queue.shards().forEach(shard -> shard.hurry());
+  }
+
+  /** Gives up what has not been committed. Those claims expire. */
+  void abandon() {
+    channels.values().forEach(Channel::abandon);
+  }
+
+  private final class Channel {
+    private final CoalescingTimer alarm = new CoalescingTimer(node.loop(), this::send);
+    private Map<Settle.Verdict, List<WorkerTask>> waiting = new LinkedHashMap<>();
+    private boolean sending;
+    private boolean abandoned;
+    private int failures;
+    private MonotonicTime restingUntil = node.loop().now();
+
+    void add(Settle.Verdict verdict, List<WorkerTask> tasks) {
+      waiting.computeIfAbsent(verdict, unseen -> new ArrayList<>()).addAll(tasks);
+      if (!sending && !abandoned) {
+        alarm.runBy(node.loop().now().plus(GATHERING).max(restingUntil));
+      }
+    }
+
+    void abandon() {
+      abandoned = true;
+      alarm.cancel();
+    }
+
+    private void send() {
+      Map<Settle.Verdict, List<WorkerTask>> batch = waiting;
+      waiting = new LinkedHashMap<>();
+      sending = true;
+      Futures.when(
+          Futures.each(batch.entrySet(), entry -> send(entry.getKey(), entry.getValue())),
+          settled -> {
+            failures = 0;
+            sent(Duration.ZERO);
+          },
+          failure -> {
+            onFailure.accept(failure);
+            sent(node.ports().backoff(++failures));
+          });
+    }
+
+    /** Sending a verdict twice is harmless: the second finds its receipt stale. */
+    private CompletableFuture<List<Settlement>> send(
+        Settle.Verdict verdict, List<WorkerTask> tasks) {
+      // In a FIFO queue the rest of a group is waiting for this, and the next suspects wait too.
+      boolean awaited = queue.isFifo() || tasks.stream().anyMatch(task -> task.grant().suspect());
+      Duration linger = hurried || awaited ? Duration.ZERO : node.options().linger();
+      return queue
+          .settle(tasks.stream().map(task -> task.decodedReceipt()).toList(), verdict, linger)
+          .whenComplete(
+              (results, failure) -> {
+                if (failure == null) {
+                  for (int i = 0; i < tasks.size(); i++) {
+                    if (verdict instanceof Settle.Ack && results.get(i) == Settlement.STALE) {
+                      onStaleAck.accept(tasks.get(i));
+                    }
+                  }
+                  onSettled.accept(tasks);
+                } else {
+                  add(verdict, tasks);
+                }
+              });
+    }
+
+    private void sent(Duration pause) {
+      sending = false;
+      restingUntil = node.loop().now().plus(pause);
+      if (!waiting.isEmpty() && !abandoned) {
+        alarm.runBy(restingUntil);
+      }
+    }
+  }
+}

@@ -1,0 +1,455 @@
+package io.okuri.engine.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.Durations;
+import io.okuri.OkuriException;
+import io.okuri.QueueNotFoundException;
+import io.okuri.StaleReceiptException;
+import io.okuri.UnknownOutcomeException;
+import io.okuri.UnsafeStoreException;
+import io.okuri.UnsupportedFormatException;
+import io.okuri.engine.context.BackgroundWork;
+import io.okuri.engine.port.CoalescingTimer;
+import io.okuri.engine.port.EventLoop;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.queue.ManagedWorker;
+import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.receive.ClaimedMessage;
+import io.okuri.engine.transition.Settle;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * One worker: takes each message from the {@link Prefetcher}, through the {@link TaskQueue} and the
+ * handler, to the {@link SettlementBatcher}, under a lease throughout.
+ *
+ * <p>Each task is decided once, by whichever comes first: its handler's end, the loss of its lease,
+ * its maximum run time, too long a wait for a handler, or the shutdown.
+ */
+public final class WorkerLoop implements ManagedWorker {
+  /** How long a cancelled call keeps its slot. */
+  private static final Duration GRACE = Duration.ofSeconds(30);
+
+  /**
+   * A call waits for a thread of a lent executor for this long, or its run time if that is more.
+   */
+  private static final Duration LEAST_WAIT_FOR_A_THREAD = Duration.ofMinutes(5);
+
+  /** Each call for a FIFO group waits for a commit, so only a few are worth claiming for. */
+  private static final int CALLS_A_GROUP = 8;
+
+  /** A call of the handler that has not returned, and so takes up a slot. */
+  private record Call(List<WorkerTask> tasks, MonotonicTime submitted, CoalescingTimer limit) {}
+
+  private final OpenQueue queue;
+  private final EventLoop loop;
+  private final WorkerSettings settings;
+  private final HandlerRunner runner;
+  private final TaskQueue unstartedTasks;
+  private final PrefetchEstimator estimator;
+  private final RetryPolicy retryPolicy;
+  private final LeaseRenewer leases;
+  private final SettlementBatcher settlements;
+  private final Prefetcher prefetcher;
+  private final CoalescingTimer startDeadline;
+  private final CoalescingTimer shutdown;
+
+  private final Map<HandlerRunner.Run, Call> calls = new LinkedHashMap<>();
+  private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+  private Optional<MonotonicTime> startBy = Optional.empty();
+  private Optional<RuntimeException> lastFailure = Optional.empty();
+  private Optional<RuntimeException> stoppedFor = Optional.empty();
+  private long suspects;
+  private boolean stopping;
+  private boolean outOfTime;
+
+  public WorkerLoop(OpenQueue queue, WorkerSettings settings, HandlerRunner runner) {
+    this.queue = queue;
+    this.loop = queue.node().loop();
+    this.settings = settings;
+    this.runner = runner;
+    this.unstartedTasks = new TaskQueue(queue.node().prefetched());
+    this.estimator = new PrefetchEstimator(settings.concurrency());
+    this.retryPolicy = new RetryPolicy(queue, settings.backoff());
+    this.leases = new LeaseRenewer(queue, this::lose, this::abortIfLasting);
+    this.settlements = new SettlementBatcher(queue, this::leaveGroup, this::forget, this::failed);
+    this.prefetcher =
+        new Prefetcher(queue, settings.until() == WorkerSettings.Until.STOPPED, new Capacity());
+    this.startDeadline = new CoalescingTimer(loop, this::advance);
+    this.shutdown = new CoalescingTimer(loop, this::runOutOfTime);
+  }
+
+  @Override
+  public CompletableFuture<Void> start() {
+    prefetcher.review();
+    return stopped;
+  }
+
+  @Override
+  public void stop() {
+    if (!stopping) {
+      stopping = true;
+      prefetcher.stop();
+      giveBack(unstartedTasks.removeIf(task -> true));
+      List.copyOf(calls.keySet()).forEach(this::withdraw);
+      settlements.hurry();
+      shutdown.runBy(loop.now().plus(settings.shutdownTimeout()));
+      advance();
+    }
+  }
+
+  private void admit(List<ClaimedMessage> messages) {
+    giveBackUnstarted();
+    if (queue.isFifo()) {
+      giveBack(unstartedTasks.removeOvertakenBy(messages));
+    }
+    Instant now = queue.node().ports().now();
+    Map<Long, List<WorkerTask>> claims = new LinkedHashMap<>();
+    for (ClaimedMessage message : messages) {
+      List<WorkerTask> claim =
+          claims.computeIfAbsent(message.grant().token(), t -> new ArrayList<>());
+      WorkerTask task =
+          new WorkerTask(
+              message,
+              queue.ordering(),
+              claim.isEmpty()
+                  ? ClaimDeadlines.of(message.grant(), loop.now(), now)
+                  : claim.get(0).deadlines());
+      claim.add(task);
+      unstartedTasks.add(task);
+    }
+    for (List<WorkerTask> claim : claims.values()) {
+      WorkerTask first = claim.get(0);
+      leases.add(claim);
+      suspects += first.suspectWeight() * claim.size();
+      startBy = Optional.of(startBy.orElse(first.startBy()).min(first.startBy()));
+    }
+    // However late they have come, those that a slot is free for start.
+    startCalls();
+    advance();
+  }
+
+  private void advance() {
+    giveBackUnstarted();
+    startCalls();
+    startBy.ifPresent(startDeadline::runBy);
+    prefetcher.review();
+    if (stopping && leases.size() == 0) {
+      shutdown.cancel();
+      startDeadline.cancel();
+      calls.values().forEach(call -> call.limit().cancel());
+      Futures.relay(
+          queue.movesEnded().thenRun(() -> stoppedFor.ifPresent(stopped::completeExceptionally)),
+          stopped);
+    }
+  }
+
+  private void giveBackUnstarted() {
+    if (startBy.filter(loop::hasPassed).isPresent()) {
+      List<WorkerTask> unstarted = unstartedTasks.removeIf(task -> loop.hasPassed(task.startBy()));
+      if (!unstarted.isEmpty()) {
+        estimator.doubt();
+        giveBack(unstarted);
+      }
+      startBy = unstartedTasks.earliestStartBy();
+    }
+  }
+
+  private void startCalls() {
+    while (calls.size() < settings.concurrency()) {
+      List<WorkerTask> tasks = unstartedTasks.take(settings.batch());
+      if (tasks.isEmpty()) {
+        return;
+      }
+      HandlerRunner.Run run = runner.start(tasks.stream().map(WorkerTask::message).toList());
+      for (int i = 0; i < tasks.size(); i++) {
+        int index = i;
+        tasks.get(i).onCancel(() -> run.cancel(index));
+      }
+      CoalescingTimer limit = new CoalescingTimer(loop, () -> overrun(run));
+      limit.runBy(loop.now().plus(settings.maxRunTime()));
+      calls.put(run, new Call(tasks, loop.now(), limit));
+      Futures.when(run.outcomes(), outcomes -> ended(run, outcomes), this::abort);
+    }
+  }
+
+  private void ended(HandlerRunner.Run run, List<Optional<HandlerFailure>> outcomes) {
+    Call call = calls.remove(run);
+    if (call == null) {
+      return;
+    }
+    call.limit().cancel();
+    run.startedAt().ifPresent(began -> estimator.record(call.tasks(), loop.now().since(began)));
+    Optional<Throwable> fatal =
+        settings.stopOn().isEmpty() ? Optional.empty() : reasonToStop(call, outcomes);
+    conclude(call.tasks(), i -> retryPolicy.of(call.tasks().get(i), outcomes.get(i)));
+    if (fatal.isPresent() && stoppedFor.isEmpty()) {
+      stoppedFor =
+          Optional.of(
+              new OkuriException(
+                  "the worker stopped, since its handler threw " + fatal.get().getClass().getName(),
+                  fatal.get()));
+      stop();
+    }
+    advance();
+  }
+
+  private Optional<Throwable> reasonToStop(Call call, List<Optional<HandlerFailure>> outcomes) {
+    return IntStream.range(0, outcomes.size())
+        .filter(i -> !call.tasks().get(i).isDecided())
+        .mapToObj(outcomes::get)
+        .flatMap(Optional::stream)
+        .map(HandlerFailure::thrown)
+        .filter(thrown -> settings.stopOn().stream().anyMatch(type -> type.isInstance(thrown)))
+        .findFirst();
+  }
+
+  /** Gives back a call's tasks if its handler has not been entered, and says whether it did. */
+  private boolean withdraw(HandlerRunner.Run run) {
+    if (!run.withdraw()) {
+      return false;
+    }
+    Call call = requireNonNull(calls.remove(run));
+    call.limit().cancel();
+    conclude(call.tasks(), i -> RetryPolicy.GIVE_BACK);
+    return true;
+  }
+
+  /** A call's time may be up: its wait for a thread, then its run time, and then its grace. */
+  private void overrun(HandlerRunner.Run run) {
+    Call call = requireNonNull(calls.get(run));
+    String job = "the job for message " + call.tasks().get(0).id();
+    MonotonicTime now = loop.now();
+    MonotonicTime timeUp = run.startedAt().orElse(now).plus(settings.maxRunTime());
+    MonotonicTime waitOver =
+        call.submitted()
+            .plus(Collections.max(List.of(LEAST_WAIT_FOR_A_THREAD, settings.maxRunTime())));
+    if (!now.isBefore(waitOver) && withdraw(run)) {
+      report(new OkuriException(job + " was given back, since its executor did not start it"));
+    } else if (call.tasks().stream().allMatch(WorkerTask::isDecided)) {
+      // A handler that ignores its cancellation must not stop the worker for good.
+      calls.remove(run);
+      report(new OkuriException(job + " ignores its cancellation, and has lost its slot"));
+    } else if (now.isBefore(timeUp)) {
+      call.limit().runBy(timeUp);
+    } else {
+      String error = "it ran for longer than " + Durations.format(settings.maxRunTime());
+      report(new OkuriException(job + " was cancelled, since " + error));
+      cancel(call, task -> true, task -> retryPolicy.retry(task, error));
+    }
+    advance();
+  }
+
+  private void cancel(
+      Call call, Predicate<WorkerTask> which, Function<WorkerTask, Settle.Verdict> verdict) {
+    List<WorkerTask> tasks =
+        call.tasks().stream().filter(t -> which.test(t) && !t.isDecided()).toList();
+    tasks.forEach(WorkerTask::cancel);
+    conclude(tasks, i -> verdict.apply(tasks.get(i)));
+    if (call.tasks().stream().allMatch(WorkerTask::isDecided)) {
+      call.limit().runBy(loop.now().plus(GRACE));
+    }
+  }
+
+  /**
+   * Decides the tasks of one call. After one that is not acked, the rest of its group goes back.
+   */
+  private void conclude(List<WorkerTask> tasks, IntFunction<Settle.Verdict> verdictAt) {
+    Set<Long> broken = new HashSet<>();
+    for (int i = 0; i < tasks.size(); i++) {
+      WorkerTask task = tasks.get(i);
+      if (!task.isDecided()) {
+        Settle.Verdict verdict =
+            broken.contains(task.group()) ? RetryPolicy.GIVE_BACK : verdictAt.apply(i);
+        task.decide();
+        settlements.settle(task, verdict);
+        if (queue.isFifo() && !(verdict instanceof Settle.Ack) && broken.add(task.group())) {
+          giveBack(unstartedTasks.removeGroup(task.group()));
+        }
+      }
+    }
+  }
+
+  /** Another node has these now. They are given back all the same, which is refused as stale. */
+  private void lose(List<WorkerTask> lost) {
+    report(
+        new StaleReceiptException(
+            "a worker lost %d messages that it had claimed, such as %s: they were claimed again or purged"
+                .formatted(lost.size(), lost.get(0).id())));
+    queue.node().listener().onLeaseLost(queue.name(), lost.size());
+    Set<WorkerTask> gone = new HashSet<>(lost);
+    giveBack(unstartedTasks.removeIf(gone::contains));
+    Set<Long> groups = new HashSet<>();
+    lost.stream().filter(task -> queue.isFifo()).forEach(task -> groups.add(task.group()));
+    for (Call call : calls.values()) {
+      cancel(call, t -> gone.contains(t) || groups.contains(t.group()), t -> RetryPolicy.GIVE_BACK);
+    }
+    advance();
+  }
+
+  /** Its ack came too late. Another holder has its FIFO group, and begins with this message. */
+  private void leaveGroup(WorkerTask overtaken) {
+    giveBack(unstartedTasks.removeGroup(overtaken.group()));
+  }
+
+  private void giveBack(List<WorkerTask> unstarted) {
+    unstarted.stream()
+        .filter(WorkerTask::decide)
+        .forEach(task -> settlements.settle(task, RetryPolicy.GIVE_BACK));
+  }
+
+  private void forget(List<WorkerTask> settled) {
+    for (WorkerTask task : settled) {
+      if (leases.remove(task)) {
+        suspects -= task.suspectWeight();
+        unstartedTasks.settled(task);
+      }
+    }
+    advance();
+  }
+
+  /** First the handlers' time runs out, and then the store's. */
+  private void runOutOfTime() {
+    if (outOfTime) {
+      abort(
+          new UnknownOutcomeException(
+              "the worker stopped with %d messages unsettled, which may be delivered again"
+                  .formatted(leases.size()),
+              lastFailure.orElse(null)));
+      return;
+    }
+    outOfTime = true;
+    long cut =
+        calls.values().stream()
+            .flatMap(call -> call.tasks().stream())
+            .filter(task -> !task.isDecided())
+            .count();
+    if (cut > 0) {
+      report(
+          new OkuriException(
+              "a worker's shutdown timeout of %s ran out. Jobs cancelled and given back, with no attempt spent: %d"
+                  .formatted(Durations.format(settings.shutdownTimeout()), cut)));
+    }
+    calls.values().forEach(call -> cancel(call, task -> true, task -> RetryPolicy.GIVE_BACK));
+    shutdown.runBy(queue.node().deadline(Duration.ZERO));
+  }
+
+  private void failed(RuntimeException failure) {
+    if (!abortIfLasting(failure)) {
+      lastFailure = Optional.of(failure);
+      report(failure);
+    }
+  }
+
+  /** Most faults pass, even a refusal while credentials rotate. These do not. */
+  private boolean abortIfLasting(RuntimeException failure) {
+    boolean lasting =
+        failure instanceof QueueNotFoundException
+            || failure instanceof UnsafeStoreException
+            || failure instanceof UnsupportedFormatException;
+    if (lasting) {
+      abort(failure);
+    }
+    return lasting;
+  }
+
+  private void report(RuntimeException fault) {
+    new BackgroundWork(queue.node(), queue.name()).report(fault);
+  }
+
+  @Override
+  public void abort(RuntimeException reason) {
+    stopping = true;
+    if (stopped.completeExceptionally(reason)) {
+      report(new OkuriException("a worker has stopped: " + reason.getMessage(), reason));
+    }
+    prefetcher.stop();
+    settlements.abandon();
+    unstartedTasks.removeIf(task -> true);
+
+    List<WorkerTask> unsettled = leases.tasks();
+    calls.keySet().forEach(HandlerRunner.Run::withdraw);
+    unsettled.forEach(WorkerTask::cancel);
+    unsettled.forEach(WorkerTask::decide);
+    forget(unsettled);
+  }
+
+  private final class Capacity implements Prefetcher.Worker {
+    private int prefetch() {
+      boolean full =
+          room() < queue.node().limits().prefetchBytes() / 4 || queue.node().prefetched().isFull();
+      return full ? 0 : estimator.prefetch(queue.shards().get(0).state().settings().maxAttempts());
+    }
+
+    @Override
+    public long room() {
+      return Math.max(0, queue.node().limits().prefetchBytes() - unstartedTasks.bytes());
+    }
+
+    @Override
+    public int messagesWanted() {
+      long slots = (long) (settings.concurrency() - calls.size()) * settings.batch();
+      return (int) Math.min(slots + prefetch() - unstartedTasks.size(), Integer.MAX_VALUE);
+    }
+
+    @Override
+    public boolean wantsMore() {
+      return messagesWanted() > prefetch() / 4;
+    }
+
+    @Override
+    public int perGroup() {
+      return Math.min(
+          settings.batch() + prefetch() / settings.concurrency(), CALLS_A_GROUP * settings.batch());
+    }
+
+    @Override
+    public long suspects() {
+      return suspects;
+    }
+
+    @Override
+    public boolean holdsToken(long token) {
+      return leases.hasToken(token);
+    }
+
+    @Override
+    public boolean isQuiet() {
+      return leases.size() == 0;
+    }
+
+    @Override
+    public void accept(List<ClaimedMessage> messages) {
+      admit(messages);
+    }
+
+    @Override
+    public void foundNothing() {
+      boolean empty = queue.shards().stream().allMatch(shard -> shard.state().size() == 0);
+      if (settings.until() == WorkerSettings.Until.IDLE
+          || (settings.until() == WorkerSettings.Until.EMPTY && empty)) {
+        stop();
+      }
+    }
+
+    @Override
+    public void failed(RuntimeException failure) {
+      WorkerLoop.this.failed(failure);
+    }
+  }
+}
