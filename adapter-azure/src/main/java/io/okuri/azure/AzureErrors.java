@@ -135,7 +135,7 @@ final class AzureErrors {
       return kind == UNAVAILABLE || kind == THROTTLED || answer.get().status() < 300;
     }
     return !(e instanceof Connection.ClosedException
-        || e instanceof SingleTry.UnsignedException
+        || e instanceof NoRetryPipeline.UnsignedException
         || isUnreachable(e)
         || causedBy(e, CertificateException.class));
   }
@@ -175,16 +175,16 @@ final class AzureErrors {
     if (e instanceof Connection.ClosedException) {
       return new Diagnosis(REJECTED, "the store is closed");
     }
-    if (e instanceof SingleTry.UnsignedException unsigned) {
+    if (e instanceof NoRetryPipeline.UnsignedException unsigned) {
       // The credential's own message is left out, as it may quote what it was reading.
       return unsigned.signedBefore()
           ? new Diagnosis(UNAVAILABLE, "the credentials could not be renewed")
           : new Diagnosis(
               FORBIDDEN,
               "no usable credentials were found; set %s, run 'az login', or use a managed identity"
-                  .formatted(Credentials.VARIABLE));
+                  .formatted(AzureCredentials.VARIABLE));
     }
-    if (e instanceof Replies.UnusableException) {
+    if (e instanceof ReplyDecoder.UnusableException) {
       return new Diagnosis(REJECTED, "the reply from %s %s".formatted(server, e.getMessage()));
     }
     if (isUnreachable(e)) {

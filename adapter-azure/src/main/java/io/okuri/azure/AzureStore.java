@@ -83,7 +83,7 @@ public final class AzureStore implements ConditionalObjectStore {
     requireNonNull(key);
     try {
       return Optional.of(
-          connection.call(client -> get(client, key, null, null).flatMap(Replies::object)));
+          connection.call(client -> get(client, key, null, null).flatMap(ReplyDecoder::object)));
     } catch (RuntimeException e) {
       if (AzureErrors.isAbsent(e)) {
         return Optional.empty();
@@ -97,7 +97,8 @@ public final class AzureStore implements ConditionalObjectStore {
     requireNonNull(key);
     BlobRequestConditions changed = new BlobRequestConditions().setIfNoneMatch(known.token());
     try {
-      return connection.call(client -> get(client, key, null, changed).flatMap(Replies::object));
+      return connection.call(
+          client -> get(client, key, null, changed).flatMap(ReplyDecoder::object));
     } catch (RuntimeException e) {
       if (AzureErrors.isAbsent(e)) {
         return new ReadResult.Absent();
@@ -120,7 +121,8 @@ public final class AzureStore implements ConditionalObjectStore {
     try {
       return Optional.of(
           connection.call(
-              client -> get(client, key, range, null).flatMap(got -> Replies.range(got, range))));
+              client ->
+                  get(client, key, range, null).flatMap(got -> ReplyDecoder.range(got, range))));
     } catch (RuntimeException e) {
       if (AzureErrors.isAbsent(e)) {
         return Optional.empty();
@@ -167,7 +169,7 @@ public final class AzureStore implements ConditionalObjectStore {
 
   @Override
   public KeyPage list(String prefix, @Nullable String pageToken) {
-    return Replies.page(blobsUnder(prefix, pageToken), root);
+    return ReplyDecoder.page(blobsUnder(prefix, pageToken), root);
   }
 
   /** None: Azure's 3,000 requests a second for one blob are beyond a queue's reach. */
@@ -184,7 +186,7 @@ public final class AzureStore implements ConditionalObjectStore {
    */
   @Override
   public StoreDescription describe() {
-    return Descriptions.of(connection.server(), blobsUnder("", null), softDelete());
+    return AccountDescriber.of(connection.server(), blobsUnder("", null), softDelete());
   }
 
   @Override
@@ -225,7 +227,7 @@ public final class AzureStore implements ConditionalObjectStore {
                   blob(client, key)
                       .getBlockBlobAsyncClient()
                       .uploadWithResponse(put)
-                      .map(Replies::version)));
+                      .map(ReplyDecoder::version)));
     } catch (RuntimeException e) {
       boolean nothingToReplace = condition.getIfMatch() != null && AzureErrors.isAbsent(e);
       if (nothingToReplace || AzureErrors.isConditionFailed(e)) {
@@ -263,7 +265,7 @@ public final class AzureStore implements ConditionalObjectStore {
                   .listBlobs(options, pageToken)
                   .byPage()
                   .next()
-                  .map(Replies::listing));
+                  .map(ReplyDecoder::listing));
     } catch (RuntimeException e) {
       throw errors.translate("list", prefix, e);
     }
@@ -271,9 +273,9 @@ public final class AzureStore implements ConditionalObjectStore {
 
   private Finding softDelete() {
     try {
-      return Descriptions.softDelete(connection.call(BlobServiceAsyncClient::getProperties));
+      return AccountDescriber.softDelete(connection.call(BlobServiceAsyncClient::getProperties));
     } catch (RuntimeException e) {
-      return Descriptions.softDeleteUnseen(errors.translate("describe", "", e));
+      return AccountDescriber.softDeleteUnseen(errors.translate("describe", "", e));
     }
   }
 }

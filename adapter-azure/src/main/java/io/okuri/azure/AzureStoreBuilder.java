@@ -53,7 +53,7 @@ public final class AzureStoreBuilder {
   // These describe a client of the store's own.
   private @Nullable String account;
   private @Nullable URI endpoint;
-  private @Nullable Credentials credentials;
+  private @Nullable AzureCredentials credentials;
   private @Nullable Path caFile;
   private @Nullable URI proxy;
 
@@ -125,7 +125,7 @@ public final class AzureStoreBuilder {
   /** Borrows a source of Microsoft Entra tokens, which is asked again before each one expires. */
   public AzureStoreBuilder credentials(TokenCredential tokens) {
     requireNonNull(tokens);
-    this.credentials = new Credentials.Token(() -> tokens);
+    this.credentials = new AzureCredentials.Token(() -> tokens);
     return this;
   }
 
@@ -135,20 +135,21 @@ public final class AzureStoreBuilder {
     check(
         ACCOUNT.matcher(key.getAzureNamedKey().getName()).matches(),
         "a key's name must be that of its storage account");
-    this.credentials = new Credentials.Key(key);
+    this.credentials = new AzureCredentials.Key(key);
     return this;
   }
 
   /** Borrows a shared access signature. To rotate it, call its {@code update} method. */
   public AzureStoreBuilder credentials(AzureSasCredential signature) {
-    this.credentials = new Credentials.Signature(requireNonNull(signature));
+    this.credentials = new AzureCredentials.Signature(requireNonNull(signature));
     return this;
   }
 
   /** Takes the account, its address and a key or signature from one string. It cannot rotate. */
   public AzureStoreBuilder connectionString(String connectionString) {
     this.credentials =
-        Credentials.ConnectionString.parse("'connectionString'", requireNonNull(connectionString));
+        AzureCredentials.ConnectionString.parse(
+            "'connectionString'", requireNonNull(connectionString));
     return this;
   }
 

@@ -16,11 +16,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the SDK client of a store that was lent none. What is null was not set. */
+/** Builds the SDK client when the caller supplies none. A null setting was not set. */
 record ClientSettings(
     @Nullable String account,
     @Nullable URI endpoint,
-    @Nullable Credentials credentials,
+    @Nullable AzureCredentials credentials,
     @Nullable Path caFile,
     @Nullable URI proxy) {
 
@@ -32,26 +32,27 @@ record ClientSettings(
   }
 
   BlobServiceClient newClient(Map<String, String> environment, Duration timeout) {
-    Transport http = transport(timeout);
-    Credentials signer = credentials != null ? credentials : Credentials.from(environment, timeout);
+    JdkHttpTransport http = transport(timeout);
+    AzureCredentials signer =
+        credentials != null ? credentials : AzureCredentials.from(environment, timeout);
     String address = address(signer.account());
-    if (signer instanceof Credentials.Token && !address.startsWith("https:")) {
+    if (signer instanceof AzureCredentials.Token && !address.startsWith("https:")) {
       throw new IllegalArgumentException(
           "a token is never sent over plain HTTP; use an https 'endpoint', or set "
-              + Credentials.VARIABLE);
+              + AzureCredentials.VARIABLE);
     }
     BlobServiceClientBuilder client = new BlobServiceClientBuilder();
     signer.applyTo(client);
     return client.endpoint(address).serviceVersion(API).httpClient(http).buildClient();
   }
 
-  private String address(Optional<Credentials.Account> signedFor) {
+  private String address(Optional<AzureCredentials.Account> signedFor) {
     if (account != null && signedFor.isPresent() && !account.equals(signedFor.get().name())) {
       throw new IllegalArgumentException(
           "'account' is %s, but the %s is for %s"
               .formatted(
                   account,
-                  credentials == null ? Credentials.VARIABLE : "key or connection string",
+                  credentials == null ? AzureCredentials.VARIABLE : "key or connection string",
                   signedFor.get().name()));
     }
     if (endpoint != null) {
@@ -64,16 +65,16 @@ record ClientSettings(
                   endpoint.getScheme(), endpoint.getHost(), portOf(endpoint), endpoint.getPath());
     }
     return signedFor
-        .map(Credentials.Account::address)
-        .or(() -> Optional.ofNullable(account).map(Credentials::addressOf))
+        .map(AzureCredentials.Account::address)
+        .or(() -> Optional.ofNullable(account).map(AzureCredentials::addressOf))
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
                     "no storage account is named; add ?account= to the store's URL, or set "
-                        + Credentials.VARIABLE));
+                        + AzureCredentials.VARIABLE));
   }
 
-  private Transport transport(Duration timeout) {
+  private JdkHttpTransport transport(Duration timeout) {
     HttpClient.Builder http = HttpClient.newBuilder();
     if (caFile != null) {
       http.sslContext(PrivateCa.contextOf(PrivateCa.trustOnly(caFile)));
@@ -82,7 +83,7 @@ record ClientSettings(
       http.proxy(
           ProxySelector.of(InetSocketAddress.createUnresolved(proxy.getHost(), portOf(proxy))));
     }
-    return new Transport(http, timeout);
+    return new JdkHttpTransport(http, timeout);
   }
 
   private static int portOf(URI uri) {

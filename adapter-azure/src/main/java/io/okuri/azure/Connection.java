@@ -26,7 +26,7 @@ final class Connection {
 
   private final String server;
   private final Duration timeout;
-  private volatile @Nullable Transport owned;
+  private volatile @Nullable JdkHttpTransport owned;
   private volatile @Nullable BlobServiceAsyncClient client;
 
   /**
@@ -39,7 +39,7 @@ final class Connection {
     CpkInfo key = settings.getCustomerProvidedKey();
     this.server = model.getAccountUrl();
     this.timeout = timeout;
-    this.owned = lent ? null : (Transport) model.getHttpPipeline().getHttpClient();
+    this.owned = lent ? null : (JdkHttpTransport) model.getHttpPipeline().getHttpClient();
     this.client =
         new BlobServiceClientBuilder()
             .endpoint(server)
@@ -47,7 +47,7 @@ final class Connection {
             .encryptionScope(settings.getEncryptionScope())
             .customerProvidedKey(
                 key == null ? null : new CustomerProvidedKey(key.getEncryptionKey()))
-            .pipeline(SingleTry.of(model.getHttpPipeline()))
+            .pipeline(NoRetryPipeline.of(model.getHttpPipeline()))
             .buildAsyncClient();
   }
 
@@ -80,7 +80,7 @@ final class Connection {
   /** Lets go of the client too, since Java 17 releases a transport only when it is unreachable. */
   void close() {
     client = null;
-    Transport transport = owned;
+    JdkHttpTransport transport = owned;
     owned = null;
     if (transport != null) {
       transport.close();

@@ -79,7 +79,7 @@ final class AzureDescriptionTest {
   void aBlobWithAVersionIsAWarning() {
     BlobItem versioned = new BlobItem().setVersionId("2026-01-02T03:04:05.0000000Z");
 
-    assertThat(Descriptions.versioning(List.of(new BlobItem(), versioned)).severity())
+    assertThat(AccountDescriber.versioning(List.of(new BlobItem(), versioned)).severity())
         .isEqualTo(WARNING);
   }
 

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 final class AzureStoreProviderTest {
   private static final String CONTOSO =
       "DefaultEndpointsProtocol=https;AccountName=contoso;AccountKey=aHVudGVyMg==";
-  private static final Map<String, String> ENVIRONMENT = Map.of(Credentials.VARIABLE, CONTOSO);
+  private static final Map<String, String> ENVIRONMENT = Map.of(AzureCredentials.VARIABLE, CONTOSO);
 
   @Test
   void theSchemeIsFoundOnTheClassPathAndListsItsOptions() {
@@ -77,7 +77,7 @@ final class AzureStoreProviderTest {
         "-, https://gateway.invalid/contoso, https://gateway.invalid:443/contoso"
       })
   void theAddressIsTheEndpointOrElseTheAccounts(String account, URI endpoint, String address) {
-    Credentials signature = new Credentials.Signature(new AzureSasCredential("sig=x"));
+    AzureCredentials signature = new AzureCredentials.Signature(new AzureSasCredential("sig=x"));
     ClientSettings settings = new ClientSettings(account, endpoint, signature, null, null);
 
     assertThat(addressOf(settings, Map.of())).isEqualTo(address);
@@ -85,9 +85,10 @@ final class AzureStoreProviderTest {
 
   @Test
   void aKeyOrAConnectionStringNamesItsOwnAccount() {
-    Credentials key = new Credentials.Key(new AzureNamedKeyCredential("fabrikam", "eA=="));
+    AzureCredentials key =
+        new AzureCredentials.Key(new AzureNamedKeyCredential("fabrikam", "eA=="));
     Map<String, String> china =
-        Map.of(Credentials.VARIABLE, CONTOSO + ";EndpointSuffix=core.chinacloudapi.cn\n");
+        Map.of(AzureCredentials.VARIABLE, CONTOSO + ";EndpointSuffix=core.chinacloudapi.cn\n");
 
     assertThat(addressOf(new ClientSettings(null, null, key, null, null), china))
         .isEqualTo("https://fabrikam.blob.core.windows.net");
@@ -110,7 +111,7 @@ final class AzureStoreProviderTest {
 
     assertThatIllegalArgumentException()
         .isThrownBy(builder::build)
-        .withMessageContainingAll("?account=", Credentials.VARIABLE);
+        .withMessageContainingAll("?account=", AzureCredentials.VARIABLE);
   }
 
   @Test
@@ -133,7 +134,7 @@ final class AzureStoreProviderTest {
       strings = {"hunter2", "AccountKey=hunter2", "BlobEndpoint=hunter2;SharedAccessSignature=x"})
   void aBadConnectionStringIsNamedButNotShown(String text) {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> AzureStore.builder("jobs").build(Map.of(Credentials.VARIABLE, text)))
+        .isThrownBy(() -> AzureStore.builder("jobs").build(Map.of(AzureCredentials.VARIABLE, text)))
         .withMessageStartingWith("AZURE_STORAGE_CONNECTION_STRING is not a connection string")
         .withMessageNotContaining("hunter2")
         .withNoCause();

@@ -20,7 +20,8 @@ import org.junit.jupiter.api.parallel.Isolated;
 /** The blocking calls with which Azure's credentials fetch a token. The store makes none. */
 @Isolated("a port that it found unused must stay so")
 final class AzureTransportTest {
-  private final Transport transport = new Transport(HttpClient.newBuilder(), Duration.ofMinutes(1));
+  private final JdkHttpTransport transport =
+      new JdkHttpTransport(HttpClient.newBuilder(), Duration.ofMinutes(1));
 
   @Test
   void aFormIsPostedAndItsAnswerRead() throws IOException {

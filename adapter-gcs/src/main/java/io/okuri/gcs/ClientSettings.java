@@ -29,7 +29,7 @@ import org.apache.http.protocol.HttpContext;
 import org.apache.http.ssl.SSLContexts;
 import org.jspecify.annotations.Nullable;
 
-/** Sets the SDK up for a store that was lent no client. What is null was not set. */
+/** Builds the SDK client when the caller supplies none. A null setting was not set. */
 record ClientSettings(
     @Nullable URI endpoint,
     @Nullable Credentials credentials,
@@ -105,7 +105,9 @@ record ClientSettings(
         : PrivateCa.contextOf(PrivateCa.trustOnly(caFile));
   }
 
-  /** A channel's socket closes when its thread is interrupted, as it is by a {@link Deadline}. */
+  /**
+   * A channel's socket closes when its thread is interrupted, as it is by a {@link DeadlineRunner}.
+   */
   private static Socket interruptibleSocket() throws IOException {
     return SocketChannel.open().socket();
   }

@@ -41,7 +41,7 @@ final class Connection implements AutoCloseable {
 
   private final HttpRequestInitializer credentialsAndHeaders;
   private final int timeoutMillis;
-  private final Deadline deadline;
+  private final DeadlineRunner deadline;
   private final Closeable ownTransport;
   private final Storage api;
 
@@ -50,7 +50,7 @@ final class Connection implements AutoCloseable {
     HttpTransportOptions http = (HttpTransportOptions) options.getTransportOptions();
     this.credentialsAndHeaders = http.getHttpRequestInitializer(options);
     this.timeoutMillis = Math.toIntExact(timeout.toMillis());
-    this.deadline = new Deadline(timeout);
+    this.deadline = new DeadlineRunner(timeout);
     this.ownTransport = ownTransport;
     this.api =
         new Storage.Builder(

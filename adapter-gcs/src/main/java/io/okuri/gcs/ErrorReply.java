@@ -34,7 +34,7 @@ final class ErrorReply extends IOException {
 
   /** Reads a reply's body and releases its connection. */
   static ErrorReply read(HttpResponse reply) throws IOException {
-    try (InputStream in = Replies.content(reply)) {
+    try (InputStream in = ReplyDecoder.content(reply)) {
       String body = new String(in.readNBytes(MAX_BODY_BYTES), UTF_8);
       return parse(reply.getStatusCode(), body, reply.getHeaders());
     }

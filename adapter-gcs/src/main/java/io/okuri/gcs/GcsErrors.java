@@ -13,7 +13,7 @@ import io.okuri.Durations;
 import io.okuri.StoreException;
 import io.okuri.StoreException.Kind;
 import io.okuri.gcs.Connection.NoCredentialsException;
-import io.okuri.gcs.Deadline.NotStartedException;
+import io.okuri.gcs.DeadlineRunner.NotStartedException;
 import io.okuri.support.Causes;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -154,7 +154,7 @@ final class GcsErrors {
     if (e instanceof NotStartedException) {
       return new Diagnosis(UNAVAILABLE, detail);
     }
-    if (e instanceof Replies.UnusableException) {
+    if (e instanceof ReplyDecoder.UnusableException) {
       return new Diagnosis(REJECTED, "the reply from %s %s".formatted(server, detail));
     }
     if (isUnreachable(e)) {

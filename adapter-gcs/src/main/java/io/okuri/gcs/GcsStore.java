@@ -55,14 +55,14 @@ public final class GcsStore implements ConditionalObjectStore {
   private final String bucket;
   private final String root;
   private final GcsErrors errors;
-  private final Deleter deleter;
+  private final BatchDeleter deleter;
 
   GcsStore(Connection connection, String bucket, String root, Duration timeout) {
     this.connection = connection;
     this.bucket = bucket;
     this.root = root;
     this.errors = new GcsErrors(bucket, root, connection.server(), timeout);
-    this.deleter = new Deleter(connection, bucket, root, errors);
+    this.deleter = new BatchDeleter(connection, bucket, root, errors);
   }
 
   /** Starts to describe a store in a bucket, which must already exist. */
@@ -84,7 +84,7 @@ public final class GcsStore implements ConditionalObjectStore {
   public Optional<StoredObject> read(String key) {
     String name = nameOf(key);
     try {
-      return Optional.of(call(api -> Replies.object(get(api, name).executeMedia())));
+      return Optional.of(call(api -> ReplyDecoder.object(get(api, name).executeMedia())));
     } catch (IOException e) {
       requireAbsent(key, e);
       return Optional.empty();
@@ -94,13 +94,13 @@ public final class GcsStore implements ConditionalObjectStore {
   @Override
   public ReadResult readIfChanged(String key, Version known) {
     String name = nameOf(key);
-    OptionalLong generation = Replies.generationOf(known);
+    OptionalLong generation = ReplyDecoder.generationOf(known);
     try {
       return call(
           api -> {
             Storage.Objects.Get get = get(api, name);
             generation.ifPresent(get::setIfGenerationNotMatch);
-            return Replies.object(get.executeMedia());
+            return ReplyDecoder.object(get.executeMedia());
           });
     } catch (IOException e) {
       if (GcsErrors.isUnchanged(e)) {
@@ -121,7 +121,7 @@ public final class GcsStore implements ConditionalObjectStore {
               api -> {
                 Storage.Objects.Get get = get(api, name);
                 get.getRequestHeaders().setRange(range.header());
-                return Replies.range(get.executeMedia(), range);
+                return ReplyDecoder.range(get.executeMedia(), range);
               }));
     } catch (IOException e) {
       if (GcsErrors.isPastTheEnd(e)) {
@@ -139,7 +139,7 @@ public final class GcsStore implements ConditionalObjectStore {
 
   @Override
   public WriteResult replace(String key, Version expected, byte[] body) {
-    OptionalLong generation = Replies.generationOf(expected);
+    OptionalLong generation = ReplyDecoder.generationOf(expected);
     return generation.isPresent()
         ? write("replace", key, generation.getAsLong(), body)
         : new WriteResult.Refused(); // no object here has ever had that version
@@ -171,15 +171,15 @@ public final class GcsStore implements ConditionalObjectStore {
       return call(
           api -> {
             HttpResponse reply = api.buckets().get(bucket).executeUnparsed();
-            Bucket settings = Replies.resource(reply, Bucket.class, "storage#bucket");
-            return BucketSettings.describe(
-                connection.server(), reply.getHeaders(), BucketSettings.judge(settings, root));
+            Bucket settings = ReplyDecoder.resource(reply, Bucket.class, "storage#bucket");
+            return BucketInspector.describe(
+                connection.server(), reply.getHeaders(), BucketInspector.judge(settings, root));
           });
     } catch (IOException e) {
       if (e instanceof ErrorReply reply && GcsErrors.isWithheld(reply)) {
         String why = reply.status() == 403 ? "needs storage.buckets.get" : errors.answered(reply);
-        return BucketSettings.describe(
-            connection.server(), reply.headers(), BucketSettings.unseen(why));
+        return BucketInspector.describe(
+            connection.server(), reply.headers(), BucketInspector.unseen(why));
       }
       throw errors.translate("describe", "", e);
     }
@@ -217,7 +217,7 @@ public final class GcsStore implements ConditionalObjectStore {
   }
 
   private KeyPage page(Exchange<Storage.Objects.List> request) throws IOException {
-    return call(api -> Replies.page(request.on(api).executeUnparsed(), root));
+    return call(api -> ReplyDecoder.page(request.on(api).executeUnparsed(), root));
   }
 
   /** Throws unless a read failed because its key is absent. A listing settles a doubtful 404. */
@@ -271,7 +271,7 @@ public final class GcsStore implements ConditionalObjectStore {
             .setIfGenerationMatch(generation)
             .setFields("kind,generation");
     insert.getMediaHttpUploader().setDirectUploadEnabled(true); // one request, not a session
-    return Replies.written(insert.executeUnparsed());
+    return ReplyDecoder.written(insert.executeUnparsed());
   }
 
   private static String crc32c(byte[] body) {

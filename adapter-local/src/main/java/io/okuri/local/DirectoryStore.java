@@ -50,13 +50,13 @@ public final class DirectoryStore implements ConditionalObjectStore {
   private static final int PAGE_SIZE = 10_000;
 
   private final Path root;
-  private final Path drafts;
+  private final Path stagingDirectory;
   private final StoreLock lock;
   private final InstantSource clock;
 
   DirectoryStore(Path root, InstantSource clock, Duration lockPatience) {
     this.root = root;
-    this.drafts = root.resolve(".drafts");
+    this.stagingDirectory = root.resolve(".drafts");
     this.lock = new StoreLock(root, lockPatience);
     this.clock = clock;
   }
@@ -91,57 +91,57 @@ public final class DirectoryStore implements ConditionalObjectStore {
         return new ReadResult.Unchanged();
       }
     } catch (IOException e) {
-      throw Failures.translate("read " + key, root, e);
+      throw FileErrors.translate("read " + key, root, e);
     }
     return read(key).map(ReadResult.class::cast).orElseGet(ReadResult.Absent::new);
   }
 
   @Override
   public Optional<byte[]> readRange(String key, long offset, int length) {
-    Keys.checkRange(offset, length);
+    ArgumentChecks.checkRange(offset, length);
     return read(key, offset, length).map(StoredObject::body);
   }
 
   @Override
   public WriteResult create(String key, byte[] body) {
-    return write("create " + key, Keys.checkKey(key), Optional.empty(), body);
+    return write("create " + key, ArgumentChecks.checkKey(key), Optional.empty(), body);
   }
 
   @Override
   public WriteResult replace(String key, Version expected, byte[] body) {
-    return write("replace " + key, Keys.checkKey(key), Optional.of(expected), body);
+    return write("replace " + key, ArgumentChecks.checkKey(key), Optional.of(expected), body);
   }
 
   @Override
   public void delete(List<String> keys) {
-    keys.forEach(Keys::checkKey);
+    keys.forEach(ArgumentChecks::checkKey);
     Set<Path> directories = new HashSet<>();
     for (String key : keys) {
       try {
         if (find(key).isPresent()) {
-          lock.holding(stamps -> unlink(key, stamps))
+          lock.holding(timestamps -> unlink(key, timestamps))
               .map(Path::getParent)
               .ifPresent(directories::add);
         }
       } catch (IOException e) {
-        throw Failures.translate("delete " + key, root, e);
+        throw FileErrors.translate("delete " + key, root, e);
       }
     }
     try {
       for (Path directory : directories) {
-        Disk.syncUpTo(root, directory);
+        FileOperations.syncUpTo(root, directory);
       }
     } catch (IOException e) {
-      throw Failures.translate("sync deletions", root, e);
+      throw FileErrors.translate("sync deletions", root, e);
     }
   }
 
   @Override
   public KeyPage list(String prefix, @Nullable String pageToken) {
     try {
-      return Listing.page(root, prefix, pageToken, PAGE_SIZE);
+      return ListingPage.page(root, prefix, pageToken, PAGE_SIZE);
     } catch (IOException e) {
-      throw Failures.translate("list '" + prefix + "'", root, e);
+      throw FileErrors.translate("list '" + prefix + "'", root, e);
     }
   }
 
@@ -152,11 +152,11 @@ public final class DirectoryStore implements ConditionalObjectStore {
 
   @Override
   public StoreDescription describe() {
-    Volume volume = Volume.holding(root);
+    FileSystemInfo fileSystem = FileSystemInfo.holding(root);
     return new StoreDescription(
         "the directory " + root,
         Optional.of(clock.instant()),
-        List.of(volume.finding()),
+        List.of(fileSystem.finding()),
         List.of("A directory is not safe to share between hosts."));
   }
 
@@ -170,8 +170,8 @@ public final class DirectoryStore implements ConditionalObjectStore {
   }
 
   /**
-   * Java cannot ask an open file for its modification time. But stamps never recur, so a file that
-   * is found both before and after opening is the one that was opened.
+   * Java cannot ask an open file for its modification time. But timestamps never recur, so a file
+   * that is found both before and after opening is the one that was opened.
    */
   private Optional<StoredObject> read(String key, long offset, long length) {
     try {
@@ -184,7 +184,7 @@ public final class DirectoryStore implements ConditionalObjectStore {
         try (FileChannel channel = FileChannel.open(file.path(), READ)) {
           if (find(key).equals(found)) {
             return Optional.of(
-                new StoredObject(Disk.read(channel, offset, length), file.version()));
+                new StoredObject(FileOperations.read(channel, offset, length), file.version()));
           }
         } catch (NoSuchFileException justDeleted) {
           return Optional.empty();
@@ -192,79 +192,81 @@ public final class DirectoryStore implements ConditionalObjectStore {
       }
       throw new IOException("it is replaced faster than it can be opened");
     } catch (IOException e) {
-      throw Failures.translate("read " + key, root, e);
+      throw FileErrors.translate("read " + key, root, e);
     }
   }
 
   private WriteResult write(String operation, String key, Optional<Version> expected, byte[] body) {
-    Optional<Draft> begun;
+    Optional<StagedFile> begun;
     try {
       prepareDirectory();
       // Checking early spares most losers of a race from writing and syncing a body.
       begun =
           lock.holding(
-              stamps ->
+              timestamps ->
                   versionOf(key).equals(expected)
-                      ? Optional.of(Draft.begin(drafts))
+                      ? Optional.of(StagedFile.begin(stagingDirectory))
                       : Optional.empty());
     } catch (IOException e) {
-      throw Failures.translate(operation, root, e);
+      throw FileErrors.translate(operation, root, e);
     }
     if (begun.isEmpty()) {
       return new WriteResult.Refused();
     }
-    Draft draft = begun.get();
+    StagedFile staged = begun.get();
     try {
-      draft.fill(body);
-      Optional<ObjectFile> written = lock.holding(stamps -> swap(key, expected, draft, stamps));
+      staged.fill(body);
+      Optional<ObjectFile> written =
+          lock.holding(timestamps -> swap(key, expected, staged, timestamps));
       if (written.isEmpty()) {
         return new WriteResult.Refused();
       }
-      Disk.syncUpTo(root, written.get().path().getParent());
+      FileOperations.syncUpTo(root, written.get().path().getParent());
       return new WriteResult.Applied(written.get().version());
     } catch (IOException e) {
-      StoreException failure = Failures.translate(operation, root, e);
-      if (draft.mayBePublished()) {
+      StoreException failure = FileErrors.translate(operation, root, e);
+      if (staged.mayBePublished()) {
         return new WriteResult.Unknown(failure);
       }
       throw failure;
     } finally {
-      draft.close();
+      staged.close();
     }
   }
 
   /** The compare-and-swap itself. Returns the new file, or nothing if the condition fails. */
   private Optional<ObjectFile> swap(
-      String key, Optional<Version> expected, Draft draft, Stamps stamps) throws IOException {
+      String key, Optional<Version> expected, StagedFile staged, VersionTimestamps timestamps)
+      throws IOException {
     Path path = pathOf(key);
     Optional<ObjectFile> current = ObjectFile.at(path);
     if (!current.map(ObjectFile::version).equals(expected)) {
       return Optional.empty();
     }
     if (current.isPresent()) {
-      stamps.retire(current.get().stamp());
+      timestamps.retire(current.get().timestamp());
     }
-    return Optional.of(draft.publish(path, stamps, clock.instant()));
+    return Optional.of(staged.publish(path, timestamps, clock.instant()));
   }
 
   /** Returns the path that was removed, if the key is still there. */
-  private Optional<Path> unlink(String key, Stamps stamps) throws IOException {
+  private Optional<Path> unlink(String key, VersionTimestamps timestamps) throws IOException {
     Optional<ObjectFile> current = find(key);
     if (current.isPresent()) {
       ObjectFile file = current.get();
-      stamps.retire(file.stamp());
+      timestamps.retire(file.timestamp());
       Files.delete(file.path());
-      Disk.pruneParents(file.path(), root);
+      FileOperations.pruneParents(file.path(), root);
     }
     return current.map(ObjectFile::path);
   }
 
   /** Makes {@code .drafts} last, so that finding it proves that the root itself is durable. */
   private void prepareDirectory() throws IOException {
-    if (!Files.isDirectory(drafts)) {
-      Disk.createParents(drafts);
-      Disk.syncAncestors(root);
-      Files.createDirectories(drafts);
+    if (!Files.isDirectory(stagingDirectory)) {
+      FileOperations.createParents(stagingDirectory);
+      FileOperations.syncAncestors(root);
+      Files.createDirectories(stagingDirectory);
     }
   }
 
@@ -277,6 +279,6 @@ public final class DirectoryStore implements ConditionalObjectStore {
   }
 
   private Path pathOf(String key) throws IOException {
-    return Layout.resolve(root, Keys.split(Keys.checkKey(key)));
+    return KeyPaths.resolve(root, ArgumentChecks.split(ArgumentChecks.checkKey(key)));
   }
 }

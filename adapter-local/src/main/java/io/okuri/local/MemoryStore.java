@@ -38,7 +38,7 @@ public final class MemoryStore implements ConditionalObjectStore {
 
   @Override
   public Optional<StoredObject> read(String key) {
-    return Optional.ofNullable(objects.get(Keys.checkKey(key)));
+    return Optional.ofNullable(objects.get(ArgumentChecks.checkKey(key)));
   }
 
   @Override
@@ -50,14 +50,14 @@ public final class MemoryStore implements ConditionalObjectStore {
 
   @Override
   public Optional<byte[]> readRange(String key, long offset, int length) {
-    Keys.checkRange(offset, length);
+    ArgumentChecks.checkRange(offset, length);
     return read(key).map(object -> slice(object.body(), offset, length));
   }
 
   @Override
   public WriteResult create(String key, byte[] body) {
     StoredObject next = withNewVersion(body);
-    return objects.putIfAbsent(Keys.checkKey(key), next) == null
+    return objects.putIfAbsent(ArgumentChecks.checkKey(key), next) == null
         ? new WriteResult.Applied(next.version())
         : new WriteResult.Refused();
   }
@@ -73,13 +73,13 @@ public final class MemoryStore implements ConditionalObjectStore {
 
   @Override
   public void delete(List<String> keys) {
-    keys.forEach(Keys::checkKey);
+    keys.forEach(ArgumentChecks::checkKey);
     keys.forEach(objects::remove);
   }
 
   @Override
   public KeyPage list(String prefix, @Nullable String pageToken) {
-    Keys.checkPrefix(prefix);
+    ArgumentChecks.checkPrefix(prefix);
     List<String> keys =
         objects.tailMap(pageToken == null ? prefix : pageToken, false).keySet().stream()
             .takeWhile(key -> key.startsWith(prefix))

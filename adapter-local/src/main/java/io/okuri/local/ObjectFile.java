@@ -13,9 +13,10 @@ import java.util.Optional;
 /**
  * One state of an object's file.
  *
- * @param stamp its modification time in nanoseconds, which {@link Stamps} keeps from recurring
+ * @param timestamp its modification time in nanoseconds, which {@link VersionTimestamps} keeps from
+ *     recurring
  */
-record ObjectFile(Path path, long stamp, long size) {
+record ObjectFile(Path path, long timestamp, long size) {
   /** The file that is at {@code path} now. A directory is no object, as a prefix is none. */
   static Optional<ObjectFile> at(Path path) throws IOException {
     BasicFileAttributes file;
@@ -30,6 +31,6 @@ record ObjectFile(Path path, long stamp, long size) {
   }
 
   Version version() {
-    return new Version(stamp + "-" + size);
+    return new Version(timestamp + "-" + size);
   }
 }

@@ -24,7 +24,7 @@ final class StoreLock {
   /** What to do under the lock. */
   @FunctionalInterface
   interface Section<T> {
-    T run(Stamps stamps) throws IOException;
+    T run(VersionTimestamps timestamps) throws IOException;
   }
 
   private final Path root;
@@ -46,7 +46,7 @@ final class StoreLock {
         try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
           // Polling, because a blocking lock has no timeout and its holder may be suspended.
           if (channel.tryLock() != null) {
-            return section.run(new Stamps(channel));
+            return section.run(new VersionTimestamps(channel));
           }
         }
       }

@@ -49,7 +49,7 @@ final class CaseInsensitiveFileStoreTest extends StoreContract {
     put("q/nul.txt", "");
     put("q/null", "");
 
-    assertThat(Layout.namesIn(root.resolve("q")))
+    assertThat(KeyPaths.namesIn(root.resolve("q")))
         .containsExactlyInAnyOrder("jobs", "1+Jobs", "0+nul.txt", "null");
   }
 
@@ -57,7 +57,7 @@ final class CaseInsensitiveFileStoreTest extends StoreContract {
   void aDirectoryWithAliasesOpensOnAnotherFileSystem(@TempDir Path copy) throws IOException {
     put("q/jobs", "lower");
     put("q/Jobs", "upper");
-    for (String name : Layout.namesIn(root.resolve("q"))) {
+    for (String name : KeyPaths.namesIn(root.resolve("q"))) {
       Files.copy(root.resolve("q").resolve(name), copy.resolve(name));
     }
 

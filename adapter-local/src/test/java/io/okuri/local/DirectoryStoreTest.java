@@ -104,10 +104,10 @@ final class DirectoryStoreTest extends StoreContract {
   void aListingResumesAfterItsLastKeyEvenIfThatIsGone() throws IOException {
     List.of("p/a/1", "p/a/2", "p/a/3", "p/a-b", "p/b/1", "q").forEach(key -> put(key, key));
 
-    KeyPage first = Listing.page(root(), "p/", null, 2);
-    KeyPage second = Listing.page(root(), "p/", first.next().orElseThrow(), 2);
+    KeyPage first = ListingPage.page(root(), "p/", null, 2);
+    KeyPage second = ListingPage.page(root(), "p/", first.next().orElseThrow(), 2);
     store.delete(second.keys());
-    KeyPage third = Listing.page(root(), "p/", second.next().orElseThrow(), 2);
+    KeyPage third = ListingPage.page(root(), "p/", second.next().orElseThrow(), 2);
 
     assertThat(first.keys()).containsExactly("p/a/1", "p/a/2");
     assertThat(second.keys()).containsExactly("p/a/3", "p/a-b");

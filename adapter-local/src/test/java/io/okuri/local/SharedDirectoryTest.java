@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.okuri.StoreException;
-import io.okuri.local.Peer.Role;
+import io.okuri.local.PeerProcess.Role;
 import io.okuri.spi.ConditionalObjectStore;
 import java.io.IOException;
 import java.net.URL;
@@ -34,14 +34,14 @@ final class SharedDirectoryTest {
   void startCounterAtOne() {
     root = scratch.resolve("store");
     store = DirectoryStore.open(root);
-    Counter.add(store, 1);
+    CasCounter.add(store, 1);
   }
 
   @Test
   void processesThreadsLinksAndClassLoadersTogetherLoseNoUpdate() throws Exception {
     Path link = Files.createSymbolicLink(scratch.resolve("link"), root);
-    try (Peer first = new Peer(Role.COUNT, root);
-        Peer second = new Peer(Role.COUNT, link);
+    try (PeerProcess first = new PeerProcess(Role.COUNT, root);
+        PeerProcess second = new PeerProcess(Role.COUNT, link);
         URLClassLoader loader = new SecondCopy()) {
       Class<?> copy = loader.loadClass(DirectoryStore.class.getName());
       assertThat(copy).isNotEqualTo(DirectoryStore.class);
@@ -54,49 +54,49 @@ final class SharedDirectoryTest {
       first.await();
       second.await();
 
-      Race.run(clients.size(), racer -> Counter.add(clients.get(racer), 25));
+      Race.run(clients.size(), racer -> CasCounter.add(clients.get(racer), 25));
 
       long added = 2 + first.finish() + second.finish() + 4 * 25;
-      assertThat(Counter.value(store)).isEqualTo(1 + added);
+      assertThat(CasCounter.value(store)).isEqualTo(1 + added);
     }
   }
 
   @Test
   void killingAWriterLosesNoAppliedWriteAndTearsNone() throws IOException {
     for (int round = 0; round < 4; round++) {
-      long before = Counter.value(store);
-      try (Peer peer = new Peer(Role.COUNT, root)) {
+      long before = CasCounter.value(store);
+      try (PeerProcess peer = new PeerProcess(Role.COUNT, root)) {
         peer.await();
-        Counter.add(store, 5);
+        CasCounter.add(store, 5);
 
         long reported = before + 1 + 5 + peer.kill();
 
         // The last write may have landed unreported.
-        assertThat(Counter.value(store)).isBetween(reported, reported + 1);
+        assertThat(CasCounter.value(store)).isBetween(reported, reported + 1);
       }
     }
-    assertThat(store.list("", null).keys()).containsExactly(Counter.KEY);
+    assertThat(store.list("", null).keys()).containsExactly(CasCounter.KEY);
   }
 
   @Test
   void aDeadWritersDraftIsNeverListedAndTheNextWriteRemovesIt() throws IOException {
-    try (Peer peer = new Peer(Role.STALL_IN_DRAFT, root)) {
+    try (PeerProcess peer = new PeerProcess(Role.STALL_BEFORE_RENAME, root)) {
       peer.await();
       peer.kill();
     }
     assertThat(root.resolve(".drafts")).isNotEmptyDirectory();
-    assertThat(store.list("", null).keys()).containsExactly(Counter.KEY);
+    assertThat(store.list("", null).keys()).containsExactly(CasCounter.KEY);
 
-    Counter.add(store, 1);
+    CasCounter.add(store, 1);
 
     assertThat(root.resolve(".drafts")).isEmptyDirectory();
   }
 
   @Test
   void aSlowWriterHoldsUpNobodyAndKeepsItsDraft() throws IOException {
-    try (Peer peer = new Peer(Role.STALL_IN_DRAFT, root)) {
+    try (PeerProcess peer = new PeerProcess(Role.STALL_BEFORE_RENAME, root)) {
       peer.await();
-      Counter.add(store, 1);
+      CasCounter.add(store, 1);
       peer.finish();
     }
 
@@ -107,14 +107,14 @@ final class SharedDirectoryTest {
   void aStalledLockHolderFailsWritesRetryablyUntilItDiesAndNeverStopsReads() throws IOException {
     DirectoryStore impatient =
         new DirectoryStore(root, InstantSource.system(), Duration.ofMillis(20));
-    try (Peer peer = new Peer(Role.STALL_IN_LOCK, root)) {
+    try (PeerProcess peer = new PeerProcess(Role.STALL_IN_LOCK, root)) {
       peer.await();
 
       assertThatExceptionOfType(StoreException.class)
           .isThrownBy(() -> impatient.create("key", bytes("body")))
           .withMessageContaining("another process has held " + root.resolve(".lock"))
           .matches(StoreException::isRetryable);
-      assertThat(Counter.value(impatient)).isEqualTo(1);
+      assertThat(CasCounter.value(impatient)).isEqualTo(1);
 
       peer.kill();
       applied(impatient.create("key", bytes("body")));

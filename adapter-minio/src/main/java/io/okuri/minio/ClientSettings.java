@@ -21,7 +21,7 @@ import okhttp3.OkHttpClient;
 import okhttp3.Protocol;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the SDK client of a store that was lent none. What is null was not set. */
+/** Builds the SDK client when the caller supplies none. A null setting was not set. */
 record ClientSettings(
     @Nullable URI endpoint,
     @Nullable String region,

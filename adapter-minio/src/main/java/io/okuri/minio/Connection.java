@@ -114,14 +114,14 @@ final class Connection extends MinioAsyncClient {
   /** Passes on a reply that is fit for the SDK, and closes any other. */
   private static Response vetted(Http.S3Request request, Response reply) throws IOException {
     if (!reply.isSuccessful()) {
-      throw AnswerException.consume(reply);
+      throw ErrorReplyException.consume(reply);
     }
     try {
       if (request.object() == null) {
         // Read ahead, as the SDK's parser would report a broken connection as bad XML.
         reply.body().source().request(MAX_DOCUMENT_BYTES);
       } else if (request.method() == Http.Method.PUT) {
-        Replies.version(reply.headers()); // The SDK takes for granted that there is one.
+        ReplyDecoder.version(reply.headers()); // The SDK takes for granted that there is one.
       }
       return reply;
     } catch (IOException | RuntimeException e) {

@@ -39,7 +39,7 @@ record ExpiryRule(String id, String prefix) {
       }
       return rules;
     } catch (SAXException e) {
-      throw new Replies.UnusableException("is not a set of lifecycle rules");
+      throw new ReplyDecoder.UnusableException("is not a set of lifecycle rules");
     } catch (ParserConfigurationException | XPathExpressionException e) {
       throw new IllegalStateException("the JDK's XML support is not as specified", e);
     }

@@ -42,11 +42,11 @@ final class MinioErrors {
 
   private record Diagnosis(Kind kind, String explanation) {}
 
-  private final Location location;
+  private final BucketPrefix location;
   private final String server;
   private final Duration timeout;
 
-  MinioErrors(Location location, String server, Duration timeout) {
+  MinioErrors(BucketPrefix location, String server, Duration timeout) {
     this.location = location;
     this.server = server;
     this.timeout = timeout;
@@ -79,7 +79,7 @@ final class MinioErrors {
 
   /** The server's reply, if it knows the credentials and does not let them do this. */
   static Optional<Headers> denial(Exception e) {
-    return withCode(e, "AccessDenied").map(AnswerException::headers);
+    return withCode(e, "AccessDenied").map(ErrorReplyException::headers);
   }
 
   /** True of a failed write unless it never left, or the server turned it down for good. */
@@ -125,7 +125,7 @@ final class MinioErrors {
         .orElseGet(() -> diagnoseExchange(e));
   }
 
-  private String explainAnswer(AnswerException answer) {
+  private String explainAnswer(ErrorReplyException answer) {
     String answered = server + " answered " + answer.getMessage();
     return switch (answer.code()) {
       case "NoSuchBucket" ->
@@ -155,7 +155,7 @@ final class MinioErrors {
     if (cause(e, Connection.ClosedException.class).isPresent()) {
       return new Diagnosis(REJECTED, "the store is closed");
     }
-    if (cause(e, Replies.UnusableException.class).isPresent()) {
+    if (cause(e, ReplyDecoder.UnusableException.class).isPresent()) {
       return new Diagnosis(REJECTED, "the reply from " + server + " " + detail);
     }
     if (cause(e, XmlParserException.class).isPresent()) {
@@ -177,7 +177,7 @@ final class MinioErrors {
     return new Diagnosis(UNAVAILABLE, "the request to " + server + " failed (" + detail + ")");
   }
 
-  private static Kind kindOf(AnswerException answer) {
+  private static Kind kindOf(ErrorReplyException answer) {
     return kindOf(answer.code()).orElseGet(() -> kindOfStatus(answer));
   }
 
@@ -205,7 +205,7 @@ final class MinioErrors {
         });
   }
 
-  private static Kind kindOfStatus(AnswerException answer) {
+  private static Kind kindOfStatus(ErrorReplyException answer) {
     return switch (answer.status()) {
       case 401, 403, 407 -> FORBIDDEN;
       // MinIO answers 499 when it takes the client to have gone, whatever it had done by then.
@@ -225,11 +225,11 @@ final class MinioErrors {
             .isPresent();
   }
 
-  private static Optional<AnswerException> answer(Exception e) {
-    return cause(e, AnswerException.class);
+  private static Optional<ErrorReplyException> answer(Exception e) {
+    return cause(e, ErrorReplyException.class);
   }
 
-  private static Optional<AnswerException> withCode(Exception e, String code) {
+  private static Optional<ErrorReplyException> withCode(Exception e, String code) {
     return answer(e).filter(answer -> answer.code().equals(code));
   }
 

@@ -47,10 +47,10 @@ public final class MinioStore implements ConditionalObjectStore {
   private static final int MAX_KEYS_PER_REQUEST = 1_000;
 
   private final Connection connection;
-  private final Location location;
+  private final BucketPrefix location;
   private final MinioErrors errors;
 
-  MinioStore(Connection connection, Location location, Duration timeout) {
+  MinioStore(Connection connection, BucketPrefix location, Duration timeout) {
     this.connection = connection;
     this.location = location;
     this.errors = new MinioErrors(location, connection.server(), timeout);
@@ -75,7 +75,7 @@ public final class MinioStore implements ConditionalObjectStore {
   public Optional<StoredObject> read(String key) {
     GetObjectArgs request = get(key).build();
     try (GetObjectResponse reply = connection.getObject(request).join()) {
-      return Optional.of(Replies.object(reply));
+      return Optional.of(ReplyDecoder.object(reply));
     } catch (IOException | RuntimeException e) {
       return absent(key, e);
     }
@@ -85,7 +85,7 @@ public final class MinioStore implements ConditionalObjectStore {
   public ReadResult readIfChanged(String key, Version known) {
     GetObjectArgs request = get(key).notMatchETag(known.token()).build();
     try (GetObjectResponse reply = connection.getObject(request).join()) {
-      return Replies.object(reply);
+      return ReplyDecoder.object(reply);
     } catch (IOException | RuntimeException e) {
       return MinioErrors.isUnchanged(e)
           ? new ReadResult.Unchanged()
@@ -98,7 +98,7 @@ public final class MinioStore implements ConditionalObjectStore {
     ByteRange range = new ByteRange(offset, length);
     GetObjectArgs request = get(key).extraHeaders(Map.of("Range", range.header())).build();
     try (GetObjectResponse reply = connection.getObject(request).join()) {
-      return Optional.of(Replies.range(reply, range));
+      return Optional.of(ReplyDecoder.range(reply, range));
     } catch (IOException | RuntimeException e) {
       return MinioErrors.isPastTheEnd(e) ? Optional.of(new byte[0]) : absent(key, e);
     }
@@ -133,7 +133,7 @@ public final class MinioStore implements ConditionalObjectStore {
             .encodingType("url")
             .build();
     try {
-      return Replies.page(connection.listObjectsV2(request).join().result(), location.root());
+      return ReplyDecoder.page(connection.listObjectsV2(request).join().result(), location.root());
     } catch (RuntimeException e) {
       throw errors.translate("list", prefix, e);
     }
@@ -146,7 +146,7 @@ public final class MinioStore implements ConditionalObjectStore {
 
   @Override
   public StoreDescription describe() {
-    return new BucketSettings(connection, location, errors).describe();
+    return new BucketInspector(connection, location, errors).describe();
   }
 
   @Override
@@ -182,7 +182,7 @@ public final class MinioStore implements ConditionalObjectStore {
             .build();
     try {
       return new WriteResult.Applied(
-          Replies.version(connection.putObject(request).join().headers()));
+          ReplyDecoder.version(connection.putObject(request).join().headers()));
     } catch (RuntimeException e) {
       if (MinioErrors.isConditionFailed(e)
           || (condition.contains("If-Match") && MinioErrors.isAbsent(e))) {

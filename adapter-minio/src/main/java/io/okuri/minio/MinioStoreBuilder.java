@@ -117,7 +117,7 @@ public final class MinioStoreBuilder {
    *     there is neither an endpoint nor a client
    */
   public MinioStore build() {
-    return new MinioStore(connect(), new Location(bucket, root), timeout);
+    return new MinioStore(connect(), new BucketPrefix(bucket, root), timeout);
   }
 
   MinioStoreBuilder optionsOf(StoreUrl url) {

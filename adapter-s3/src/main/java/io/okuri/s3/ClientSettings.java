@@ -30,7 +30,7 @@ import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
-/** Makes the SDK client of a store that was lent none. What is null was not set. */
+/** Builds the SDK client when the caller supplies none. A null setting was not set. */
 record ClientSettings(
     @Nullable URI endpoint,
     @Nullable Region region,
@@ -59,7 +59,9 @@ record ClientSettings(
             .region(region != null ? region : findRegion())
             .forcePathStyle(requireNonNullElse(pathStyle, endpoint != null))
             .credentialsProvider(
-                credentials != null ? Credentials.lent(credentials) : Credentials.defaultChain())
+                credentials != null
+                    ? CredentialsWrapper.lent(credentials)
+                    : CredentialsWrapper.defaultChain())
             // A repeated conditional write can be refused because of its own first try.
             .overrideConfiguration(
                 config ->

@@ -51,11 +51,11 @@ final class S3Errors {
 
   private record Diagnosis(Kind kind, String explanation) {}
 
-  private final Location location;
+  private final BucketPrefix location;
   private final String server;
   private final Duration timeout;
 
-  S3Errors(Location location, String server, Duration timeout) {
+  S3Errors(BucketPrefix location, String server, Duration timeout) {
     this.location = location;
     this.server = server;
     this.timeout = timeout;
@@ -172,7 +172,8 @@ final class S3Errors {
     Diagnosis none =
         new Diagnosis(
             FORBIDDEN, "no credentials were found; " + location.dialect().credentialsAdvice());
-    Optional<Credentials.MissingException> missing = cause(e, Credentials.MissingException.class);
+    Optional<CredentialsWrapper.MissingException> missing =
+        cause(e, CredentialsWrapper.MissingException.class);
     if (missing.isPresent()) {
       return Optional.of(
           missing.get().foundBefore()
@@ -186,7 +187,7 @@ final class S3Errors {
 
   private Diagnosis diagnoseExchange(RuntimeException e) {
     String detail = Causes.detail(e);
-    if (cause(e, Replies.UnusableException.class).isPresent()) {
+    if (cause(e, ReplyDecoder.UnusableException.class).isPresent()) {
       return new Diagnosis(REJECTED, "the reply from %s %s".formatted(server, detail));
     }
     if (causedBy(e, NO_CONNECTION)) {

@@ -46,9 +46,9 @@ import software.amazon.awssdk.utils.Md5Utils;
 public final class S3Store implements ConditionalObjectStore {
   private static final int MAX_KEYS_PER_DELETE = 1_000;
 
-  private final Connection connection;
+  private final ClientHandle handle;
   private final S3Client client;
-  private final Location location;
+  private final BucketPrefix location;
   private final String bucket;
   private final String root;
   private final Encryption encryption;
@@ -57,13 +57,13 @@ public final class S3Store implements ConditionalObjectStore {
   private final S3Errors errors;
 
   S3Store(
-      Connection connection,
-      Location location,
+      ClientHandle handle,
+      BucketPrefix location,
       Encryption encryption,
       StoreLimits limits,
       Duration timeout) {
-    this.connection = connection;
-    this.client = connection.client();
+    this.handle = handle;
+    this.client = handle.client();
     this.location = location;
     this.bucket = location.bucket();
     this.root = location.root();
@@ -71,7 +71,7 @@ public final class S3Store implements ConditionalObjectStore {
     this.limits = limits;
     // Set on each request rather than on the client, so that it binds a lent client too.
     this.deadline = AwsRequestOverrideConfiguration.builder().apiCallTimeout(timeout).build();
-    this.errors = new S3Errors(location, connection.server(), timeout);
+    this.errors = new S3Errors(location, handle.server(), timeout);
   }
 
   /** Starts to describe a store in a bucket, which must already exist. */
@@ -92,7 +92,7 @@ public final class S3Store implements ConditionalObjectStore {
   @Override
   public Optional<StoredObject> read(String key) {
     try {
-      return Optional.of(client.getObject(get(key).build(), Replies::object));
+      return Optional.of(client.getObject(get(key).build(), ReplyDecoder::object));
     } catch (RuntimeException e) {
       if (S3Errors.isAbsent(e)) {
         return Optional.empty();
@@ -105,7 +105,7 @@ public final class S3Store implements ConditionalObjectStore {
   public ReadResult readIfChanged(String key, Version known) {
     GetObjectRequest request = get(key).ifNoneMatch(known.token()).build();
     try {
-      return client.getObject(request, Replies::object);
+      return client.getObject(request, ReplyDecoder::object);
     } catch (RuntimeException e) {
       if (S3Errors.isUnchanged(e)) {
         return new ReadResult.Unchanged();
@@ -123,7 +123,7 @@ public final class S3Store implements ConditionalObjectStore {
     GetObjectRequest request = get(key).range(range.header()).build();
     try {
       return Optional.of(
-          client.getObject(request, (reply, body) -> Replies.range(reply, body, range)));
+          client.getObject(request, (reply, body) -> ReplyDecoder.range(reply, body, range)));
     } catch (RuntimeException e) {
       if (S3Errors.isPastTheEnd(e)) {
         return Optional.of(new byte[0]);
@@ -164,7 +164,7 @@ public final class S3Store implements ConditionalObjectStore {
             .overrideConfiguration(deadline)
             .build();
     try {
-      return Replies.page(client.listObjectsV2(request), root);
+      return ReplyDecoder.page(client.listObjectsV2(request), root);
     } catch (RuntimeException e) {
       throw errors.translate("list", prefix, e);
     }
@@ -177,12 +177,12 @@ public final class S3Store implements ConditionalObjectStore {
 
   @Override
   public StoreDescription describe() {
-    return new BucketSettings(connection, location, deadline, errors).describe();
+    return new BucketInspector(handle, location, deadline, errors).describe();
   }
 
   @Override
   public void close() {
-    connection.close();
+    handle.close();
   }
 
   @Override
@@ -219,7 +219,8 @@ public final class S3Store implements ConditionalObjectStore {
             body.length,
             "application/octet-stream");
     try {
-      return new WriteResult.Applied(Replies.version(client.putObject(request, content).eTag()));
+      return new WriteResult.Applied(
+          ReplyDecoder.version(client.putObject(request, content).eTag()));
     } catch (RuntimeException e) {
       if (S3Errors.isConditionFailed(e) || (request.ifMatch() != null && S3Errors.isAbsent(e))) {
         return new WriteResult.Refused();

@@ -181,7 +181,8 @@ public final class S3StoreBuilder {
    */
   public S3Store build() {
     Encryption encryption = new Encryption(sse, kmsKeyId);
-    return new S3Store(connect(), new Location(dialect, bucket, root), encryption, limits, timeout);
+    return new S3Store(
+        connect(), new BucketPrefix(dialect, bucket, root), encryption, limits, timeout);
   }
 
   S3StoreBuilder optionsOf(StoreUrl url) {
@@ -196,17 +197,17 @@ public final class S3StoreBuilder {
     return this;
   }
 
-  private Connection connect() {
+  private ClientHandle connect() {
     ClientSettings settings =
         new ClientSettings(
             endpoint, region, pathStyle, credentials, caFile, proxy, List.copyOf(interceptors));
     if (client == null) {
-      return Connection.owned(settings.newClient(dialect, timeout));
+      return ClientHandle.owned(settings.newClient(dialect, timeout));
     }
     check(
         settings.isEmpty(),
         "a lent client has its own endpoint, region, pathStyle, credentials, caFile, proxy and"
             + " interceptors; set them on the client");
-    return Connection.lent(client);
+    return ClientHandle.lent(client);
   }
 }

@@ -26,11 +26,11 @@ import java.util.stream.Stream;
 public final class Certifier {
   private static final Duration MAX_SOAK = Duration.ofDays(30);
 
-  private final Factories factories;
-  private final Optional<Check> only;
+  private final ClientFactories factories;
+  private final Optional<RuleCheck> only;
   private final Duration soak;
 
-  private Certifier(Factories factories, Optional<Check> only, Duration soak) {
+  private Certifier(ClientFactories factories, Optional<RuleCheck> only, Duration soak) {
     this.factories = factories;
     this.only = only;
     this.soak = soak;
@@ -42,7 +42,7 @@ public final class Certifier {
    * @param clients opens a separate client of one bucket and prefix at each call. A run closes them
    */
   public static Certifier of(Supplier<? extends ConditionalObjectStore> clients) {
-    return new Certifier(Factories.of(clients), Optional.empty(), Duration.ZERO);
+    return new Certifier(ClientFactories.of(clients), Optional.empty(), Duration.ZERO);
   }
 
   /**
@@ -53,7 +53,7 @@ public final class Certifier {
    *     delete. A run closes it
    */
   public Certifier withDeniedClient(Supplier<? extends ConditionalObjectStore> denied) {
-    return new Certifier(factories.with(Hook.DENIED, denied), only, soak);
+    return new Certifier(factories.with(FailureHook.DENIED, denied), only, soak);
   }
 
   /**
@@ -64,12 +64,12 @@ public final class Certifier {
    *     A run closes it
    */
   public Certifier withClientOfMissingBucket(Supplier<? extends ConditionalObjectStore> astray) {
-    return new Certifier(factories.with(Hook.MISSING_BUCKET, astray), only, soak);
+    return new Certifier(factories.with(FailureHook.MISSING_BUCKET, astray), only, soak);
   }
 
   /** Every rule, required or not, in order of number. */
   public static List<Rule> rules() {
-    return Rulebook.CHECKS.stream().map(Check::rule).toList();
+    return Rulebook.CHECKS.stream().map(RuleCheck::rule).toList();
   }
 
   /**
@@ -84,7 +84,7 @@ public final class Certifier {
           "there is no rule %d: the required rules are 1 to %d, and the optional ones end at %d"
               .formatted(number, rules().stream().filter(Rule::required).count(), rules().size()));
     }
-    Check check = Rulebook.CHECKS.get(number - 1);
+    RuleCheck check = Rulebook.CHECKS.get(number - 1);
     if (!factories.canRun(check)) {
       throw new IllegalArgumentException(
           "rule %d needs %s, which only Java code can supply"
@@ -117,13 +117,13 @@ public final class Certifier {
     Instant startedAt = Instant.now();
     long start = System.nanoTime();
     Map<Rule, Verdict> verdicts = new LinkedHashMap<>();
-    for (Check check : factories.checks()) {
+    for (RuleCheck check : factories.checks()) {
       verdicts.put(
           check.rule(), new Verdict(check.rule(), new Outcome.NotRun(skipped(check)), List.of()));
     }
 
-    try (Session session = Session.open(factories)) {
-      StoreDescription description = session.description();
+    try (CertificationRun certification = CertificationRun.open(factories)) {
+      StoreDescription description = certification.description();
       int passes = 0;
       boolean again = true;
       Optional<String> leftovers = Optional.empty();
@@ -131,12 +131,12 @@ public final class Certifier {
         passes++;
         boolean passed =
             pass(
-                session,
+                certification,
                 verdict -> {
                   verdicts.merge(verdict.rule(), verdict, Certifier::latestWithAllNotes);
                   progress.accept(verdict);
                 });
-        leftovers = session.cleanUp();
+        leftovers = certification.cleanUp();
         again = passed && leftovers.isEmpty() && System.nanoTime() - start < soak.toNanos();
       }
       return new Report(
@@ -150,10 +150,10 @@ public final class Certifier {
     }
   }
 
-  private boolean pass(Session session, Consumer<Verdict> verdicts) {
+  private boolean pass(CertificationRun certification, Consumer<Verdict> verdicts) {
     boolean passed = true;
-    for (Check check : only.map(List::of).orElseGet(factories::checks)) {
-      Verdict verdict = session.run(check);
+    for (RuleCheck check : only.map(List::of).orElseGet(factories::checks)) {
+      Verdict verdict = certification.run(check);
       verdicts.accept(verdict);
       if (verdict.outcome() instanceof Outcome.NotRun) {
         return false;
@@ -163,7 +163,7 @@ public final class Certifier {
     return passed;
   }
 
-  private String skipped(Check check) {
+  private String skipped(RuleCheck check) {
     boolean chosen = only.map(check::equals).orElse(true);
     return chosen ? "the run ended before it" : "another rule was chosen";
   }

@@ -18,47 +18,53 @@ final class ClientRules {
 
   private ClientRules() {}
 
-  static void threads(Lab lab) {
-    Client shared = lab.client(0);
-    lab.crew()
+  static void threads(RuleContext context) {
+    RetryingClient shared = context.client(0);
+    context
+        .threads()
         .forEach(
             IntStream.range(0, 64).mapToObj(n -> "shared/" + n).toList(),
             key -> {
               StoredObject written = shared.create(key);
-              lab.expect(key, "a read", written, shared.read(key));
-              lab.expect(
-                  key, "a read by range", written.body(), shared.readRange(key, 0, Bodies.SMALL));
+              context.expect(key, "a read", written, shared.read(key));
+              context.expect(
+                  key,
+                  "a read by range",
+                  written.body(),
+                  shared.readRange(key, 0, SampleBodies.SMALL));
             });
   }
 
-  static void limits(Lab lab) {
-    Duration interval = lab.client(0).store().limits().writeInterval();
+  static void limits(RuleContext context) {
+    Duration interval = context.client(0).store().limits().writeInterval();
     List<String> keys = IntStream.range(0, PACED_KEYS).mapToObj(n -> "paced-" + n).toList();
     int throttled =
-        lab.crew().map(keys, key -> throttledWrites(lab, key)).stream().mapToInt(n -> n).sum();
+        context.threads().map(keys, key -> throttledWrites(context, key)).stream()
+            .mapToInt(n -> n)
+            .sum();
     int writes = PACED_KEYS * PACED_WRITES;
     // Any store may throttle now and then, for reasons of its own.
     if (throttled > writes / 2) {
-      throw lab.violation(
+      throw context.violation(
           keys.get(0),
           "writes to one key to be taken " + Durations.format(interval) + " apart, as declared",
           throttled + " of " + writes + " throttled");
     }
     if (throttled > 0) {
-      lab.note("some writes were throttled, though they kept to the declared interval");
+      context.note("some writes were throttled, though they kept to the declared interval");
     }
-    for (Client client : List.of(lab.client(0), lab.client(1))) {
+    for (RetryingClient client : List.of(context.client(0), context.client(1))) {
       Duration now = client.store().limits().writeInterval();
       if (!now.equals(interval)) {
-        throw lab.violation(
+        throw context.violation(
             "a write interval of " + Durations.format(interval) + " throughout",
             Durations.format(now));
       }
     }
   }
 
-  static void closing(Lab lab) {
-    Client leaving = lab.newClient();
+  static void closing(RuleContext context) {
+    RetryingClient leaving = context.newClient();
     StoredObject written;
     try {
       written = leaving.create("key");
@@ -66,38 +72,38 @@ final class ClientRules {
       leaving.store().close();
     }
     leaving.store().close();
-    lab.expect("key", "a read by another client", written, lab.client(0).read("key"));
-    Client arriving = lab.newClient();
+    context.expect("key", "a read by another client", written, context.client(0).read("key"));
+    RetryingClient arriving = context.newClient();
     try {
-      lab.expect("key", "a read by a client opened later", written, arriving.read("key"));
+      context.expect("key", "a read by a client opened later", written, arriving.read("key"));
     } finally {
       arriving.store().close();
     }
   }
 
-  static void description(Lab lab) {
-    StoreDescription description = lab.client(0).describe();
+  static void description(RuleContext context) {
+    StoreDescription description = context.client(0).describe();
     if (description.server().isBlank()) {
-      throw lab.violation("the name of a server", "none");
+      throw context.violation("the name of a server", "none");
     }
     for (Finding finding : description.findings()) {
       String text = finding.subject() + ": " + finding.detail();
       switch (finding.severity()) {
-        case FAILURE -> throw lab.violation("no setting that is unsafe for a queue", text);
-        case WARNING -> lab.note(text);
-        case UNSEEN -> lab.note("not seen: " + text);
+        case FAILURE -> throw context.violation("no setting that is unsafe for a queue", text);
+        case WARNING -> context.note(text);
+        case UNSEEN -> context.note("not seen: " + text);
         case OK -> {}
       }
     }
   }
 
   /** Replaces a key as fast as the store says that it may, and counts the first tries throttled. */
-  private static int throttledWrites(Lab lab, String key) {
-    Client client = lab.client(0);
+  private static int throttledWrites(RuleContext context, String key) {
+    RetryingClient client = context.client(0);
     Version version = client.create(key).version();
     int throttled = 0;
     for (int i = 0; i < PACED_WRITES; i++) {
-      Write write = Write.replace(key, version, Bodies.small());
+      ConditionalWrite write = ConditionalWrite.replace(key, version, SampleBodies.small());
       client.awaitTurn(key);
       WriteResult result;
       try {

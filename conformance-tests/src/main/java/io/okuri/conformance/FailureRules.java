@@ -12,21 +12,21 @@ final class FailureRules {
   private static final String PRESENT = "present";
   private static final String ABSENT = "absent";
 
-  private final Lab lab;
-  private final Hook hook;
-  private final Client client;
+  private final RuleContext context;
+  private final FailureHook hook;
+  private final RetryingClient client;
 
-  private FailureRules(Lab lab, Hook hook, Client client) {
-    this.lab = lab;
+  private FailureRules(RuleContext context, FailureHook hook, RetryingClient client) {
+    this.context = context;
     this.hook = hook;
     this.client = client;
   }
 
-  static void neverAbsent(Lab lab, Hook hook) {
-    StoredObject present = lab.client(0).create(PRESENT);
-    Client client = lab.newClient(hook);
+  static void neverAbsent(RuleContext context, FailureHook hook) {
+    StoredObject present = context.client(0).create(PRESENT);
+    RetryingClient client = context.newClient(hook);
     try {
-      FailureRules rules = new FailureRules(lab, hook, client);
+      FailureRules rules = new FailureRules(context, hook, client);
       rules.reads(present);
       rules.writes(present);
     } finally {
@@ -39,15 +39,16 @@ final class FailureRules {
     expectFailure(ABSENT, "a read", () -> client.read(ABSENT));
     for (String key : List.of(PRESENT, ABSENT)) {
       expectFailure(key, "a conditional read", () -> client.readIfChanged(key, present.version()));
-      expectFailure(key, "a read by range", () -> client.readRange(key, 0, Bodies.SMALL));
+      expectFailure(key, "a read by range", () -> client.readRange(key, 0, SampleBodies.SMALL));
     }
     expectFailure("", "a listing", () -> client.keys("").size() + " keys");
   }
 
   /** A refusal would say that a condition is false, and a quiet delete that the key is gone. */
   private void writes(StoredObject present) {
-    expectFailure(Write.create(ABSENT, Bodies.small()), new ReadResult.Absent());
-    expectFailure(Write.replace(PRESENT, present.version(), Bodies.small()), present);
+    expectFailure(ConditionalWrite.create(ABSENT, SampleBodies.small()), new ReadResult.Absent());
+    expectFailure(
+        ConditionalWrite.replace(PRESENT, present.version(), SampleBodies.small()), present);
     expectFailure(
         PRESENT,
         "a delete",
@@ -64,19 +65,19 @@ final class FailureRules {
     return result;
   }
 
-  private void expectFailure(Write write, ReadResult before) {
+  private void expectFailure(ConditionalWrite write, ReadResult before) {
     String key = write.key();
     client.awaitTurn(key);
     WriteResult result;
     try {
       result = client.sendNow(write);
     } catch (StoreException e) {
-      lab.expect(key, "a read after a write that threw", before, lab.client(0).read(key));
+      context.expect(key, "a read after a write that threw", before, context.client(0).read(key));
       return;
     }
     // A server may hang up on a write that it turns away, so "unknown" is a truthful answer.
     if (!(result instanceof WriteResult.Unknown)) {
-      throw lab.violation(key, "a write by " + hook + " to fail", Words.of(result));
+      throw context.violation(key, "a write by " + hook + " to fail", ReplyText.of(result));
     }
   }
 
@@ -89,10 +90,10 @@ final class FailureRules {
         throw e; // The server has not been heard from, so nothing is shown.
       }
       if (e.kind() != hook.failure()) {
-        lab.note("%s fails as %s, not as %s".formatted(hook, e.kind(), hook.failure()));
+        context.note("%s fails as %s, not as %s".formatted(hook, e.kind(), hook.failure()));
       }
       return;
     }
-    throw lab.violation(key, what + " by " + hook + " to fail", Words.of(reply));
+    throw context.violation(key, what + " by " + hook + " to fail", ReplyText.of(reply));
   }
 }

@@ -19,7 +19,7 @@ final class KeyRules {
 
   private KeyRules() {}
 
-  static void oddKeys(Lab lab) {
+  static void oddKeys(RuleContext context) {
     List<String> keys =
         List.of(
             "-",
@@ -35,64 +35,65 @@ final class KeyRules {
             "jobs/A",
             "y".repeat(100),
             "d/".repeat(20) + "deep",
-            longest(MAX_KEY_LENGTH - lab.prefixLength()));
-    List<StoredObject> written = keys.stream().map(lab.client(0)::create).toList();
+            longest(MAX_KEY_LENGTH - context.prefixLength()));
+    List<StoredObject> written = keys.stream().map(context.client(0)::create).toList();
     for (int i = 0; i < keys.size(); i++) {
-      lab.expect(keys.get(i), "a read", written.get(i), lab.client(1).read(keys.get(i)));
+      context.expect(keys.get(i), "a read", written.get(i), context.client(1).read(keys.get(i)));
     }
-    expectKeys(lab, "", keys, lab.client(1).keys(""));
-    lab.client(1).delete(keys);
-    expectKeys(lab, "", List.of(), lab.client(0).keys(""));
+    expectKeys(context, "", keys, context.client(1).keys(""));
+    context.client(1).delete(keys);
+    expectKeys(context, "", List.of(), context.client(0).keys(""));
   }
 
-  static void deletes(Lab lab) {
+  static void deletes(RuleContext context) {
     List<String> doomed = numbered(MANY);
     // Those at the edges of the batches that stores commonly take.
     List<String> present =
         Stream.of(0, 99, 100, 255, 256, 999, 1_000, MANY - 1).map(doomed::get).toList();
     List<String> bystanders = List.of(doomed.get(0) + "0", "keys/1", "other/1000");
-    lab.crew().forEach(present, lab.client(0)::create);
-    lab.crew().forEach(bystanders, lab.client(0)::create);
+    context.threads().forEach(present, context.client(0)::create);
+    context.threads().forEach(bystanders, context.client(0)::create);
 
-    lab.client(1).delete(List.of());
-    lab.client(1).delete(List.of("never/written"));
-    lab.client(1).delete(doomed);
+    context.client(1).delete(List.of());
+    context.client(1).delete(List.of("never/written"));
+    context.client(1).delete(doomed);
 
     for (String key : present) {
-      lab.expect(key, "a read after the delete", new ReadResult.Absent(), lab.client(0).read(key));
+      context.expect(
+          key, "a read after the delete", new ReadResult.Absent(), context.client(0).read(key));
     }
     for (String key : bystanders) {
-      if (!(lab.client(0).read(key) instanceof StoredObject)) {
-        throw lab.violation(key + " to stay, since no delete named it", "absent");
+      if (!(context.client(0).read(key) instanceof StoredObject)) {
+        throw context.violation(key + " to stay, since no delete named it", "absent");
       }
     }
   }
 
-  static void listing(Lab lab) {
+  static void listing(RuleContext context) {
     List<String> keys = List.of("a/1", "a/b/2", "a/b/c/3", "a-b/4", "a.b/5", "ab/6", "A/7", "top");
-    Client reader = lab.client(1);
-    expectKeys(lab, "", List.of(), reader.keys(""));
-    keys.forEach(lab.client(0)::create);
+    RetryingClient reader = context.client(1);
+    expectKeys(context, "", List.of(), reader.keys(""));
+    keys.forEach(context.client(0)::create);
     for (String prefix : List.of("", "a/", "a/b/", "A/", "to/", "none/at/all/")) {
       List<String> under = keys.stream().filter(key -> key.startsWith(prefix)).toList();
-      expectKeys(lab, prefix, under, reader.keys(prefix));
+      expectKeys(context, prefix, under, reader.keys(prefix));
     }
   }
 
-  static void paging(Lab lab) {
+  static void paging(RuleContext context) {
     List<String> keys = numbered(MANY);
-    lab.crew().forEach(keys, lab.client(0)::create);
-    Client sweeper = lab.client(1);
+    context.threads().forEach(keys, context.client(0)::create);
+    RetryingClient sweeper = context.client(1);
 
     List<KeyPage> pages = new ArrayList<>();
     sweeper.forEachPage("keys/", pages::add);
     List<String> listed = pages.stream().flatMap(page -> page.keys().stream()).toList();
-    expectKeys(lab, "keys/", keys, listed);
+    expectKeys(context, "keys/", keys, listed);
     if (listed.size() > keys.size()) {
-      lab.note("a listing gives some keys twice");
+      context.note("a listing gives some keys twice");
     }
     if (pages.size() == 1) {
-      lab.note(MANY + " keys fit in one page, so no page token was tried");
+      context.note(MANY + " keys fit in one page, so no page token was tried");
     }
 
     // Deleting the ends of a page upsets tokens that are offsets, and those that must exist.
@@ -107,22 +108,22 @@ final class KeyRules {
                 Stream.of(found.get(0), found.get(found.size() - 1)).distinct().toList());
           }
         });
-    expectKeys(lab, "keys/", keys, swept);
+    expectKeys(context, "keys/", keys, swept);
   }
 
   private static void expectKeys(
-      Lab lab, String prefix, List<String> expected, List<String> listed) {
+      RuleContext context, String prefix, List<String> expected, List<String> listed) {
     Set<String> missing = new TreeSet<>(expected);
     listed.forEach(missing::remove);
     Set<String> extra = new TreeSet<>(listed);
     expected.forEach(extra::remove);
     if (!missing.isEmpty() || !extra.isEmpty()) {
-      throw lab.violation(
+      throw context.violation(
           prefix,
           "a listing of '" + prefix + "' to give its " + expected.size() + " keys",
           missing.isEmpty()
-              ? "one that also has " + Words.some(extra)
-              : "one without " + Words.some(missing));
+              ? "one that also has " + ReplyText.some(extra)
+              : "one without " + ReplyText.some(missing));
     }
   }
 

@@ -38,35 +38,37 @@ final class QueueRule {
           .withTimeout(Duration.ofMinutes(2))
           .withClassLoader(QueueRule.class.getClassLoader());
 
-  private final Lab lab;
+  private final RuleContext context;
   private final Map<UUID, String> sent = new ConcurrentHashMap<>();
   private final Map<UUID, String> delivered = new ConcurrentHashMap<>();
 
-  private QueueRule(Lab lab) {
-    this.lab = lab;
+  private QueueRule(RuleContext context) {
+    this.context = context;
   }
 
-  static void severalNodes(Lab lab) {
+  static void severalNodes(RuleContext context) {
     List<Okuri> nodes = new ArrayList<>();
     try {
       for (int i = 0; i < NODES; i++) {
-        nodes.add(Okuri.open(lab.client(i).store(), OPTIONS));
+        nodes.add(Okuri.open(context.client(i).store(), OPTIONS));
       }
-      new QueueRule(lab).run(nodes);
+      new QueueRule(context).run(nodes);
     } catch (StoreException e) {
       throw e;
     } catch (UnknownOutcomeException e) {
       throw new Inconclusive(String.valueOf(e.getMessage()));
     } catch (OkuriException e) {
-      throw lab.violation("the queue to work", String.valueOf(e.getMessage()));
+      throw context.violation("the queue to work", String.valueOf(e.getMessage()));
     } finally {
       nodes.forEach(Okuri::close);
     }
   }
 
   private void run(List<Okuri> nodes) {
-    List<MessageQueue> queues = lab.crew().map(nodes, node -> node.openOrCreate("jobs", SETTINGS));
-    lab.crew()
+    List<MessageQueue> queues =
+        context.threads().map(nodes, node -> node.openOrCreate("jobs", SETTINGS));
+    context
+        .threads()
         .forEach(
             queues,
             queue -> {
@@ -79,29 +81,30 @@ final class QueueRule {
     admin.gc();
     CheckReport check = admin.check();
     if (!check.damage().isEmpty()) {
-      throw lab.violation("a sound queue after a sweep", check.damage().get(0).toString());
+      throw context.violation("a sound queue after a sweep", check.damage().get(0).toString());
     }
-    lab.crew().forEach(queues, this::drain);
+    context.threads().forEach(queues, this::drain);
 
     if (!delivered.equals(sent)) {
       long intact = sent.entrySet().stream().filter(delivered.entrySet()::contains).count();
-      throw lab.violation(
+      throw context.violation(
           "the " + sent.size() + " messages that were sent",
           delivered.size() + " delivered, " + intact + " of them as sent");
     }
     QueueStats stats = queues.get(1).stats();
     if (!stats.isEmpty()) {
-      throw lab.violation("an empty queue once every message was acked", stats.toString());
+      throw context.violation("an empty queue once every message was acked", stats.toString());
     }
   }
 
   /** Small batches ride in the manifest, and the large one needs a segment. */
   private void send(MessageQueue queue, int batch) {
-    int size = batch == 1 ? 20 << 10 : Bodies.SMALL;
-    List<byte[]> bodies = Stream.generate(() -> Bodies.random(size)).limit(BATCH_SIZE).toList();
+    int size = batch == 1 ? 20 << 10 : SampleBodies.SMALL;
+    List<byte[]> bodies =
+        Stream.generate(() -> SampleBodies.random(size)).limit(BATCH_SIZE).toList();
     List<SendResult> results = queue.sendAll(bodies.stream().map(Message::of).toList());
     for (int i = 0; i < bodies.size(); i++) {
-      sent.put(results.get(i).id(), Words.of(bodies.get(i)));
+      sent.put(results.get(i).id(), ReplyText.of(bodies.get(i)));
     }
   }
 
@@ -116,13 +119,13 @@ final class QueueRule {
   private boolean receive(MessageQueue queue, int max) {
     List<Delivery> deliveries = queue.receive(ReceiveOptions.upTo(max));
     for (Delivery delivery : deliveries) {
-      if (delivered.put(delivery.id(), Words.of(delivery.body())) != null) {
-        throw lab.violation("one delivery of each message", "two of " + delivery.id());
+      if (delivered.put(delivery.id(), ReplyText.of(delivery.body())) != null) {
+        throw context.violation("one delivery of each message", "two of " + delivery.id());
       }
     }
     List<Settlement> acks = queue.ackAll(deliveries.stream().map(Delivery::receipt).toList());
     if (acks.contains(Settlement.STALE)) {
-      throw lab.violation("each holder's ack to succeed", acks.toString());
+      throw context.violation("each holder's ack to succeed", acks.toString());
     }
     return !deliveries.isEmpty();
   }

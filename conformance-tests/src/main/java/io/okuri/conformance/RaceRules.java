@@ -33,7 +33,7 @@ final class RaceRules {
   /**
    * A racer's write, and its answer. There is none if it threw, which says that it did not land.
    */
-  private record Entrant(Write write, Optional<WriteResult> answer) {
+  private record Racer(ConditionalWrite write, Optional<WriteResult> answer) {
     boolean won() {
       return answer.orElse(null) instanceof WriteResult.Applied;
     }
@@ -41,36 +41,51 @@ final class RaceRules {
 
   private RaceRules() {}
 
-  static void creates(Lab lab) {
-    race(lab, keys(ROUNDS), key -> Write.create(key, Bodies.small()));
+  static void creates(RuleContext context) {
+    race(context, keys(ROUNDS), key -> ConditionalWrite.create(key, SampleBodies.small()));
   }
 
-  static void replaces(Lab lab) {
+  static void replaces(RuleContext context) {
     List<String> keys = keys(ROUNDS);
     Map<String, Version> versions = new ConcurrentHashMap<>();
-    lab.crew().forEach(keys, key -> versions.put(key, lab.client(0).create(key).version()));
-    race(lab, keys, key -> Write.replace(key, requireNonNull(versions.get(key)), Bodies.small()));
+    context
+        .threads()
+        .forEach(keys, key -> versions.put(key, context.client(0).create(key).version()));
+    race(
+        context,
+        keys,
+        key ->
+            ConditionalWrite.replace(key, requireNonNull(versions.get(key)), SampleBodies.small()));
   }
 
-  static void readsDuringWrite(Lab lab) {
+  static void readsDuringWrite(RuleContext context) {
     List<String> keys = keys(READ_ROUNDS);
     List<StoredObject> first =
-        lab.crew()
-            .map(keys, key -> lab.client(0).apply(Write.create(key, Bodies.random(48 << 10))));
+        context
+            .threads()
+            .map(
+                keys,
+                key ->
+                    context
+                        .client(0)
+                        .apply(ConditionalWrite.create(key, SampleBodies.random(48 << 10))));
     for (int round = 0; round < keys.size(); round++) {
-      readDuringWrite(lab, keys.get(round), first.get(round));
+      readDuringWrite(context, keys.get(round), first.get(round));
     }
   }
 
-  private static void race(Lab lab, List<String> keys, Function<String, Write> writes) {
-    List<List<Entrant>> rounds = new ArrayList<>();
+  private static void race(
+      RuleContext context, List<String> keys, Function<String, ConditionalWrite> writes) {
+    List<List<Racer>> rounds = new ArrayList<>();
     for (String key : keys) {
-      List<Write> entries = Stream.generate(() -> writes.apply(key)).limit(RACERS).toList();
-      lab.client(0).awaitTurn(key);
-      List<Entrant> round = lab.crew().together(RACERS, n -> enter(lab.client(n), entries.get(n)));
-      long winners = round.stream().filter(Entrant::won).count();
+      List<ConditionalWrite> entries =
+          Stream.generate(() -> writes.apply(key)).limit(RACERS).toList();
+      context.client(0).awaitTurn(key);
+      List<Racer> round =
+          context.threads().together(RACERS, n -> enter(context.client(n), entries.get(n)));
+      long winners = round.stream().filter(Racer::won).count();
       if (winners > 1) {
-        throw lab.violation(
+        throw context.violation(
             key,
             "at most one of " + RACERS + " racing writes to be applied",
             winners + " applied, in round " + (rounds.size() + 1));
@@ -78,7 +93,7 @@ final class RaceRules {
       rounds.add(round);
     }
     long decided =
-        lab.crew().map(rounds, round -> judge(lab, round)).stream()
+        context.threads().map(rounds, round -> judge(context, round)).stream()
             .filter(landed -> landed)
             .count();
     if (decided < rounds.size() / 2) {
@@ -86,30 +101,30 @@ final class RaceRules {
           "a write landed in only " + decided + " of " + rounds.size() + " races");
     }
     if (decided < rounds.size()) {
-      lab.note("in some races no write landed");
+      context.note("in some races no write landed");
     }
   }
 
-  private static Entrant enter(Client client, Write write) {
+  private static Racer enter(RetryingClient client, ConditionalWrite write) {
     try {
-      return new Entrant(write, Optional.of(client.sendNow(write)));
+      return new Racer(write, Optional.of(client.sendNow(write)));
     } catch (StoreException e) {
       if (!e.isRetryable()) {
         throw e;
       }
-      return new Entrant(write, Optional.empty());
+      return new Racer(write, Optional.empty());
     }
   }
 
   /** Holds what is stored against what the racers were told, and says whether any write landed. */
-  private static boolean judge(Lab lab, List<Entrant> round) {
-    Write any = round.get(0).write();
+  private static boolean judge(RuleContext context, List<Racer> round) {
+    ConditionalWrite any = round.get(0).write();
     String key = any.key();
-    ReadResult found = lab.client(0).read(key);
-    for (Entrant entrant : round) {
-      if (entrant.answer().orElse(null) instanceof WriteResult.Applied applied) {
-        StoredObject won = new StoredObject(entrant.write().body(), applied.version());
-        lab.expect(key, "a read of the winner's write", won, found);
+    ReadResult found = context.client(0).read(key);
+    for (Racer racer : round) {
+      if (racer.answer().orElse(null) instanceof WriteResult.Applied applied) {
+        StoredObject won = new StoredObject(racer.write().body(), applied.version());
+        context.expect(key, "a read of the winner's write", won, found);
         return true;
       }
     }
@@ -121,27 +136,30 @@ final class RaceRules {
     boolean explained =
         stored.isPresent()
             && round.stream()
-                .filter(entrant -> entrant.answer().isPresent())
-                .anyMatch(entrant -> Arrays.equals(entrant.write().body(), stored.get().body()));
+                .filter(racer -> racer.answer().isPresent())
+                .anyMatch(racer -> Arrays.equals(racer.write().body(), stored.get().body()));
     if (!explained) {
-      throw lab.violation(key, "the body of a racer whose write did not throw", Words.of(found));
+      throw context.violation(
+          key, "the body of a racer whose write did not throw", ReplyText.of(found));
     }
-    lab.note("a race was won by a write whose answer was lost or was a refusal");
+    context.note("a race was won by a write whose answer was lost or was a refusal");
     return true;
   }
 
-  private static void readDuringWrite(Lab lab, String key, StoredObject before) {
-    Write write = Write.replace(key, before.version(), Bodies.random(64 << 10));
+  private static void readDuringWrite(RuleContext context, String key, StoredObject before) {
+    ConditionalWrite write =
+        ConditionalWrite.replace(key, before.version(), SampleBodies.random(64 << 10));
     AtomicBoolean writing = new AtomicBoolean(true);
     AtomicBoolean replaced = new AtomicBoolean();
     Set<String> seen = ConcurrentHashMap.newKeySet();
-    lab.client(0).awaitTurn(key);
+    context.client(0).awaitTurn(key);
     List<StoredObject> last =
-        lab.crew()
+        context
+            .threads()
             .together(
                 1 + READERS,
                 number -> {
-                  Client client = lab.client(number);
+                  RetryingClient client = context.client(number);
                   if (number == 0) {
                     try {
                       return client.apply(write);
@@ -152,27 +170,32 @@ final class RaceRules {
                   StoredObject read;
                   int reads = 0;
                   do {
-                    read = readForwards(lab, client, key, before, replaced);
-                    seen.add(Words.of(read));
+                    read = readForwards(context, client, key, before, replaced);
+                    seen.add(ReplyText.of(read));
                   } while (writing.get() && ++reads < MAX_READS);
                   return read;
                 });
-    List<String> allowed = List.of(Words.of(before), Words.of(last.get(0)));
+    List<String> allowed = List.of(ReplyText.of(before), ReplyText.of(last.get(0)));
     seen.removeAll(allowed);
     if (!seen.isEmpty()) {
-      throw lab.violation(key, String.join(" or ", allowed), Words.some(seen));
+      throw context.violation(key, String.join(" or ", allowed), ReplyText.some(seen));
     }
   }
 
   /** Reads, and throws if that gives the old object after any client has been given another. */
   private static StoredObject readForwards(
-      Lab lab, Client client, String key, StoredObject before, AtomicBoolean replaced) {
+      RuleContext context,
+      RetryingClient client,
+      String key,
+      StoredObject before,
+      AtomicBoolean replaced) {
     boolean tooLateForOld = replaced.get();
     StoredObject read = client.get(key);
     if (!Arrays.equals(read.body(), before.body())) {
       replaced.set(true);
     } else if (tooLateForOld) {
-      throw lab.violation(key, "the new object, which an earlier read had given", Words.of(read));
+      throw context.violation(
+          key, "the new object, which an earlier read had given", ReplyText.of(read));
     }
     return read;
   }

@@ -24,7 +24,7 @@ final class Retries {
         if (!e.isRetryable() || tries == TRIES || late) {
           throw e;
         }
-        Pacer.sleep(FIRST_PAUSE.multipliedBy(1L << (tries - 1)));
+        WritePacer.sleep(FIRST_PAUSE.multipliedBy(1L << (tries - 1)));
       }
     }
   }

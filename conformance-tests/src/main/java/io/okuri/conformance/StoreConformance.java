@@ -54,37 +54,39 @@ public abstract class StoreConformance {
   @TestFactory
   @Execution(ExecutionMode.SAME_THREAD) // The clean-up must come last, even in a parallel suite.
   final Stream<DynamicTest> conformance() {
-    Factories factories = factories();
-    Session session = Session.open(factories);
-    Stream.concat(session.description().caveats().stream(), factories.caveats().stream())
+    ClientFactories factories = factories();
+    CertificationRun certification = CertificationRun.open(factories);
+    Stream.concat(certification.description().caveats().stream(), factories.caveats().stream())
         .forEach(caveat -> System.out.println("caveat   " + caveat));
     Stream<DynamicTest> rules =
         factories.checks().stream()
             .map(
                 check ->
                     DynamicTest.dynamicTest(
-                        check.rule().toString(), () -> require(session.run(check))));
+                        check.rule().toString(), () -> require(certification.run(check))));
     DynamicTest cleanUp =
         DynamicTest.dynamicTest(
             "the run leaves nothing behind",
             () ->
-                session
+                certification
                     .cleanUp()
                     .ifPresent(
                         problem -> {
                           throw new AssertionError(problem);
                         }));
-    return Stream.concat(rules, Stream.of(cleanUp)).onClose(session::close);
+    return Stream.concat(rules, Stream.of(cleanUp)).onClose(certification::close);
   }
 
-  private Factories factories() {
-    Factories plain = Factories.of(this::openClient);
-    Factories denied = withIfGiven(plain, Hook.DENIED, this::openDeniedClient);
-    return withIfGiven(denied, Hook.MISSING_BUCKET, this::openClientOfMissingBucket);
+  private ClientFactories factories() {
+    ClientFactories plain = ClientFactories.of(this::openClient);
+    ClientFactories denied = withIfGiven(plain, FailureHook.DENIED, this::openDeniedClient);
+    return withIfGiven(denied, FailureHook.MISSING_BUCKET, this::openClientOfMissingBucket);
   }
 
-  private static Factories withIfGiven(
-      Factories factories, Hook hook, Supplier<Optional<ConditionalObjectStore>> opener) {
+  private static ClientFactories withIfGiven(
+      ClientFactories factories,
+      FailureHook hook,
+      Supplier<Optional<ConditionalObjectStore>> opener) {
     Optional<ConditionalObjectStore> sample = opener.get();
     sample.ifPresent(ConditionalObjectStore::close);
     return sample.isPresent() ? factories.with(hook, () -> opener.get().orElseThrow()) : factories;

@@ -25,9 +25,9 @@ final class TracedStore implements ConditionalObjectStore {
   private final ConditionalObjectStore store;
   private final String scope;
   private final String name;
-  private final Trace trace;
+  private final RequestTrace trace;
 
-  TracedStore(ConditionalObjectStore store, String scope, String name, Trace trace) {
+  TracedStore(ConditionalObjectStore store, String scope, String name, RequestTrace trace) {
     this.store = store;
     this.scope = scope;
     this.name = name;
@@ -53,13 +53,13 @@ final class TracedStore implements ConditionalObjectStore {
 
   @Override
   public WriteResult create(String key, byte[] body) {
-    String request = "create " + key + " with " + Words.of(body);
+    String request = "create " + key + " with " + ReplyText.of(body);
     return call(List.of(key), request, () -> store.create(scope + key, body));
   }
 
   @Override
   public WriteResult replace(String key, Version expected, byte[] body) {
-    String request = "replace " + key + " at " + expected.token() + " with " + Words.of(body);
+    String request = "replace " + key + " at " + expected.token() + " with " + ReplyText.of(body);
     return call(List.of(key), request, () -> store.replace(scope + key, expected, body));
   }
 
@@ -67,7 +67,7 @@ final class TracedStore implements ConditionalObjectStore {
   public void delete(List<String> keys) {
     call(
         keys.isEmpty() ? List.of("") : keys,
-        "delete [" + Words.some(keys) + "]",
+        "delete [" + ReplyText.some(keys) + "]",
         () -> {
           store.delete(keys.stream().map(key -> scope + key).toList());
           return "done";
@@ -82,7 +82,7 @@ final class TracedStore implements ConditionalObjectStore {
     List<String> strays = page.keys().stream().filter(key -> !key.startsWith(scope)).toList();
     if (!strays.isEmpty()) {
       throw new Violation(
-          "only keys under " + scope + prefix, Words.some(strays), trace.about(prefix));
+          "only keys under " + scope + prefix, ReplyText.some(strays), trace.about(prefix));
     }
     return new KeyPage(
         page.keys().stream().map(key -> key.substring(scope.length())).toList(), page.next());
@@ -120,7 +120,7 @@ final class TracedStore implements ConditionalObjectStore {
     long began = System.nanoTime();
     Consumer<Object> record =
         reply -> {
-          String exchange = request + " -> " + Words.of(reply);
+          String exchange = request + " -> " + ReplyText.of(reply);
           keys.forEach(key -> trace.add(key, began, name, exchange));
         };
     try {

@@ -17,56 +17,68 @@ final class WriteRules {
 
   private WriteRules() {}
 
-  static void createOfExistingKey(Lab lab) {
-    lab.crew()
+  static void createOfExistingKey(RuleContext context) {
+    context
+        .threads()
         .forEach(
             SIZES,
             size -> {
               String key = "size-" + size;
-              lab.client(0).create(key);
-              Write again = Write.create(key, Bodies.random(size));
-              lab.expect(key, "a second create", REFUSED, lab.client(1).answer(again));
+              context.client(0).create(key);
+              ConditionalWrite again = ConditionalWrite.create(key, SampleBodies.random(size));
+              context.expect(key, "a second create", REFUSED, context.client(1).answer(again));
             });
   }
 
-  static void staleReplace(Lab lab) {
-    lab.crew()
+  static void staleReplace(RuleContext context) {
+    context
+        .threads()
         .forEach(
             SIZES,
             size -> {
               String key = "size-" + size;
-              Write stale = Write.replace(key, supersede(lab, key), Bodies.random(size));
-              lab.expect(
-                  key, "a replace of the earlier version", REFUSED, lab.client(0).answer(stale));
+              ConditionalWrite stale =
+                  ConditionalWrite.replace(key, supersede(context, key), SampleBodies.random(size));
+              context.expect(
+                  key,
+                  "a replace of the earlier version",
+                  REFUSED,
+                  context.client(0).answer(stale));
             });
   }
 
-  static void refusalChangesNothing(Lab lab) {
-    lab.crew()
+  static void refusalChangesNothing(RuleContext context) {
+    context
+        .threads()
         .forEach(
             List.of("create", "replace"),
             key -> {
-              Version stale = supersede(lab, key);
-              StoredObject before = lab.client(1).get(key);
-              Write write =
+              Version stale = supersede(context, key);
+              StoredObject before = context.client(1).get(key);
+              ConditionalWrite write =
                   key.equals("create")
-                      ? Write.create(key, Bodies.small())
-                      : Write.replace(key, stale, Bodies.small());
-              lab.expect(
-                  key, "a write whose condition is false", REFUSED, lab.client(0).answer(write));
-              lab.expect(key, "a read after the refusal", before, lab.client(2).read(key));
+                      ? ConditionalWrite.create(key, SampleBodies.small())
+                      : ConditionalWrite.replace(key, stale, SampleBodies.small());
+              context.expect(
+                  key,
+                  "a write whose condition is false",
+                  REFUSED,
+                  context.client(0).answer(write));
+              context.expect(key, "a read after the refusal", before, context.client(2).read(key));
             });
   }
 
-  static void currentReplace(Lab lab) {
-    Client writer = lab.client(0);
-    Client other = lab.client(1);
-    lab.crew()
+  static void currentReplace(RuleContext context) {
+    RetryingClient writer = context.client(0);
+    RetryingClient other = context.client(1);
+    context
+        .threads()
         .forEach(
             List.of("from-write", "from-read", "from-conditional-read"),
             key -> {
               Version first = writer.create(key).version();
-              StoredObject written = writer.apply(Write.replace(key, first, Bodies.compressible()));
+              StoredObject written =
+                  writer.apply(ConditionalWrite.replace(key, first, SampleBodies.compressible()));
               ReadResult learned =
                   switch (key) {
                     case "from-read" -> other.read(key);
@@ -74,16 +86,18 @@ final class WriteRules {
                     default -> written;
                   };
               if (!(learned instanceof StoredObject current)) {
-                throw lab.violation(key, "a read to give " + Words.of(written), Words.of(learned));
+                throw context.violation(
+                    key, "a read to give " + ReplyText.of(written), ReplyText.of(learned));
               }
               other.replace(key, current);
             });
   }
 
   /** One size and no pause beyond the store's own, to catch versions made of a size and a time. */
-  static void distinctVersions(Lab lab) {
-    Client client = lab.client(0);
-    lab.crew()
+  static void distinctVersions(RuleContext context) {
+    RetryingClient client = context.client(0);
+    context
+        .threads()
         .forEach(
             List.of("replaced", "created-again", "restored"),
             key -> {
@@ -91,17 +105,18 @@ final class WriteRules {
               switch (key) {
                 case "replaced" -> {
                   StoredObject second = client.replace(key, first);
-                  expectDistinct(lab, key, first, second, client.replace(key, second));
+                  expectDistinct(context, key, first, second, client.replace(key, second));
                 }
                 case "created-again" -> {
                   client.delete(List.of(key));
-                  expectDistinct(lab, key, first, client.create(key));
+                  expectDistinct(context, key, first, client.create(key));
                 }
                 default -> {
-                  Write restore =
-                      Write.replace(key, client.replace(key, first).version(), first.body());
+                  ConditionalWrite restore =
+                      ConditionalWrite.replace(
+                          key, client.replace(key, first).version(), first.body());
                   if (client.apply(restore).version().equals(first.version())) {
-                    lab.note("equal bytes get the same version");
+                    context.note("equal bytes get the same version");
                   }
                 }
               }
@@ -111,16 +126,16 @@ final class WriteRules {
   /**
    * Creates a key on one client, replaces it on another, and gives the version that is now stale.
    */
-  private static Version supersede(Lab lab, String key) {
-    StoredObject first = lab.client(0).create(key);
-    lab.client(1).replace(key, first);
+  private static Version supersede(RuleContext context, String key) {
+    StoredObject first = context.client(0).create(key);
+    context.client(1).replace(key, first);
     return first.version();
   }
 
-  private static void expectDistinct(Lab lab, String key, StoredObject... objects) {
+  private static void expectDistinct(RuleContext context, String key, StoredObject... objects) {
     List<String> versions = Stream.of(objects).map(object -> object.version().token()).toList();
     if (Set.copyOf(versions).size() < versions.size()) {
-      throw lab.violation(key, "a different version for each body", Words.some(versions));
+      throw context.violation(key, "a different version for each body", ReplyText.some(versions));
     }
   }
 }

@@ -104,28 +104,28 @@ final class BrokenStores {
   }
 
   static final class IgnoresConditions extends SoundStore {
-    private final Predicate<Write> affected;
+    private final Predicate<ConditionalWrite> affected;
 
-    IgnoresConditions(Predicate<Write> affected) {
+    IgnoresConditions(Predicate<ConditionalWrite> affected) {
       this.affected = affected;
     }
 
     @Override
-    WriteResult write(Write write) {
+    WriteResult write(ConditionalWrite write) {
       return affected.test(write) ? force(write) : super.write(write);
     }
   }
 
   private static final class ChecksThenWrites extends SoundStore {
-    private final Predicate<Write> affected;
+    private final Predicate<ConditionalWrite> affected;
     private final Gates gates = new Gates();
 
-    ChecksThenWrites(Predicate<Write> affected) {
+    ChecksThenWrites(Predicate<ConditionalWrite> affected) {
       this.affected = affected;
     }
 
     @Override
-    WriteResult write(Write write) {
+    WriteResult write(ConditionalWrite write) {
       if (!affected.test(write) || !holds(write)) {
         return super.write(write);
       }
@@ -136,7 +136,7 @@ final class BrokenStores {
 
   private static final class ThrowsAfterLanding extends SoundStore {
     @Override
-    WriteResult write(Write write) {
+    WriteResult write(ConditionalWrite write) {
       if (super.write(write) instanceof WriteResult.Applied) {
         throw new StoreException(StoreException.Kind.UNAVAILABLE, "timed out");
       }
@@ -146,7 +146,7 @@ final class BrokenStores {
 
   private static final class WritesWhatItRefuses extends SoundStore {
     @Override
-    synchronized WriteResult write(Write write) {
+    synchronized WriteResult write(ConditionalWrite write) {
       boolean held = holds(write);
       WriteResult result = force(write);
       return held ? result : REFUSED;
@@ -164,7 +164,7 @@ final class BrokenStores {
 
   private static final class VersionsBySize extends SoundStore {
     @Override
-    WriteResult write(Write write) {
+    WriteResult write(ConditionalWrite write) {
       force(write);
       return new WriteResult.Applied(new Version("size-" + write.body().length));
     }

@@ -36,7 +36,7 @@ final class CertifierTest {
     SoundStore store =
         new SoundStore() {
           @Override
-          WriteResult write(Write write) {
+          WriteResult write(ConditionalWrite write) {
             touched.add(write.key().substring(0, write.key().indexOf('/')));
             return super.write(write);
           }
@@ -161,7 +161,7 @@ final class CertifierTest {
           public WriteResult replace(String key, Version expected, byte[] body) {
             if (key.endsWith("size-64")) {
               caller.interrupt();
-              Pacer.sleep(Duration.ofDays(1));
+              WritePacer.sleep(Duration.ofDays(1));
             }
             return super.replace(key, expected, body);
           }
@@ -185,7 +185,7 @@ final class CertifierTest {
           public void delete(List<String> keys) {
             if (deletes.incrementAndGet() == 1) {
               caller.interrupt();
-              Pacer.sleep(Duration.ofDays(1));
+              WritePacer.sleep(Duration.ofDays(1));
             }
             super.delete(keys);
           }
@@ -203,14 +203,15 @@ final class CertifierTest {
     SoundStore store =
         new SoundStore() {
           @Override
-          WriteResult write(Write write) {
-            Pacer.sleep(Duration.ofDays(1));
+          WriteResult write(ConditionalWrite write) {
+            WritePacer.sleep(Duration.ofDays(1));
             return REFUSED;
           }
         };
 
-    try (Session session = Session.open(Factories.of(() -> store), Duration.ofMillis(100))) {
-      assertThat(session.run(Rulebook.CHECKS.get(0)).toString())
+    try (CertificationRun certification =
+        CertificationRun.open(ClientFactories.of(() -> store), Duration.ofMillis(100))) {
+      assertThat(certification.run(Rulebook.CHECKS.get(0)).toString())
           .contains("FAILED", "no reply for 100ms");
     }
   }

@@ -66,7 +66,7 @@ final class FailingStores {
     }
 
     @Override
-    WriteResult write(Write write) {
+    WriteResult write(ConditionalWrite write) {
       throw failure();
     }
 
@@ -128,7 +128,7 @@ final class FailingStores {
     }
 
     @Override
-    WriteResult write(Write write) {
+    WriteResult write(ConditionalWrite write) {
       return REFUSED;
     }
   }
@@ -151,7 +151,7 @@ final class FailingStores {
     }
 
     @Override
-    WriteResult write(Write write) {
+    WriteResult write(ConditionalWrite write) {
       bucket.write(write);
       throw failure();
     }

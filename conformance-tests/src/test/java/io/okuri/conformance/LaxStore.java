@@ -33,7 +33,7 @@ final class LaxStore extends SoundStore {
 
   /** The first write to some keys goes wrong, in one of three ways. */
   @Override
-  synchronized WriteResult write(Write write) {
+  synchronized WriteResult write(ConditionalWrite write) {
     String name = write.key().substring(write.key().lastIndexOf('/') + 1);
     boolean unlucky = name.startsWith("round-") || name.startsWith("key");
     int fault = unlucky && written.add(write.key()) ? Math.floorMod(name.hashCode(), 4) : 0;

@@ -21,7 +21,7 @@ final class LimitedStore extends SoundStore {
   }
 
   @Override
-  synchronized WriteResult write(Write write) {
+  synchronized WriteResult write(ConditionalWrite write) {
     admit(write.key());
     WriteResult result = super.write(write);
     if (result instanceof WriteResult.Applied) {

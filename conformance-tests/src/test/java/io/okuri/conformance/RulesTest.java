@@ -93,7 +93,7 @@ final class RulesTest {
     SoundStore store =
         new SoundStore() {
           @Override
-          WriteResult write(Write write) {
+          WriteResult write(ConditionalWrite write) {
             throw new StoreException(StoreException.Kind.THROTTLED, "status 429");
           }
         };

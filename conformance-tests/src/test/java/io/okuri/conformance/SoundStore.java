@@ -37,12 +37,12 @@ class SoundStore implements ConditionalObjectStore {
 
   @Override
   public WriteResult create(String key, byte[] body) {
-    return write(Write.create(key, body));
+    return write(ConditionalWrite.create(key, body));
   }
 
   @Override
   public WriteResult replace(String key, Version expected, byte[] body) {
-    return write(Write.replace(key, expected, body));
+    return write(ConditionalWrite.replace(key, expected, body));
   }
 
   @Override
@@ -64,17 +64,17 @@ class SoundStore implements ConditionalObjectStore {
   public void close() {}
 
   /** Both kinds of conditional write. */
-  WriteResult write(Write write) {
+  WriteResult write(ConditionalWrite write) {
     return write.sendTo(objects);
   }
 
   /** Makes a write whatever its condition. */
-  final synchronized WriteResult force(Write write) {
+  final synchronized WriteResult force(ConditionalWrite write) {
     Optional<Version> current = objects.read(write.key()).map(StoredObject::version);
-    return new Write(write.key(), current, write.body()).sendTo(objects);
+    return new ConditionalWrite(write.key(), current, write.body()).sendTo(objects);
   }
 
-  final boolean holds(Write write) {
+  final boolean holds(ConditionalWrite write) {
     return objects.read(write.key()).map(StoredObject::version).equals(write.expected());
   }
 

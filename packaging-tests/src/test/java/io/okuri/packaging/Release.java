@@ -27,7 +27,7 @@ record Release(Path group, Path localRepository) {
     linkAllBut("okuri", shared.resolve("io"), local.resolve("io"));
 
     Path published = directory.resolve("published");
-    Command.in(directory)
+    CheckedProcess.in(directory)
         .with(BRIEF_JVM)
         .run(
             CHECKOUT.resolve("scripts/release"),
@@ -44,7 +44,7 @@ record Release(Path group, Path localRepository) {
   /** Copies a project to a directory, and packages it there. */
   void build(Path project, Path directory) throws IOException, InterruptedException {
     copy(project, directory);
-    Command.in(directory)
+    CheckedProcess.in(directory)
         .with(BRIEF_JVM)
         .run(
             "mvn",

@@ -185,7 +185,7 @@ final class ReleaseTest {
                 jdk,
                 "-cp",
                 shop.resolve("shop-1.jar"),
-                "com.example.shop.Host",
+                "com.example.shop.PluginHost",
                 jars(),
                 "./store",
                 "tea"))
@@ -196,13 +196,13 @@ final class ReleaseTest {
   @ExtendWith(MinioExtension.class)
   void theArchiveRunsThroughALinkFromAnywhere(MinioBucket bucket) throws Exception {
     Path unpacked = Files.createDirectory(directory.resolve("my tools"));
-    Command.in(unpacked).run("tar", "-xzf", release.file("okuri-distribution", ".tar.gz"));
+    CheckedProcess.in(unpacked).run("tar", "-xzf", release.file("okuri-distribution", ".tar.gz"));
     Path okuri =
         Files.createSymbolicLink(
             directory.resolve("okuri"),
             Path.of("my tools", "okuri-" + Release.VERSION, "bin/okuri"));
-    Command shell =
-        Command.in(directory)
+    CheckedProcess shell =
+        CheckedProcess.in(directory)
             .with(bucket.environment())
             .with(Map.of("OKURI_STORE", bucket.storeUrl("prod")));
 
@@ -217,7 +217,7 @@ final class ReleaseTest {
 
   private List<String> java(int jdk, Object... arguments) throws Exception {
     Path java = Jdks.home(jdk).resolve("bin/java");
-    return Command.in(directory)
+    return CheckedProcess.in(directory)
         .run(Stream.concat(Stream.of(java), Stream.of(arguments)).toArray());
   }
 

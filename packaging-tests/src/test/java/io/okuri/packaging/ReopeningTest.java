@@ -61,7 +61,7 @@ final class ReopeningTest {
 
   private List<String> leftBehind(int jdk, String url, Map<String, String> environment, int times)
       throws Exception {
-    return Command.in(directory)
+    return CheckedProcess.in(directory)
         .with(environment)
         .run(
             Jdks.home(jdk).resolve("bin/java"),
@@ -74,7 +74,7 @@ final class ReopeningTest {
             "-XX:TieredStopAtLevel=1",
             "-cp",
             System.getProperty("java.class.path"),
-            Reopener.class.getName(),
+            LeakProbe.class.getName(),
             url,
             times);
   }

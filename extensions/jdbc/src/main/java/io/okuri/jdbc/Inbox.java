@@ -76,9 +76,9 @@ public final class Inbox {
       """;
 
   private final DataSource database;
-  private final Table table;
+  private final TableName table;
 
-  private Inbox(DataSource database, Table table) {
+  private Inbox(DataSource database, TableName table) {
     this.database = requireNonNull(database);
     this.table = table;
   }
@@ -90,7 +90,7 @@ public final class Inbox {
 
   /** The inbox in another table, named as for {@link Outbox#in(DataSource, String)}. */
   public static Inbox in(DataSource database, String table) {
-    return new Inbox(database, new Table(table));
+    return new Inbox(database, new TableName(table));
   }
 
   /** The statements that create the table and its index, for a migration tool. */

@@ -74,7 +74,7 @@ public final class Outbox {
    *     a dot
    */
   public static Outbox in(DataSource database, String table) {
-    return new Outbox(database, new OutboxTable(new Table(table)));
+    return new Outbox(database, new OutboxTable(new TableName(table)));
   }
 
   /** The statements that create the table and its indexes, for a migration tool. */

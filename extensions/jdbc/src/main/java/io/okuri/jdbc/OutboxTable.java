@@ -121,9 +121,9 @@ final class OutboxTable {
       FROM {table}
       """;
 
-  private final Table table;
+  private final TableName table;
 
-  OutboxTable(Table table) {
+  OutboxTable(TableName table) {
     this.table = table;
   }
 

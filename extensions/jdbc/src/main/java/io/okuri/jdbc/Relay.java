@@ -24,7 +24,7 @@ public final class Relay implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger("io.okuri.jdbc");
   private static final Duration REST_AFTER_FAULT = Duration.ofSeconds(1);
 
-  private final Courier courier;
+  private final OutboxSender sender;
   private final String table;
   private final Duration pollInterval;
   private final Duration stallTimeout;
@@ -32,7 +32,7 @@ public final class Relay implements AutoCloseable {
   private final Thread thread;
 
   private Relay(Builder builder) {
-    this.courier = builder.courier();
+    this.sender = builder.sender();
     this.table = builder.table.name();
     this.pollInterval = builder.pollInterval;
     this.stallTimeout = builder.stallTimeout;
@@ -60,7 +60,7 @@ public final class Relay implements AutoCloseable {
     boolean failing = false;
     do {
       try {
-        courier.drain(() -> closed.getCount() == 0);
+        sender.drain(() -> closed.getCount() == 0);
         if (failing) {
           LOG.log(Level.INFO, "the relay of {0} is working again", table);
         }
@@ -139,11 +139,11 @@ public final class Relay implements AutoCloseable {
      * @return how many rows were sent
      */
     public long drain() throws SQLException {
-      return courier().drain(Thread.currentThread()::isInterrupted);
+      return sender().drain(Thread.currentThread()::isInterrupted);
     }
 
-    private Courier courier() {
-      return new Courier(database, table, okuri, listener, stallTimeout);
+    private OutboxSender sender() {
+      return new OutboxSender(database, table, okuri, listener, stallTimeout);
     }
 
     private static Duration checked(String what, Duration value, Duration least) {

@@ -1,7 +1,7 @@
 package io.okuri.jdbc;
 
-import static io.okuri.jdbc.Victim.Role.RELAY;
-import static io.okuri.jdbc.Victim.Role.WORKER;
+import static io.okuri.jdbc.KillableProcess.Role.RELAY;
+import static io.okuri.jdbc.KillableProcess.Role.WORKER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.Message;
@@ -30,13 +30,13 @@ import org.junit.jupiter.api.io.TempDir;
  * table here has a unique key that could hide a second effect. {@code -Dokuri.kills=N} runs longer.
  */
 @DisabledOnOs(OS.WINDOWS)
-class CrashTest extends OnPostgres {
+class CrashTest extends PostgresTestBase {
   private static final int KILLS = Integer.getInteger("okuri.kills", 6);
   private static final int GROUPS = 16;
   private static final int MAX_OUTSTANDING = 100;
   private static final Duration DEDUP_WINDOW = Duration.ofSeconds(1);
 
-  private final List<Victim> victims = new ArrayList<>();
+  private final List<KillableProcess> children = new ArrayList<>();
   @TempDir Path store;
   private volatile boolean writing = true;
 
@@ -50,7 +50,7 @@ class CrashTest extends OnPostgres {
   @AfterEach
   void endProcesses() {
     writing = false;
-    victims.forEach(victim -> victim.process().destroyForcibly().onExit().join());
+    children.forEach(child -> child.process().destroyForcibly().onExit().join());
   }
 
   @Test
@@ -129,32 +129,33 @@ class CrashTest extends OnPostgres {
               number(
                       "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE 'DELETE%'")
                   > 0);
-      kill(victims.get(victims.size() - 1));
+      kill(children.get(children.size() - 1));
       blocker.rollback();
     }
     Thread.sleep(DEDUP_WINDOW.multipliedBy(2).toMillis());
   }
 
-  private void killOneAtRandom(Victim.Role role) throws IOException, InterruptedException {
+  private void killOneAtRandom(KillableProcess.Role role) throws IOException, InterruptedException {
     ThreadLocalRandom random = ThreadLocalRandom.current();
     Thread.sleep(random.nextInt(500));
-    List<Victim> candidates = victims.stream().filter(victim -> victim.role() == role).toList();
+    List<KillableProcess> candidates =
+        children.stream().filter(child -> child.role() == role).toList();
     kill(candidates.get(random.nextInt(candidates.size())));
     start(role);
   }
 
-  private void kill(Victim victim) throws InterruptedException {
-    victims.remove(victim);
-    victim.kill();
+  private void kill(KillableProcess child) throws InterruptedException {
+    children.remove(child);
+    child.kill();
   }
 
-  private void start(Victim.Role... roles) throws IOException {
-    int first = victims.size();
-    for (Victim.Role role : roles) {
-      victims.add(Victim.start(role, postgres, store));
+  private void start(KillableProcess.Role... roles) throws IOException {
+    int first = children.size();
+    for (KillableProcess.Role role : roles) {
+      children.add(KillableProcess.start(role, postgres, store));
     }
-    for (Victim victim : victims.subList(first, victims.size())) {
-      victim.awaitRunning();
+    for (KillableProcess child : children.subList(first, children.size())) {
+      child.awaitRunning();
     }
   }
 

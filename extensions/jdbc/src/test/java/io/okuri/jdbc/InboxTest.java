@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class InboxTest extends OnPostgres {
+class InboxTest extends PostgresTestBase {
   private final MessageQueue jobs = okuri.openOrCreate("jobs");
   private final Message event =
       Message.of("event").withAttribute(Outbox.ID_ATTRIBUTE, UUID.randomUUID().toString());

@@ -28,7 +28,7 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class OutboxTest extends OnPostgres {
+class OutboxTest extends PostgresTestBase {
   @Test
   void onlyACommittedRowIsSent() throws SQLException {
     MessageQueue jobs = okuri.openOrCreate("jobs");

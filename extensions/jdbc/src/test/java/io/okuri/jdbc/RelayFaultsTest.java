@@ -20,7 +20,7 @@ import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 @SuppressWarnings("try")
-class RelayFaultsTest extends OnPostgres {
+class RelayFaultsTest extends PostgresTestBase {
   @Test
   void aMissingQueueIsReportedBlocksNothingAndLosesNothing() throws SQLException {
     MessageQueue jobs = okuri.openOrCreate("jobs");
@@ -195,7 +195,8 @@ class RelayFaultsTest extends OnPostgres {
     commit("jobs", large, large, large, Message.of(new byte[Message.MAX_BODY_BYTES]));
 
     try (Connection connection = begin()) {
-      List<OutboxRow> batch = new OutboxTable(new Table("okuri_outbox")).due(connection, "jobs");
+      List<OutboxRow> batch =
+          new OutboxTable(new TableName("okuri_outbox")).due(connection, "jobs");
       assertThat(batch).extracting(OutboxRow::seq).containsExactly(1L, 2L, 3L);
     }
     relay().drain();

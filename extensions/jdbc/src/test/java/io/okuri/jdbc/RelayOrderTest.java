@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 @SuppressWarnings("try")
-class RelayOrderTest extends OnPostgres {
+class RelayOrderTest extends PostgresTestBase {
   @Test
   void aRowThatCommitsAfterHigherNumbersIsStillSent() throws SQLException {
     MessageQueue ledger = okuri.openOrCreate("ledger", FIFO);

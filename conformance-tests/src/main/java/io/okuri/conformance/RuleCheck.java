@@ -1,0 +1,28 @@
+package io.okuri.conformance;
+
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/**
+ * A rule, and the experiment that throws a {@link Violation} if a store breaks it.
+ *
+ * @param hook what an optional rule cannot be checked without
+ */
+record RuleCheck(Rule rule, Optional<FailureHook> hook, Consumer<RuleContext> experiment) {
+  RuleCheck(int number, String statement, String reason, Consumer<RuleContext> experiment) {
+    this(new Rule(number, statement, reason, true), Optional.empty(), experiment);
+  }
+
+  RuleCheck(
+      int number,
+      String statement,
+      String reason,
+      FailureHook hook,
+      BiConsumer<RuleContext, FailureHook> experiment) {
+    this(
+        new Rule(number, statement, reason, false),
+        Optional.of(hook),
+        context -> experiment.accept(context, hook));
+  }
+}
