@@ -2,8 +2,8 @@ package io.okuri.azure;
 
 import com.azure.core.credential.AzureSasCredential;
 import io.okuri.conformance.StoreConformance;
-import io.okuri.fixtures.AzureContainer;
-import io.okuri.fixtures.AzuriteExtension;
+import io.okuri.fixtures.azure.AzureContainer;
+import io.okuri.fixtures.azure.AzuriteExtension;
 import io.okuri.spi.ConditionalObjectStore;
 import java.util.Optional;
 import java.util.UUID;

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.auth.oauth2.AccessToken;
 import com.google.auth.oauth2.GoogleCredentials;
-import io.okuri.fixtures.Fault;
+import io.okuri.fixtures.net.Fault;
 import io.okuri.spi.WriteResult;
 import java.io.IOException;
 import java.io.OutputStream;

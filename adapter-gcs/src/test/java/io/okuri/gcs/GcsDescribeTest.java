@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.Finding;
 import io.okuri.Finding.Severity;
-import io.okuri.fixtures.Fault;
-import io.okuri.fixtures.HttpRequest;
+import io.okuri.fixtures.net.Fault;
+import io.okuri.fixtures.net.HttpRequest;
 import io.okuri.spi.StoreDescription;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -15,8 +15,8 @@ import static io.okuri.gcs.TestStores.unknown;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.StoreException.Kind;
-import io.okuri.fixtures.Fault;
-import io.okuri.fixtures.Loopback;
+import io.okuri.fixtures.net.Fault;
+import io.okuri.fixtures.net.Loopback;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.Version;
 import java.io.IOException;

@@ -18,7 +18,7 @@ import com.google.auth.oauth2.AccessToken;
 import com.google.auth.oauth2.GoogleCredentials;
 import com.google.cloud.http.HttpTransportOptions;
 import com.google.cloud.storage.Storage;
-import io.okuri.fixtures.Fault;
+import io.okuri.fixtures.net.Fault;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;

@@ -7,7 +7,7 @@ import static io.okuri.gcs.TestStores.storeIn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.okuri.fixtures.HttpRequest;
+import io.okuri.fixtures.net.HttpRequest;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;

@@ -1,8 +1,8 @@
 package io.okuri.gcs;
 
-import io.okuri.fixtures.FaultProxy;
-import io.okuri.fixtures.GcsBucket;
-import io.okuri.fixtures.GcsExtension;
+import io.okuri.fixtures.gcs.GcsBucket;
+import io.okuri.fixtures.gcs.GcsExtension;
+import io.okuri.fixtures.net.FaultProxy;
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;

@@ -2,12 +2,12 @@ package io.okuri.minio;
 
 import static io.okuri.minio.TestStores.ADAPTER;
 
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MinioExtension;
 import io.okuri.fixtures.contract.BucketSettingsContract;
 import io.okuri.fixtures.contract.FaultsContract;
 import io.okuri.fixtures.contract.OperationsContract;
 import io.okuri.fixtures.contract.SetUpContract;
+import io.okuri.fixtures.s3.MinioBucket;
+import io.okuri.fixtures.s3.MinioExtension;
 import java.io.IOException;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.extension.ExtendWith;

@@ -1,13 +1,13 @@
 package io.okuri.minio;
 
 import io.minio.credentials.Credentials;
-import io.okuri.fixtures.contract.Adapter;
+import io.okuri.fixtures.contract.AdapterUnderTest;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 
 /** Stores with explicit credentials and endpoint. */
 final class TestStores {
-  static final Adapter ADAPTER =
+  static final AdapterUnderTest ADAPTER =
       (url, credentials) ->
           MinioStore.builder(url).credentials(() -> forMinio(credentials.get())).build();
 

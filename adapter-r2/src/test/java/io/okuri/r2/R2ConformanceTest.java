@@ -1,8 +1,8 @@
 package io.okuri.r2;
 
 import io.okuri.conformance.StoreConformance;
-import io.okuri.fixtures.MiniflareExtension;
-import io.okuri.fixtures.R2Bucket;
+import io.okuri.fixtures.s3.MiniflareExtension;
+import io.okuri.fixtures.s3.R2Bucket;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreUrl;
 import java.util.Optional;

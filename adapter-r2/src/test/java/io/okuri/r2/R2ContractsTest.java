@@ -2,11 +2,11 @@ package io.okuri.r2;
 
 import static io.okuri.r2.TestStores.ADAPTER;
 
-import io.okuri.fixtures.MiniflareExtension;
-import io.okuri.fixtures.R2Bucket;
 import io.okuri.fixtures.contract.FaultsContract;
 import io.okuri.fixtures.contract.OperationsContract;
 import io.okuri.fixtures.contract.SetUpContract;
+import io.okuri.fixtures.s3.MiniflareExtension;
+import io.okuri.fixtures.s3.R2Bucket;
 import io.okuri.spi.WriteResult;
 import java.io.IOException;
 import java.util.function.Supplier;

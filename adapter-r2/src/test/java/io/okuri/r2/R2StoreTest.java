@@ -1,19 +1,19 @@
 package io.okuri.r2;
 
 import static io.okuri.StoreException.Kind.FORBIDDEN;
-import static io.okuri.fixtures.contract.Outcomes.NEW;
-import static io.okuri.fixtures.contract.Outcomes.OLD;
-import static io.okuri.fixtures.contract.Outcomes.applied;
-import static io.okuri.fixtures.contract.Outcomes.error;
-import static io.okuri.fixtures.contract.Outcomes.failure;
-import static io.okuri.fixtures.contract.Outcomes.unknown;
+import static io.okuri.fixtures.contract.ContractSupport.NEW;
+import static io.okuri.fixtures.contract.ContractSupport.OLD;
+import static io.okuri.fixtures.contract.ContractSupport.applied;
+import static io.okuri.fixtures.contract.ContractSupport.error;
+import static io.okuri.fixtures.contract.ContractSupport.failure;
+import static io.okuri.fixtures.contract.ContractSupport.unknown;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.Finding;
-import io.okuri.fixtures.Fault;
-import io.okuri.fixtures.FaultProxy;
-import io.okuri.fixtures.MiniflareExtension;
-import io.okuri.fixtures.R2Bucket;
+import io.okuri.fixtures.net.Fault;
+import io.okuri.fixtures.net.FaultProxy;
+import io.okuri.fixtures.s3.MiniflareExtension;
+import io.okuri.fixtures.s3.R2Bucket;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreDescription;
 import io.okuri.spi.StoredObject;

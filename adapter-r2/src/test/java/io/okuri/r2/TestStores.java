@@ -1,10 +1,10 @@
 package io.okuri.r2;
 
-import io.okuri.fixtures.contract.Adapter;
+import io.okuri.fixtures.contract.AdapterUnderTest;
 
 /** Stores with explicit credentials and endpoint. */
 final class TestStores {
-  static final Adapter ADAPTER =
+  static final AdapterUnderTest ADAPTER =
       (url, credentials) -> R2Store.builder(url).credentials(credentials::get).build();
 
   private TestStores() {}

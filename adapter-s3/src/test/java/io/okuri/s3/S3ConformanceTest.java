@@ -1,8 +1,8 @@
 package io.okuri.s3;
 
 import io.okuri.conformance.StoreConformance;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MinioExtension;
+import io.okuri.fixtures.s3.MinioBucket;
+import io.okuri.fixtures.s3.MinioExtension;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreUrl;
 import java.util.Optional;

@@ -1,11 +1,11 @@
 package io.okuri.s3;
 
 import static io.okuri.StoreException.Kind.FORBIDDEN;
-import static io.okuri.fixtures.contract.Outcomes.OLD;
-import static io.okuri.fixtures.contract.Outcomes.applied;
-import static io.okuri.fixtures.contract.Outcomes.error;
-import static io.okuri.fixtures.contract.Outcomes.failure;
-import static io.okuri.fixtures.contract.Outcomes.unknown;
+import static io.okuri.fixtures.contract.ContractSupport.OLD;
+import static io.okuri.fixtures.contract.ContractSupport.applied;
+import static io.okuri.fixtures.contract.ContractSupport.error;
+import static io.okuri.fixtures.contract.ContractSupport.failure;
+import static io.okuri.fixtures.contract.ContractSupport.unknown;
 import static io.okuri.s3.TestStores.clientOf;
 import static io.okuri.s3.TestStores.storeIn;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,10 +13,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.okuri.StoreException;
-import io.okuri.fixtures.Fault;
-import io.okuri.fixtures.FaultProxy;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MinioExtension;
+import io.okuri.fixtures.net.Fault;
+import io.okuri.fixtures.net.FaultProxy;
+import io.okuri.fixtures.s3.MinioBucket;
+import io.okuri.fixtures.s3.MinioExtension;
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;

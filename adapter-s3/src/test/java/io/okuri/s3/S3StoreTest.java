@@ -1,19 +1,19 @@
 package io.okuri.s3;
 
-import static io.okuri.fixtures.contract.Outcomes.NEW;
-import static io.okuri.fixtures.contract.Outcomes.OLD;
-import static io.okuri.fixtures.contract.Outcomes.applied;
-import static io.okuri.fixtures.contract.Outcomes.error;
+import static io.okuri.fixtures.contract.ContractSupport.NEW;
+import static io.okuri.fixtures.contract.ContractSupport.OLD;
+import static io.okuri.fixtures.contract.ContractSupport.applied;
+import static io.okuri.fixtures.contract.ContractSupport.error;
 import static io.okuri.s3.TestStores.storeIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import io.okuri.Finding;
-import io.okuri.fixtures.Fault;
-import io.okuri.fixtures.FaultProxy;
-import io.okuri.fixtures.HttpRequest;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MinioExtension;
+import io.okuri.fixtures.net.Fault;
+import io.okuri.fixtures.net.FaultProxy;
+import io.okuri.fixtures.net.HttpRequest;
+import io.okuri.fixtures.s3.MinioBucket;
+import io.okuri.fixtures.s3.MinioExtension;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;

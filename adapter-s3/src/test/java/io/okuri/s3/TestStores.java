@@ -1,7 +1,7 @@
 package io.okuri.s3;
 
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.contract.Adapter;
+import io.okuri.fixtures.contract.AdapterUnderTest;
+import io.okuri.fixtures.s3.MinioBucket;
 import io.okuri.spi.StoreUrl;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.regions.Region;
@@ -10,7 +10,7 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
 /** Stores with explicit credentials, region and endpoint. */
 final class TestStores {
-  static final Adapter ADAPTER =
+  static final AdapterUnderTest ADAPTER =
       (url, credentials) -> S3Store.builder(url).credentials(credentials::get).build();
 
   private TestStores() {}

@@ -1,6 +1,6 @@
 package io.okuri.packaging;
 
-import io.okuri.fixtures.Skips;
+import io.okuri.fixtures.server.Skips;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,8 +2,8 @@ package io.okuri.packaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MinioExtension;
+import io.okuri.fixtures.s3.MinioBucket;
+import io.okuri.fixtures.s3.MinioExtension;
 import java.io.File;
 import java.io.IOException;
 import java.lang.module.ModuleDescriptor;

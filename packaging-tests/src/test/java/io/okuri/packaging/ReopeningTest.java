@@ -2,12 +2,12 @@ package io.okuri.packaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.okuri.fixtures.AzureContainer;
-import io.okuri.fixtures.AzuriteExtension;
-import io.okuri.fixtures.GcsBucket;
-import io.okuri.fixtures.GcsExtension;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MinioExtension;
+import io.okuri.fixtures.azure.AzureContainer;
+import io.okuri.fixtures.azure.AzuriteExtension;
+import io.okuri.fixtures.gcs.GcsBucket;
+import io.okuri.fixtures.gcs.GcsExtension;
+import io.okuri.fixtures.s3.MinioBucket;
+import io.okuri.fixtures.s3.MinioExtension;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -8,7 +8,7 @@ import io.okuri.Handler;
 import io.okuri.Job;
 import io.okuri.Okuri;
 import io.okuri.QueuedMessage;
-import io.okuri.fixtures.PostgresDatabase;
+import io.okuri.fixtures.postgres.PostgresDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;

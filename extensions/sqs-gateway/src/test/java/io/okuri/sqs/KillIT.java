@@ -2,8 +2,8 @@ package io.okuri.sqs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MinioExtension;
+import io.okuri.fixtures.s3.MinioBucket;
+import io.okuri.fixtures.s3.MinioExtension;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@ import static io.okuri.sqs.Clients.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.okuri.fixtures.PrivateCertificate;
+import io.okuri.fixtures.net.PrivateCertificate;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

@@ -4,8 +4,8 @@ import static io.okuri.benchmarks.Unit.A_SECOND;
 import static io.okuri.benchmarks.Unit.TIMES;
 
 import io.okuri.Durations;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.Standalone;
+import io.okuri.fixtures.StandaloneServer;
+import io.okuri.fixtures.s3.MinioBucket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,7 +34,7 @@ record Gateway(Path root) implements Benchmark {
   }
 
   private static double onMinio(Scale scale) throws Exception {
-    try (Standalone<MinioBucket> minio = Standalone.minio();
+    try (StandaloneServer<MinioBucket> minio = StandaloneServer.minio();
         Scratch scratch = Scratch.create();
         SqsServer server = SqsServer.gateway(minio.create(), LINGER, scratch.path())) {
       return SqsLoad.rate(server.endpoint(), scale);

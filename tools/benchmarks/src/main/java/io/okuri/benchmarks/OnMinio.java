@@ -6,9 +6,9 @@ import static io.okuri.benchmarks.Unit.TIMES;
 import io.okuri.benchmarks.PostgresQueue.Style;
 import io.okuri.benchmarks.load.Trial;
 import io.okuri.benchmarks.load.Workload;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.PostgresDatabase;
-import io.okuri.fixtures.Standalone;
+import io.okuri.fixtures.StandaloneServer;
+import io.okuri.fixtures.postgres.PostgresDatabase;
+import io.okuri.fixtures.s3.MinioBucket;
 import io.okuri.s3.S3Store;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreUrl;
@@ -36,7 +36,7 @@ final class OnMinio {
   static Report run(Scale scale) throws Exception {
     Profile okuri;
     Profile raw;
-    try (Standalone<MinioBucket> minio = Standalone.minio()) {
+    try (StandaloneServer<MinioBucket> minio = StandaloneServer.minio()) {
       MinioBucket bucket = minio.create();
       // The JIT compiler takes this long to get through the SDK, and competes for the cores.
       flatOut(bucket, scale.seconds(40));
@@ -45,7 +45,7 @@ final class OnMinio {
         raw = Profile.of("MinIO alone, PUT then GET", () -> RawStore.rate(store, scale.seconds(8)));
       }
     }
-    try (Standalone<PostgresDatabase> postgres = Standalone.postgres()) {
+    try (StandaloneServer<PostgresDatabase> postgres = StandaloneServer.postgres()) {
       PostgresDatabase database = postgres.create();
       return report(
           okuri,

@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.okuri.benchmarks.load.Crew;
 import io.okuri.benchmarks.load.Ledger;
 import io.okuri.benchmarks.load.Workload;
-import io.okuri.fixtures.PostgresDatabase;
+import io.okuri.fixtures.postgres.PostgresDatabase;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

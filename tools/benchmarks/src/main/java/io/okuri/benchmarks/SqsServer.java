@@ -1,8 +1,8 @@
 package io.okuri.benchmarks;
 
 import io.okuri.OkuriOptions;
-import io.okuri.fixtures.Loopback;
-import io.okuri.fixtures.TestBucket;
+import io.okuri.fixtures.net.Loopback;
+import io.okuri.fixtures.server.TestBucket;
 import io.okuri.sqs.SqsGateway;
 import java.io.File;
 import java.io.IOException;

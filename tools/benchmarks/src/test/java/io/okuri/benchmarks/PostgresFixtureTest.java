@@ -3,8 +3,8 @@ package io.okuri.benchmarks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.okuri.fixtures.PostgresDatabase;
-import io.okuri.fixtures.PostgresExtension;
+import io.okuri.fixtures.postgres.PostgresDatabase;
+import io.okuri.fixtures.postgres.PostgresExtension;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;

@@ -3,8 +3,8 @@ package io.okuri.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.okuri.fixtures.MinioExtension;
-import io.okuri.fixtures.PostgresExtension;
+import io.okuri.fixtures.postgres.PostgresExtension;
+import io.okuri.fixtures.s3.MinioExtension;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package io.okuri.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.Message;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MinioExtension;
+import io.okuri.fixtures.s3.MinioBucket;
+import io.okuri.fixtures.s3.MinioExtension;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;

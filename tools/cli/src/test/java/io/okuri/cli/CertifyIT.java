@@ -3,9 +3,9 @@ package io.okuri.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.cli.Processes.Running;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MinioExtension;
-import io.okuri.fixtures.OldMinioExtension;
+import io.okuri.fixtures.s3.MinioBucket;
+import io.okuri.fixtures.s3.MinioExtension;
+import io.okuri.fixtures.s3.OldMinioExtension;
 import java.nio.file.Files;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;

@@ -2,14 +2,14 @@ package io.okuri.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.okuri.fixtures.AzureContainer;
-import io.okuri.fixtures.AzuriteExtension;
-import io.okuri.fixtures.GcsExtension;
-import io.okuri.fixtures.MiniflareExtension;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MinioExtension;
-import io.okuri.fixtures.R2Bucket;
-import io.okuri.fixtures.TestBucket;
+import io.okuri.fixtures.azure.AzureContainer;
+import io.okuri.fixtures.azure.AzuriteExtension;
+import io.okuri.fixtures.gcs.GcsExtension;
+import io.okuri.fixtures.s3.MiniflareExtension;
+import io.okuri.fixtures.s3.MinioBucket;
+import io.okuri.fixtures.s3.MinioExtension;
+import io.okuri.fixtures.s3.R2Bucket;
+import io.okuri.fixtures.server.TestBucket;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;

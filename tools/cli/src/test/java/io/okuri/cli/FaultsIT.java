@@ -2,9 +2,9 @@ package io.okuri.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.okuri.fixtures.Loopback;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MinioExtension;
+import io.okuri.fixtures.net.Loopback;
+import io.okuri.fixtures.s3.MinioBucket;
+import io.okuri.fixtures.s3.MinioExtension;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;

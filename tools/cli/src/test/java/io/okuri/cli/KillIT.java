@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.cli.Processes.Running;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MinioExtension;
+import io.okuri.fixtures.s3.MinioBucket;
+import io.okuri.fixtures.s3.MinioExtension;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package io.okuri.cli;
 
-import io.okuri.fixtures.TestBucket;
+import io.okuri.fixtures.server.TestBucket;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

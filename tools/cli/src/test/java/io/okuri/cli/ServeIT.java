@@ -2,7 +2,7 @@ package io.okuri.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.okuri.fixtures.PrivateCertificate;
+import io.okuri.fixtures.net.PrivateCertificate;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

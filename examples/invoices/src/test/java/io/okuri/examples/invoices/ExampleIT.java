@@ -3,8 +3,8 @@ package io.okuri.examples.invoices;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.okuri.fixtures.PostgresDatabase;
-import io.okuri.fixtures.PostgresExtension;
+import io.okuri.fixtures.postgres.PostgresDatabase;
+import io.okuri.fixtures.postgres.PostgresExtension;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

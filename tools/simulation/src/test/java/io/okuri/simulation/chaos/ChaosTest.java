@@ -12,8 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.okuri.Okuri;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.MortalMinio;
+import io.okuri.fixtures.s3.KillableMinio;
+import io.okuri.fixtures.s3.MinioBucket;
 import io.okuri.s3.S3Store;
 import io.okuri.simulation.check.Checker;
 import io.okuri.simulation.check.Event;
@@ -53,7 +53,7 @@ class ChaosTest {
   void everyPromiseIsKept() throws Exception {
     List<Event> events = new ArrayList<>();
     Path ownDiary = directory.resolve("0.diary");
-    try (MortalMinio minio = new MortalMinio(directory.resolve("minio"));
+    try (KillableMinio minio = new KillableMinio(directory.resolve("minio"));
         Diary diary = new Diary(ownDiary, 0, origin)) {
       MinioBucket bucket = minio.newBucket();
       create(bucket);
@@ -90,7 +90,7 @@ class ChaosTest {
   }
 
   /** Each blow falls when every process has got something done since the last. */
-  private List<Event> torment(MortalMinio minio, MinioBucket bucket) throws Exception {
+  private List<Event> torment(KillableMinio minio, MinioBucket bucket) throws Exception {
     try (ChaosProxy proxy = new ChaosProxy(minio::endpoint)) {
       String url =
           new MinioBucket(bucket.name(), proxy.endpoint(), bucket.credentials(), bucket.client())
