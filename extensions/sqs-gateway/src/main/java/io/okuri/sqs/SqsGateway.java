@@ -6,6 +6,21 @@ import io.okuri.Okuri;
 import io.okuri.OkuriException;
 import io.okuri.OkuriOptions;
 import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.sqs.action.ActionTable;
+import io.okuri.sqs.action.ReceiveAction;
+import io.okuri.sqs.auth.AccessKeys;
+import io.okuri.sqs.auth.Authenticator;
+import io.okuri.sqs.auth.LoopbackAuthenticator;
+import io.okuri.sqs.auth.SignatureAuthenticator;
+import io.okuri.sqs.http.HttpListener;
+import io.okuri.sqs.http.KeystoreLoader;
+import io.okuri.sqs.http.SqsExchange;
+import io.okuri.sqs.protocol.ErrorTranslator;
+import io.okuri.sqs.protocol.SqsText;
+import io.okuri.sqs.state.GatewayMetrics;
+import io.okuri.sqs.state.MemoryBudget;
+import io.okuri.sqs.state.QueueCache;
+import io.okuri.sqs.state.ReadinessCheck;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
@@ -29,32 +44,34 @@ import javax.net.ssl.SSLContext;
  */
 public final class SqsGateway implements AutoCloseable {
   private final Okuri node;
-  private final Queues queues;
-  private final Listener listener;
-  private final Receives receives;
+  private final QueueCache queues;
+  private final HttpListener listener;
+  private final ReceiveAction receiveAction;
   private final URI uri;
   private boolean closed;
 
-  private SqsGateway(Builder settings, InetSocketAddress address, Okuri node, Metrics metrics) {
+  private SqsGateway(
+      Builder settings, InetSocketAddress address, Okuri node, GatewayMetrics metrics) {
     this.node = node;
-    this.queues = new Queues(node, System::nanoTime);
+    this.queues = new QueueCache(node, System::nanoTime);
     // Twice as many as can have a request under way, so that the rest can be told to wait.
-    this.listener = new Listener(address, settings.tls, settings.memory / Budget.OVERHEAD * 2);
-    Failures failures = new Failures();
-    this.receives = new Receives(queues, listener.executor(), failures, metrics);
-    Budget budget = new Budget(settings.memory);
+    this.listener =
+        new HttpListener(address, settings.tls, settings.memory / MemoryBudget.OVERHEAD * 2);
+    ErrorTranslator errors = new ErrorTranslator();
+    this.receiveAction = new ReceiveAction(queues, listener.executor(), errors, metrics);
+    MemoryBudget budget = new MemoryBudget(settings.memory);
     metrics.gauge("okuri_sqs_memory_bytes", "Memory that is charged to requests", budget::used);
-    Exchange.Context context =
-        new Exchange.Context(
-            settings.gate(),
+    SqsExchange.Context context =
+        new SqsExchange.Context(
+            settings.authenticator(),
             budget,
-            new Actions(queues, receives, failures, metrics),
-            failures,
+            new ActionTable(queues, receiveAction, errors, metrics),
+            errors,
             metrics,
             settings.publicUrl,
             settings.clientTimeout);
     Duration grace = settings.node.timeout().plus(settings.node.linger());
-    this.uri = listener.start(context, new Readiness(queues, failures), grace);
+    this.uri = listener.start(context, new ReadinessCheck(queues, errors), grace);
   }
 
   /** Sets up a gateway. */
@@ -80,7 +97,7 @@ public final class SqsGateway implements AutoCloseable {
           queues;
           listener) {
         listener.refuseMore();
-        receives.stop();
+        receiveAction.stop();
       }
     }
   }
@@ -148,7 +165,7 @@ public final class SqsGateway implements AutoCloseable {
      * @throws IllegalArgumentException if it cannot be read, or has no private key
      */
     public Builder tls(Path keystore, char[] password) {
-      return tls(Keystores.serverContext(keystore, password));
+      return tls(KeystoreLoader.serverContext(keystore, password));
     }
 
     /**
@@ -221,7 +238,7 @@ public final class SqsGateway implements AutoCloseable {
 
     private SqsGateway startOn(Function<OkuriOptions, Okuri> open) {
       InetSocketAddress address = address();
-      Metrics metrics = new Metrics();
+      GatewayMetrics metrics = new GatewayMetrics();
       // The budget must run out before the send buffer does, since it refuses a request whole,
       // where the buffer could leave a gap in a FIFO batch.
       Okuri opened =
@@ -230,7 +247,7 @@ public final class SqsGateway implements AutoCloseable {
                   .withBlockWhenFull(false)
                   .withListener(metrics.listener().andThen(node.listener())));
       try {
-        Readiness.reach(opened);
+        ReadinessCheck.reach(opened);
         return new SqsGateway(this, address, opened, metrics);
       } catch (RuntimeException e) {
         opened.close();
@@ -241,25 +258,25 @@ public final class SqsGateway implements AutoCloseable {
     private InetSocketAddress address() {
       InetSocketAddress address = new InetSocketAddress(host, port);
       if (address.isUnresolved()) {
-        throw new IllegalArgumentException("unknown host " + Text.quoted(host));
+        throw new IllegalArgumentException("unknown host " + SqsText.quoted(host));
       }
       if (keys.isEmpty() && !address.getAddress().isLoopbackAddress()) {
         throw new IllegalArgumentException(
             "with no access keys, anyone who reaches "
-                + Text.quoted(host)
+                + SqsText.quoted(host)
                 + " could use every queue. Give keys, or listen on 127.0.0.1");
       }
       if (keys.isEmpty()
-          && !publicUrl.map(URI::getHost).map(LoopbackGate::isLoopback).orElse(true)) {
+          && !publicUrl.map(URI::getHost).map(LoopbackAuthenticator::isLoopback).orElse(true)) {
         throw new IllegalArgumentException(
             "with no access keys, anyone who reaches the public URL could use every queue. Give keys");
       }
       return address;
     }
 
-    private Gate gate() {
-      return keys.<Gate>map(given -> new SignatureGate(given, publicUrl))
-          .orElseGet(LoopbackGate::new);
+    private Authenticator authenticator() {
+      return keys.<Authenticator>map(given -> new SignatureAuthenticator(given, publicUrl))
+          .orElseGet(LoopbackAuthenticator::new);
     }
   }
 }

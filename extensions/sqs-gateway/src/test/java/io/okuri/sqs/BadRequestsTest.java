@@ -1,10 +1,12 @@
 package io.okuri.sqs;
 
-import static io.okuri.sqs.Clients.assertRefused;
+import static io.okuri.sqs.SqsClients.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.okuri.sqs.protocol.Json;
+import io.okuri.sqs.state.MemoryBudget;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.URI;
@@ -48,10 +50,10 @@ class BadRequestsTest extends GatewayTestBase {
   @Test
   void aBadBodyGetsSqsErrorAndHarmsNeitherTheQueueNorTheConnection() throws IOException {
     String url = create("jobs");
-    Wire wire = closing(new Wire(gateway.uri()));
+    RawConnection connection = closing(new RawConnection(gateway.uri()));
 
     for (Bad bad : badSends()) {
-      Wire.Answer answer = wire.post("SendMessage", bad.json()).read();
+      RawConnection.Answer answer = connection.post("SendMessage", bad.json()).read();
       assertThat(answer.code()).as(bad.what()).isEqualTo(bad.code());
       assertThat(Json.parse(answer.body().getBytes(UTF_8)).text("message"))
           .doesNotContain("private", "\n");
@@ -61,33 +63,36 @@ class BadRequestsTest extends GatewayTestBase {
 
   @Test
   void aHugeBodyIsRefusedBeforeItIsSent() throws IOException {
-    assertThat(closing(new Wire(gateway.uri())).head("SendMessage", 1L << 40).read().status())
+    assertThat(
+            closing(new RawConnection(gateway.uri())).head("SendMessage", 1L << 40).read().status())
         .isEqualTo(413);
   }
 
   @Test
   void aChunkedBodyHasTheSameLimit() throws IOException {
-    Wire wire =
-        closing(new Wire(gateway.uri()))
+    RawConnection connection =
+        closing(new RawConnection(gateway.uri()))
             .start("POST /", "X-Amz-Target: AmazonSQS.ListQueues", "Transfer-Encoding: chunked");
 
-    assertThat(wire.write("800000\r\n" + " ".repeat(8 << 20) + "\r\n0\r\n\r\n").read().status())
+    assertThat(
+            connection.write("800000\r\n" + " ".repeat(8 << 20) + "\r\n0\r\n\r\n").read().status())
         .isEqualTo(413);
   }
 
   @Test
   void badHttpGetsSqsError() throws IOException {
-    assertThat(closing(new Wire(gateway.uri())).write("nonsense\r\n\r\n").read().code())
+    assertThat(closing(new RawConnection(gateway.uri())).write("nonsense\r\n\r\n").read().code())
         .isEqualTo("MalformedInput");
     assertThat(
-            Wire.post(gateway.uri(), "ListQueues", "{}", "Padding: " + "x".repeat(9_000)).status())
+            RawConnection.post(gateway.uri(), "ListQueues", "{}", "Padding: " + "x".repeat(9_000))
+                .status())
         .isEqualTo(413);
   }
 
   @Test
   void stalledBodiesHoldNoThread() throws IOException {
     for (int i = 0; i < 100; i++) {
-      closing(new Wire(gateway.uri())).head("SendMessage", 1 << 20).write("{");
+      closing(new RawConnection(gateway.uri())).head("SendMessage", 1 << 20).write("{");
     }
     String url = create("jobs");
     send(url, "served");
@@ -99,34 +104,36 @@ class BadRequestsTest extends GatewayTestBase {
   void largeBodiesThatStallLeaveRoomForOtherRequests() throws Exception {
     URI small = start(b -> b.memoryBytes(32 << 20).clientTimeout(Duration.ofMinutes(2))).uri();
     String most = " ".repeat(6 << 20);
-    Wire first = closing(new Wire(small)).head("ListQueues", most.length() + 2).write(most);
-    long held = Budget.OVERHEAD + 3L * most.length();
-    Wire.awaitMetric(small, "okuri_sqs_memory_bytes", held);
+    RawConnection first =
+        closing(new RawConnection(small)).head("ListQueues", most.length() + 2).write(most);
+    long held = MemoryBudget.OVERHEAD + 3L * most.length();
+    RawConnection.awaitMetric(small, "okuri_sqs_memory_bytes", held);
 
-    assertThat(Wire.post(small, "ListQueues", " ".repeat(2 << 20) + "{}").code())
+    assertThat(RawConnection.post(small, "ListQueues", " ".repeat(2 << 20) + "{}").code())
         .isEqualTo("RequestThrottled");
-    assertThat(Wire.post(small, "ListQueues", "{}").status()).isEqualTo(200);
+    assertThat(RawConnection.post(small, "ListQueues", "{}").status()).isEqualTo(200);
     assertThat(first.write("{}").read().status()).isEqualTo(200);
-    Wire.awaitMetric(small, "okuri_sqs_memory_bytes", 0);
-    assertThat(Wire.post(small, "ListQueues", most + "{}").status()).isEqualTo(200);
+    RawConnection.awaitMetric(small, "okuri_sqs_memory_bytes", 0);
+    assertThat(RawConnection.post(small, "ListQueues", most + "{}").status()).isEqualTo(200);
   }
 
   @Test
   void aSlowBodyTimesOut() throws Exception {
     URI impatient = start(b -> b.clientTimeout(Duration.ofSeconds(2))).uri();
 
-    assertThat(closing(new Wire(impatient)).head("SendMessage", 100).write("{").read().code())
+    assertThat(
+            closing(new RawConnection(impatient)).head("SendMessage", 100).write("{").read().code())
         .isEqualTo("RequestTimeoutException");
-    Wire.awaitMetric(impatient, "okuri_sqs_memory_bytes", 0);
+    RawConnection.awaitMetric(impatient, "okuri_sqs_memory_bytes", 0);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void headersThatTrickleLoseTheirConnection(boolean afterAGoodRequest) throws Exception {
     URI impatient = start(b -> b.clientTimeout(Duration.ofSeconds(2))).uri();
-    Wire idle = closing(new Wire(impatient));
+    RawConnection idle = closing(new RawConnection(impatient));
     idle.post("ListQueues", "{}").read();
-    Wire slow = closing(new Wire(impatient));
+    RawConnection slow = closing(new RawConnection(impatient));
     if (afterAGoodRequest) {
       slow.post("ListQueues", "{}").read();
     }
@@ -147,12 +154,12 @@ class BadRequestsTest extends GatewayTestBase {
   void otherActionsAndTheQueryProtocolAreUnsupported() throws IOException {
     assertRefused(UNSUPPORTED, () -> sqs.startMessageMoveTask(r -> r.sourceArn("arn")));
 
-    Wire form =
-        closing(new Wire(gateway.uri()))
+    RawConnection form =
+        closing(new RawConnection(gateway.uri()))
             .start("POST /", "Content-Length: 17")
             .write("Action=ListQueues");
-    for (Wire.Answer answer :
-        List.of(form.read(), Wire.get(gateway.uri(), "/?Action=ListQueues"))) {
+    for (RawConnection.Answer answer :
+        List.of(form.read(), RawConnection.get(gateway.uri(), "/?Action=ListQueues"))) {
       assertThat(answer.status()).isEqualTo(400);
       assertThat(answer.body()).contains("<Code>" + UNSUPPORTED + "</Code>", "Query protocol");
     }
@@ -168,9 +175,11 @@ class BadRequestsTest extends GatewayTestBase {
         "Host: 127.0.0.1.rebound.test"
       })
   void withNoKeysAWebPageIsRefused(String header) throws IOException {
-    assertThat(Wire.post(gateway.uri(), "CreateQueue", "{\"QueueName\":\"q\"}", header).code())
+    assertThat(
+            RawConnection.post(gateway.uri(), "CreateQueue", "{\"QueueName\":\"q\"}", header)
+                .code())
         .isEqualTo("AccessDenied");
-    assertThat(Wire.get(gateway.uri(), "/metrics", header).status()).isEqualTo(403);
+    assertThat(RawConnection.get(gateway.uri(), "/metrics", header).status()).isEqualTo(403);
     assertThat(java.queues()).isEmpty();
   }
 

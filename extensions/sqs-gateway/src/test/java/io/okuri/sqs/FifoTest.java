@@ -1,6 +1,6 @@
 package io.okuri.sqs;
 
-import static io.okuri.sqs.Clients.assertRefused;
+import static io.okuri.sqs.SqsClients.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -18,7 +18,7 @@ class FifoTest extends GatewayTestBase {
     String url = fifo("ContentBasedDeduplication", "true");
     List<String> bodies = List.of("a", "b", "c", "d", "e", "f", "g", "h", "i", "j");
     List<SendMessageBatchRequestEntry> entries =
-        Clients.entries(bodies).stream()
+        SqsClients.entries(bodies).stream()
             .map(e -> e.toBuilder().messageGroupId("g").build())
             .toList();
     List<String> numbers =

@@ -36,7 +36,7 @@ abstract class GatewayTestBase {
   void start() {
     java = closing(Okuri.open(store, options));
     gateway = start(this::configure);
-    sqs = closing(Clients.to(gateway.uri()));
+    sqs = closing(SqsClients.to(gateway.uri()));
   }
 
   @AfterEach

@@ -43,8 +43,8 @@ class KillIT {
     ExecutorService threads = Executors.newCachedThreadPool();
     try (GatewayProcess victim = GatewayProcess.start(bucket.storeUrl("q"), bucket.environment());
         GatewayProcess survivor = GatewayProcess.start(bucket.storeUrl("q"), bucket.environment());
-        SqsClient toVictim = Clients.to(victim.uri());
-        SqsClient toSurvivor = Clients.to(survivor.uri())) {
+        SqsClient toVictim = SqsClients.to(victim.uri());
+        SqsClient toSurvivor = SqsClients.to(survivor.uri())) {
       String url =
           toVictim
               .createQueue(
@@ -85,7 +85,8 @@ class KillIT {
   private int send(SqsClient sqs, String url) {
     List<String> bodies =
         Stream.generate(() -> UUID.randomUUID().toString().repeat(20)).limit(10).toList();
-    assertThat(sqs.sendMessageBatch(r -> r.queueUrl(url).entries(Clients.entries(bodies))).failed())
+    assertThat(
+            sqs.sendMessageBatch(r -> r.queueUrl(url).entries(SqsClients.entries(bodies))).failed())
         .isEmpty();
     acknowledged.addAll(bodies);
     return bodies.size();

@@ -24,7 +24,7 @@ class LongPollTest extends GatewayTestBase {
 
   @Test
   void aPollWaitsAsItsQueueSaysAndWakesForAnotherNodesSend() throws Exception {
-    Wire poll = waiting("{\"QueueUrl\":\"jobs\"}");
+    RawConnection poll = waiting("{\"QueueUrl\":\"jobs\"}");
     java.queue("jobs").send(Message.of("awaited"));
 
     assertThat(poll.read().body()).contains("awaited");
@@ -32,10 +32,11 @@ class LongPollTest extends GatewayTestBase {
 
   @Test
   void aConnectionServesAgainAfterAPollThatRanOut() throws Exception {
-    Wire wire = closing(new Wire(gateway.uri()));
+    RawConnection connection = closing(new RawConnection(gateway.uri()));
 
-    assertThat(wire.post("ReceiveMessage", POLL.replace("20", "2")).read().body()).isEqualTo("{}");
-    assertThat(wire.post("ListQueues", "{}").read().body()).contains(url);
+    assertThat(connection.post("ReceiveMessage", POLL.replace("20", "2")).read().body())
+        .isEqualTo("{}");
+    assertThat(connection.post("ListQueues", "{}").read().body()).contains(url);
   }
 
   @Test
@@ -43,14 +44,15 @@ class LongPollTest extends GatewayTestBase {
     waiting(
         "{\"QueueUrl\":\"jobs\",\"MessageAttributeNames\":[" + "\"a\",".repeat(4_000) + "\"a\"]}");
 
-    assertThat(Wire.metric(gateway.uri(), "okuri_sqs_memory_bytes")).isGreaterThan(4_000 * 48);
+    assertThat(RawConnection.metric(gateway.uri(), "okuri_sqs_memory_bytes"))
+        .isGreaterThan(4_000 * 48);
   }
 
   @Test
   void aPollEndsWhenItsClientGoes() throws Exception {
     waiting(POLL).hangUp();
-    Wire.awaitMetric(gateway.uri(), WAITING, 0);
-    Wire.awaitMetric(gateway.uri(), "okuri_sqs_memory_bytes", 0);
+    RawConnection.awaitMetric(gateway.uri(), WAITING, 0);
+    RawConnection.awaitMetric(gateway.uri(), "okuri_sqs_memory_bytes", 0);
     send(url, "kept");
 
     assertThat(receiveBodies(url)).containsExactly("kept");
@@ -60,7 +62,7 @@ class LongPollTest extends GatewayTestBase {
   void whatWasClaimedForAClientThatHasGoneComesBackWithNoAttemptSpent() throws Exception {
     send(url, "kept");
     store.holdWrites();
-    Wire poll = waiting(POLL);
+    RawConnection poll = waiting(POLL);
     store.awaitHeldWrite();
     poll.hangUp();
     store.letWritesGo();
@@ -72,7 +74,7 @@ class LongPollTest extends GatewayTestBase {
   @Test
   void whatCouldNotBeWrittenComesBack() throws Exception {
     java.queue("jobs").send(Message.of("x".repeat(15 << 20)));
-    Wire poll = closing(new Wire(gateway.uri())).post("ReceiveMessage", POLL);
+    RawConnection poll = closing(new RawConnection(gateway.uri())).post("ReceiveMessage", POLL);
     assertThat(poll.line()).contains("200");
     poll.hangUp();
 
@@ -92,17 +94,17 @@ class LongPollTest extends GatewayTestBase {
 
   @Test
   void aRequestThatIsPipelinedBehindAPollIsNeverMisread() throws Exception {
-    Wire poll = waiting(POLL).post("ListQueues", "{}");
+    RawConnection poll = waiting(POLL).post("ListQueues", "{}");
     send(url, "awaited");
 
-    Wire.Answer answer = poll.read();
+    RawConnection.Answer answer = poll.read();
     assertThat(answer.body()).contains("awaited");
     assertThat(answer.headers()).containsEntry("connection", "close");
   }
 
   @Test
   void aPollLearnsThatItsQueueWasDeleted() throws Exception {
-    Wire poll = waiting(POLL);
+    RawConnection poll = waiting(POLL);
     java.queue("jobs").admin().delete();
 
     assertThat(poll.read().code()).isEqualTo("AWS.SimpleQueueService.NonExistentQueue");
@@ -110,15 +112,19 @@ class LongPollTest extends GatewayTestBase {
 
   private boolean beginsAReply(URI gateway) throws IOException {
     try {
-      return closing(new Wire(gateway)).post("ReceiveMessage", POLL).line().contains("200");
+      return closing(new RawConnection(gateway))
+          .post("ReceiveMessage", POLL)
+          .line()
+          .contains("200");
     } catch (SocketException cutOff) {
       return false;
     }
   }
 
-  private Wire waiting(String json) throws Exception {
-    Wire wire = closing(new Wire(gateway.uri())).post("ReceiveMessage", json);
-    Wire.awaitMetric(gateway.uri(), WAITING, 1);
-    return wire;
+  private RawConnection waiting(String json) throws Exception {
+    RawConnection connection =
+        closing(new RawConnection(gateway.uri())).post("ReceiveMessage", json);
+    RawConnection.awaitMetric(gateway.uri(), WAITING, 1);
+    return connection;
   }
 }

@@ -1,6 +1,6 @@
 package io.okuri.sqs;
 
-import static io.okuri.sqs.Clients.assertRefused;
+import static io.okuri.sqs.SqsClients.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -146,11 +146,11 @@ class MessagesTest extends GatewayTestBase {
 
   @Test
   void aBadBatchIsRefusedWhole() {
-    SendMessageBatchRequestEntry entry = Clients.entries(List.of("x")).get(0);
+    SendMessageBatchRequestEntry entry = SqsClients.entries(List.of("x")).get(0);
     Map.of(
-            "EmptyBatchRequest", Clients.entries(List.of()),
-            "TooManyEntriesInBatchRequest", Clients.entries(Collections.nCopies(11, "x")),
-            "BatchRequestTooLong", Clients.entries(Collections.nCopies(2, "x".repeat(600_000))),
+            "EmptyBatchRequest", SqsClients.entries(List.of()),
+            "TooManyEntriesInBatchRequest", SqsClients.entries(Collections.nCopies(11, "x")),
+            "BatchRequestTooLong", SqsClients.entries(Collections.nCopies(2, "x".repeat(600_000))),
             "BatchEntryIdsNotDistinct", List.of(entry, entry),
             "InvalidBatchEntryId", List.of(entry.toBuilder().id("a b").build()))
         .forEach(
@@ -165,7 +165,7 @@ class MessagesTest extends GatewayTestBase {
   void eachEntryOfABatchFailsAlone() {
     SendMessageBatchResponse sent =
         sqs.sendMessageBatch(
-            r -> r.queueUrl(url).entries(Clients.entries(List.of("a", "\0", "c"))));
+            r -> r.queueUrl(url).entries(SqsClients.entries(List.of("a", "\0", "c"))));
     assertThat(sent.successful())
         .extracting(SendMessageBatchResultEntry::id)
         .containsExactly("e0", "e2");
@@ -231,7 +231,7 @@ class MessagesTest extends GatewayTestBase {
 
   @Test
   void aHandleWorksOnAnyGatewayButOnlyForItsQueue() {
-    SqsClient other = closing(Clients.to(start(b -> b).uri()));
+    SqsClient other = closing(SqsClients.to(start(b -> b).uri()));
     String elsewhere = create("elsewhere");
     send(url, "x");
     String handle = receiveOne(url).receiptHandle();
@@ -277,7 +277,7 @@ class MessagesTest extends GatewayTestBase {
 
   @Test
   void binaryAttributesArePaddedWhoeverSentThem() throws Exception {
-    Wire.post(
+    RawConnection.post(
         gateway.uri(),
         "SendMessage",
         """
@@ -291,7 +291,8 @@ class MessagesTest extends GatewayTestBase {
             .withAttribute("b", "Qg")
             .withAttribute("AWS.SQS.Types", "{\"b\":\"Binary\"}"));
     String receive = "{\"QueueUrl\":\"jobs\",\"MessageAttributeNames\":[\"All\"]}";
-    assertThat(Wire.post(gateway.uri(), "ReceiveMessage", receive).body()).contains("\"Qg==\"");
+    assertThat(RawConnection.post(gateway.uri(), "ReceiveMessage", receive).body())
+        .contains("\"Qg==\"");
   }
 
   private void assertHiddenFor(int seconds) {

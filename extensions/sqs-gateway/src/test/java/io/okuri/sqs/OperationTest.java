@@ -1,9 +1,10 @@
 package io.okuri.sqs;
 
-import static io.okuri.sqs.Clients.assertRefused;
+import static io.okuri.sqs.SqsClients.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.okuri.sqs.state.MemoryBudget;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,10 +33,11 @@ class OperationTest extends GatewayTestBase {
 
   @Test
   void aStopEndsPollsAndAnswersASendOnceItIsDurable() throws Exception {
-    Wire poll = closing(new Wire(gateway.uri())).post("ReceiveMessage", POLL);
-    Wire.awaitMetric(gateway.uri(), "okuri_sqs_receives_waiting", 1);
+    RawConnection poll = closing(new RawConnection(gateway.uri())).post("ReceiveMessage", POLL);
+    RawConnection.awaitMetric(gateway.uri(), "okuri_sqs_receives_waiting", 1);
     store.holdWrites();
-    Wire send = closing(new Wire(gateway.uri())).post("SendMessage", SEND.formatted("last"));
+    RawConnection send =
+        closing(new RawConnection(gateway.uri())).post("SendMessage", SEND.formatted("last"));
     store.awaitHeldWrite();
 
     CompletableFuture<Void> stopped = CompletableFuture.runAsync(gateway::close);
@@ -54,26 +56,27 @@ class OperationTest extends GatewayTestBase {
   void sendsAreThrottledWhileTheStoreIsSlowAndNoneThatWasTakenIsLost() throws Exception {
     String body = "x".repeat(1 << 20);
     store.holdWrites();
-    List<Wire> taken = new ArrayList<>();
+    List<RawConnection> taken = new ArrayList<>();
     for (int i = 1; i <= 10; i++) {
-      taken.add(closing(new Wire(gateway.uri())).post("SendMessage", SEND.formatted(body)));
-      Wire.awaitMetric(
+      taken.add(
+          closing(new RawConnection(gateway.uri())).post("SendMessage", SEND.formatted(body)));
+      RawConnection.awaitMetric(
           gateway.uri(),
           "okuri_sqs_memory_bytes",
-          i * (Budget.OVERHEAD + 3L * SEND.formatted(body).length()));
+          i * (MemoryBudget.OVERHEAD + 3L * SEND.formatted(body).length()));
     }
 
     assertThatThrownBy(() -> send(url, body))
         .isInstanceOfSatisfying(
             RequestThrottledException.class, e -> assertThat(e.isThrottlingException()).isTrue());
     assertThatThrownBy(() -> receive(url)).isInstanceOf(RequestThrottledException.class);
-    assertThat(Wire.get(gateway.uri(), "/health").status()).isEqualTo(200);
+    assertThat(RawConnection.get(gateway.uri(), "/health").status()).isEqualTo(200);
 
     store.letWritesGo();
-    for (Wire wire : taken) {
-      assertThat(wire.read().status()).isEqualTo(200);
+    for (RawConnection connection : taken) {
+      assertThat(connection.read().status()).isEqualTo(200);
     }
-    Wire.awaitMetric(gateway.uri(), "okuri_sqs_memory_bytes", 0);
+    RawConnection.awaitMetric(gateway.uri(), "okuri_sqs_memory_bytes", 0);
     send(url, body);
     assertThat(java.queue("jobs").stats().ready()).isEqualTo(11);
   }
@@ -83,14 +86,14 @@ class OperationTest extends GatewayTestBase {
     URI impatient = start(b -> b.node(options.withTimeout(Duration.ofMillis(500)))).uri();
     store.setDown(true);
 
-    assertThat(Wire.get(impatient, "/ready").status()).isEqualTo(503);
-    assertThat(Wire.get(impatient, "/health").status()).isEqualTo(200);
-    Wire.Answer answer = Wire.post(impatient, "SendMessage", SEND.formatted("x"));
+    assertThat(RawConnection.get(impatient, "/ready").status()).isEqualTo(503);
+    assertThat(RawConnection.get(impatient, "/health").status()).isEqualTo(200);
+    RawConnection.Answer answer = RawConnection.post(impatient, "SendMessage", SEND.formatted("x"));
     assertThat(answer.code()).isEqualTo("ServiceUnavailable");
     assertThat(answer.body()).doesNotContain("secret-bucket");
 
     store.setDown(false);
-    while (Wire.get(impatient, "/ready").status() != 200) {
+    while (RawConnection.get(impatient, "/ready").status() != 200) {
       Thread.sleep(50);
     }
   }
@@ -110,11 +113,11 @@ class OperationTest extends GatewayTestBase {
           }
         });
 
-    Wire.Answer answer = Wire.post(gateway.uri(), "ListQueues", "{}");
+    RawConnection.Answer answer = RawConnection.post(gateway.uri(), "ListQueues", "{}");
     store.failWith(null);
 
     assertThat(answer.status()).isGreaterThanOrEqualTo(500);
-    assertThat(Wire.get(gateway.uri(), "/ready").status()).isEqualTo(503);
+    assertThat(RawConnection.get(gateway.uri(), "/ready").status()).isEqualTo(503);
   }
 
   @Test
@@ -131,9 +134,9 @@ class OperationTest extends GatewayTestBase {
     send(url, "x");
     receiveOne(url);
     assertRefused("MissingParameter", () -> send(url, ""));
-    Wire.post(gateway.uri(), "Made\"Up", "{}");
+    RawConnection.post(gateway.uri(), "Made\"Up", "{}");
 
-    assertThat(Wire.get(gateway.uri(), "/metrics").body())
+    assertThat(RawConnection.get(gateway.uri(), "/metrics").body())
         .contains(
             "okuri_sqs_requests_total{action=\"SendMessage\",outcome=\"OK\"} 1.0",
             "okuri_sqs_requests_total{action=\"SendMessage\",outcome=\"MissingParameter\"} 1.0",

@@ -1,6 +1,6 @@
 package io.okuri.sqs;
 
-import static io.okuri.sqs.Clients.assertRefused;
+import static io.okuri.sqs.SqsClients.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -63,7 +63,7 @@ class QueuesTest extends GatewayTestBase {
     java.openOrCreate("jobs");
 
     assertThat(
-            sqs.sendMessageBatch(r -> r.queueUrl(url).entries(Clients.entries(List.of("new"))))
+            sqs.sendMessageBatch(r -> r.queueUrl(url).entries(SqsClients.entries(List.of("new"))))
                 .failed())
         .isEmpty();
     assertThat(receiveBodies(url)).containsExactly("new");
@@ -89,7 +89,7 @@ class QueuesTest extends GatewayTestBase {
                     Map.of("VisibilityTimeout", "7", "MessageRetentionPeriod", "60")));
     send(url, "in flight");
     receiveOne(url);
-    sqs.sendMessageBatch(r -> r.queueUrl(url).entries(Clients.entries(List.of("a", "b", "c"))));
+    sqs.sendMessageBatch(r -> r.queueUrl(url).entries(SqsClients.entries(List.of("a", "b", "c"))));
     Stream.of("d", "e")
         .forEach(body -> sqs.sendMessage(r -> r.queueUrl(url).messageBody(body).delaySeconds(5)));
 
@@ -211,7 +211,7 @@ class QueuesTest extends GatewayTestBase {
     URI fixed = start(b -> b.publicUrl(URI.create("https://localhost:8443/sqs/"))).uri();
 
     assertThat(
-            Wire.post(
+            RawConnection.post(
                     gateway.uri(),
                     "GetQueueUrl",
                     json,
@@ -219,7 +219,7 @@ class QueuesTest extends GatewayTestBase {
                     "X-Forwarded-Host: edge.test:8443, inner")
                 .body())
         .contains("\"https://edge.test:8443/000000000000/jobs\"");
-    assertThat(Wire.post(fixed, "GetQueueUrl", json).body())
+    assertThat(RawConnection.post(fixed, "GetQueueUrl", json).body())
         .contains("\"https://localhost:8443/sqs/000000000000/jobs\"");
     send("https://queues.test/sqs/000000000000/jobs", "by any URL");
     assertThat(java.queue("jobs").stats().ready()).isOne();

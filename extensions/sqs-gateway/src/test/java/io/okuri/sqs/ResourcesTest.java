@@ -11,6 +11,15 @@ import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.local.ManualClock;
+import io.okuri.sqs.action.QueueLifecycleActions;
+import io.okuri.sqs.action.ReceiveAction;
+import io.okuri.sqs.protocol.ActionRequest;
+import io.okuri.sqs.protocol.ErrorTranslator;
+import io.okuri.sqs.protocol.Json;
+import io.okuri.sqs.protocol.JsonFields;
+import io.okuri.sqs.protocol.QueueAddresses;
+import io.okuri.sqs.state.GatewayMetrics;
+import io.okuri.sqs.state.QueueCache;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
@@ -33,12 +42,12 @@ class ResourcesTest {
       Okuri.open(
           store, OkuriOptions.defaults().withLinger(Duration.ZERO).withClock(new ManualClock()));
   private final MessageQueue jobs = node.openOrCreate("jobs");
-  private final Queues queues = new Queues(node, nanoTime::get);
-  private final Receives receives =
-      new Receives(queues, Runnable::run, new Failures(), new Metrics());
+  private final QueueCache queues = new QueueCache(node, nanoTime::get);
+  private final ReceiveAction receiveAction =
+      new ReceiveAction(queues, Runnable::run, new ErrorTranslator(), new GatewayMetrics());
   private final Semaphore freed = new Semaphore(0);
 
-  private record Client(boolean hasGone) implements Call.Client {
+  private record Client(boolean hasGone) implements ActionRequest.Client {
     @Override
     public void watch(Runnable gone) {}
 
@@ -53,14 +62,14 @@ class ResourcesTest {
 
   @AfterEach
   void stop() {
-    freed.release(Queues.THREADS);
+    freed.release(QueueCache.THREADS);
     queues.close();
     node.close();
   }
 
   @Test
   void settingsAreServedWhileTheyAreReadAgainButNeverPastTenSeconds() {
-    Queues.Open open = open("jobs");
+    QueueCache.OpenQueue open = open("jobs");
     QueueSettings old = open.settings().join();
     QueueSettings changed = jobs.admin().configure(QueueOptions.none().withMaxAttempts(77));
     occupyEveryThread();
@@ -71,13 +80,13 @@ class ResourcesTest {
     CompletableFuture<QueueSettings> awaited = open.settings();
     assertThat(awaited).isNotDone();
 
-    freed.release(Queues.THREADS);
+    freed.release(QueueCache.THREADS);
     assertThat(awaited.join()).isEqualTo(changed);
   }
 
   @Test
   void aBusyQueueNeverWaitsForItsSettings() throws InterruptedException {
-    Queues.Open open = open("jobs");
+    QueueCache.OpenQueue open = open("jobs");
     open.settings().join();
     QueueSettings changed = jobs.admin().configure(QueueOptions.none().withMaxAttempts(77));
 
@@ -94,8 +103,8 @@ class ResourcesTest {
   void aQueueThatIsNotUsedIsForgotten() {
     node.openOrCreate("busy");
     node.openOrCreate("new");
-    Queues.Open unused = open("jobs");
-    Queues.Open busy = open("busy");
+    QueueCache.OpenQueue unused = open("jobs");
+    QueueCache.OpenQueue busy = open("busy");
     advance(Duration.ofMinutes(6));
     open("busy");
     advance(Duration.ofMinutes(6));
@@ -111,27 +120,27 @@ class ResourcesTest {
     jobs.send(Message.of("kept"));
     occupyEveryThread();
 
-    assertThat(receives.receive(poll(new Client(true))).join()).isEmpty();
+    assertThat(receiveAction.receive(poll(new Client(true))).join()).isEmpty();
     assertThat(jobs.receive(Duration.ofSeconds(20))).isPresent();
   }
 
   @Test
   void aLongPollDoesNotKeepItsRequest() {
     open("jobs");
-    Call call = poll(new Client(false));
-    WeakReference<Fields> input = new WeakReference<>(call.input());
-    CompletableFuture<Map<String, Object>> poll = receives.receive(call);
+    ActionRequest call = poll(new Client(false));
+    WeakReference<JsonFields> input = new WeakReference<>(call.input());
+    CompletableFuture<Map<String, Object>> poll = receiveAction.receive(call);
     call = null;
 
     System.gc();
     assertThat(input.get()).isNull();
-    receives.stop();
+    receiveAction.stop();
     assertThat(poll.join()).isEmpty();
   }
 
   @Test
   void aListingOfSourcesLeavesThreadsForOtherRequests() throws InterruptedException {
-    IntStream.range(0, Queues.THREADS).forEach(i -> node.openOrCreate("other-" + i));
+    IntStream.range(0, QueueCache.THREADS).forEach(i -> node.openOrCreate("other-" + i));
     Semaphore asked = new Semaphore(0);
     InvocationHandler slowToOpenOthers =
         (proxy, method, arguments) -> {
@@ -146,14 +155,14 @@ class ResourcesTest {
             Proxy.newProxyInstance(
                 Okuri.class.getClassLoader(), new Class<?>[] {Okuri.class}, slowToOpenOthers);
 
-    try (Queues shared = new Queues(slow, nanoTime::get)) {
-      Catalog catalog = new Catalog(shared);
-      CompletableFuture<?> listing = catalog.deadLetterSources(poll(new Client(false)));
+    try (QueueCache shared = new QueueCache(slow, nanoTime::get)) {
+      QueueLifecycleActions lifecycle = new QueueLifecycleActions(shared);
+      CompletableFuture<?> listing = lifecycle.deadLetterSources(poll(new Client(false)));
       asked.acquire(4);
 
-      assertThat(catalog.list(poll(new Client(false)))).succeedsWithin(Duration.ofSeconds(20));
+      assertThat(lifecycle.list(poll(new Client(false)))).succeedsWithin(Duration.ofSeconds(20));
       assertThat(asked.availablePermits()).isZero();
-      freed.release(Queues.THREADS);
+      freed.release(QueueCache.THREADS);
       listing.join();
     }
   }
@@ -172,7 +181,7 @@ class ResourcesTest {
     assertThat(receive).isCompletedExceptionally();
   }
 
-  private Queues.Open open(String name) {
+  private QueueCache.OpenQueue open(String name) {
     return queues.with(new QueueName(name), CompletableFuture::completedFuture).join();
   }
 
@@ -181,7 +190,7 @@ class ResourcesTest {
   }
 
   private void occupyEveryThread() {
-    for (int i = 0; i < Queues.THREADS; i++) {
+    for (int i = 0; i < QueueCache.THREADS; i++) {
       var unused =
           queues.blocking(
               () -> {
@@ -191,10 +200,10 @@ class ResourcesTest {
     }
   }
 
-  private static Call poll(Client client) {
-    return new Call(
+  private static ActionRequest poll(Client client) {
+    return new ActionRequest(
         Json.parse("{\"QueueUrl\":\"jobs\",\"WaitTimeSeconds\":20}".getBytes(UTF_8)),
-        new Addresses("http://localhost", "us-east-1"),
+        new QueueAddresses("http://localhost", "us-east-1"),
         client);
   }
 }

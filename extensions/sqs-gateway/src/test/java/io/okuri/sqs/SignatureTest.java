@@ -1,6 +1,6 @@
 package io.okuri.sqs;
 
-import static io.okuri.sqs.Clients.assertRefused;
+import static io.okuri.sqs.SqsClients.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -41,7 +41,7 @@ class SignatureTest extends GatewayTestBase {
   @Override
   SqsGateway.Builder configure(SqsGateway.Builder builder) {
     return builder.keys(
-        "# rotating\nOLD:the-previous-secret, " + Clients.KEY_ID + ":" + Clients.SECRET);
+        "# rotating\nOLD:the-previous-secret, " + SqsClients.KEY_ID + ":" + SqsClients.SECRET);
   }
 
   @BeforeEach
@@ -56,17 +56,19 @@ class SignatureTest extends GatewayTestBase {
         .isEqualTo(200);
 
     assertThat(receiveBodies(url)).containsExactly("x", "signed");
-    assertThat(Wire.get(gateway.uri(), "/ready").status()).isEqualTo(200);
+    assertThat(RawConnection.get(gateway.uri(), "/ready").status()).isEqualTo(200);
   }
 
   @Test
   void aMissingOrWrongSignatureChangesNothing() throws IOException {
-    assertThat(Wire.post(gateway.uri(), "SendMessage", SEND).code())
+    assertThat(RawConnection.post(gateway.uri(), "SendMessage", SEND).code())
         .isEqualTo("MissingAuthenticationToken");
-    assertThat(Wire.post(gateway.uri(), "SendMessage", SEND, "Authorization: Bearer x").code())
+    assertThat(
+            RawConnection.post(gateway.uri(), "SendMessage", SEND, "Authorization: Bearer x")
+                .code())
         .isEqualTo("IncompleteSignature");
-    assertRefused("InvalidClientTokenId", () -> sendAs("STRANGER", Clients.SECRET));
-    assertRefused("SignatureDoesNotMatch", () -> sendAs("OLD", Clients.SECRET));
+    assertRefused("InvalidClientTokenId", () -> sendAs("STRANGER", SqsClients.SECRET));
+    assertRefused("SignatureDoesNotMatch", () -> sendAs("OLD", SqsClients.SECRET));
 
     assertThat(receive(url)).isEmpty();
   }
@@ -116,7 +118,7 @@ class SignatureTest extends GatewayTestBase {
     TrustManagerFactory trust = trusting(ca);
     SqsClient client =
         closing(
-            Clients.configure(SqsClient.builder(), secure)
+            SqsClients.configure(SqsClient.builder(), secure)
                 .httpClientBuilder(
                     Apache5HttpClient.builder().tlsTrustManagersProvider(trust::getTrustManagers))
                 .build());
@@ -147,16 +149,16 @@ class SignatureTest extends GatewayTestBase {
 
   private void sendAs(String id, String secret) {
     try (SqsClient client =
-        Clients.configure(SqsClient.builder(), gateway.uri())
-            .credentialsProvider(Clients.credentials(id, secret))
+        SqsClients.configure(SqsClient.builder(), gateway.uri())
+            .credentialsProvider(SqsClients.credentials(id, secret))
             .build()) {
       client.sendMessage(r -> r.queueUrl(url).messageBody("x"));
     }
   }
 
-  private Wire.Answer post(String action, String body, Map<String, String> headers)
+  private RawConnection.Answer post(String action, String body, Map<String, String> headers)
       throws IOException {
-    return Wire.post(
+    return RawConnection.post(
         gateway.uri(),
         action,
         body,
@@ -165,7 +167,10 @@ class SignatureTest extends GatewayTestBase {
             .toArray(String[]::new));
   }
 
-  /** The headers that sign {@link #SEND}, but for those that {@link Wire} adds. Sends nothing. */
+  /**
+   * The headers that sign {@link #SEND}, but for those that {@link RawConnection} adds. Sends
+   * nothing.
+   */
   private static Map<String, String> signed(URI endpoint, Duration skew) {
     SdkHttpRequest request =
         SdkHttpRequest.builder()
@@ -178,7 +183,7 @@ class SignatureTest extends GatewayTestBase {
     AwsV4HttpSigner.create()
         .sign(
             r ->
-                r.identity(AwsBasicCredentials.create(Clients.KEY_ID, Clients.SECRET))
+                r.identity(AwsBasicCredentials.create(SqsClients.KEY_ID, SqsClients.SECRET))
                     .request(request)
                     .payload(ContentStreamProvider.fromUtf8String(SEND))
                     .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "sqs")

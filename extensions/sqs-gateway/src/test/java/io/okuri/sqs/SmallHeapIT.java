@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.Message;
 import io.okuri.Okuri;
+import io.okuri.sqs.protocol.Json;
+import io.okuri.sqs.protocol.JsonFields;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,7 +34,7 @@ class SmallHeapIT {
   private static final int POLLS = 2_000;
   private static final String POLL = "{\"QueueUrl\":\"jobs\",\"WaitTimeSeconds\":20}";
 
-  private final List<Wire> wires = new ArrayList<>();
+  private final List<RawConnection> connections = new ArrayList<>();
   private String storeUrl;
   private GatewayProcess gateway;
 
@@ -40,7 +42,7 @@ class SmallHeapIT {
   void start(@TempDir Path directory) throws IOException {
     storeUrl = directory.toString();
     gateway = GatewayProcess.start(storeUrl, Map.of());
-    Wire.post(
+    RawConnection.post(
         gateway.uri(),
         "CreateQueue",
         "{\"QueueName\":\"jobs\",\"Attributes\":{\"VisibilityTimeout\":\"600\"}}");
@@ -49,8 +51,8 @@ class SmallHeapIT {
   @AfterEach
   void stop() throws IOException {
     gateway.close();
-    for (Wire wire : wires) {
-      wire.close();
+    for (RawConnection connection : connections) {
+      connection.close();
     }
   }
 
@@ -58,22 +60,23 @@ class SmallHeapIT {
   void twoThousandPollsCostTheStoreWhatOneDoesAndEachGetsAMessage() throws Exception {
     Thread.sleep(5_000); // Polls of the store are quicker for this long after a change.
     for (int i = 0; i < POLLS; i++) {
-      wires.add(new Wire(gateway.uri()).post("ReceiveMessage", POLL));
+      connections.add(new RawConnection(gateway.uri()).post("ReceiveMessage", POLL));
     }
     awaitAllWaiting();
 
     long start = System.nanoTime();
-    long before = Wire.metric(gateway.uri(), "okuri_store_requests_seconds_count");
+    long before = RawConnection.metric(gateway.uri(), "okuri_store_requests_seconds_count");
     Thread.sleep(5_000);
-    long requests = Wire.metric(gateway.uri(), "okuri_store_requests_seconds_count") - before;
+    long requests =
+        RawConnection.metric(gateway.uri(), "okuri_store_requests_seconds_count") - before;
     long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
     // One poll reads once a second. A slow machine stretches both sides alike.
     assertThat(requests).isBetween(1L, seconds + 2);
 
     sendFromJava(IntStream.range(0, POLLS).mapToObj(i -> Message.of("job " + i)).toList());
     Set<String> bodies = new HashSet<>();
-    for (Wire wire : wires) {
-      bodies.add(nextMessages(wire, POLL).get(0).text("Body"));
+    for (RawConnection connection : connections) {
+      bodies.add(nextMessages(connection, POLL).get(0).text("Body"));
     }
     assertThat(bodies).hasSize(POLLS);
   }
@@ -86,9 +89,9 @@ class SmallHeapIT {
     Set<String> ids = ConcurrentHashMap.newKeySet();
     Callable<Void> receiver =
         () -> {
-          try (Wire wire = new Wire(gateway.uri())) {
+          try (RawConnection connection = new RawConnection(gateway.uri())) {
             while (ids.size() < count) {
-              Wire.Answer answer = wire.post("ReceiveMessage", poll).read();
+              RawConnection.Answer answer = connection.post("ReceiveMessage", poll).read();
               assertThat(answer.code()).isIn("none", "RequestThrottled");
               messagesIn(answer).forEach(message -> ids.add(message.text("MessageId")));
               Thread.sleep(200);
@@ -110,28 +113,29 @@ class SmallHeapIT {
 
   /** On a slow machine the first may run out before the last has begun. */
   private void awaitAllWaiting() throws IOException {
-    while (Wire.metric(gateway.uri(), "okuri_sqs_receives_waiting") < POLLS) {
-      for (Wire wire : wires) {
-        if (wire.hasAnswer()) {
-          assertThat(wire.read().body()).isEqualTo("{}");
-          wire.post("ReceiveMessage", POLL);
+    while (RawConnection.metric(gateway.uri(), "okuri_sqs_receives_waiting") < POLLS) {
+      for (RawConnection connection : connections) {
+        if (connection.hasAnswer()) {
+          assertThat(connection.read().body()).isEqualTo("{}");
+          connection.post("ReceiveMessage", POLL);
         }
       }
     }
   }
 
-  private static List<Fields> nextMessages(Wire wire, String poll) throws IOException {
+  private static List<JsonFields> nextMessages(RawConnection connection, String poll)
+      throws IOException {
     while (true) {
-      Wire.Answer answer = wire.read();
+      RawConnection.Answer answer = connection.read();
       assertThat(answer.status()).as(answer.body()).isEqualTo(200);
       if (!messagesIn(answer).isEmpty()) {
         return messagesIn(answer);
       }
-      wire.post("ReceiveMessage", poll);
+      connection.post("ReceiveMessage", poll);
     }
   }
 
-  private static List<Fields> messagesIn(Wire.Answer answer) {
+  private static List<JsonFields> messagesIn(RawConnection.Answer answer) {
     return Json.parse(answer.body().getBytes(UTF_8)).objects("Messages");
   }
 

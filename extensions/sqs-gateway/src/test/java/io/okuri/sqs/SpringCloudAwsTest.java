@@ -48,7 +48,7 @@ class SpringCloudAwsTest extends GatewayTestBase {
   @Test
   void aTemplateSendsAndListenersReceiveRetryAndAcknowledge() throws Exception {
     SqsAsyncClient client =
-        closing(Clients.configure(SqsAsyncClient.builder(), gateway.uri()).build());
+        closing(SqsClients.configure(SqsAsyncClient.builder(), gateway.uri()).build());
     AnnotationConfigApplicationContext spring = closing(new AnnotationConfigApplicationContext());
     spring.register(Listeners.class);
     spring.registerBean(
@@ -78,6 +78,6 @@ class SpringCloudAwsTest extends GatewayTestBase {
     for (String entry : entries) {
       assertThat(heard.take()).isEqualTo(entry);
     }
-    Wire.awaitMetric(gateway.uri(), "okuri_sqs_messages_total{event=\"deleted\"}", 26);
+    RawConnection.awaitMetric(gateway.uri(), "okuri_sqs_messages_total{event=\"deleted\"}", 26);
   }
 }

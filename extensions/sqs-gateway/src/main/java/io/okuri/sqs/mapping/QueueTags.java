@@ -1,0 +1,65 @@
+package io.okuri.sqs.mapping;
+
+import io.okuri.QueueOptions;
+import io.okuri.QueueSettings;
+import io.okuri.sqs.protocol.SqsError;
+import io.okuri.sqs.protocol.SqsText;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A queue's tags. SQS lets nobody set one that starts with {@code aws:}, so those are ours. */
+public final class QueueTags {
+  private static final String RESERVED = "aws:";
+  private static final int MAX_KEY = 128;
+  private static final int MAX_VALUE = 256;
+
+  private QueueTags() {}
+
+  /** The tag that holds a queue attribute for which okuri has no setting. */
+  static String holding(String attribute) {
+    return RESERVED + "sqs:" + attribute;
+  }
+
+  public static Map<String, String> visible(QueueSettings settings) {
+    Map<String, String> tags = new TreeMap<>(settings.tags());
+    tags.keySet().removeIf(QueueTags::isReserved);
+    return tags;
+  }
+
+  public static QueueOptions add(Map<String, String> tags, QueueOptions options) {
+    for (Map.Entry<String, String> tag : tags.entrySet()) {
+      if (length(tag.getValue()) > MAX_VALUE) {
+        throw SqsError.INVALID_PARAMETER.because("A tag's value may have 256 characters at most.");
+      }
+      options = options.withTag(checked(tag.getKey()), tag.getValue());
+    }
+    return options;
+  }
+
+  public static QueueOptions remove(List<String> keys) {
+    QueueOptions options = QueueOptions.none();
+    for (String key : keys) {
+      options = options.withoutTag(checked(key));
+    }
+    return options;
+  }
+
+  private static String checked(String key) {
+    if (key.isEmpty() || length(key) > MAX_KEY || isReserved(key)) {
+      throw SqsError.INVALID_PARAMETER.because(
+          "The tag key "
+              + SqsText.quoted(key)
+              + " must have 1 to 128 characters, and not start with aws:.");
+    }
+    return key;
+  }
+
+  private static boolean isReserved(String key) {
+    return key.regionMatches(/* ignoreCase= */ true, 0, RESERVED, 0, RESERVED.length());
+  }
+
+  private static int length(String text) {
+    return text.codePointCount(0, text.length());
+  }
+}
