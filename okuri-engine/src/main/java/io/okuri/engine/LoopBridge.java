@@ -142,6 +142,12 @@ final class LoopBridge {
 
   /** As {@link #handOver(CompletableFuture)}, saying on the loop if the result came too late. */
   <T> CompletableFuture<T> handOver(CompletableFuture<T> internal, Consumer<T> onUnwanted) {
+    if (internal.isDone()) {
+      // Nothing is chained to it yet, and a worker that has stopped must be seen to have.
+      CompletableFuture<T> done = new CompletableFuture<>();
+      Futures.relay(internal, done);
+      return done;
+    }
     CompletableFuture<T> external = new CompletableFuture<>();
     Futures.when(
         internal,

@@ -45,6 +45,7 @@ import java.util.concurrent.Flow;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -283,6 +284,8 @@ class EmbeddedWorkerTest {
             .start());
 
     self.join().stopped().join();
+    assertThat(Stream.generate(self.join()::stopped).limit(100))
+        .allMatch(CompletableFuture::isDone);
 
     assertThat(queue.stats().isEmpty()).isTrue();
   }

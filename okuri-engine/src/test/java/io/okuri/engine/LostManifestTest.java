@@ -217,6 +217,10 @@ class LostManifestTest {
 
     assertThat(unfinished).isNotDone();
     assertThat(queue.status()).containsKey("salvage");
+    assertThat(queue.operate(AdminOperations::check).damage())
+        .singleElement()
+        .asString()
+        .contains("not all back");
     world.node().salvage("q");
     assertThat(queue.drain()).hasSize(20_000).doesNotHaveDuplicates();
   }

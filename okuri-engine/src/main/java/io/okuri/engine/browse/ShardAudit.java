@@ -76,9 +76,19 @@ public final class ShardAudit {
         });
   }
 
-  /** Reads the ring's other slots too. Damage to one stops the queue when its turn comes. */
+  /**
+   * Looks at the manifests too: for an unfinished salvage, and for a damaged slot, which stops the
+   * queue when its turn comes.
+   */
   public CompletableFuture<ShardAudit> withOlderManifests() {
     CommitHistory history = ring.head().orElseThrow().history();
+    if (ring.state().salvagingThrough().isPresent()) {
+      damagedSlots.add(
+          new Damage(
+              ring.keys().manifest(0),
+              "it replaces a lost one, whose messages are not all back",
+              0));
+    }
     if (history.ringSize() == 1) {
       return completedFuture(this);
     }

@@ -44,6 +44,9 @@ public final class Ring {
   /** Following one commit at a time is cheapest when little has happened. Then it is bisection. */
   private static final int SINGLE_STEPS = 2;
 
+  private static final String REWOUND =
+      ": the store ignores conditions, or was restored or salvaged";
+
   /** A point in the order of this ring's requests. Time is too coarse to say what began first. */
   public record Mark(long order) {
     public boolean isAfter(Mark other) {
@@ -299,11 +302,13 @@ public final class Ring {
                 learn(slot, manifest, stored.version());
               } else if (floor >= 0) {
                 throw slots.containsKey(slot)
-                    ? distrust(key + " is missing", ". " + waysBack(keys))
+                    ? distrust(
+                        key + " is missing: it was deleted, or the store was wiped",
+                        ". " + waysBack(keys))
                     : missing(keys, slot);
               }
               if (found < floor) {
-                throw distrust(key + " has gone back to before commit " + floor, "");
+                throw distrust(key + " has gone back to before commit " + floor + REWOUND, "");
               }
               return found;
             });
@@ -311,7 +316,8 @@ public final class Ring {
 
   private void learn(int slot, Manifest manifest, Version version) {
     if (head != null && !head.history().agreesWith(manifest.history())) {
-      throw distrust(keys.manifest(slot) + " has another history than this node has seen", "");
+      throw distrust(
+          keys.manifest(slot) + " has another history than this node has seen" + REWOUND, "");
     }
     slots.merge(
         slot,
@@ -335,7 +341,7 @@ public final class Ring {
     unsafe =
         new UnsafeStoreException(
             evidence
-                + ": the store ignores conditions, or was restored, salvaged or wiped. This node has"
+                + ". This node has"
                 + " stopped writing to the queue; restart it once the store is sound"
                 + advice);
     return unsafe;

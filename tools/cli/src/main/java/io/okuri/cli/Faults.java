@@ -13,7 +13,7 @@ final class Faults implements OkuriListener {
   private static final int MAX_WARNINGS = 1000;
 
   private final Shell shell;
-  private final Set<String> damagedKeys = ConcurrentHashMap.newKeySet();
+  private volatile boolean metDamage;
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
   Faults(Shell shell) {
@@ -24,20 +24,29 @@ final class Faults implements OkuriListener {
   public void onFault(QueueName queue, OkuriException fault) {
     String problem = Failure.of(fault).getMessage();
     if (fault instanceof DamagedObjectException damage) {
-      if (damagedKeys.add(damage.key())) {
-        shell.tell(
-            "%s. Its damaged messages were passed over: see 'okuri check %s'"
-                .formatted(problem, queue));
-      }
-    } else if (warnings.add(problem)) {
-      shell.tell("warning: " + problem);
-      if (warnings.size() >= MAX_WARNINGS) {
-        warnings.clear();
-      }
+      metDamage = true;
+      // The error about a manifest has its own advice.
+      tellOnce(
+          damage.key(),
+          damage.key().startsWith("manifests/")
+              ? problem
+              : "%s. Its damaged messages were passed over: see 'okuri check %s'"
+                  .formatted(problem, queue));
+    } else {
+      tellOnce(problem, "warning: " + problem);
     }
   }
 
   boolean metDamage() {
-    return !damagedKeys.isEmpty();
+    return metDamage;
+  }
+
+  private void tellOnce(String subject, String line) {
+    if (warnings.add(subject)) {
+      shell.tell(line);
+      if (warnings.size() >= MAX_WARNINGS) {
+        warnings.clear();
+      }
+    }
   }
 }
