@@ -2,6 +2,11 @@ package io.okuri.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.okuri.cli.command.CommandContext;
+import io.okuri.cli.command.Subcommand;
+import io.okuri.cli.console.CallerEnvironment;
+import io.okuri.cli.console.CommandFailure;
+import io.okuri.cli.console.ExitCode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,7 +28,7 @@ import picocli.CommandLine.Command;
       "Sends, works, retries and dead-letters sample jobs in a temporary directory, which is then removed."
     },
     optionListHeading = "%n")
-final class DemoCommand implements Action {
+final class DemoCommand implements Subcommand {
   private static final Pattern RECEIPT = Pattern.compile("\"receipt\":\"([^\"]+)\"");
 
   /** Fails for a moment on one job, and for good on another. */
@@ -37,24 +42,24 @@ final class DemoCommand implements Action {
       esac""";
 
   @Override
-  public void run(Context context) {
+  public void run(CommandContext context) {
     if (context.hasStoreOption()) {
-      throw Failure.usage("the demo has a scratch store of its own. Leave out --store");
+      throw CommandFailure.usage("the demo has a scratch store of its own. Leave out --store");
     }
     try {
       Path store = Files.createTempDirectory("okuri-demo-");
       try {
-        new Tour(context, store).give();
+        new Walkthrough(context, store).show();
       } finally {
         remove(store);
       }
     } catch (IOException e) {
-      throw new Failure(ExitCode.FAILURE, "cannot use a temporary directory: " + e, e);
+      throw new CommandFailure(ExitCode.FAILURE, "cannot use a temporary directory: " + e, e);
     }
   }
 
-  private record Tour(Context context, Path store) {
-    void give() {
+  private record Walkthrough(CommandContext context, Path store) {
+    void show() {
       say("# A queue is a few objects in a bucket. Here the bucket is " + store);
       run("create", "jobs", "--max-attempts", "3");
 
@@ -89,21 +94,22 @@ final class DemoCommand implements Action {
     }
 
     private String expect(ExitCode expected, String... args) {
-      say("$ okuri " + Stream.of(args).map(Tour::quoted).collect(Collectors.joining(" ")));
+      say("$ okuri " + Stream.of(args).map(Walkthrough::quoted).collect(Collectors.joining(" ")));
       ByteArrayOutputStream screen = new ByteArrayOutputStream();
-      Shell shell =
-          new Shell(
+      CallerEnvironment caller =
+          new CallerEnvironment(
               InputStream.nullInputStream(),
               screen,
               new PrintStream(screen, true, UTF_8),
               Map.of("OKURI_STORE", store.toString()),
               store,
               /* terminal= */ false);
-      ExitCode actual = Cli.run(shell, List.of(args));
+      ExitCode actual = Cli.run(caller, List.of(args));
       String shown = screen.toString(UTF_8).stripTrailing();
       say(shown);
       if (actual != expected) {
-        throw new Failure("the demo went wrong at 'okuri " + args[0] + "'. See the line above");
+        throw new CommandFailure(
+            "the demo went wrong at 'okuri " + args[0] + "'. See the line above");
       }
       return shown;
     }

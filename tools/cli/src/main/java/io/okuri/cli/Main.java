@@ -2,6 +2,7 @@ package io.okuri.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.okuri.cli.console.CallerEnvironment;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -16,8 +17,8 @@ public final class Main {
 
   /** Runs one command, and exits with its code. */
   public static void main(String[] args) {
-    Shell shell =
-        new Shell(
+    CallerEnvironment caller =
+        new CallerEnvironment(
             new FileInputStream(FileDescriptor.in),
             // Not System.out, which swallows the write errors that must stop an ack.
             new FileOutputStream(FileDescriptor.out),
@@ -26,24 +27,24 @@ public final class Main {
             Path.of("").toAbsolutePath(),
             // Java cannot ask this of standard error alone, so the launcher does.
             Boolean.getBoolean("okuri.terminal"));
-    if (!shell.debugging()) {
+    if (!caller.debugging()) {
       LogManager.getLogManager().reset();
     }
-    Thread.setDefaultUncaughtExceptionHandler(new LastResort(shell));
-    System.exit(Cli.run(shell, Argv.asUtf8(args)).number());
+    Thread.setDefaultUncaughtExceptionHandler(new ExitOnUncaught(caller));
+    System.exit(Cli.run(caller, Utf8Arguments.asUtf8(args)).number());
   }
 
   /** Ends the process when any thread dies, since the others might wait for it for ever. */
-  private static final class LastResort implements Thread.UncaughtExceptionHandler {
-    private final Shell shell;
+  private static final class ExitOnUncaught implements Thread.UncaughtExceptionHandler {
+    private final CallerEnvironment caller;
     private final Runtime runtime = Runtime.getRuntime();
 
     /** Room to report running out of memory. */
     @SuppressWarnings("UnusedVariable")
     private byte @Nullable [] ballast = new byte[2 << 20];
 
-    LastResort(Shell shell) {
-      this.shell = shell;
+    ExitOnUncaught(CallerEnvironment caller) {
+      this.caller = caller;
     }
 
     @Override
@@ -51,7 +52,7 @@ public final class Main {
       ballast = null;
       int exitCode = 1;
       try {
-        exitCode = Cli.report(error, shell).number();
+        exitCode = Cli.report(error, caller).number();
       } finally {
         runtime.halt(exitCode);
       }

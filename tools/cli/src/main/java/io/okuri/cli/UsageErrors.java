@@ -1,5 +1,6 @@
 package io.okuri.cli;
 
+import io.okuri.cli.console.CommandFailure;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,9 +19,9 @@ final class UsageErrors {
 
   private UsageErrors() {}
 
-  static Failure explain(ParameterException error) {
+  static CommandFailure explain(ParameterException error) {
     String command = error.getCommandLine().getCommandSpec().qualifiedName();
-    return Failure.usage(problem(error)).and("See '" + command + " --help'");
+    return CommandFailure.usage(problem(error)).and("See '" + command + " --help'");
   }
 
   private static String problem(ParameterException error) {

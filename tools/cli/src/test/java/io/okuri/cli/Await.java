@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.concurrent.Callable;
 
 /** Waits for what other processes do. The test's own timeout is the only limit. */
-final class Await {
+public final class Await {
   private Await() {}
 
-  static void until(Callable<Boolean> condition) throws Exception {
+  public static void until(Callable<Boolean> condition) throws Exception {
     while (!condition.call()) {
       Thread.sleep(20);
     }

@@ -73,9 +73,9 @@ final class BacklogIT extends ProcessTestBase {
     try (Stream<String> deliveries = Files.lines(received)) {
       deliveries.forEach(
           json -> {
-            Integer number = awaited.remove(Result.field(json, "id"));
+            Integer number = awaited.remove(RunResult.field(json, "id"));
             assertThat(number).as("sent, and not received before").isNotNull();
-            assertThat(Result.field(json, "body")).isEqualTo(line(number));
+            assertThat(RunResult.field(json, "body")).isEqualTo(line(number));
           });
     }
     assertThat(awaited.size()).as("never received").isZero();

@@ -16,10 +16,10 @@ final class BenchTest {
 
   @Test
   void bothRunsAreReportedAndOtherQueuesAreLeftAlone() {
-    InProcess okuri = InProcess.withJobs(directory);
+    InProcessCli okuri = InProcessCli.withJobs(directory);
     okuri.sendNumbers(2);
 
-    Result result = okuri.run("bench", "--duration", "200ms").ok();
+    RunResult result = okuri.run("bench", "--duration", "200ms").ok();
 
     assertThat(result.out())
         .containsSubsequence(
@@ -32,7 +32,7 @@ final class BenchTest {
   void theRateIsEachProducers() {
     String command = "bench --steady-only --duration 200ms --rate 50 --producers 3 --shards 2";
 
-    Result result = InProcess.in(directory).run(command.split(" ")).ok();
+    RunResult result = InProcessCli.in(directory).run(command.split(" ")).ok();
 
     assertThat(result.out()).contains("At 150 messages", "30 sent").doesNotContain("Flat out");
   }
@@ -49,7 +49,7 @@ final class BenchTest {
     "--linger, 1h, linger"
   })
   void aBadValueIsRefusedBeforeTheStoreIsTouched(String option, String value, String named) {
-    InProcess.in(directory).run("bench", option, value).failed(2, named);
+    InProcessCli.in(directory).run("bench", option, value).failed(2, named);
 
     assertThat(Files.exists(directory.resolve("store"))).isFalse();
   }

@@ -35,12 +35,12 @@ final class CertifyIT extends ProcessTestBase {
 
     assertThat(processes.okuri("doctor").failed(1, "rule 1").out()).contains("FAILED   " + RULE_1);
     processes.okuri("create", "jobs").failed(1, "rule 1");
-    Result result =
+    RunResult result =
         processes.okuri("certify", "--json", "report.json").failed(1, RULE_1, "--rule 1");
 
     assertThat(result.out()).contains("FAILED   " + RULE_1, "client 2: create ", "No certificate");
     String report = Files.readString(directory.resolve("report.json"));
-    assertThat(Result.field(report, "certified")).isEqualTo("false");
+    assertThat(RunResult.field(report, "certified")).isEqualTo("false");
     assertThat(report).contains("\"outcome\": \"failed\"", "\"requests\": [");
     assertThat(bucket.objects()).isEmpty();
   }
@@ -52,7 +52,7 @@ final class CertifyIT extends ProcessTestBase {
     processes.env().put("OKURI_STORE", S3Mock.start(processes, directory));
 
     processes.okuri("certify", "--rule", "1").failed(1, "rule 1 was kept");
-    Result raced = processes.okuri("certify", "--rule", "3", "--soak", "4m");
+    RunResult raced = processes.okuri("certify", "--rule", "3", "--soak", "4m");
 
     assertThat(raced.exit()).isEqualTo(1);
     assertThat(raced.err()).contains("breaks rule 3: one winner among racing creates");

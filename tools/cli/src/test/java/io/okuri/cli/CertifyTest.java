@@ -17,41 +17,44 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(300)
 final class CertifyTest {
   @TempDir Path directory;
-  private InProcess okuri;
+  private InProcessCli okuri;
 
   @BeforeEach
   void useAMemoryStore() {
-    okuri = InProcess.in(directory).withEnv(Map.of("OKURI_STORE", "mem:" + UUID.randomUUID()));
+    okuri = InProcessCli.in(directory).withEnv(Map.of("OKURI_STORE", "mem:" + UUID.randomUUID()));
   }
 
   @Test
   void aCertificateNamesItsServerAndWhatNoRunCanShow() throws IOException {
-    Result result = okuri.run("certify", "--json", "report.json").ok();
+    RunResult result = okuri.run("certify", "--json", "report.json").ok();
 
     assertThat(result.out())
         .contains(
             "ok       rule 1: ", "Certified the memory of this process", "24 of 24", "power cut");
     String report = Files.readString(directory.resolve("report.json"));
-    assertThat(Result.field(report, "certified")).isEqualTo("true");
-    assertThat(Result.field(report, "server")).isEqualTo("the memory of this process");
+    assertThat(RunResult.field(report, "certified")).isEqualTo("true");
+    assertThat(RunResult.field(report, "server")).isEqualTo("the memory of this process");
     assertThat(report).contains("\"outcome\": \"passed\"", "power cut").doesNotContain("notRun");
   }
 
   @Test
   void oneRuleGivesNoCertificateEvenIfItIsKept() {
-    Result result = okuri.run("certify", "--rule", "2", "--json", "-").failed(1, "rule 2 was kept");
+    RunResult result =
+        okuri.run("certify", "--rule", "2", "--json", "-").failed(1, "rule 2 was kept");
 
     assertThat(result.out()).startsWith("{").containsOnlyOnce("\"passed\"");
-    assertThat(Result.field(result.out(), "certified")).isEqualTo("false");
+    assertThat(RunResult.field(result.out(), "certified")).isEqualTo("false");
   }
 
   @Test
   void aSoakLastsAsLongAsWasAskedAndDoesNotRepeatItself() throws IOException {
-    Result result = okuri.run("certify", "--rule", "1", "--soak", "500ms", "--json", "report.json");
+    RunResult result =
+        okuri.run("certify", "--rule", "1", "--soak", "500ms", "--json", "report.json");
 
     assertThat(result.out()).containsOnlyOnce("rule 1: ");
     String report = Files.readString(directory.resolve("report.json"));
-    assertThat(Long.parseLong(Result.field(report, "durationMillis"))).isGreaterThanOrEqualTo(500);
+    assertThat(Long.parseLong(RunResult.field(report, "durationMillis")))
+        .isGreaterThanOrEqualTo(500);
   }
 
   @Test

@@ -20,14 +20,14 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /** One scenario on all seven stores. It also shows that the bundled SDKs share a class path. */
 final class EveryStoreIT extends ProcessTestBase {
   private interface Tool {
-    Result run(String... args) throws Exception;
+    RunResult run(String... args) throws Exception;
   }
 
   /** In this process, since no other can see its memory. */
   @Test
   void mem() throws Exception {
     Map<String, String> env = Map.of("OKURI_STORE", "mem:" + UUID.randomUUID());
-    scenario(InProcess.in(directory).withEnv(env)::run);
+    scenario(InProcessCli.in(directory).withEnv(env)::run);
   }
 
   @Test
@@ -78,8 +78,8 @@ final class EveryStoreIT extends ProcessTestBase {
 
     okuri.run("create", "jobs", "--visibility", "1h").ok();
     List<String> ids = okuri.run("send", "jobs", "--lines", "jobs.txt").ok().lines();
-    Result received = okuri.run("receive", "jobs", "--all", "--ack").ok();
-    Result stats = okuri.run("stats", "jobs", "--json").ok();
+    RunResult received = okuri.run("receive", "jobs", "--all", "--ack").ok();
+    RunResult stats = okuri.run("stats", "jobs", "--json").ok();
 
     assertThat(received.field("id")).isEqualTo(ids);
     assertThat(received.field("body")).isEqualTo(bodies);

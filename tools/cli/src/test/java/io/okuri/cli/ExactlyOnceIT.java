@@ -17,7 +17,7 @@ final class ExactlyOnceIT extends ProcessTestBase {
 
   @Test
   void threeSendersOfTheSameKeysStoreEachOnceAndOneConsumerDrainsEveryShard() throws Exception {
-    InProcess.in(directory).run("create", "jobs", "--shards", "4", "--dedup-window", "1h").ok();
+    InProcessCli.in(directory).run("create", "jobs", "--shards", "4", "--dedup-window", "1h").ok();
     Files.write(
         directory.resolve("jobs.jsonl"),
         IntStream.range(0, 50_000)
@@ -30,7 +30,7 @@ final class ExactlyOnceIT extends ProcessTestBase {
     List<String> ids = senders.get(0).result().lines();
     long repeats = 0;
     for (Running sender : senders) {
-      Result sent = sender.result();
+      RunResult sent = sender.result();
       assertThat(sent.exit()).as(sent.err()).isZero();
       assertThat(sent.lines()).isEqualTo(ids);
       repeats +=
@@ -50,7 +50,7 @@ final class ExactlyOnceIT extends ProcessTestBase {
 
   @Test
   void aRedriveThatIsKilledAndRunAgainMovesEachMessageOnce() throws Exception {
-    InProcess okuri = InProcess.in(directory);
+    InProcessCli okuri = InProcessCli.in(directory);
     okuri.run("create", "jobs", "--max-attempts", "1").ok();
     List<String> bodies = okuri.sendNumbers(4_000);
     okuri.run("receive", "jobs", "--all", "--visibility", "0").ok();

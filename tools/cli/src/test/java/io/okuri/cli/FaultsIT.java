@@ -18,7 +18,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 final class FaultsIT extends ProcessTestBase {
   @Test
   void aDamagedSegmentIsReportedPassedOverFoundAndSetAside() throws Exception {
-    InProcess setUp = InProcess.withJobs(directory);
+    InProcessCli setUp = InProcessCli.withJobs(directory);
     setUp.run("send", "jobs", "a".repeat(100_000)).ok();
     Path segment =
         storedFiles().stream()
@@ -80,7 +80,7 @@ final class FaultsIT extends ProcessTestBase {
 
   @Test
   void aClosedPipeLosesNothing() throws Exception {
-    InProcess setUp = InProcess.withJobs(directory);
+    InProcessCli setUp = InProcessCli.withJobs(directory);
     setUp.run("send", "jobs", "a".repeat(100_000), "b".repeat(100_000)).ok();
     String java = Processes.JAVA_HOME.resolve("bin/java").toString();
     String jar = Processes.TARGET.resolve("okuri-cli.jar").toString();

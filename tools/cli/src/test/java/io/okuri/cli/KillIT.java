@@ -59,7 +59,7 @@ final class KillIT extends ProcessTestBase {
     }
     assertThat(lost).isNotEmpty();
     for (Running receiver : receivers) {
-      receiver.wholeLines().forEach(line -> lost.remove(Result.field(line, "id")));
+      receiver.wholeLines().forEach(line -> lost.remove(RunResult.field(line, "id")));
     }
     return lost;
   }

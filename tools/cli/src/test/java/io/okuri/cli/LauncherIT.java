@@ -76,7 +76,7 @@ final class LauncherIT extends ProcessTestBase {
     }
 
     Files.writeString(source, "second");
-    Result sent = processes.start(okuri, "send", "jobs", "a").result();
+    RunResult sent = processes.start(okuri, "send", "jobs", "a").result();
 
     assertThat(builds()).isEqualTo(2);
     assertThat(waiting.result().ok().field("id")).isEqualTo(sent.lines()).hasSize(1);
@@ -86,7 +86,7 @@ final class LauncherIT extends ProcessTestBase {
   void aFailedBuildIsShownOnStandardErrorAndNothingRuns() throws Exception {
     Files.writeString(source, "broken");
 
-    Result result = processes.start(okuri, "--version").result();
+    RunResult result = processes.start(okuri, "--version").result();
 
     assertThat(result.exit()).isEqualTo(1);
     assertThat(result.out()).isEmpty();
@@ -114,7 +114,7 @@ final class LauncherIT extends ProcessTestBase {
     processes.start("sh", "send.sh").result().ok();
 
     assertThat(Files.readString(directory.resolve("classes.log")))
-        .contains("io.okuri.cli.SendCommand")
+        .contains("io.okuri.cli.send.SendCommand")
         .doesNotContain("software.amazon", "io.minio", "com.google", "com.azure", "com.fasterxml");
     assertThat(processes.start(okuri, "peek", "jobs", "--all").result().ok().field("body"))
         .containsExactly("送り", "café");

@@ -15,13 +15,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** An operator deletes or truncates a manifest's file, with 30,000 lines in the queue. */
 class LostManifestTest {
-  private InProcess okuri;
+  private InProcessCli okuri;
   private Path manifest;
   private List<String> sent;
 
   @BeforeEach
   void send(@TempDir Path directory) throws IOException {
-    okuri = InProcess.withJobs(directory);
+    okuri = InProcessCli.withJobs(directory);
     sent = okuri.sendNumbers(30_000);
     try (Stream<Path> files = Files.walk(directory)) {
       manifest = files.filter(file -> file.endsWith("manifests/jobs/0.0")).findAny().orElseThrow();

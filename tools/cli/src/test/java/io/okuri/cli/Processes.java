@@ -17,12 +17,12 @@ final class Processes implements AutoCloseable {
   record Running(Process process, Path out, Path err) {
     /** Waits for it to succeed in silence, and gives the file of its output. */
     Path succeeded() throws IOException, InterruptedException {
-      new Result(process.waitFor(), "", Files.readString(err)).ok();
+      new RunResult(process.waitFor(), "", Files.readString(err)).ok();
       return out;
     }
 
-    Result result() throws IOException, InterruptedException {
-      return new Result(process.waitFor(), Files.readString(out), Files.readString(err));
+    RunResult result() throws IOException, InterruptedException {
+      return new RunResult(process.waitFor(), Files.readString(out), Files.readString(err));
     }
 
     /** Sends SIGTERM. */
@@ -80,7 +80,7 @@ final class Processes implements AutoCloseable {
     return start(command.toArray(String[]::new));
   }
 
-  Result okuri(String... args) throws IOException, InterruptedException {
+  RunResult okuri(String... args) throws IOException, InterruptedException {
     return startOkuri(args).result();
   }
 

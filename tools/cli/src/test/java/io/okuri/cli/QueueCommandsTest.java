@@ -13,11 +13,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 final class QueueCommandsTest {
   @TempDir Path directory;
-  private InProcess okuri;
+  private InProcessCli okuri;
 
   @BeforeEach
   void setUp() {
-    okuri = InProcess.withJobs(directory);
+    okuri = InProcessCli.withJobs(directory);
   }
 
   @Test
@@ -164,7 +164,7 @@ final class QueueCommandsTest {
       store.create("manifests/jobs-dlq/0.0", new byte[0]);
     }
 
-    Result stats = okuri.run("stats", "jobs", "--json");
+    RunResult stats = okuri.run("stats", "jobs", "--json");
 
     assertThat(stats.exit()).isZero();
     assertThat(stats.out()).contains("\"ready\":2", "\"deadLetters\":null");

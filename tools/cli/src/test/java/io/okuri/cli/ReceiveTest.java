@@ -20,11 +20,11 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(120)
 final class ReceiveTest {
   @TempDir Path directory;
-  private InProcess okuri;
+  private InProcessCli okuri;
 
   @BeforeEach
   void setUp() {
-    okuri = InProcess.withJobs(directory);
+    okuri = InProcessCli.withJobs(directory);
   }
 
   @Test
@@ -39,7 +39,7 @@ final class ReceiveTest {
             {"id":"%s","body":"é\\n\\"","attributes":{"box":"📦"},"group":null,"attempt":1,\
             "sentAt":"%s","receipt":"%s"}
             """,
-            id, Instant.parse(Result.field(line, "sentAt")), Result.field(line, "receipt"));
+            id, Instant.parse(RunResult.field(line, "sentAt")), RunResult.field(line, "receipt"));
   }
 
   @Test
@@ -61,7 +61,7 @@ final class ReceiveTest {
 
   @Test
   void aWaitingReceiveGetsALaterSend() {
-    CompletableFuture<Result> waiting =
+    CompletableFuture<RunResult> waiting =
         CompletableFuture.supplyAsync(() -> okuri.run("receive", "jobs", "--wait", "1m"));
 
     okuri.run("send", "jobs", "a").ok();
@@ -73,7 +73,7 @@ final class ReceiveTest {
   void allWithAckPrintsEachOnceEvenWithNoVisibility() {
     List<String> bodies = okuri.sendNumbers(25_000);
 
-    Result result = okuri.run("receive", "jobs", "--all", "--ack", "--visibility", "0").ok();
+    RunResult result = okuri.run("receive", "jobs", "--all", "--ack", "--visibility", "0").ok();
 
     assertThat(result.field("body")).hasSameSizeAs(bodies).doesNotHaveDuplicates();
     assertThat(okuri.stat("ready") + okuri.stat("inFlight")).isZero();
@@ -83,7 +83,7 @@ final class ReceiveTest {
   void allWithoutAckPrintsEachOnceEvenWithNoVisibility() {
     List<String> bodies = okuri.sendNumbers(25_000);
 
-    Result result = okuri.run("receive", "jobs", "--all", "--visibility", "0").ok();
+    RunResult result = okuri.run("receive", "jobs", "--all", "--visibility", "0").ok();
 
     assertThat(result.field("body")).hasSameSizeAs(bodies).doesNotHaveDuplicates();
     assertThat(okuri.stat("ready")).isEqualTo(25_000);
@@ -94,7 +94,7 @@ final class ReceiveTest {
   void allWithAWaitEndsWhenAMessageComesRoundAgain() {
     okuri.sendNumbers(1);
 
-    Result result = okuri.run("receive", "jobs", "--all", "--visibility", "0", "--wait", "1h");
+    RunResult result = okuri.run("receive", "jobs", "--all", "--visibility", "0", "--wait", "1h");
 
     assertThat(result.exit()).isZero();
     assertThat(result.field("body")).containsExactly("1");
@@ -116,7 +116,7 @@ final class ReceiveTest {
     okuri.sendNumbers(1);
 
     okuri
-        .runInto(Streams.filling(new ByteArrayOutputStream(), 0), "receive", "jobs")
+        .runInto(FaultyStreams.filling(new ByteArrayOutputStream(), 0), "receive", "jobs")
         .failed(1, "stays");
 
     assertThat(okuri.readyBodies()).containsExactly("1");
@@ -152,11 +152,11 @@ final class ReceiveTest {
     ByteArrayOutputStream disk = new ByteArrayOutputStream();
 
     okuri
-        .runInto(Streams.filling(disk, 2_500_000), "receive", "jobs", "--all", "--ack")
+        .runInto(FaultyStreams.filling(disk, 2_500_000), "receive", "jobs", "--all", "--ack")
         .failed(1, "cannot write to standard output: No space left on device");
 
     String written = disk.toString(UTF_8);
-    Result wholeLines = new Result(0, written.substring(0, written.lastIndexOf('\n')), "");
+    RunResult wholeLines = new RunResult(0, written.substring(0, written.lastIndexOf('\n')), "");
     Set<String> safe = new HashSet<>(wholeLines.field("body"));
     safe.addAll(okuri.readyBodies());
     assertThat(safe).isEqualTo(Set.copyOf(bodies));

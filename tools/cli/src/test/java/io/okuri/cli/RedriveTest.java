@@ -13,12 +13,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 final class RedriveTest {
   @TempDir Path directory;
-  private InProcess okuri;
+  private InProcessCli okuri;
   private List<String> ids;
 
   @BeforeEach
   void deadLetterThreeMessages() {
-    okuri = InProcess.in(directory);
+    okuri = InProcessCli.in(directory);
     okuri.run("create", "jobs", "--max-attempts", "1").ok();
     ids = okuri.run("send", "jobs", "a", "b", "c").ok().lines();
     List<String> receipts = okuri.run("receive", "jobs", "--all").ok().field("receipt");
@@ -38,7 +38,7 @@ final class RedriveTest {
   void anIdThatIsNotFoundIsNamedAndTheOthersMove() {
     String absent = UUID.randomUUID().toString();
 
-    Result result = okuri.run("redrive", "jobs-dlq", "--id", ids.get(1), absent);
+    RunResult result = okuri.run("redrive", "jobs-dlq", "--id", ids.get(1), absent);
 
     assertThat(result.failed(1, "1 id was not found: " + absent).err()).doesNotContain(ids.get(1));
     assertThat(okuri.readyBodies()).containsExactly("b");

@@ -2,6 +2,7 @@ package io.okuri.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.okuri.cli.command.OptionValues;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,11 +17,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 final class SendOptionsTest {
   @TempDir Path directory;
   private final String nextYear = Instant.now().plus(Duration.ofDays(400)).toString();
-  private InProcess okuri;
+  private InProcessCli okuri;
 
   @BeforeEach
   void setUp() {
-    okuri = InProcess.withJobs(directory);
+    okuri = InProcessCli.withJobs(directory);
     okuri.run("create", "orders", "--fifo", "--max-attempts", "1").ok();
   }
 
@@ -44,7 +45,7 @@ final class SendOptionsTest {
         "2030-01-31 04:00:00,0-05:00"
       })
   void aTimeMayBeSpeltInTheUsualWays(String time) {
-    assertThat(Values.time(time)).isEqualTo(Instant.parse("2030-01-31T09:00:00Z"));
+    assertThat(OptionValues.time(time)).isEqualTo(Instant.parse("2030-01-31T09:00:00Z"));
   }
 
   @Test
@@ -78,7 +79,7 @@ final class SendOptionsTest {
     String first = okuri.run("send", "jobs", "a", "--dedup", "k").ok().lines().get(0);
     String lines = "{\"body\":\"b\",\"dedupKey\":\"k\"}\n{\"body\":\"c\",\"dedupKey\":\"other\"}";
 
-    Result result = okuri.reading(lines).run("send", "jobs", "--jsonl", "-");
+    RunResult result = okuri.reading(lines).run("send", "jobs", "--jsonl", "-");
 
     assertThat(result.exit()).isZero();
     assertThat(result.lines()).hasSize(2).startsWith(first);
@@ -113,11 +114,11 @@ final class SendOptionsTest {
   void aPeekedDeadLetterKeepsItsGroupOnlyWhereThereAreGroups() {
     okuri.run("send", "orders", "a", "--group", "g").ok();
     okuri.run("nack", "orders", okuri.run("receive", "orders").field("receipt").get(0)).ok();
-    InProcess piped = okuri.reading(okuri.run("peek", "orders-dlq").ok().out());
-    InProcess pipedAgain = okuri.reading(okuri.run("peek", "orders-dlq").ok().out());
+    InProcessCli piped = okuri.reading(okuri.run("peek", "orders-dlq").ok().out());
+    InProcessCli pipedAgain = okuri.reading(okuri.run("peek", "orders-dlq").ok().out());
 
     piped.run("send", "orders", "--jsonl", "-").ok();
-    Result toStandard = pipedAgain.run("send", "jobs", "--jsonl", "-");
+    RunResult toStandard = pipedAgain.run("send", "jobs", "--jsonl", "-");
 
     assertThat(okuri.run("peek", "orders").ok().field("group")).containsExactly("g");
     assertThat(toStandard.exit()).isZero();

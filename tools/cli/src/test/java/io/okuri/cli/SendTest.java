@@ -28,11 +28,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 final class SendTest {
   @TempDir Path directory;
-  private InProcess okuri;
+  private InProcessCli okuri;
 
   @BeforeEach
   void setUp() {
-    okuri = InProcess.withJobs(directory);
+    okuri = InProcessCli.withJobs(directory);
   }
 
   @Test
@@ -44,7 +44,7 @@ final class SendTest {
 
     List<String> ids = okuri.run(args).ok().lines();
 
-    Result peeked = okuri.run("peek", "jobs", "--all").ok();
+    RunResult peeked = okuri.run("peek", "jobs", "--all").ok();
     assertThat(peeked.field("body")).isEqualTo(bodies);
     assertThat(peeked.field("id")).isEqualTo(ids);
   }
@@ -58,7 +58,8 @@ final class SendTest {
 
     Map<String, String> bodyOf =
         okuri.run("peek", "jobs", "--all").ok().lines().stream()
-            .collect(Collectors.toMap(l -> Result.field(l, "id"), l -> Result.field(l, "body")));
+            .collect(
+                Collectors.toMap(l -> RunResult.field(l, "id"), l -> RunResult.field(l, "body")));
     assertThat(ids.stream().map(bodyOf::get).toList()).isEqualTo(bodies);
   }
 
@@ -84,19 +85,22 @@ final class SendTest {
 
     okuri.reading(okuri.run("peek", "first").ok().out()).run("send", "jobs", "--jsonl", "-").ok();
 
-    Result received = okuri.run("receive", "jobs").ok();
+    RunResult received = okuri.run("receive", "jobs").ok();
     assertThat(Base64.getDecoder().decode(received.field("bodyBase64").get(0))).isEqualTo(body);
     assertThat(received.out().contains("{\"kind\":\"blob\"}")).isTrue();
   }
 
   @Test
   void aFileOverTheLimitIsRefusedWithoutReadingItAll() {
-    okuri.reading(Streams.endless("", 'x')).run("send", "jobs", "--file", "-").failed(1, "16 MiB");
+    okuri
+        .reading(FaultyStreams.endless("", 'x'))
+        .run("send", "jobs", "--file", "-")
+        .failed(1, "16 MiB");
   }
 
   @Test
   void emptyInputSucceedsButNotInSilence() {
-    Result result = okuri.reading("\n").run("send", "jobs", "--lines", "-");
+    RunResult result = okuri.reading("\n").run("send", "jobs", "--lines", "-");
 
     assertThat(result.exit()).isZero();
     assertThat(result.err()).contains("nothing was sent");
@@ -117,7 +121,7 @@ final class SendTest {
     String start = "{\"body\":\"a\"}\n\n{\"body\":\"b\"}\n";
     String end = "\n{\"body\":\"d\"}\n";
 
-    Result stopped = okuri.reading(start + "{oops" + end).run("send", "jobs", "--jsonl", "-");
+    RunResult stopped = okuri.reading(start + "{oops" + end).run("send", "jobs", "--jsonl", "-");
 
     stopped.failed(1, "line 4: bad JSON", "2 messages were sent before it", "--from-line 4");
     assertThat(stopped.lines()).hasSize(2);
@@ -138,7 +142,7 @@ final class SendTest {
   @Test
   @Timeout(50)
   void aFullWindowOfTinyMessagesDoesNotWaitOutTheLinger() {
-    Result result =
+    RunResult result =
         okuri.reading("a\n".repeat(70_000)).run("send", "jobs", "--lines", "-", "--linger", "1m");
 
     assertThat(result.ok().lines()).hasSize(70_000);
@@ -148,10 +152,10 @@ final class SendTest {
   @Timeout(60)
   void anIdIsPrintedWhileTheInputIsIdle() throws IOException {
     PipedOutputStream keyboard = new PipedOutputStream();
-    InProcess typing = okuri.reading(new PipedInputStream(keyboard));
+    InProcessCli typing = okuri.reading(new PipedInputStream(keyboard));
     PipedInputStream screen = new PipedInputStream();
     OutputStream out = new PipedOutputStream(screen);
-    CompletableFuture<Result> send =
+    CompletableFuture<RunResult> send =
         CompletableFuture.supplyAsync(() -> typing.runInto(out, "send", "jobs", "--lines", "-"));
 
     keyboard.write("a\n".getBytes(UTF_8));
@@ -165,9 +169,9 @@ final class SendTest {
 
   @Test
   void aWriteErrorStopsTheSendAndSaysHowFarItGot() {
-    OutputStream full = Streams.filling(new ByteArrayOutputStream(), 0);
+    OutputStream full = FaultyStreams.filling(new ByteArrayOutputStream(), 0);
 
-    Result result =
+    RunResult result =
         okuri.reading("a\n".repeat(200_000)).runInto(full, "send", "jobs", "--lines", "-");
 
     long stored = okuri.stat("ready");

@@ -12,11 +12,11 @@ import org.junit.jupiter.api.Test;
 
 /** Stalls a queue in five ways, and asks a new process why. */
 final class StatusIT extends ProcessTestBase {
-  private InProcess okuri;
+  private InProcessCli okuri;
 
   @BeforeEach
   void setUp() {
-    okuri = InProcess.in(directory);
+    okuri = InProcessCli.in(directory);
   }
 
   @Test

@@ -17,11 +17,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 final class UsageTest {
   @TempDir Path directory;
-  private InProcess okuri;
+  private InProcessCli okuri;
 
   @BeforeEach
   void setUp() {
-    okuri = InProcess.in(directory);
+    okuri = InProcessCli.in(directory);
   }
 
   @ParameterizedTest
@@ -145,7 +145,7 @@ final class UsageTest {
 
   @Test
   void theDefaultStoreIsInTheWorkingDirectoryAndIsAnnounced() {
-    Result result = okuri.withEnv(Map.of()).run("create", "jobs");
+    RunResult result = okuri.withEnv(Map.of()).run("create", "jobs");
 
     assertThat(result.exit()).isZero();
     assertThat(result.err()).contains(directory.resolve(".okuri").toString()).hasLineCount(1);
@@ -171,7 +171,7 @@ final class UsageTest {
   void argumentsAreDecodedFromTheirBytesWhateverTheJvmMadeOfThem() {
     byte[] commandLine = "java\0-jar\0okuri.jar\0send\0\0café\0".getBytes(UTF_8);
 
-    assertThat(Argv.decode(commandLine, List.of("send", "", "caf\uFFFD\uFFFD")))
+    assertThat(Utf8Arguments.decode(commandLine, List.of("send", "", "caf\uFFFD\uFFFD")))
         .containsExactly("send", "", "café");
   }
 
@@ -179,13 +179,13 @@ final class UsageTest {
   void anArgumentThatIsNotUtf8IsRefused() {
     byte[] commandLine = "java\0send\0café\0".getBytes(ISO_8859_1);
 
-    assertThatThrownBy(() -> Argv.decode(commandLine, List.of("send", "caf\uFFFD")))
+    assertThatThrownBy(() -> Utf8Arguments.decode(commandLine, List.of("send", "caf\uFFFD")))
         .hasMessageContaining("argument 2 is not UTF-8");
   }
 
   @Test
   void argumentsThatAreNotOnTheCommandLineAreLeftAlone() {
-    assertThat(Argv.decode("java\0@args\0".getBytes(UTF_8), List.of("send", "café")))
+    assertThat(Utf8Arguments.decode("java\0@args\0".getBytes(UTF_8), List.of("send", "café")))
         .containsExactly("send", "café");
   }
 }

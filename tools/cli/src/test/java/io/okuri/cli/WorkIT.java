@@ -20,12 +20,12 @@ final class WorkIT extends ProcessTestBase {
   private static final String AWAIT_GO =
       "until [ -e go ]; do kill -0 $PPID || exit 1; sleep 0.1; done\n";
 
-  private InProcess okuri;
+  private InProcessCli okuri;
   private Path events;
 
   @BeforeEach
   void setUp() {
-    okuri = InProcess.in(directory);
+    okuri = InProcessCli.in(directory);
     events = directory.resolve("events");
   }
 
@@ -100,7 +100,7 @@ final class WorkIT extends ProcessTestBase {
     Await.lines(worker.err(), 1);
     go();
 
-    Result result = worker.result();
+    RunResult result = worker.result();
     assertThat(result.exit()).as(result.err()).isZero();
     assertThat(result.lines()).containsExactly("done", "done");
     assertThat(attempts()).hasSize(8).containsOnly("0");

@@ -24,12 +24,12 @@ final class WorkPlumbingIT extends ProcessTestBase {
   /** Gives up when the test's directory has gone. */
   private static final String AWAIT_GO = "until [ -e go ]; do [ -e tmp ] || exit; sleep 0.1; done";
 
-  private InProcess okuri;
+  private InProcessCli okuri;
   private Path temporary;
 
   @BeforeEach
   void setUp() throws IOException {
-    okuri = InProcess.in(directory);
+    okuri = InProcessCli.in(directory);
     okuri.run("create", "jobs", "--max-attempts", "1").ok();
     temporary = Files.createDirectory(directory.resolve("tmp"));
     processes.javaOptions().add("-Djava.io.tmpdir=" + temporary);
@@ -41,7 +41,8 @@ final class WorkPlumbingIT extends ProcessTestBase {
     assumeExists(redirect);
     okuri.sendNumbers(5);
 
-    Result result = work(redirect, "seq 100000 && touch unharmed", "--concurrency", "2").result();
+    RunResult result =
+        work(redirect, "seq 100000 && touch unharmed", "--concurrency", "2").result();
 
     result.failed(1, "cannot write to standard output", "no attempt");
     assertThat(directory.resolve("unharmed")).exists();
@@ -55,7 +56,7 @@ final class WorkPlumbingIT extends ProcessTestBase {
     assumeExists(redirect);
     okuri.sendNumbers(5);
 
-    Result result = work(redirect, "seq 100000 >&2 && echo done").result();
+    RunResult result = work(redirect, "seq 100000 >&2 && echo done").result();
 
     assertThat(result.exit()).isEqualTo(1);
     assertThat(result.lines()).containsExactly("done");
@@ -67,7 +68,7 @@ final class WorkPlumbingIT extends ProcessTestBase {
   void aCommandsOwnSigpipeIsCharged() throws Exception {
     okuri.sendNumbers(1);
 
-    Result result = work("", "echo fine; kill -PIPE $$").result();
+    RunResult result = work("", "echo fine; kill -PIPE $$").result();
 
     assertThat(result.exit()).isZero();
     assertThat(result.lines()).containsExactly("fine");
@@ -144,7 +145,7 @@ final class WorkPlumbingIT extends ProcessTestBase {
     Files.delete(temporary);
     okuri.sendNumbers(2);
 
-    Result result = work("", "cat; echo").result();
+    RunResult result = work("", "cat; echo").result();
 
     assertThat(result.failed(0, "warning", "java.io.tmpdir").lines()).containsExactly("1", "2");
     okuri.sendNumbers(1);

@@ -15,11 +15,11 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(120)
 final class WorkTest {
   @TempDir Path directory;
-  private InProcess okuri;
+  private InProcessCli okuri;
 
   @BeforeEach
   void setUp() {
-    okuri = InProcess.in(directory);
+    okuri = InProcessCli.in(directory);
     okuri.run("create", "jobs", "--max-attempts", "2").ok();
   }
 
@@ -51,7 +51,7 @@ final class WorkTest {
   void aFailureIsRetriedAndTheLastOneIsKeptWithTheEndOfStandardError() {
     okuri.sendNumbers(1);
 
-    Result result = work("seq 1000 >&2; echo \"try $OKURI_ATTEMPT\" >&2; exit 3");
+    RunResult result = work("seq 1000 >&2; echo \"try $OKURI_ATTEMPT\" >&2; exit 3");
 
     assertThat(result.err())
         .startsWith("1\n2\n")
@@ -95,7 +95,7 @@ final class WorkTest {
   void aLostLeaseEndsTheCommandAndItsDescendants() throws Exception {
     okuri.run("configure", "jobs", "--visibility", "1s").ok();
     okuri.sendNumbers(1);
-    CompletableFuture<Result> worker =
+    CompletableFuture<RunResult> worker =
         CompletableFuture.supplyAsync(
             () -> work("sleep 600 & echo $! >> pids; echo $$ >> pids; wait"));
     List<String> pids = Await.lines(directory.resolve("pids"), 2);
@@ -154,8 +154,8 @@ final class WorkTest {
   }
 
   /** Works "jobs" until it is empty. */
-  private Result work(String script, String... options) {
-    Result result =
+  private RunResult work(String script, String... options) {
+    RunResult result =
         okuri.run(
             Stream.of(
                     List.of("work", "jobs", "--until-empty", "--max-backoff", "0"),

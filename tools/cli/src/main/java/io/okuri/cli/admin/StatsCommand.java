@@ -1,0 +1,59 @@
+package io.okuri.cli.admin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.okuri.MessageQueue;
+import io.okuri.QueueStats;
+import io.okuri.cli.command.CommandContext;
+import io.okuri.cli.command.QueueSubcommand;
+import io.okuri.cli.console.HumanText;
+import io.okuri.cli.console.JsonWriter;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description = {
+      "Count a queue's messages.",
+      "deadLetters counts all that are in its dead-letter queue."
+    })
+public final class StatsCommand extends QueueSubcommand {
+  @Option(names = "--json", description = "Print one JSON object.")
+  boolean json;
+
+  @Override
+  public void run(CommandContext context) {
+    MessageQueue queue = context.queue(name);
+    QueueStats stats = queue.stats();
+    Map<String, @Nullable Object> figures = new LinkedHashMap<>();
+    figures.put("ready", stats.ready());
+    figures.put("inFlight", stats.inFlight());
+    figures.put("delayed", stats.delayed());
+    figures.put("deadLetters", stats.deadLettersError().isEmpty() ? stats.deadLetters() : null);
+    stats
+        .deadLettersError()
+        .ifPresent(
+            error -> context.caller().tell("warning: cannot count the dead letters: " + error));
+    figures.put("paused", queue.admin().settings().paused());
+    if (json) {
+      figures.put(
+          "oldestReadyAgeMillis", stats.oldestReadyAge().map(Duration::toMillis).orElse(null));
+      figures.put(
+          "oldestUnfinishedAgeMillis",
+          stats.oldestUnfinishedAge().map(Duration::toMillis).orElse(null));
+      new JsonWriter(context.out()).line(figures);
+    } else {
+      figures.put("oldestReadyAge", stats.oldestReadyAge().map(HumanText::age).orElse("-"));
+      figures.put(
+          "oldestUnfinishedAge", stats.oldestUnfinishedAge().map(HumanText::age).orElse("-"));
+      figures.forEach(
+          (label, value) ->
+              context
+                  .out()
+                  .line("%-15s %s".formatted(label, requireNonNullElse(value, "unknown"))));
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package io.okuri.cli.command;
+
+import static java.util.Objects.requireNonNull;
+
+import io.okuri.MessageQueue;
+import io.okuri.Okuri;
+import io.okuri.OkuriOptions;
+import io.okuri.QueueName;
+import io.okuri.QueueNotFoundException;
+import io.okuri.cli.console.CallerEnvironment;
+import io.okuri.cli.console.CommandFailure;
+import io.okuri.cli.console.ProgressLine;
+import io.okuri.cli.console.StandardOutput;
+import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.spi.StoreUrl;
+import io.okuri.spi.Stores;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one command works with: its caller's environment, its output, and the node that it opens on
+ * the store.
+ */
+public final class CommandContext implements AutoCloseable {
+  private static final String DEFAULT_STORE = ".okuri";
+
+  private final CallerEnvironment caller;
+  private final @Nullable String storeOption;
+  private final @Nullable String adaptersOption;
+  private final GracefulShutdown shutdown;
+  private final StandardOutput out;
+  private final FaultReporter faults;
+  private @Nullable AdapterClassLoader adapterJars;
+  private @Nullable Okuri node;
+
+  public CommandContext(
+      CallerEnvironment caller,
+      @Nullable String storeOption,
+      @Nullable String adaptersOption,
+      GracefulShutdown shutdown) {
+    this.caller = caller;
+    this.storeOption = storeOption;
+    this.adaptersOption = adaptersOption;
+    this.shutdown = shutdown;
+    this.out = new StandardOutput(caller.out());
+    this.faults = new FaultReporter(caller);
+  }
+
+  public CallerEnvironment caller() {
+    return caller;
+  }
+
+  public StandardOutput out() {
+    return out;
+  }
+
+  public boolean hasStoreOption() {
+    return storeOption != null;
+  }
+
+  public ProgressLine progress(String verb) {
+    return new ProgressLine(caller, verb, System::nanoTime);
+  }
+
+  /** See {@link GracefulShutdown#onSignal}. */
+  public void onSignal(Runnable finish) {
+    shutdown.onSignal(finish);
+  }
+
+  /** Opens the node, which a command does once, after it has checked its arguments. */
+  Okuri open(OkuriOptions options) {
+    node = Okuri.open(storeUrl(), options.withListener(faults).withClassLoader(loadAdapters()));
+    return node;
+  }
+
+  public Okuri open() {
+    return open(OkuriOptions.defaults());
+  }
+
+  /** In place of a node: opens bare clients of the store, which the caller closes. */
+  public Supplier<ConditionalObjectStore> clients() {
+    StoreUrl url = StoreUrl.parse(storeUrl());
+    ClassLoader loader = loadAdapters();
+    return () -> Stores.open(url, loader);
+  }
+
+  /** Opens the node, and on it a queue that must exist. */
+  public MessageQueue queue(QueueName name, OkuriOptions options) {
+    try {
+      return open(options).queue(name.value());
+    } catch (QueueNotFoundException e) {
+      throw CommandFailure.of(e)
+          .and("Create it with 'okuri create " + name + "', or see 'okuri list'");
+    }
+  }
+
+  public MessageQueue queue(QueueName name) {
+    return queue(name, OkuriOptions.defaults());
+  }
+
+  /** Asks the node, which must be open. */
+  public boolean hasQueue(QueueName name) {
+    try {
+      requireNonNull(node).queue(name.value());
+      return true;
+    } catch (QueueNotFoundException e) {
+      return false;
+    }
+  }
+
+  /** Whether the node passed over damage. The answer is final once this is closed. */
+  public boolean metDamage() {
+    return faults.metDamage();
+  }
+
+  @Override
+  public void close() {
+    try {
+      out.flush();
+    } finally {
+      if (node != null) {
+        node.close();
+      }
+      if (adapterJars != null) {
+        adapterJars.uninstall();
+      }
+    }
+  }
+
+  private ClassLoader loadAdapters() {
+    String directory = adaptersOption != null ? adaptersOption : caller.env().get("OKURI_ADAPTERS");
+    if (directory == null || directory.isEmpty()) {
+      return CommandContext.class.getClassLoader();
+    }
+    adapterJars = AdapterClassLoader.install(caller.directory().resolve(directory));
+    return adapterJars;
+  }
+
+  private String storeUrl() {
+    if (storeOption != null) {
+      return storeOption;
+    }
+    String fromEnv = caller.env().get("OKURI_STORE");
+    if (fromEnv == null) {
+      Path directory = caller.directory().resolve(DEFAULT_STORE);
+      caller.tell("using the store " + directory + " (choose another with --store or OKURI_STORE)");
+      return directory.toString();
+    }
+    if (fromEnv.isEmpty()) {
+      // Most likely a script's variable was not set, and its jobs would land in a local directory.
+      throw CommandFailure.usage("OKURI_STORE is empty. Set it to a store's URL, or unset it");
+    }
+    return fromEnv;
+  }
+}

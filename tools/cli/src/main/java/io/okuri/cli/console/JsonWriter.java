@@ -1,0 +1,141 @@
+package io.okuri.cli.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import io.okuri.DeadLetter;
+import io.okuri.Delivery;
+import io.okuri.QueuedMessage;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes JSON values, each followed by a newline. */
+public final class JsonWriter {
+  private final JsonGenerator json;
+  private final CharsetDecoder strictUtf8 = UTF_8.newDecoder();
+  private final CharBuffer scratch = CharBuffer.allocate(4096);
+
+  public JsonWriter(OutputStream out) {
+    try {
+      json =
+          new JsonFactoryBuilder()
+              .rootValueSeparator("")
+              .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+              .disable(StreamWriteFeature.FLUSH_PASSED_TO_STREAM)
+              .build()
+              .createGenerator(out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Writes a message on one line. A body that is not UTF-8 goes in Base64. */
+  public void message(QueuedMessage message) {
+    try {
+      json.writeStartObject();
+      json.writeStringField("id", message.id().toString());
+      byte[] body = message.body();
+      if (isUtf8(body)) {
+        json.writeFieldName("body");
+        json.writeUTF8String(body, 0, body.length);
+      } else {
+        json.writeBinaryField("bodyBase64", body);
+      }
+      json.writeFieldName("attributes");
+      value(message.attributes());
+      json.writeStringField("group", message.group().orElse(null));
+      json.writeNumberField("attempt", message.attempt());
+      json.writeStringField("sentAt", message.sentAt().toString());
+      if (message.deadLetter().isPresent()) {
+        deadLetter(message.deadLetter().get());
+      }
+      if (message instanceof Delivery delivery) {
+        json.writeStringField("receipt", delivery.receipt().value());
+      }
+      json.writeEndObject();
+      endLine();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Writes a tree of maps, lists and scalars on one line. */
+  public void line(Object tree) {
+    try {
+      value(tree);
+      endLine();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Writes such a tree for a person to read. */
+  public void indented(Object tree) {
+    Separators separators =
+        Separators.createDefaultInstance()
+            .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
+            .withArrayEmptySeparator("")
+            .withObjectEmptySeparator("");
+    json.setPrettyPrinter(
+        new DefaultPrettyPrinter(separators)
+            .withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE));
+    line(tree);
+    json.setPrettyPrinter(null);
+  }
+
+  private void deadLetter(DeadLetter death) throws IOException {
+    json.writeObjectFieldStart("deadLetter");
+    json.writeStringField("source", death.source().value());
+    json.writeNumberField("attempts", death.attempts());
+    json.writeStringField("error", death.error());
+    json.writeEndObject();
+  }
+
+  private void value(@Nullable Object value) throws IOException {
+    if (value instanceof Map<?, ?> map) {
+      json.writeStartObject();
+      for (Map.Entry<?, ?> field : map.entrySet()) {
+        json.writeFieldName(String.valueOf(field.getKey()));
+        value(field.getValue());
+      }
+      json.writeEndObject();
+    } else if (value instanceof List<?> list) {
+      json.writeStartArray();
+      for (Object element : list) {
+        value(element);
+      }
+      json.writeEndArray();
+    } else {
+      json.writeObject(value);
+    }
+  }
+
+  private void endLine() throws IOException {
+    json.writeRaw('\n');
+    json.flush();
+  }
+
+  private boolean isUtf8(byte[] bytes) {
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    strictUtf8.reset();
+    CoderResult result;
+    do {
+      result = strictUtf8.decode(in, scratch.clear(), true);
+    } while (result.isOverflow());
+    return !result.isError();
+  }
+}

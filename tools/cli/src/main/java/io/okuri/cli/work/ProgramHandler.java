@@ -1,0 +1,250 @@
+package io.okuri.cli.work;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.okuri.Durations;
+import io.okuri.Handler;
+import io.okuri.Job;
+import io.okuri.PermanentFailureException;
+import io.okuri.RetryLaterException;
+import io.okuri.cli.console.CallerEnvironment;
+import io.okuri.cli.console.CommandFailure;
+import io.okuri.cli.console.ExitCode;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a program for each job, and turns the way it ended into the job's outcome. The worker
+ * interrupts the thread of a job that it cancels, which ends the program.
+ */
+final class ProgramHandler implements Handler<Job>, AutoCloseable {
+  /** EX_DATAERR of sysexits.h. */
+  private static final int PERMANENT = 65;
+
+  /** The exit codes of a death by SIGHUP, SIGINT and SIGTERM. */
+  private static final Set<Integer> SIGNALLED = Set.of(129, 130, 143);
+
+  /** How much later than its commands the worker may notice a signal that was sent to them all. */
+  private static final Duration SIGNAL_LAG = Duration.ofSeconds(1);
+
+  /** Far longer than it takes to end a child. */
+  private static final Duration CLOSING = Duration.ofSeconds(30);
+
+  /** How long a stop waits to say something, since standard error may be blocked. */
+  private static final Duration NOTICE = Duration.ofSeconds(1);
+
+  private final JobProgram program;
+  private final Duration timeout;
+  private final CompletableFuture<Void> stop;
+  private final ExecutorService jobs;
+  private final ExecutorService pipes;
+  private final WorkerOutputs outputs;
+  private final AtomicBoolean warnedOfPipes = new AtomicBoolean();
+
+  /** The first failure that was the worker's own, and no message's. */
+  private final AtomicReference<@Nullable CommandFailure> trouble = new AtomicReference<>();
+
+  /** {@code stop} completes when the worker is to stop. This handler may complete it too. */
+  ProgramHandler(
+      JobProgram program,
+      Duration timeout,
+      CallerEnvironment caller,
+      CompletableFuture<Void> stop,
+      ThreadFactory threads) {
+    this.program = program;
+    this.timeout = timeout;
+    this.stop = stop;
+    this.jobs = daemons("okuri-cli-job", threads);
+    this.pipes = daemons("okuri-cli-pipe", threads);
+    this.outputs = new WorkerOutputs(caller, this::stopFor);
+  }
+
+  /** Where the worker must run this handler, so that {@link #close} can reach every command. */
+  Executor threads() {
+    return job -> {
+      try {
+        jobs.execute(job);
+      } catch (OutOfMemoryError e) {
+        stopFor(exhausted(e));
+        throw new RejectedExecutionException(e); // The worker gives the message back.
+      }
+    };
+  }
+
+  /** Whether the worker is stopping for a failure of its own. */
+  boolean isInTrouble() {
+    return trouble.get() != null;
+  }
+
+  /** Tells the user something without letting a stalled reader hold up a stop. */
+  void tellWhileStopping(String message) {
+    CompletableFuture.runAsync(() -> outputs.tell(message), pipes)
+        .completeOnTimeout(null, NOTICE.toMillis(), MILLISECONDS)
+        .join();
+  }
+
+  @Override
+  public void handle(Job job) throws InterruptedException, FailedAttempt {
+    if (isInTrouble()) {
+      throw giveBack();
+    }
+    try {
+      run(job);
+    } catch (InterruptedException cancelled) {
+      tellWhileStopping(
+          about(job, "its command was ended, since the worker stopped or lost the message"));
+      throw cancelled;
+    } catch (OutOfMemoryError e) {
+      stopFor(exhausted(e));
+      throw giveBack();
+    }
+  }
+
+  private void run(Job job) throws InterruptedException, FailedAttempt {
+    OutputCopier out = new OutputCopier(outputs::writeOut);
+    OutputCopier err = new OutputCopier(outputs::writeErr);
+    OptionalInt exit = start(job, out, err).await(timeout);
+    if (out.lostOutput()) {
+      // The output may be the job's whole result, so even a success has to run again.
+      throw giveBack();
+    }
+    if (exit.isEmpty()) {
+      throw new FailedAttempt(report(job, "timed out after " + Durations.format(timeout), err));
+    }
+    int code = exit.getAsInt();
+    if (code == PERMANENT) {
+      throw new PermanentFailureException(report(job, "exit " + code, err));
+    }
+    if (SIGNALLED.contains(code) && isStopping()) {
+      // Ctrl-C goes to the terminal's whole process group, which is no fault of the message.
+      throw giveBack();
+    }
+    if (code != 0) {
+      throw new FailedAttempt(report(job, "exit " + code, err));
+    }
+  }
+
+  /**
+   * Ends the commands that still run, and waits for that.
+   *
+   * @throws CommandFailure if the worker stopped for a failure of its own
+   */
+  @Override
+  public void close() {
+    jobs.shutdownNow();
+    try {
+      jobs.awaitTermination(CLOSING.toMillis(), MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    pipes.shutdown();
+    CommandFailure failure = trouble.get();
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private ChildProcess start(Job job, OutputCopier out, OutputCopier err)
+      throws InterruptedException {
+    try {
+      ProcessBuilder command = program.commandFor(job).redirectOutput(outputs.commandOutput());
+      byte[] body = job.body();
+      return new ChildProcess(command, body, filesFor(body), out, err, pipes);
+    } catch (PermanentFailureException e) {
+      outputs.tell(about(job, String.valueOf(e.getMessage())));
+      throw e;
+    } catch (IOException e) {
+      stopFor(
+          program
+              .cannotStart(String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()))
+              .and(
+                  "Check the program, any #! line in it, and the limits on processes and open"
+                      + " files. No attempt was spent"));
+      throw giveBack();
+    }
+  }
+
+  /** Gives null where there can be none, as in a container with a read-only file system. */
+  private @Nullable JobFiles filesFor(byte[] body) throws InterruptedException {
+    try {
+      return JobFiles.create(body);
+    } catch (IOException e) {
+      if (!warnedOfPipes.getAndSet(true)) {
+        outputs.tell(
+            ("warning: cannot make temporary files and FIFOs (%s), so a process that a command"
+                    + " leaves in the background may die of SIGPIPE. Install mkfifo, or name a"
+                    + " writable directory with JAVA_OPTS=-Djava.io.tmpdir=DIR")
+                .formatted(e.getMessage()));
+      }
+      return null;
+    }
+  }
+
+  private void stopFor(CommandFailure failure) {
+    trouble.compareAndSet(null, failure);
+    stop.complete(null);
+  }
+
+  private static CommandFailure exhausted(OutOfMemoryError e) {
+    return new CommandFailure(ExitCode.FAILURE, "out of threads or memory: " + e.getMessage(), e)
+        .and("Lower --concurrency, or raise the limit. No attempt was spent");
+  }
+
+  /** Spends no attempt. */
+  private static RetryLaterException giveBack() {
+    return new RetryLaterException(Duration.ZERO);
+  }
+
+  private boolean isStopping() {
+    return stop.thenApply(requested -> true)
+        .completeOnTimeout(false, SIGNAL_LAG.toMillis(), MILLISECONDS)
+        .join();
+  }
+
+  /** Tells the user of a failed attempt, and gives the error that its dead letter would keep. */
+  private String report(Job job, String outcome, OutputCopier err) {
+    outputs.tell(about(job, outcome));
+    String lastWords = err.lastWords();
+    return lastWords.isEmpty() ? outcome : outcome + ": " + lastWords;
+  }
+
+  private static String about(Job job, String outcome) {
+    return "message " + job.id() + ", attempt " + job.attempt() + ": " + outcome;
+  }
+
+  private static ExecutorService daemons(String name, ThreadFactory threads) {
+    return Executors.newCachedThreadPool(
+        task -> {
+          Thread thread = threads.newThread(task);
+          thread.setName(name);
+          thread.setDaemon(true);
+          return thread;
+        });
+  }
+
+  /** An attempt that may be made again. */
+  static final class FailedAttempt extends Exception {
+    FailedAttempt(String error) {
+      super(error);
+    }
+
+    /** This is what a dead letter keeps, where a Java class's name would only puzzle. */
+    @Override
+    @SuppressWarnings("OverrideThrowableToString")
+    public String toString() {
+      return String.valueOf(getMessage());
+    }
+  }
+}
