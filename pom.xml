@@ -69,6 +69,7 @@
 
     <assertj.version>3.27.7</assertj.version>
     <aws.version>2.59.7</aws.version>
+    <commons-io.version>2.22.0</commons-io.version>
     <error-prone.version>2.42.0</error-prone.version>
     <jackson.version>2.23.0</jackson.version>
     <jimfs.version>1.3.2</jimfs.version>

@@ -11,6 +11,8 @@ import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
 
 /**
  * Text as people save it, a line at a time. Reading ends at the end of the current line, and {@link
@@ -20,8 +22,6 @@ import java.nio.charset.CodingErrorAction;
  * left for the caller. In text that starts out with no LF at all, they end in CR too.
  */
 final class LineReader extends Reader {
-  private static final char BYTE_ORDER_MARK = '\uFEFF';
-
   /**
    * Stands for bytes that do not decode. A decoder that threw would do so up to a buffer early, on
    * the wrong line. A real NUL is no text either: it means binary data, or UTF-16 with no mark.
@@ -51,10 +51,14 @@ final class LineReader extends Reader {
   /** Finds the encoding, without waiting for more than the first line. */
   static LineReader open(InputStream in) throws IOException {
     InputStream buffered = new BufferedInputStream(in, 64 << 10);
-    buffered.mark(2);
-    int first = buffered.read();
+    // Only for detection: reading through a BOMInputStream would hold back a short first line.
+    buffered.mark(ByteOrderMark.UTF_16LE.length());
     boolean utf16 =
-        (first == 0xFF && buffered.read() == 0xFE) || (first == 0xFE && buffered.read() == 0xFF);
+        BOMInputStream.builder()
+            .setInputStream(buffered)
+            .setByteOrderMarks(ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+            .get()
+            .hasBOM();
     buffered.reset();
     return new LineReader(buffered, utf16 ? UTF_16 : UTF_8);
   }
@@ -67,7 +71,7 @@ final class LineReader extends Reader {
     if (lastEnding == '\r') {
       skipOne('\n');
     }
-    skipOne(BYTE_ORDER_MARK); // On any line, since files get concatenated.
+    skipOne(ByteOrderMark.UTF_BOM); // On any line, since files get concatenated.
     inLine = fill();
     return inLine;
   }
