@@ -43,4 +43,39 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <!--
+    The virtual-time core is shared, as source, with the engine's scripted tests. A module of its
+    own would both need the engine and be needed by it.
+  -->
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>virtual-time</id>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>../../okuri-engine/src/test/java</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <includes>
+            <include>io/okuri/simulation/**/*.java</include>
+            <include>io/okuri/engine/virtual/*.java</include>
+          </includes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,12 +1,12 @@
 package io.okuri.engine;
 
+import static io.okuri.engine.virtual.RequestFault.REPLY_HELD;
+import static io.okuri.engine.virtual.RequestFault.REQUEST_HELD;
 import static io.okuri.engine.world.TestQueue.large;
 import static io.okuri.engine.world.TestQueue.numbered;
 import static io.okuri.engine.world.Wire.ANY;
 import static io.okuri.engine.world.Wire.DOWNLOAD;
 import static io.okuri.engine.world.Wire.LIST;
-import static io.okuri.engine.world.Wire.Mishap.REPLY_HELD;
-import static io.okuri.engine.world.Wire.Mishap.REQUEST_HELD;
 import static io.okuri.engine.world.Wire.UPLOAD;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;

@@ -1,16 +1,16 @@
 package io.okuri.engine;
 
+import static io.okuri.engine.virtual.RequestFault.FORBIDDEN;
+import static io.okuri.engine.virtual.RequestFault.LANDS_LATE;
+import static io.okuri.engine.virtual.RequestFault.REFUSED_IN_A_RACE;
+import static io.okuri.engine.virtual.RequestFault.REPLY_HELD;
+import static io.okuri.engine.virtual.RequestFault.REPLY_LOST;
+import static io.okuri.engine.virtual.RequestFault.REQUEST_HELD;
 import static io.okuri.engine.world.TestQueue.large;
 import static io.okuri.engine.world.TestQueue.numbered;
 import static io.okuri.engine.world.Wire.ANY;
 import static io.okuri.engine.world.Wire.COMMIT;
 import static io.okuri.engine.world.Wire.DELETE;
-import static io.okuri.engine.world.Wire.Mishap.FORBIDDEN;
-import static io.okuri.engine.world.Wire.Mishap.LANDS_LATE;
-import static io.okuri.engine.world.Wire.Mishap.REFUSED_IN_A_RACE;
-import static io.okuri.engine.world.Wire.Mishap.REPLY_HELD;
-import static io.okuri.engine.world.Wire.Mishap.REPLY_LOST;
-import static io.okuri.engine.world.Wire.Mishap.REQUEST_HELD;
 import static io.okuri.engine.world.Wire.POLL;
 import static io.okuri.engine.world.Wire.UPLOAD;
 import static java.time.Duration.ofHours;
@@ -33,10 +33,10 @@ import io.okuri.engine.port.StorePort;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire;
-import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.Wire.Trap;
 import io.okuri.engine.world.World;
 import java.util.List;
@@ -54,9 +54,9 @@ class CommitTest {
 
   @ParameterizedTest
   @EnumSource(names = {"REPLY_LOST", "REFUSED_BY_ITS_OWN_ECHO"})
-  void aPutThatLandsWithoutSayingSoIsOneSuccessfulCommit(Mishap mishap) {
+  void aPutThatLandsWithoutSayingSoIsOneSuccessfulCommit(RequestFault fault) {
     long before = sequence();
-    queue.wire().once(COMMIT, mishap);
+    queue.wire().once(COMMIT, fault);
 
     queue.send("a");
 
@@ -66,8 +66,8 @@ class CommitTest {
 
   @ParameterizedTest
   @EnumSource(names = {"REPLY_LOST", "REFUSED_BY_ITS_OWN_ECHO"})
-  void itIsStillOneSuccessWhenARivalCommitsOnTopBeforeTheWriterLooks(Mishap mishap) {
-    queue.wire().once(COMMIT, mishap);
+  void itIsStillOneSuccessWhenARivalCommitsOnTopBeforeTheWriterLooks(RequestFault fault) {
+    queue.wire().once(COMMIT, fault);
     Trap look = queue.wire().once(POLL, REQUEST_HELD);
     var sent = queue.startSend("a");
     look.awaitSprung();
@@ -132,8 +132,8 @@ class CommitTest {
 
   @ParameterizedTest
   @EnumSource(names = {"REPLY_LOST", "REQUEST_LOST", "REFUSED_BY_ITS_OWN_ECHO", "THROTTLED"})
-  void anUploadThatMeetsAMishapIsStoredOnce(Mishap mishap) {
-    queue.wire().times(2, UPLOAD, mishap);
+  void anUploadThatMeetsAMishapIsStoredOnce(RequestFault fault) {
+    queue.wire().times(2, UPLOAD, fault);
 
     queue.send(large("a"));
 
@@ -143,9 +143,9 @@ class CommitTest {
 
   @ParameterizedTest
   @EnumSource(names = {"THROTTLED", "REQUEST_LOST"})
-  void a429Or503OnACommitIsNeitherWonNorLostButBackedOffAndFoundOut(Mishap mishap) {
+  void a429Or503OnACommitIsNeitherWonNorLostButBackedOffAndFoundOut(RequestFault fault) {
     queue.wire().resetCounts();
-    Trap outage = queue.wire().always(COMMIT, mishap);
+    Trap outage = queue.wire().always(COMMIT, fault);
     var sent = queue.startSend("a");
 
     world.run(ofSeconds(10));

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.OkuriOptions;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire;
-import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
 import java.time.Duration;
 import java.util.List;
@@ -49,7 +49,7 @@ class ContentionTest {
     List<TestQueue> queues = nodes(4, OkuriOptions.defaults());
     world.sendSteadily(queues, 200, ofSeconds(3));
     List<Wire.Trap> stalls =
-        queues.stream().map(q -> q.wire().always(COMMIT, Mishap.REQUEST_HELD)).toList();
+        queues.stream().map(q -> q.wire().always(COMMIT, RequestFault.REQUEST_HELD)).toList();
     queues
         .get(0)
         .node()

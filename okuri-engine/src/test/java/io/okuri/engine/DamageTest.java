@@ -20,6 +20,7 @@ import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
@@ -131,7 +132,7 @@ class DamageTest {
     queue.peek(); // This node now has every page in its cache.
     emptyEveryPage();
     TestQueue operator = world.node().open("q");
-    Wire.Trap commit = operator.wire().once(COMMIT, Wire.Mishap.REQUEST_HELD);
+    Wire.Trap commit = operator.wire().once(COMMIT, RequestFault.REQUEST_HELD);
     CompletableFuture<List<Damage>> repair = operator.queue().operator().repair();
     commit.awaitSprung();
 
@@ -263,7 +264,7 @@ class DamageTest {
     queue.send(large("good"));
     TestQueue reader = world.node().open("q");
     Wire.Trap denial =
-        reader.wire().always(Wire.is(StorePort.Verb.GET, key), Wire.Mishap.FORBIDDEN);
+        reader.wire().always(Wire.is(StorePort.Verb.GET, key), RequestFault.FORBIDDEN);
 
     assertThat(reader.drain()).containsExactly("good");
     assertThat(reader.node().faults).singleElement().asString().contains(key, "403");
@@ -284,7 +285,7 @@ class DamageTest {
   void aSegmentThatStaysForbiddenIsTriedLessAndLessOften() {
     queue.send(large("archived"));
     TestQueue reader = world.node().open("q");
-    reader.wire().always(Wire.DOWNLOAD, Wire.Mishap.FORBIDDEN);
+    reader.wire().always(Wire.DOWNLOAD, RequestFault.FORBIDDEN);
 
     reader.worker(m -> TestWorker.OK).start();
     world.run(ofMinutes(60));
@@ -300,7 +301,7 @@ class DamageTest {
     Set<String> archived = Set.copyOf(large.keys("data/"));
     sender.send("new");
     TestQueue reader = large.node().open("q");
-    reader.wire().always(request -> archived.contains(request.key()), Wire.Mishap.FORBIDDEN);
+    reader.wire().always(request -> archived.contains(request.key()), RequestFault.FORBIDDEN);
 
     assertThatThrownBy(() -> reader.receive(1))
         .isInstanceOf(StoreException.class)
@@ -319,7 +320,7 @@ class DamageTest {
   void credentialsThatAllowNothingStillFailAReceive() {
     queue.send(large("a"));
     TestQueue reader = world.node().open("q");
-    reader.wire().always(Wire.DOWNLOAD.or(Wire.POLL), Wire.Mishap.FORBIDDEN);
+    reader.wire().always(Wire.DOWNLOAD.or(Wire.POLL), RequestFault.FORBIDDEN);
 
     assertThatThrownBy(() -> reader.receive(1)).isInstanceOf(StoreException.class);
   }

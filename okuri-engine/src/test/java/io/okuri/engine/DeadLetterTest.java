@@ -21,9 +21,9 @@ import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire;
-import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
 import java.time.Duration;
 import java.util.List;
@@ -84,7 +84,7 @@ class DeadLetterTest {
 
   @Test
   void ifTheDeadLetterQueueCannotBeWrittenTheMessageStaysAndTheFaultIsReported() {
-    Wire.Trap refusal = queue.wire().always(TO_DEAD_LETTERS, Mishap.FORBIDDEN);
+    Wire.Trap refusal = queue.wire().always(TO_DEAD_LETTERS, RequestFault.FORBIDDEN);
     kill("job");
     world.run(ofMinutes(2));
 
@@ -104,7 +104,7 @@ class DeadLetterTest {
   @Test
   void aMoveWhoseNodeDiesAfterTheArrivalIsFinishedByAnotherWithNoSecondCopy() {
     TestQueue dead = world.node().create("q-dlq");
-    Wire.Trap arrival = queue.wire().once(TO_DEAD_LETTERS, Mishap.REPLY_HELD);
+    Wire.Trap arrival = queue.wire().once(TO_DEAD_LETTERS, RequestFault.REPLY_HELD);
     queue.send("job");
     queue.nack(queue.receiveOne(), Duration.ZERO);
     arrival.awaitSprung();
@@ -139,7 +139,7 @@ class DeadLetterTest {
   void errorsThatDifferOnlyInHalfACharacterLeaveAManifestThatCanBeRead() {
     queue.send("a", "b");
     List<ClaimedMessage> claim = queue.receive(2);
-    queue.wire().always(TO_DEAD_LETTERS, Mishap.FORBIDDEN);
+    queue.wire().always(TO_DEAD_LETTERS, RequestFault.FORBIDDEN);
 
     world.await(
         queue
@@ -242,7 +242,7 @@ class DeadLetterTest {
     TestQueue doomed = world.node().create("doomed");
     TestQueue elsewhere = world.node().create("elsewhere");
     queue.send("job");
-    Wire.Trap mark = queue.wire().once(COMMIT, Mishap.REPLY_HELD);
+    Wire.Trap mark = queue.wire().once(COMMIT, RequestFault.REPLY_HELD);
     var redrive = queue.queue().operator().redrive(RedriveOptions.to("doomed"));
     mark.awaitSprung();
     doomed.delete();

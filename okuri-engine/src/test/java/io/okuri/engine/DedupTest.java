@@ -24,9 +24,9 @@ import io.okuri.engine.model.DedupRun;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire;
-import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
 import java.util.ArrayList;
 import java.util.List;
@@ -106,8 +106,8 @@ class DedupTest {
 
   @Test
   void sendingAgainAfterAnUnknownOutcomeStoresOne() {
-    queue.wire().once(COMMIT, Mishap.REPLY_LOST);
-    Wire.Trap blind = queue.wire().always(POLL, Mishap.REQUEST_LOST);
+    queue.wire().once(COMMIT, RequestFault.REPLY_LOST);
+    Wire.Trap blind = queue.wire().always(POLL, RequestFault.REQUEST_LOST);
     assertThatThrownBy(() -> queue.send(keyed("k"))).isInstanceOf(UnknownOutcomeException.class);
     blind.release();
 

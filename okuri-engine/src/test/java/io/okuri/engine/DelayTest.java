@@ -21,9 +21,9 @@ import io.okuri.engine.model.Lane;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.receive.ClaimedMessage;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire;
-import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
 import java.time.Duration;
 import java.time.Instant;
@@ -222,7 +222,7 @@ class DelayTest {
     TestQueue relocator = small.node(OkuriOptions.defaults().withTimeout(ofHours(1))).create("q");
     relocator.send(numbered(8));
     small.run(ofSeconds(5));
-    Wire.Trap copying = relocator.wire().once(SEGMENT, Mishap.REPLY_HELD);
+    Wire.Trap copying = relocator.wire().once(SEGMENT, RequestFault.REPLY_HELD);
     for (int i = 0; i < 8; i++) {
       relocator.nack(relocator.receiveOne(), ofMinutes(i < 2 ? 1 : 30));
     }

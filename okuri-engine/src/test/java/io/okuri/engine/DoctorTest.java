@@ -1,7 +1,7 @@
 package io.okuri.engine;
 
+import static io.okuri.engine.virtual.RequestFault.FORBIDDEN;
 import static io.okuri.engine.world.Wire.LIST;
-import static io.okuri.engine.world.Wire.Mishap.FORBIDDEN;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,10 +10,10 @@ import io.okuri.Diagnosis;
 import io.okuri.Finding;
 import io.okuri.UnsafeStoreException;
 import io.okuri.engine.port.StorePort;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.ForwardingStore;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.Wire;
-import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
 import io.okuri.spi.StoreDescription;
 import io.okuri.spi.Version;
@@ -78,8 +78,8 @@ class DoctorTest {
 
   @ParameterizedTest
   @EnumSource(names = {"REPLY_LOST", "THROTTLED", "REFUSED_BY_ITS_OWN_ECHO"})
-  void aPassingFaultDoesNotCondemnAStore(Mishap mishap) {
-    node.wire.times(3, Wire.is(StorePort.Verb.PUT, "probes/"), mishap);
+  void aPassingFaultDoesNotCondemnAStore(RequestFault fault) {
+    node.wire.times(3, Wire.is(StorePort.Verb.PUT, "probes/"), fault);
 
     node.create("q");
 

@@ -22,12 +22,12 @@ import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.worker.WorkerSettings.Until;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
 import io.okuri.engine.world.TestWorker.Act;
 import io.okuri.engine.world.Wire;
-import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
 import java.io.IOException;
 import java.time.Duration;
@@ -139,7 +139,7 @@ class FifoTest {
 
   @Test
   void aLargeSendThatUploadsSlowlyStaysAheadOfASmallOneThatFollowsIt() {
-    Wire.Trap slow = queue.wire().once(UPLOAD, Mishap.REQUEST_HELD);
+    Wire.Trap slow = queue.wire().once(UPLOAD, RequestFault.REQUEST_HELD);
     var large = queue.startSend(message(large("a1")));
     slow.awaitSprung();
     var small = queue.startSend(message("a2"));
@@ -155,7 +155,7 @@ class FifoTest {
 
   @Test
   void aFailedSendFailsThoseOfItsGroupBehindItAndNoOthers() {
-    Wire.Trap refusal = queue.wire().once(UPLOAD, Mishap.FORBIDDEN);
+    Wire.Trap refusal = queue.wire().once(UPLOAD, RequestFault.FORBIDDEN);
     var first = queue.startSend(message(large("a1")));
     queue.queue().flush();
     world.run(ofMillis(1));

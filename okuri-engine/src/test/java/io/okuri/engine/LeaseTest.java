@@ -15,13 +15,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.okuri.PermanentFailureException;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.receive.ClaimedMessage;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.worker.WorkerSettings.Until;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
 import io.okuri.engine.world.TestWorker.Act;
 import io.okuri.engine.world.Wire;
-import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
 import java.util.Optional;
 import java.util.function.Function;
@@ -86,10 +86,10 @@ class LeaseTest {
     TestWorker worker = worker(m -> Act.succeedAfter(ofHours(1))).concurrency(2).start();
     worker.awaitStarted(1);
     Wire wire = worker.queue.wire();
-    Wire.Trap claim = wire.once(COMMIT, Mishap.REPLY_LOST);
+    Wire.Trap claim = wire.once(COMMIT, RequestFault.REPLY_LOST);
     queue.send("unknown");
     claim.awaitSprung();
-    wire.always(POLL, Mishap.REQUEST_LOST);
+    wire.always(POLL, RequestFault.REQUEST_LOST);
 
     world.run(ofSeconds(90));
 
@@ -101,8 +101,8 @@ class LeaseTest {
   void aThrottledOrUnansweredRenewalIsTriedAgain() {
     queue.send("long");
     TestWorker worker = worker(m -> Act.succeedAfter(ofMinutes(3))).start();
-    worker.queue.wire().times(3, RENEWAL, Mishap.THROTTLED);
-    worker.queue.wire().times(2, RENEWAL, Mishap.REPLY_LOST);
+    worker.queue.wire().times(3, RENEWAL, RequestFault.THROTTLED);
+    worker.queue.wire().times(2, RENEWAL, RequestFault.REPLY_LOST);
     worker.awaitStarted(1);
     TestWorker rival = worker(m -> OK).start();
 
@@ -118,7 +118,7 @@ class LeaseTest {
     Act stalls = new Act(ofMinutes(5), Optional.of(new PermanentFailureException("too late")));
     TestWorker worker = worker(m -> stalls).start();
     worker.awaitStarted(1);
-    worker.queue.wire().always(RENEWAL, Mishap.REQUEST_LOST);
+    worker.queue.wire().always(RENEWAL, RequestFault.REQUEST_LOST);
     world.run(ofSeconds(31));
 
     assertThat(queue.drain()).containsExactly("job");

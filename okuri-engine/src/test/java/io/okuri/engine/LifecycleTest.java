@@ -2,13 +2,13 @@ package io.okuri.engine;
 
 import static io.okuri.Settlement.APPLIED;
 import static io.okuri.Settlement.STALE;
+import static io.okuri.engine.virtual.RequestFault.REQUEST_HELD;
+import static io.okuri.engine.virtual.RequestFault.THROTTLED;
 import static io.okuri.engine.world.TestQueue.labels;
 import static io.okuri.engine.world.TestQueue.large;
 import static io.okuri.engine.world.Wire.ANY;
 import static io.okuri.engine.world.Wire.COMMIT;
 import static io.okuri.engine.world.Wire.LIST;
-import static io.okuri.engine.world.Wire.Mishap.REQUEST_HELD;
-import static io.okuri.engine.world.Wire.Mishap.THROTTLED;
 import static io.okuri.engine.world.Wire.POLL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;

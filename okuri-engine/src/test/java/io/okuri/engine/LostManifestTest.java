@@ -24,6 +24,7 @@ import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire;
@@ -208,7 +209,7 @@ class LostManifestTest {
     TestNode first = world.node();
     Wire.Trap firstDelete =
         first.wire.once(
-            Wire.DELETE.and(r -> r.key().endsWith(".segment")), Wire.Mishap.REQUEST_HELD);
+            Wire.DELETE.and(r -> r.key().endsWith(".segment")), RequestFault.REQUEST_HELD);
     CompletableFuture<?> unfinished = first.startSalvage("q", QueueOptions.none());
     firstDelete.awaitSprung();
     first.kill();
@@ -332,7 +333,7 @@ class LostManifestTest {
     queue.send(large("sound"));
     lose(ROOT);
     TestNode operator = world.node();
-    operator.wire.always(Wire.is(StorePort.Verb.GET, archived), Wire.Mishap.FORBIDDEN);
+    operator.wire.always(Wire.is(StorePort.Verb.GET, archived), RequestFault.FORBIDDEN);
 
     assertThatThrownBy(() -> operator.salvage("q")).hasMessageContainingAll("unfinished", "403");
 

@@ -22,11 +22,11 @@ import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
 import io.okuri.engine.world.Wire;
-import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -76,7 +76,7 @@ class ShardTest {
   void aNodeThatStallsWhileSpreadingAPauseCannotUndoTheResume() {
     TestQueue queue = world.node().create("q", FOUR);
     TestQueue stalled = world.node(patient).open("q");
-    Wire.Trap stall = stalled.wire().once(TO_SHARD_3, Mishap.REQUEST_HELD);
+    Wire.Trap stall = stalled.wire().once(TO_SHARD_3, RequestFault.REQUEST_HELD);
     var pause = stalled.queue().operator().setPaused(true);
     stall.awaitSprung();
     queue.setPaused(false);
@@ -93,7 +93,7 @@ class ShardTest {
     TestQueue consumer = world.node().create("q", FOUR);
     TestQueue dying = world.node().open("q");
     var waiting = consumer.startReceive(ReceiveOptions.upTo(1).withWait(ofHours(1)));
-    Wire.Trap stall = dying.wire().always(TO_SHARD_3, Mishap.REQUEST_LOST);
+    Wire.Trap stall = dying.wire().always(TO_SHARD_3, RequestFault.REQUEST_LOST);
     var pause = dying.queue().operator().setPaused(true);
     stall.awaitSprung();
     dying.node().kill();
@@ -108,7 +108,7 @@ class ShardTest {
   @Test
   void aCreatorThatStallsWhileItsQueueIsDeletedAndMadeAgainLeavesTheNewOneAlone() {
     TestNode stalled = world.node(patient);
-    Wire.Trap stall = stalled.wire.once(TO_SHARD_3, Mishap.REQUEST_HELD);
+    Wire.Trap stall = stalled.wire.once(TO_SHARD_3, RequestFault.REQUEST_HELD);
     var creation = stalled.startCreate("q", FOUR.withFifo(true));
     stall.awaitSprung();
     TestQueue first = world.node().open("q");
@@ -162,7 +162,7 @@ class ShardTest {
     while (all.size() < 40) {
       all.addAll(queue.receive(40));
     }
-    queue.wire().always(TO_SHARD_3, Mishap.FORBIDDEN);
+    queue.wire().always(TO_SHARD_3, RequestFault.FORBIDDEN);
 
     assertThatThrownBy(() -> queue.settle(all, new Settle.Ack()))
         .isInstanceOf(UnknownOutcomeException.class);

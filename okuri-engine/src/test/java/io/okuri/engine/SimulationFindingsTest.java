@@ -18,6 +18,7 @@ import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
 import io.okuri.engine.world.Wire;
@@ -81,7 +82,7 @@ class SimulationFindingsTest {
   @Test
   void gcSweepsAShardThatOnlyAnEarlierQueueOfTheNameHad() {
     TestQueue old = world.node().create("q", TWO_SHARDS);
-    Wire.Trap upload = old.wire().always(Wire.UPLOAD, Wire.Mishap.REQUEST_HELD);
+    Wire.Trap upload = old.wire().always(Wire.UPLOAD, RequestFault.REQUEST_HELD);
     List<CompletableFuture<SendResult>> sends = sendToBothShards(old, TestQueue.large("m"));
     upload.awaitSprung();
     old.node().kill();
@@ -105,7 +106,7 @@ class SimulationFindingsTest {
     TestWorker worker = queue.worker(message -> TestWorker.OK).start();
     // By now it claims ahead of its handler.
     worker.awaitStarted(10);
-    Wire.Trap ack = queue.wire().always(Wire.COMMIT, Wire.Mishap.REQUEST_HELD);
+    Wire.Trap ack = queue.wire().always(Wire.COMMIT, RequestFault.REQUEST_HELD);
     ack.awaitSprung();
     TestQueue hasty = world.node().withClockOffBy(ofMinutes(1)).open("q");
     List<ClaimedMessage> taken = hasty.receive(ReceiveOptions.upTo(1).withVisibility(ofMinutes(2)));
@@ -126,7 +127,7 @@ class SimulationFindingsTest {
     }
     tiny.run(ofSeconds(10));
     // Chores begin with an upload, so nothing is folded again.
-    queue.wire().always(Wire.UPLOAD, Wire.Mishap.REQUEST_HELD);
+    queue.wire().always(Wire.UPLOAD, RequestFault.REQUEST_HELD);
 
     List<List<ClaimedMessage>> claims =
         tiny.await(
@@ -148,7 +149,7 @@ class SimulationFindingsTest {
     queue.send(Message.of("ready").withGroup("i"));
 
     // Behind a slow commit, a segment with a repeat and then a claim line up for the next one.
-    Wire.Trap slow = queue.wire().once(Wire.COMMIT, Wire.Mishap.REQUEST_HELD);
+    Wire.Trap slow = queue.wire().once(Wire.COMMIT, RequestFault.REQUEST_HELD);
     var tagged = queue.queue().operator().configure(QueueOptions.none().withTag("any", "change"));
     slow.awaitSprung();
     var again =
@@ -156,7 +157,7 @@ class SimulationFindingsTest {
     var beside = queue.startSend(Message.of("waits").withGroup("h"));
     world.run(ofSeconds(1));
     var claim = queue.startReceive(ReceiveOptions.upTo(10));
-    Wire.Trap losing = queue.wire().once(Wire.COMMIT, Wire.Mishap.REQUEST_HELD);
+    Wire.Trap losing = queue.wire().once(Wire.COMMIT, RequestFault.REQUEST_HELD);
     slow.release();
     losing.awaitSprung();
     world.run(ofSeconds(12));
@@ -213,6 +214,6 @@ class SimulationFindingsTest {
   private static Wire.Trap forbidCommitsTo(TestQueue queue, int shard) {
     return queue
         .wire()
-        .always(Wire.is(StorePort.Verb.PUT, "manifests/q/" + shard), Wire.Mishap.FORBIDDEN);
+        .always(Wire.is(StorePort.Verb.PUT, "manifests/q/" + shard), RequestFault.FORBIDDEN);
   }
 }

@@ -17,6 +17,7 @@ import io.okuri.RetryLaterException;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.ForwardingStore;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
@@ -139,7 +140,7 @@ class StatusTest {
 
   @Test
   void deletesThatAreDenied() {
-    queue.wire().always(Wire.DELETE, Wire.Mishap.FORBIDDEN);
+    queue.wire().always(Wire.DELETE, RequestFault.FORBIDDEN);
     queue.send(large("a"));
     assertThat(queue.status()).containsOnlyKeys("messages");
     queue.drain();
@@ -149,7 +150,7 @@ class StatusTest {
 
   @Test
   void anUploadOnItsWayInIsNoGarbage() {
-    Wire.Trap commit = queue.wire().once(Wire.COMMIT, Wire.Mishap.REQUEST_HELD);
+    Wire.Trap commit = queue.wire().once(Wire.COMMIT, RequestFault.REQUEST_HELD);
     CompletableFuture<?> sent = queue.startSend(large("a"));
     commit.awaitSprung();
     queue.node().at(queue.node().now().plus(ofSeconds(1)), commit::release);
@@ -162,7 +163,7 @@ class StatusTest {
 
   @Test
   void garbageThatOnlyOtherNodesMayNotDelete() {
-    queue.wire().always(Wire.DELETE, Wire.Mishap.FORBIDDEN);
+    queue.wire().always(Wire.DELETE, RequestFault.FORBIDDEN);
     queue.send(numbered(200).stream().map(label -> label + " ".repeat(1000)).toList());
     queue.drain();
 
@@ -223,7 +224,7 @@ class StatusTest {
     queue.node().create("q-dlq");
     queue.send("a");
     if (forbidden) {
-      queue.wire().always(Wire.is(StorePort.Verb.GET, "manifests/q-dlq/"), Wire.Mishap.FORBIDDEN);
+      queue.wire().always(Wire.is(StorePort.Verb.GET, "manifests/q-dlq/"), RequestFault.FORBIDDEN);
     } else {
       world.overwrite("manifests/q-dlq/0.0", new byte[0]);
     }

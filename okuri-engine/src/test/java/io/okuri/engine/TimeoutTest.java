@@ -17,6 +17,7 @@ import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.worker.WorkerSettings;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
@@ -56,7 +57,7 @@ class TimeoutTest {
               case "receive" -> queue.startReceive(ReceiveOptions.upTo(1));
               default -> queue.queue().operator().stats();
             };
-    queue.wire().always(Wire.ANY, Wire.Mishap.REQUEST_HELD);
+    queue.wire().always(Wire.ANY, RequestFault.REQUEST_HELD);
     List<CompletableFuture<Duration>> took = new ArrayList<>();
 
     for (int second = 0; second < 100; second += 7) {
@@ -73,8 +74,8 @@ class TimeoutTest {
 
   @Test
   void aSendThatTimesOutUnwrittenNeverLandsAndOneThatWasWrittenIsUnknown() {
-    Wire.Trap hang = queue.wire().once(Wire.COMMIT, Wire.Mishap.REQUEST_HELD);
-    Wire.Trap reads = queue.wire().always(Wire.POLL, Wire.Mishap.REQUEST_HELD);
+    Wire.Trap hang = queue.wire().once(Wire.COMMIT, RequestFault.REQUEST_HELD);
+    Wire.Trap reads = queue.wire().always(Wire.POLL, RequestFault.REQUEST_HELD);
     CompletableFuture<?> written = queue.startSend("written");
     world.run(ofSeconds(1));
     CompletableFuture<?> unwritten = queue.startSend("unwritten");
@@ -90,7 +91,7 @@ class TimeoutTest {
   @Test
   void aCreateEndsThoughTheStoreHangsHalfwayThrough() {
     TestNode node = world.node();
-    node.wire.always(request -> request.key().startsWith("probes/"), Wire.Mishap.REQUEST_HELD);
+    node.wire.always(request -> request.key().startsWith("probes/"), RequestFault.REQUEST_HELD);
     Duration began = world.elapsed();
 
     assertThatThrownBy(() -> node.create("other")).hasMessageContaining("no answer");
@@ -102,10 +103,10 @@ class TimeoutTest {
   void aClaimThatCouldNotBeReadDuringAnOutageSpendsNoAttempt() {
     queue.send(large("a"));
     TestQueue reader = world.node().open("q");
-    Wire.Trap downloads = reader.wire().always(Wire.DOWNLOAD, Wire.Mishap.THROTTLED);
+    Wire.Trap downloads = reader.wire().always(Wire.DOWNLOAD, RequestFault.THROTTLED);
     CompletableFuture<?> receive = reader.startReceive(ReceiveOptions.upTo(1));
     downloads.awaitSprung();
-    Wire.Trap outage = reader.wire().always(Wire.ANY, Wire.Mishap.THROTTLED);
+    Wire.Trap outage = reader.wire().always(Wire.ANY, RequestFault.THROTTLED);
 
     world.run(ofMinutes(3));
     outage.release();
@@ -167,7 +168,7 @@ class TimeoutTest {
     for (int i = 0; warm && i < 5; i++) {
       other.send(Message.of(new byte[3 << 20]));
     }
-    queue.wire().once(Wire.is(StorePort.Verb.PUT, "data/q/"), Wire.Mishap.REQUEST_HELD);
+    queue.wire().once(Wire.is(StorePort.Verb.PUT, "data/q/"), RequestFault.REQUEST_HELD);
     CompletableFuture<?> hung = queue.startSend(Message.of(new byte[3 << 20]));
 
     while (!hung.isDone()) {

@@ -29,12 +29,12 @@ import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.worker.WorkerSettings.Until;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
 import io.okuri.engine.world.TestWorker.Act;
 import io.okuri.engine.world.Wire;
-import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
 import java.io.IOException;
 import java.time.Duration;
@@ -219,7 +219,7 @@ class WorkerTest {
     queue.send("before");
     TestWorker worker = worker(m -> Act.succeedAfter(ofSeconds(5))).start();
     worker.awaitStarted(1);
-    Wire.Trap outage = worker.queue.wire().always(Wire.ANY, Mishap.REQUEST_LOST);
+    Wire.Trap outage = worker.queue.wire().always(Wire.ANY, RequestFault.REQUEST_LOST);
     queue.send("during");
     world.run(ofMinutes(10));
 
@@ -237,7 +237,7 @@ class WorkerTest {
     queue.send("job");
     TestWorker worker = worker(m -> Act.succeedAfter(ofSeconds(5))).start();
     worker.awaitStarted(1);
-    worker.queue.wire().always(Wire.ANY, Mishap.REQUEST_LOST);
+    worker.queue.wire().always(Wire.ANY, RequestFault.REQUEST_LOST);
 
     assertThatThrownBy(worker::stop)
         .isInstanceOf(UnknownOutcomeException.class)
@@ -372,7 +372,7 @@ class WorkerTest {
             .wire()
             .always(
                 request -> request.key().endsWith(".lease") && request.verb() == StorePort.Verb.PUT,
-                Mishap.THROTTLED);
+                RequestFault.THROTTLED);
     world.run(ofMinutes(3));
     leases.release();
     world.run(ofMinutes(3));

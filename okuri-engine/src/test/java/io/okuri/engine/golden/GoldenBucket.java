@@ -16,11 +16,11 @@ import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker.Act;
 import io.okuri.engine.world.Wire;
-import io.okuri.engine.world.Wire.Mishap;
 import io.okuri.engine.world.World;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -91,7 +91,7 @@ final class GoldenBucket {
     queue.extend(claimed.get(9), ofHours(1));
     queue.worker(message -> Act.succeedAfter(ofDays(1))).start();
     world.run(ofSeconds(16));
-    queue.wire().always(TO_DEAD_LETTERS, Mishap.FORBIDDEN);
+    queue.wire().always(TO_DEAD_LETTERS, RequestFault.FORBIDDEN);
     deadLetter(queue, claimed.get(9));
     queue.node().kill();
   }
@@ -126,7 +126,7 @@ final class GoldenBucket {
     Wire.Trap stall =
         queue
             .wire()
-            .always(Wire.is(StorePort.Verb.PUT, "manifests/ledger/1."), Mishap.REQUEST_LOST);
+            .always(Wire.is(StorePort.Verb.PUT, "manifests/ledger/1."), RequestFault.REQUEST_LOST);
     Futures.whenOver(queue.queue().operator().setPaused(true), () -> {});
     stall.awaitSprung();
     queue.node().kill();

@@ -41,7 +41,7 @@ final class SlowLink {
             : ((Optional<?>) result).map(range -> ((byte[]) range).length).orElse(0);
     List<Transfer> active = transfers.computeIfAbsent(request.verb(), verb -> new ArrayList<>());
     if (active.isEmpty()) {
-      world.at(world.now().plus(TICK), () -> tick(active));
+      world.events().after(TICK, () -> tick(active));
     }
     Transfer transfer = new Transfer();
     transfer.bytesLeft = bytes;
@@ -54,7 +54,7 @@ final class SlowLink {
     List<Transfer> done = active.stream().filter(transfer -> transfer.bytesLeft <= 0).toList();
     active.removeAll(done);
     if (!active.isEmpty()) {
-      world.at(world.now().plus(TICK), () -> tick(active));
+      world.events().after(TICK, () -> tick(active));
     }
     done.forEach(transfer -> transfer.carried.complete(null));
   }

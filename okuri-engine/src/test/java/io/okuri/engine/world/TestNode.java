@@ -14,9 +14,9 @@ import io.okuri.engine.port.Ports;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.salvage.Salvage;
+import io.okuri.engine.virtual.VirtualProcess;
 import io.okuri.engine.worker.WorkerLoop;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -30,13 +30,12 @@ public final class TestNode implements EventLoop {
 
   private final World world;
   private final Node node;
-  private Duration skew = Duration.ZERO;
-  private boolean dead;
+  private final VirtualProcess process;
 
   TestNode(World world, OkuriOptions options, SizeLimits limits, SplittableRandom random) {
     this.world = world;
-    this.wire = new Wire(world, this, random.split());
-    InstantSource clock = () -> World.START.plus(world.elapsed()).plus(skew);
+    this.process = new VirtualProcess(world.events(), "test");
+    this.wire = new Wire(world, process, random.split());
     OkuriListener listener =
         new OkuriListener() {
           @Override
@@ -46,11 +45,14 @@ public final class TestNode implements EventLoop {
         };
     this.node =
         new Node(
-            new Ports(this, clock, random, wire, options.timeout()), options, limits, listener);
+            new Ports(process, process.clock(), random, wire, options.timeout()),
+            options,
+            limits,
+            listener);
   }
 
   public TestNode withClockOffBy(Duration offset) {
-    skew = offset;
+    process.clock().set(offset, 1);
     return this;
   }
 
@@ -97,23 +99,17 @@ public final class TestNode implements EventLoop {
 
   /** Stops it between two instructions. Requests that have left still land. */
   public void kill() {
-    dead = true;
+    process.kill();
   }
 
   @Override
   public MonotonicTime now() {
-    return world.now();
+    return process.now();
   }
 
   @Override
   public Timer at(MonotonicTime when, Runnable task) {
-    return world.at(
-        when,
-        () -> {
-          if (!dead) {
-            task.run();
-          }
-        });
+    return process.at(when, task);
   }
 
   <T> CompletableFuture<T> call(Supplier<CompletableFuture<T>> operation) {

@@ -1,45 +1,23 @@
 package io.okuri.engine.world;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.okuri.StoreException;
-import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
+import io.okuri.engine.virtual.RequestFault;
+import io.okuri.engine.virtual.VirtualProcess;
+import io.okuri.engine.virtual.VirtualRequest;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreLimits;
-import io.okuri.spi.WriteResult;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 /** The way from one node to the bucket: it takes time, counts requests and can be made to fail. */
 public final class Wire implements StorePort {
-  /** What can happen to a request. */
-  public enum Mishap {
-    /** It lands, and the caller cannot tell. */
-    REPLY_LOST,
-    /** It never lands, and the caller cannot tell. */
-    REQUEST_LOST,
-    /** It lands, a client below the adapter sends it again, and that is refused. */
-    REFUSED_BY_ITS_OWN_ECHO,
-    /** It is refused though the condition holds, as a 409 does. */
-    REFUSED_IN_A_RACE,
-    THROTTLED,
-    FORBIDDEN,
-    /** It times out, and lands when the trap is released. */
-    LANDS_LATE,
-    /** It does not leave until the trap is released. */
-    REQUEST_HELD,
-    /** It lands, and the reply comes when the trap is released. */
-    REPLY_HELD
-  }
-
   public static final Predicate<Request<?>> ANY = request -> true;
   public static final Predicate<Request<?>> COMMIT = is(Verb.PUT, "manifests/");
   public static final Predicate<Request<?>> POLL = is(Verb.GET, "manifests/");
@@ -48,17 +26,17 @@ public final class Wire implements StorePort {
   public static final Predicate<Request<?>> LIST = is(Verb.LIST, "");
   public static final Predicate<Request<?>> DELETE = is(Verb.DELETE, "data/");
 
-  /** A mishap that lies in wait for matching requests. */
+  /** A fault for matching requests. What it holds back goes on when it is released. */
   public final class Trap {
     private final Predicate<Request<?>> match;
-    private final Mishap mishap;
+    private final RequestFault fault;
     private final CompletableFuture<Void> released = new CompletableFuture<>();
     private int left;
     private boolean sprung;
 
-    private Trap(Predicate<Request<?>> match, Mishap mishap, int times) {
+    private Trap(Predicate<Request<?>> match, RequestFault fault, int times) {
       this.match = match;
-      this.mishap = mishap;
+      this.fault = fault;
       this.left = times;
     }
 
@@ -73,7 +51,7 @@ public final class Wire implements StorePort {
   }
 
   private final World world;
-  private final EventLoop loop;
+  private final VirtualProcess process;
   private final SplittableRandom random;
   private final List<Trap> traps = new ArrayList<>();
   private final List<Request<?>> log = new ArrayList<>();
@@ -82,9 +60,9 @@ public final class Wire implements StorePort {
   private double sigma;
   private SlowLink link;
 
-  Wire(World world, EventLoop loop, SplittableRandom random) {
+  Wire(World world, VirtualProcess process, SplittableRandom random) {
     this.world = world;
-    this.loop = loop;
+    this.process = process;
     this.random = random;
     this.store = world.store();
   }
@@ -93,16 +71,16 @@ public final class Wire implements StorePort {
     return request -> request.verb() == verb && request.key().startsWith(prefix);
   }
 
-  public Trap once(Predicate<Request<?>> match, Mishap mishap) {
-    return times(1, match, mishap);
+  public Trap once(Predicate<Request<?>> match, RequestFault fault) {
+    return times(1, match, fault);
   }
 
-  public Trap always(Predicate<Request<?>> match, Mishap mishap) {
-    return times(Integer.MAX_VALUE, match, mishap);
+  public Trap always(Predicate<Request<?>> match, RequestFault fault) {
+    return times(Integer.MAX_VALUE, match, fault);
   }
 
-  public Trap times(int times, Predicate<Request<?>> match, Mishap mishap) {
-    Trap trap = new Trap(match, mishap, times);
+  public Trap times(int times, Predicate<Request<?>> match, RequestFault fault) {
+    Trap trap = new Trap(match, fault, times);
     traps.add(trap);
     return trap;
   }
@@ -148,52 +126,48 @@ public final class Wire implements StorePort {
     if (link != null && request.key().endsWith(".segment") && request.verb() != Verb.DELETE) {
       return link.carry(request);
     }
-    CompletableFuture<T> reply = new CompletableFuture<>();
-    world.at(
-        world.now().plus(half),
-        () ->
-            Futures.when(
-                Futures.attempt(() -> arrive(request)),
-                value -> loop.at(world.now().plus(half), () -> reply.complete(value)),
-                e -> loop.at(world.now().plus(half), () -> reply.completeExceptionally(e))));
-    return reply;
+    VirtualRequest<T> trip =
+        new VirtualRequest<>(process, request.verb(), new ArrivedRoute<>(request, half));
+    world.events().after(half, () -> arrive(request, trip));
+    return trip.reply();
   }
 
-  private <T> CompletableFuture<T> arrive(Request<T> request) {
-    Supplier<T> land = () -> request.call().apply(store);
+  /** Traps are matched at the store, so that one can be set for a request that is on its way. */
+  private void arrive(Request<?> request, VirtualRequest<?> trip) {
     Trap trap =
         traps.stream().filter(t -> t.left > 0 && t.match.test(request)).findFirst().orElse(null);
     if (trap == null) {
-      return completedFuture(land.get());
+      trip.send();
+    } else {
+      trap.left--;
+      trap.sprung = true;
+      trip.send(trap.fault, Duration.ZERO, trap.released);
     }
-    trap.left--;
-    trap.sprung = true;
-    return switch (trap.mishap) {
-      case REQUEST_LOST -> unanswered(request);
-      case REFUSED_IN_A_RACE -> answer(new WriteResult.Refused());
-      case THROTTLED -> failedFuture(new StoreException(StoreException.Kind.THROTTLED, "429"));
-      case FORBIDDEN -> failedFuture(new StoreException(StoreException.Kind.FORBIDDEN, "403"));
-      case REQUEST_HELD -> trap.released.thenApply(released -> land.get());
-      case REPLY_LOST -> completedFuture(land.get()).thenCompose(lost -> unanswered(request));
-      case REFUSED_BY_ITS_OWN_ECHO -> completedFuture(land.get()).thenApply(first -> land.get());
-      case REPLY_HELD ->
-          completedFuture(land.get()).thenCombine(trap.released, (value, v) -> value);
-      case LANDS_LATE -> {
-        Futures.whenOver(trap.released.thenApply(released -> land.get()), () -> {});
-        yield unanswered(request);
-      }
-    };
   }
 
-  private static <T> CompletableFuture<T> unanswered(Request<T> request) {
-    StoreException timeout = new StoreException(StoreException.Kind.UNAVAILABLE, "timed out");
-    return request.verb() == Verb.PUT
-        ? answer(new WriteResult.Unknown(timeout))
-        : failedFuture(timeout);
-  }
+  /** The rest of the way for a request that has reached the store. */
+  private final class ArrivedRoute<T> implements VirtualRequest.Route<T> {
+    private final Request<T> request;
+    private final Duration replyLatency;
 
-  @SuppressWarnings("unchecked") // Only writes are answered this way.
-  private static <T> CompletableFuture<T> answer(WriteResult result) {
-    return completedFuture((T) result);
+    ArrivedRoute(Request<T> request, Duration replyLatency) {
+      this.request = request;
+      this.replyLatency = replyLatency;
+    }
+
+    @Override
+    public void travel(Duration delay, Runnable arrival) {
+      arrival.run(); // A trap stalls by its release, never by a delay.
+    }
+
+    @Override
+    public CompletableFuture<T> apply() {
+      return Futures.attempt(() -> completedFuture(request.call().apply(store)));
+    }
+
+    @Override
+    public Duration replyLatency() {
+      return replyLatency;
+    }
   }
 }

@@ -9,9 +9,9 @@ import io.okuri.engine.format.ManifestCodec;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.SizeLimits;
-import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.virtual.EventQueue;
+import io.okuri.engine.virtual.VirtualClock;
 import io.okuri.local.MemoryStore;
 import io.okuri.spi.KeyPage;
 import java.nio.ByteBuffer;
@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
@@ -31,19 +30,14 @@ public final class World {
   /** Limits so small that sealing, paging and eviction happen within a few messages. */
   public static final SizeLimits TINY = new SizeLimits(1024, 8, 4, 512, 2, 2, 5120, 4);
 
-  public static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+  public static final Instant START = VirtualClock.START;
 
   private static final Duration PATIENCE = Duration.ofHours(2);
 
-  private record Event(long at, long order, Runnable task) {}
-
-  private final TreeSet<Event> events =
-      new TreeSet<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
+  private final EventQueue events = new EventQueue();
   private final SplittableRandom seeds;
   private final SizeLimits limits;
   private final MemoryStore store = new MemoryStore();
-  private long now;
-  private long order;
 
   public World() {
     this(SizeLimits.STANDARD);
@@ -83,19 +77,11 @@ public final class World {
   }
 
   public void runUntil(BooleanSupplier condition) {
-    long limit = now + PATIENCE.toNanos();
-    while (!condition.getAsBoolean()) {
-      assertThat(!events.isEmpty() && now < limit).as("what was awaited happened").isTrue();
-      step();
-    }
+    assertThat(events.runUntil(condition, PATIENCE)).as("what was awaited happened").isTrue();
   }
 
   public void run(Duration duration) {
-    long end = now + duration.toNanos();
-    while (!events.isEmpty() && events.first().at() <= end) {
-      step();
-    }
-    now = end;
+    events.run(duration);
   }
 
   /** Sends numbered messages through each queue in turn, and gives their latencies, least first. */
@@ -115,7 +101,7 @@ public final class World {
   }
 
   public Duration elapsed() {
-    return Duration.ofNanos(now);
+    return Duration.ofNanos(events.now());
   }
 
   public MemoryStore store() {
@@ -151,19 +137,7 @@ public final class World {
         .orElseThrow();
   }
 
-  MonotonicTime now() {
-    return new MonotonicTime(now);
-  }
-
-  EventLoop.Timer at(MonotonicTime when, Runnable task) {
-    Event event = new Event(Math.max(now, when.nanos()), order++, task);
-    events.add(event);
-    return () -> events.remove(event);
-  }
-
-  private void step() {
-    Event event = events.pollFirst();
-    now = event.at();
-    event.task().run();
+  EventQueue events() {
+    return events;
   }
 }

@@ -8,6 +8,7 @@ import io.okuri.Message;
 import io.okuri.QueueName;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.receive.ClaimedMessage;
+import io.okuri.engine.virtual.StuckException;
 import io.okuri.simulation.check.Event;
 import io.okuri.simulation.check.Request;
 import io.okuri.simulation.check.Verdict;
@@ -54,7 +55,7 @@ final class Aftermath {
     world.timeline.run(world.weather.untilAllHaveLanded());
     if (!world.timeline.runUntil(
         () -> calls.clients().stream().allMatch(c -> c.unanswered().isEmpty()), Calls.PATIENCE)) {
-      throw new Stuck(
+      throw new StuckException(
           "these calls never returned: "
               + calls.clients().stream().flatMap(c -> c.unanswered().stream()).toList());
     }
@@ -73,7 +74,7 @@ final class Aftermath {
         !drainOnce(client);
         rest = rest.multipliedBy(3).dividedBy(2)) {
       if (world.timeline.now() > deadline) {
-        throw new Stuck(
+        throw new StuckException(
             "messages are left: "
                 + calls.await(
                     client.operate(
@@ -107,7 +108,7 @@ final class Aftermath {
         if (messages.isEmpty()) {
           break;
         } else if (round > 2000) {
-          throw new Stuck("messages keep coming, however many are acked");
+          throw new StuckException("messages keep coming, however many are acked");
         }
         empty = false;
         calls.persist(() -> client.settle(queue, messages, Verdict.ACK, Duration.ZERO));

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.virtual.StuckException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,7 @@ final class Calls {
     clients.stream().filter(Client::isUp).forEach(client -> await(client.close()));
     if (!world.timeline.runUntil(
         () -> clients.stream().allMatch(c -> c.host().isDead()), PATIENCE)) {
-      throw new Stuck("a node never finished closing");
+      throw new StuckException("a node never finished closing");
     }
   }
 
@@ -58,12 +59,12 @@ final class Calls {
 
   <T> T await(CompletableFuture<T> call) {
     if (!world.timeline.runUntil(call::isDone, PATIENCE)) {
-      throw new Stuck("a call hung after the faults were over");
+      throw new StuckException("a call hung after the faults were over");
     }
     try {
       return call.join();
     } catch (RuntimeException e) {
-      throw new Stuck("a call failed after the faults were over: " + Futures.unwrap(e));
+      throw new StuckException("a call failed after the faults were over: " + Futures.unwrap(e));
     }
   }
 

@@ -30,6 +30,7 @@ import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.salvage.Salvage;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.virtual.VirtualProcess;
 import io.okuri.engine.worker.WorkerLoop;
 import io.okuri.simulation.check.Place;
 import io.okuri.simulation.check.Reply;
@@ -46,13 +47,19 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
-/** A real node on a {@link Host} of its own. Every call that is made through it is journalled. */
+/**
+ * A real node on a {@link VirtualProcess} of its own. Every call that is made through it is
+ * journalled.
+ */
 final class Client {
   /** A queue as this client has it open. */
   record Handle(OpenQueue queue, Place place) {}
 
+  private static final List<Long> MONOTONIC_ORIGINS =
+      List.of(0L, -1L << 50, Long.MAX_VALUE - 5_000_000_000L);
+
   private final World world;
-  private final Host host;
+  private final VirtualProcess host;
   private final Node node;
   private final Map<QueueName, CompletableFuture<Handle>> handles = new HashMap<>();
   private final Set<Long> unanswered = new TreeSet<>();
@@ -60,7 +67,12 @@ final class Client {
 
   Client(World world) {
     this.world = world;
-    this.host = new Host(world);
+    this.host =
+        new VirtualProcess(
+            world.timeline,
+            "n" + world.nextSerial(),
+            world.dice.oneOf(MONOTONIC_ORIGINS),
+            world.weather::maybeHiccup);
     OkuriOptions options =
         OkuriOptions.defaults()
             .withName(host.name())
@@ -75,11 +87,16 @@ final class Client {
           }
         };
     Ports ports =
-        new Ports(host, host.clock(), world.dice.split(), new Wire(world, host), options.timeout());
+        new Ports(
+            host,
+            host.clock(),
+            world.dice.split(),
+            new SimulatedNetwork(world, host),
+            options.timeout());
     this.node = new Node(ports, options, world.scenario.limits(), listener);
   }
 
-  Host host() {
+  VirtualProcess host() {
     return host;
   }
 

@@ -1,5 +1,6 @@
 package io.okuri.simulation.world;
 
+import io.okuri.engine.virtual.EventQueue;
 import io.okuri.simulation.check.Event;
 import io.okuri.simulation.check.Place;
 import io.okuri.simulation.check.Reply;
@@ -14,7 +15,7 @@ import java.util.function.Supplier;
 
 /** The record of a run: events for the checker, a fingerprint of everything, and maybe a trace. */
 final class Journal {
-  private final Timeline timeline;
+  private final EventQueue timeline;
   private final Optional<Consumer<String>> trace;
   private final List<Event> events = new ArrayList<>();
   private long lastStamp;
@@ -22,7 +23,7 @@ final class Journal {
   private long faults;
   private long fingerprint;
 
-  Journal(Timeline timeline, Optional<Consumer<String>> trace) {
+  Journal(EventQueue timeline, Optional<Consumer<String>> trace) {
     this.timeline = timeline;
     this.trace = trace;
   }

@@ -7,6 +7,7 @@ import io.okuri.Message;
 import io.okuri.QueueName;
 import io.okuri.SendResult;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.virtual.VirtualClock;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
@@ -61,7 +62,10 @@ final class Producer extends Role {
       Duration delay = ofMillis(dice.between(ofMillis(100), ofSeconds(60)).toMillis());
       return dice.chance(0.7)
           ? client.send(queue, message.withDelay(delay), delay)
-          : client.send(queue, message.withRunAt(WallClock.trueTime(world).plus(delay)), delay);
+          : client.send(
+              queue,
+              message.withRunAt(VirtualClock.START.plusNanos(world.timeline.now()).plus(delay)),
+              delay);
     }
     return client.send(queue, message, scenario.delay());
   }

@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.simulation.check.Terms;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -33,7 +34,7 @@ record Scenario(
     Duration length,
     Duration latency,
     Duration writeInterval,
-    List<Mishap> mishaps,
+    List<RequestFault> mishaps,
     double faultRate,
     int shards,
     int attempts,
@@ -65,7 +66,7 @@ record Scenario(
         ofSeconds(dice.between(10, 22)),
         ofMillis(dice.oneOf(15, 40, 40, 80)),
         ofMillis(dice.oneOf(0, 0, 0, 125, 200, 1000)),
-        calm ? List.of() : dice.someOf(List.of(Mishap.values()), 0.6),
+        calm ? List.of() : dice.someOf(List.of(RequestFault.values()), 0.6),
         dice.oneOf(2, 4, 8, 16) / 100.0,
         dice.oneOf(1, 1, 1, 2, 3),
         // A redriven message has to die twice in a short run.

@@ -1,5 +1,6 @@
 package io.okuri.simulation.world;
 
+import io.okuri.engine.virtual.StuckException;
 import io.okuri.simulation.check.Checker;
 import io.okuri.simulation.check.Violation;
 import java.util.List;
@@ -39,7 +40,7 @@ public final class Simulation {
                     "a step of the engine threw " + Witness.suspicion(e).orElse(e.toString())));
     try {
       new Aftermath(world, new Storm(world).rage()).unfold();
-    } catch (Stuck e) {
+    } catch (StuckException e) {
       journal.alarm(String.valueOf(e.getMessage()));
     } catch (RuntimeException | StackOverflowError e) {
       journal.alarm("a turn of a node's loop threw " + Witness.suspicion(e).orElse(e.toString()));

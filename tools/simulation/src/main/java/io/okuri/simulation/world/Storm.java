@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.virtual.RequestFault;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +48,7 @@ final class Storm {
   private Client launch() {
     Client client = new Client(world);
     all.add(client);
-    client.host().clock().disturb();
+    world.weather.disturb(client.host().clock());
     Duration late =
         scenario.has(Feature.BACKLOG)
             ? scenario.length().dividedBy(2).minus(TICK.multipliedBy(ticks))
@@ -68,14 +69,14 @@ final class Storm {
   private void meddle(Client victim) {
     String name = victim.host().name();
     if (dice.chance(0.2)) {
-      victim.host().clock().disturb();
+      world.weather.disturb(victim.host().clock());
     }
     if (dice.chance(0.03)) {
       world.weather.beginOutage(dice.chance(0.3) ? any -> true : name::equals);
     }
     if (dice.chance(0.03)) {
       victim.host().after(Duration.ZERO, () -> closeInTime(victim));
-    } else if (scenario.mishaps().contains(Mishap.CRASH_BEFORE) && dice.chance(0.03)) {
+    } else if (scenario.mishaps().contains(RequestFault.CRASH_BEFORE) && dice.chance(0.03)) {
       world.journal.fault(() -> name + " is killed");
       victim.host().kill();
     }

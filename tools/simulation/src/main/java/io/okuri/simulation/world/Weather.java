@@ -1,9 +1,14 @@
 package io.okuri.simulation.world;
 
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
 import io.okuri.engine.port.StorePort;
+import io.okuri.engine.virtual.EventQueue;
+import io.okuri.engine.virtual.RequestFault;
+import io.okuri.engine.virtual.VirtualClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -16,16 +21,18 @@ final class Weather {
 
   private static final double HICCUP_RATE = 0.002;
 
-  private record Outage(Mishap mishap, Predicate<String> hits, long until) {}
+  private record Outage(RequestFault mishap, Predicate<String> hits, long until) {}
 
   private final Scenario scenario;
   private final Dice dice;
-  private final Timeline timeline;
+  private final EventQueue timeline;
+  private final Journal journal;
   private Optional<Outage> outage = Optional.empty();
   private boolean stormy = true;
   private long lastLanding;
 
-  Weather(Scenario scenario, Dice dice, Timeline timeline) {
+  Weather(Scenario scenario, Dice dice, EventQueue timeline, Journal journal) {
+    this.journal = journal;
     this.scenario = scenario;
     this.dice = dice;
     this.timeline = timeline;
@@ -51,14 +58,14 @@ final class Weather {
 
   /** Has one kind of mishap strike every request of some nodes for a while. */
   void beginOutage(Predicate<String> nodes) {
-    List<Mishap> kinds = scenario.mishaps().stream().filter(m -> !m.isCrash()).toList();
+    List<RequestFault> kinds = scenario.mishaps().stream().filter(m -> !m.isCrash()).toList();
     if (!kinds.isEmpty()) {
       long until = timeline.now() + dice.between(ofMillis(300), ofSeconds(8)).toNanos();
       outage = Optional.of(new Outage(dice.oneOf(kinds), nodes, until));
     }
   }
 
-  Optional<Mishap> mishapFor(String node, StorePort.Verb verb) {
+  Optional<RequestFault> mishapFor(String node, StorePort.Verb verb) {
     if (!stormy || scenario.mishaps().isEmpty()) {
       return Optional.empty();
     }
@@ -71,7 +78,7 @@ final class Weather {
             () ->
                 dice.chance(rate) ? Optional.of(dice.oneOf(scenario.mishaps())) : Optional.empty())
         .filter(mishap -> !mishap.isCrash() || dice.chance(SHARE_OF_CRASHES))
-        .filter(mishap -> mishap != Mishap.REFUSED_IN_A_RACE || verb == StorePort.Verb.PUT);
+        .filter(mishap -> mishap != RequestFault.REFUSED_IN_A_RACE || verb == StorePort.Verb.PUT);
   }
 
   /**
@@ -80,6 +87,22 @@ final class Weather {
   void maybeHiccup() {
     if (stormy && !scenario.mishaps().isEmpty() && dice.chance(HICCUP_RATE)) {
       timeline.slip(dice.upTo(ofMillis(40)));
+    }
+  }
+
+  /** Makes a clock as wrong as the scenario allows. */
+  void disturb(VirtualClock clock) {
+    if (scenario.has(Feature.WILD_CLOCKS) && dice.chance(0.6)) {
+      Duration error =
+          dice.chance(0.6)
+              ? dice.between(ofSeconds(1), ofHours(6))
+              : ofDays(365L * dice.between(1, 8));
+      Duration signed = error.multipliedBy(dice.oneOf(-1, 0, 1, 1));
+      int speed = dice.oneOf(1, 1, 1, 0, -1);
+      clock.set(signed, speed);
+      journal.fault(() -> "a clock says " + clock.instant() + ", and runs at speed " + speed);
+    } else {
+      clock.set(scenario.has(Feature.SKEW) ? dice.upTo(Scenario.SKEW) : Duration.ZERO, 1);
     }
   }
 

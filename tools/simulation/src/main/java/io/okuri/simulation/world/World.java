@@ -1,6 +1,7 @@
 package io.okuri.simulation.world;
 
 import io.okuri.engine.receive.ClaimedMessage;
+import io.okuri.engine.virtual.EventQueue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -8,7 +9,7 @@ import java.util.function.Consumer;
 
 /** What all the nodes of a run share. */
 final class World {
-  final Timeline timeline = new Timeline();
+  final EventQueue timeline = new EventQueue();
   final Dice dice;
   final Scenario scenario;
   final Journal journal;
@@ -30,7 +31,7 @@ final class World {
     this.journal = new Journal(timeline, trace);
     this.lookout = new Lookout(scenario.limits(), journal);
     this.store = new SimulatedStore(scenario, dice, lookout);
-    this.weather = new Weather(scenario, dice, timeline);
+    this.weather = new Weather(scenario, dice, timeline, journal);
   }
 
   /** A number that nothing else in this run has. */

@@ -1,4 +1,4 @@
-package io.okuri.simulation.world;
+package io.okuri.engine.virtual;
 
 import io.okuri.engine.port.EventLoop;
 import java.time.Duration;
@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** True time, and the one queue of everything that is going to happen. */
-final class Timeline {
+public final class EventQueue {
   /** No honest run comes near this many steps, so one that takes more is spinning. */
   private static final long MAX_STEPS = 20_000_000;
 
@@ -39,31 +39,31 @@ final class Timeline {
   }
 
   /** In nanoseconds since the run began. */
-  long now() {
+  public long now() {
     return now;
   }
 
   /** Has time pass in the middle of a turn. Whatever falls due meanwhile happens late, in order. */
-  void slip(Duration duration) {
+  public void slip(Duration duration) {
     now += duration.toNanos();
   }
 
-  EventLoop.Timer at(long when, Runnable task) {
+  public EventLoop.Timer at(long when, Runnable task) {
     Entry entry = new Entry(Math.max(now, when), added++, task);
     entries.add(entry);
     return entry;
   }
 
-  void after(Duration delay, Runnable task) {
+  public void after(Duration delay, Runnable task) {
     at(now + delay.toNanos(), task);
   }
 
-  void run(Duration duration) {
+  public void run(Duration duration) {
     runUntil(() -> false, duration);
   }
 
   /** Says whether the condition came true within the limit. */
-  boolean runUntil(BooleanSupplier condition, Duration limit) {
+  public boolean runUntil(BooleanSupplier condition, Duration limit) {
     long end = now + limit.toNanos();
     while (!condition.getAsBoolean()) {
       if (entries.isEmpty() || entries.element().at > end) {
@@ -73,7 +73,7 @@ final class Timeline {
       Entry entry = entries.remove();
       now = Math.max(now, entry.at);
       if (++steps > MAX_STEPS) {
-        throw new Stuck("some node is spinning");
+        throw new StuckException("some node is spinning");
       }
       if (entry.task != null) {
         entry.task.run();
