@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class PlantedBugsTest {
   @ParameterizedTest
   @EnumSource
-  void stillFitsTheEngine(Plant plant, @TempDir Path directory) throws Exception {
+  void stillFitsTheEngine(PlantedBug plant, @TempDir Path directory) throws Exception {
     plant.compileInto(directory);
 
     assertThat(directory).isDirectoryRecursivelyContaining("glob:**.class");
@@ -26,10 +26,10 @@ class PlantedBugsTest {
   @ParameterizedTest
   @EnumSource
   @EnabledIfSystemProperty(named = "plants", matches = ".+", disabledReason = "takes minutes")
-  void isCaught(Plant plant, @TempDir Path directory) throws Exception {
+  void isCaught(PlantedBug plant, @TempDir Path directory) throws Exception {
     assumeTrue(plant.name().matches(System.getProperty("plants")));
     plant.compileInto(directory);
-    try (Sandbox sandbox = new Sandbox(directory)) {
+    try (PatchedSimulator sandbox = new PatchedSimulator(directory)) {
       for (long seed = 1; seed <= SimulationTest.SEEDS; seed++) {
         Optional<String> violation = sandbox.run(seed).stream().filter(plant::explains).findFirst();
         if (violation.isPresent()) {
@@ -44,10 +44,10 @@ class PlantedBugsTest {
 
   @Test
   void aPatchThatNoLongerFitsIsAnError() {
-    assertThat(Plant.patch("if (a\n  < b)", "a < b", "$true")).isEqualTo("if ($true)");
-    assertThatThrownBy(() -> Plant.patch("if (a <= b)", "a < b", "true"))
+    assertThat(PlantedBug.patch("if (a\n  < b)", "a < b", "$true")).isEqualTo("if ($true)");
+    assertThatThrownBy(() -> PlantedBug.patch("if (a <= b)", "a < b", "true"))
         .hasMessageContaining("0 times");
-    assertThatThrownBy(() -> Plant.patch("a < b || a < b", "a < b", "true"))
+    assertThatThrownBy(() -> PlantedBug.patch("a < b || a < b", "a < b", "true"))
         .hasMessageContaining("2 times");
   }
 }

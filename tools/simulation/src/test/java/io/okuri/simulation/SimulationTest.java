@@ -45,7 +45,7 @@ class SimulationTest {
                 "-XX:hashCode=2",
                 "-Dfile.encoding=UTF-8",
                 "-cp",
-                Sandbox.classPath(),
+                PatchedSimulator.classPath(),
                 Simulate.class.getName(),
                 "1",
                 "6",

@@ -11,7 +11,7 @@ import java.util.Locale;
 record Call(
     long id,
     String client,
-    Place place,
+    QueueIncarnation place,
     Request request,
     Reply reply,
     long begin,

@@ -8,28 +8,29 @@ public final class Checker {
   private Checker() {}
 
   /** The first few violations of each promise. The events may be in any order. */
-  public static List<Violation> judge(List<Event> events, Terms terms) {
-    Findings strays = new Findings(Intact.PROMISE);
-    Ledger ledger = new Ledger(events, terms, strays);
+  public static List<Violation> judge(List<Event> events, Guarantees guarantees) {
+    ViolationCollector strays = new ViolationCollector(IntactRule.PROMISE);
+    History history = new History(events, guarantees, strays);
     // Most promises hold only up to a salvage.
-    long salvage = ledger.timeOf(Event.Salvaging.class);
-    Ledger before =
+    long salvage = history.timeOf(Event.Salvaging.class);
+    History before =
         salvage == Call.NEVER
-            ? ledger
-            : new Ledger(events.stream().filter(e -> e.at() < salvage).toList(), terms, strays);
+            ? history
+            : new History(
+                events.stream().filter(e -> e.at() < salvage).toList(), guarantees, strays);
     List<Violation> violations = new ArrayList<>(strays.violations());
     for (Rule rule :
         List.of(
-            new Intact(before),
-            salvage == Call.NEVER ? new Durable(ledger) : new Salvaged(ledger),
-            new OneAck(before),
-            new Fenced(before),
-            new Ordered(before),
-            new Deduplicated(before),
-            new Timely(before),
-            new Obedient(before),
-            new Bounded(ledger),
-            new Live(ledger))) {
+            new IntactRule(before),
+            salvage == Call.NEVER ? new DurableRule(history) : new SalvagedRule(history),
+            new OneAckRule(before),
+            new FencedRule(before),
+            new OrderedRule(before),
+            new DeduplicatedRule(before),
+            new TimelyRule(before),
+            new ObedientRule(before),
+            new BoundedRule(history),
+            new LiveRule(history))) {
       rule.check();
       violations.addAll(rule.findings.violations());
     }

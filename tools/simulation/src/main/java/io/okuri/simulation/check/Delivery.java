@@ -8,12 +8,12 @@ import java.util.List;
 /** One message's part in a receive, or one job, with all that was then done about it. */
 final class Delivery {
   private final Call call;
-  private final Sighting message;
+  private final DeliveredMessage message;
   private final long claimedAfter;
   private final List<Settlement> settlements = new ArrayList<>();
   private long validAfter;
 
-  Delivery(Call call, Sighting message, long claimedAfter) {
+  Delivery(Call call, DeliveredMessage message, long claimedAfter) {
     this.call = call;
     this.message = message;
     this.claimedAfter = claimedAfter;
@@ -31,11 +31,11 @@ final class Delivery {
     return call;
   }
 
-  Place place() {
+  QueueIncarnation place() {
     return call.place();
   }
 
-  Sighting message() {
+  DeliveredMessage message() {
     return message;
   }
 

@@ -11,7 +11,8 @@ public sealed interface Event extends Serializable {
   long at();
 
   /** A call is about to be made. */
-  record Began(long at, long call, String client, Place place, Request request) implements Event {}
+  record Began(long at, long call, String client, QueueIncarnation place, Request request)
+      implements Event {}
 
   /** A call has returned. One whose process died never does. */
   record Ended(long at, long call, Reply reply) implements Event {}

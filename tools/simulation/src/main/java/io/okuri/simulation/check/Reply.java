@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Reply extends Serializable {
   record Sent(UUID id, boolean repeat, @Nullable Long sequence) implements Reply {}
 
-  record Received(List<Sighting> messages) implements Reply {}
+  record Received(List<DeliveredMessage> messages) implements Reply {}
 
   /** For each receipt, whether it was applied or was stale. */
   record Settled(List<Boolean> applied) implements Reply {}

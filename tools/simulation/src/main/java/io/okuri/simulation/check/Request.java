@@ -32,7 +32,7 @@ public sealed interface Request extends Serializable {
    * @param worker the call that is its worker
    * @param batch shared by the messages of one call of the handler
    */
-  record Job(long worker, long batch, Sighting message) implements Request {}
+  record Job(long worker, long batch, DeliveredMessage message) implements Request {}
 
   /** What an operator does. */
   enum Admin implements Request {

@@ -5,23 +5,23 @@ import java.util.function.BiConsumer;
 
 /** The check of one promise. */
 abstract class Rule {
-  final Ledger ledger;
-  final Copies copies;
-  final Findings findings;
+  final History history;
+  final MessageCopies copies;
+  final ViolationCollector findings;
 
-  Rule(String promise, Ledger ledger) {
-    this.ledger = ledger;
-    this.copies = new Copies(ledger);
-    this.findings = new Findings(promise);
+  Rule(String promise, History history) {
+    this.history = history;
+    this.copies = new MessageCopies(history);
+    this.findings = new ViolationCollector(promise);
   }
 
   abstract void check();
 
   /** Visits each pair of rival deliveries of each message, both ways round. */
   final void forRivals(BiConsumer<Delivery, Delivery> visit) {
-    for (Story story : ledger.stories()) {
+    for (MessageHistory message : history.messages()) {
       forPairs(
-          story.deliveries(),
+          message.deliveries(),
           (one, other) -> {
             if (copies.areRivals(one, other)) {
               visit.accept(one, other);

@@ -24,10 +24,10 @@ final class ConsumerOutage {
   private static final int GROUPS = 4;
   private static final Duration VISIBILITY = ofMinutes(2);
 
-  private final World world;
-  private final Calls calls;
+  private final SimulatedWorld world;
+  private final BlockingCalls calls;
 
-  ConsumerOutage(World world, Calls calls) {
+  ConsumerOutage(SimulatedWorld world, BlockingCalls calls) {
     this.world = world;
     this.calls = calls;
   }
@@ -35,21 +35,21 @@ final class ConsumerOutage {
   /** Takes an empty queue, and leaves it empty. */
   void run() {
     calls.closeAll();
-    Client client = calls.newClient();
-    Client.Handle queue = calls.await(client.open(Scenario.WORK));
+    SimulatedClient client = calls.newClient();
+    SimulatedClient.Handle queue = calls.await(client.open(Scenario.WORK));
     calls.await(
         Futures.each(
             IntStream.range(0, MESSAGES).boxed().toList(),
             i -> client.send(queue, message(i), Duration.ZERO)));
     for (int expiry = 0; expiry < EXPIRIES; expiry++) {
-      world.timeline.run(VISIBILITY);
+      world.eventQueue.run(VISIBILITY);
       List<ClaimedMessage> abandoned;
       do {
         abandoned = calls.await(client.receive(queue, MESSAGES, Duration.ZERO, VISIBILITY));
       } while (!abandoned.isEmpty());
     }
-    world.timeline.run(VISIBILITY);
-    world.journal.add(at -> new Event.OutageOver(at, allowance()));
+    world.eventQueue.run(VISIBILITY);
+    world.recorder.add(at -> new Event.OutageOver(at, allowance()));
     WorkerSettings settings =
         new WorkerSettings(
             8,
@@ -60,12 +60,12 @@ final class ConsumerOutage {
             WorkerSettings.Until.EMPTY,
             List.of());
     calls.await(
-        client.employ(
+        client.startWorker(
             queue,
             worker ->
                 new WorkerLoop(
                     queue.queue(), settings, jobs -> succeed(client, queue, worker, jobs))));
-    world.lookout.saw(RarePath.OUTAGE_DRAINED);
+    world.coverage.saw(RarePath.OUTAGE_DRAINED);
   }
 
   /** One at a time, each message would take a claim and an ack: two round trips at least. */
@@ -74,12 +74,16 @@ final class ConsumerOutage {
   }
 
   private Message message(int number) {
-    Message message = Witness.labelled("o" + number, 0);
+    Message message = CallTranslator.labelled("o" + number, 0);
     return world.scenario.has(Feature.FIFO) ? message.withGroup("g" + number % GROUPS) : message;
   }
 
   private HandlerRunner.Run succeed(
-      Client client, Client.Handle queue, long worker, List<ClaimedMessage> jobs) {
-    return new SimulatedCall(world, client, queue.place(), worker, jobs, /* troubled= */ false);
+      SimulatedClient client,
+      SimulatedClient.Handle queue,
+      long worker,
+      List<ClaimedMessage> jobs) {
+    return new SimulatedHandlerCall(
+        world, client, queue.place(), worker, jobs, /* faulty= */ false);
   }
 }

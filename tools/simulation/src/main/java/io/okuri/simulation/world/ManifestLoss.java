@@ -20,13 +20,13 @@ import java.util.concurrent.CompletableFuture;
  * salvaged.
  */
 final class ManifestLoss {
-  private final World world;
-  private final Dice dice;
-  private final Calls calls;
+  private final SimulatedWorld world;
+  private final SeededRandom random;
+  private final BlockingCalls calls;
 
-  ManifestLoss(World world, Calls calls) {
+  ManifestLoss(SimulatedWorld world, BlockingCalls calls) {
     this.world = world;
-    this.dice = world.dice;
+    this.random = world.random;
     this.calls = calls;
   }
 
@@ -41,26 +41,26 @@ final class ManifestLoss {
       calls.killAll();
     }
     String key =
-        dice.oneOf(
+        random.oneOf(
             world.store.keys().stream()
                 .filter(k -> k.startsWith(ShardKeys.manifestsOf(Scenario.WORK)))
                 .toList());
     StoredObject sound = world.store.read(key).orElseThrow();
     // A salvage can only lose nothing if the small batches inside the manifest are still there.
     Optional<StoredObject> harmed =
-        !salvage && leavesATrace(key) && dice.chance(0.8)
+        !salvage && leavesATrace(key) && random.chance(0.8)
             ? Optional.empty()
             : Optional.of(ruined(sound));
-    world.journal.fault(() -> key + (harmed.isEmpty() ? " is deleted" : " is ruined"));
+    world.recorder.fault(() -> key + (harmed.isEmpty() ? " is deleted" : " is ruined"));
     world.manifestLost = true;
     world.store.swap(key, harmed);
-    blunder();
+    tryCreateAndGc();
     calls.killAll();
     if (salvage) {
       salvage();
     } else {
       world.store.swap(key, Optional.of(sound));
-      world.lookout.saw(RarePath.MANIFEST_RESTORED);
+      world.coverage.saw(RarePath.MANIFEST_RESTORED);
     }
     world.manifestLost = false;
   }
@@ -68,7 +68,7 @@ final class ManifestLoss {
   /** A queue's only object, or the newest slot of a ring's first lap, can go without any. */
   private boolean leavesATrace(String key) {
     int dot = key.lastIndexOf('.');
-    Manifest head = world.lookout.head(key.substring(0, dot)).orElseThrow();
+    Manifest head = world.coverage.head(key.substring(0, dot)).orElseThrow();
     return head.history().ringSize() > 1
         ? head.sequence() > Integer.parseInt(key.substring(dot + 1))
         : head.state().lanes().stream().anyMatch(lane -> lane.objectCount() > 0);
@@ -80,29 +80,29 @@ final class ManifestLoss {
     return new StoredObject(bytes, new Version("ruined"));
   }
 
-  private void blunder() {
-    Client client = calls.newClient();
+  private void tryCreateAndGc() {
+    SimulatedClient client = calls.newClient();
     for (int round = 0; round < 2; round++) {
       calls.await(
           client
               .reopen(Scenario.WORK)
               .thenCompose(queue -> client.operate(queue, Request.Admin.OTHER, AdminOperations::gc))
               .exceptionally(refused -> 0L));
-      world.timeline.run(ofMinutes(8));
+      world.eventQueue.run(ofMinutes(8));
     }
   }
 
   private void salvage() {
-    world.journal.add(Event.Salvaging::new);
-    if (dice.chance(0.6)) {
+    world.recorder.add(Event.Salvaging::new);
+    if (random.chance(0.6)) {
       CompletableFuture<?> first = calls.newClient().salvage();
-      world.lookout.sawIf(
-          !world.timeline.runUntil(first::isDone, dice.between(ofMillis(200), ofSeconds(10))),
+      world.coverage.sawIf(
+          !world.eventQueue.runUntil(first::isDone, random.between(ofMillis(200), ofSeconds(10))),
           RarePath.SALVAGE_RESUMED);
       calls.killAll();
     }
-    Client client = calls.newClient();
+    SimulatedClient client = calls.newClient();
     calls.persist(client::salvage);
-    world.lookout.saw(RarePath.MANIFEST_SALVAGED);
+    world.coverage.saw(RarePath.MANIFEST_SALVAGED);
   }
 }

@@ -7,7 +7,7 @@ import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.virtual.RequestFault;
-import io.okuri.simulation.check.Terms;
+import io.okuri.simulation.check.Guarantees;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * @param length how long the faults last
  * @param latency the usual time that a request takes
  * @param writeInterval the store's limit on writes to one key, which sizes the manifest ring
- * @param faultRate the share of requests that meet one of the {@code mishaps}
+ * @param faultRate the share of requests that meet one of the {@code faultKinds}
  * @param attempts the queue's limit, which {@link Feature#CONFIGURE} may raise by two
  * @param delay the queue's own, which {@link Feature#CONFIGURE} may raise
  * @param groups how many FIFO groups are in use
@@ -34,7 +34,7 @@ record Scenario(
     Duration length,
     Duration latency,
     Duration writeInterval,
-    List<RequestFault> mishaps,
+    List<RequestFault> faultKinds,
     double faultRate,
     int shards,
     int attempts,
@@ -47,11 +47,11 @@ record Scenario(
   static final QueueName DEAD = new QueueName("work-dlq");
   static final Duration SKEW = ofMillis(1200);
 
-  static Scenario drawn(Dice dice) {
+  static Scenario drawn(SeededRandom random) {
     Set<Feature> features = EnumSet.noneOf(Feature.class);
-    Stream.of(Feature.values()).filter(f -> dice.chance(f.share)).forEach(features::add);
+    Stream.of(Feature.values()).filter(f -> random.chance(f.share)).forEach(features::add);
     // Only where nothing goes wrong can leases be expected to hold.
-    boolean calm = dice.chance(0.05);
+    boolean calm = random.chance(0.05);
     if (calm) {
       features.add(Feature.WORKERS);
       features.removeAll(EnumSet.of(Feature.BLACKOUTS, Feature.SKEW, Feature.WILD_CLOCKS));
@@ -61,23 +61,23 @@ record Scenario(
     }
     return new Scenario(
         features,
-        dice.oneOf(2, 2, 3, 3, 3, 4, 4, 5, 6, 8),
-        dice.chance(0.05) ? SizeLimits.STANDARD : tinyLimits(dice),
-        ofSeconds(dice.between(10, 22)),
-        ofMillis(dice.oneOf(15, 40, 40, 80)),
-        ofMillis(dice.oneOf(0, 0, 0, 125, 200, 1000)),
-        calm ? List.of() : dice.someOf(List.of(RequestFault.values()), 0.6),
-        dice.oneOf(2, 4, 8, 16) / 100.0,
-        dice.oneOf(1, 1, 1, 2, 3),
+        random.oneOf(2, 2, 3, 3, 3, 4, 4, 5, 6, 8),
+        random.chance(0.05) ? SizeLimits.STANDARD : tinyLimits(random),
+        ofSeconds(random.between(10, 22)),
+        ofMillis(random.oneOf(15, 40, 40, 80)),
+        ofMillis(random.oneOf(0, 0, 0, 125, 200, 1000)),
+        calm ? List.of() : random.someOf(List.of(RequestFault.values()), 0.6),
+        random.oneOf(2, 4, 8, 16) / 100.0,
+        random.oneOf(1, 1, 1, 2, 3),
         // A redriven message has to die twice in a short run.
         features.contains(Feature.REDRIVE)
-            ? dice.oneOf(1, 1, 1, 2, 3)
-            : features.contains(Feature.CONSUMER_OUTAGE) ? 10 : dice.oneOf(1, 2, 3, 5, 10),
-        ofSeconds(calm ? 4 : dice.oneOf(1, 2, 4, 30)),
-        ofSeconds(dice.oneOf(3, 10, 300, 300)),
-        ofMillis(features.contains(Feature.DELAYS) ? dice.oneOf(0, 0, 0, 1500) : 0),
-        dice.oneOf(2, 6, 12, 40),
-        dice.oneOf(10, 100, 400));
+            ? random.oneOf(1, 1, 1, 2, 3)
+            : features.contains(Feature.CONSUMER_OUTAGE) ? 10 : random.oneOf(1, 2, 3, 5, 10),
+        ofSeconds(calm ? 4 : random.oneOf(1, 2, 4, 30)),
+        ofSeconds(random.oneOf(3, 10, 300, 300)),
+        ofMillis(features.contains(Feature.DELAYS) ? random.oneOf(0, 0, 0, 1500) : 0),
+        random.oneOf(2, 6, 12, 40),
+        random.oneOf(10, 100, 400));
   }
 
   boolean has(Feature feature) {
@@ -94,15 +94,15 @@ record Scenario(
         .withDelay(delay);
   }
 
-  Terms terms() {
-    return new Terms(
+  Guarantees guarantees() {
+    return new Guarantees(
         has(Feature.WILD_CLOCKS)
             ? Optional.empty()
             : Optional.of(has(Feature.SKEW) ? SKEW : Duration.ZERO),
         dedupWindow,
         attempts,
         attempts + (has(Feature.CONFIGURE) ? 2 : 0),
-        mishaps.isEmpty()
+        faultKinds.isEmpty()
             && !has(Feature.BLACKOUTS)
             && !has(Feature.SKEW)
             && visibility.toSeconds() >= 4,
@@ -121,15 +121,15 @@ record Scenario(
     return Math.min(1024 + parts, 1 << 20);
   }
 
-  private static SizeLimits tinyLimits(Dice dice) {
+  private static SizeLimits tinyLimits(SeededRandom random) {
     return new SizeLimits(
-        dice.oneOf(512, 1024, 4096),
-        dice.oneOf(4, 8, 32),
-        dice.oneOf(4, 8, 16),
-        dice.oneOf(256, 512, 2048),
-        dice.oneOf(2, 2, 3, 4),
-        dice.oneOf(2, 2, 3),
-        dice.oneOf(1536, 5120, 5120, 20_480),
-        dice.oneOf(1, 2, 4, 64));
+        random.oneOf(512, 1024, 4096),
+        random.oneOf(4, 8, 32),
+        random.oneOf(4, 8, 16),
+        random.oneOf(256, 512, 2048),
+        random.oneOf(2, 2, 3, 4),
+        random.oneOf(2, 2, 3),
+        random.oneOf(1536, 5120, 5120, 20_480),
+        random.oneOf(1, 2, 4, 64));
   }
 }

@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One node's connection to the bucket, with random latency and random {@link RequestFault}s. */
 final class SimulatedNetwork implements StorePort {
-  private final World world;
+  private final SimulatedWorld world;
   private final VirtualProcess process;
 
-  SimulatedNetwork(World world, VirtualProcess process) {
+  SimulatedNetwork(SimulatedWorld world, VirtualProcess process) {
     this.world = world;
     this.process = process;
   }
@@ -36,17 +36,18 @@ final class SimulatedNetwork implements StorePort {
     if (process.isDead()) {
       return new CompletableFuture<>();
     }
-    Optional<RequestFault> fault = world.weather.mishapFor(process.name(), request.verb());
+    Optional<RequestFault> fault = world.faultInjector.faultFor(process.name(), request.verb());
     RandomRoute<T> route = new RandomRoute<>(request, fault.orElse(null));
     VirtualRequest<T> trip = new VirtualRequest<>(process, request.verb(), route);
     if (fault.isEmpty()) {
       trip.send();
     } else {
-      world.journal.fault(() -> fault.get() + " for " + route);
-      Duration stall = world.weather.stall();
+      world.recorder.fault(() -> fault.get() + " for " + route);
+      Duration stall = world.faultInjector.stall();
       if (fault.get() == RequestFault.REFUSED_BY_ITS_OWN_ECHO) {
         // The second copy has yet to leave, and recovery must not begin before it lands.
-        world.weather.expectLandingAt(world.timeline.now() + stall.plusSeconds(1).toNanos());
+        world.faultInjector.expectLandingAt(
+            world.eventQueue.now() + stall.plusSeconds(1).toNanos());
       }
       trip.send(fault.get(), stall, Futures.done());
     }
@@ -55,7 +56,7 @@ final class SimulatedNetwork implements StorePort {
 
   private Duration oneWay() {
     Duration latency = world.scenario.latency();
-    return latency.dividedBy(4).plus(world.dice.upTo(latency.dividedBy(2)));
+    return latency.dividedBy(4).plus(world.random.upTo(latency.dividedBy(2)));
   }
 
   private final class RandomRoute<T> implements VirtualRequest.Route<T> {
@@ -69,20 +70,20 @@ final class SimulatedNetwork implements StorePort {
 
     @Override
     public void travel(Duration delay, Runnable arrival) {
-      long when = world.timeline.now() + delay.plus(oneWay()).toNanos();
-      world.weather.expectLandingAt(when);
-      world.timeline.at(when, arrival);
+      long when = world.eventQueue.now() + delay.plus(oneWay()).toNanos();
+      world.faultInjector.expectLandingAt(when);
+      world.eventQueue.at(when, arrival);
     }
 
     @Override
     public CompletableFuture<T> apply() {
       T result = request.call().apply(world.store);
-      world.journal.mix(request.key().hashCode());
-      world.journal.note(() -> this + ": " + result.getClass().getSimpleName());
+      world.recorder.mix(request.key().hashCode());
+      world.recorder.note(() -> this + ": " + result.getClass().getSimpleName());
       if (result instanceof WriteResult.Applied && request.key().startsWith(ShardKeys.MANIFESTS)) {
-        world.lookout.sawIf(
+        world.coverage.sawIf(
             fault == RequestFault.LANDS_LATE, RarePath.COMMIT_LANDED_AFTER_ITS_TIMEOUT);
-        world.lookout.sawIf(
+        world.coverage.sawIf(
             fault == RequestFault.REFUSED_BY_ITS_OWN_ECHO, RarePath.COMMIT_REFUSED_BY_ITS_OWN_ECHO);
       }
       return completedFuture(result);

@@ -21,16 +21,16 @@ import org.jspecify.annotations.Nullable;
 final class SimulatedStore implements ConditionalObjectStore {
   private final NavigableMap<String, StoredObject> objects = new TreeMap<>();
   private final Scenario scenario;
-  private final Dice dice;
-  private final Lookout lookout;
+  private final SeededRandom random;
+  private final CoverageTracker coverage;
   private final int salt;
   private long generation;
 
-  SimulatedStore(Scenario scenario, Dice dice, Lookout lookout) {
+  SimulatedStore(Scenario scenario, SeededRandom random, CoverageTracker coverage) {
     this.scenario = scenario;
-    this.dice = dice;
-    this.lookout = lookout;
-    this.salt = 2 * dice.between(1 << 20, 1 << 29) + 1;
+    this.random = random;
+    this.coverage = coverage;
+    this.salt = 2 * random.between(1 << 20, 1 << 29) + 1;
   }
 
   List<String> keys() {
@@ -46,7 +46,7 @@ final class SimulatedStore implements ConditionalObjectStore {
   @Override
   public Optional<StoredObject> read(String key) {
     StoredObject object = objects.get(key);
-    lookout.read(key, object != null);
+    coverage.read(key, object != null);
     return Optional.ofNullable(object);
   }
 
@@ -74,7 +74,7 @@ final class SimulatedStore implements ConditionalObjectStore {
   public WriteResult replace(String key, Version expected, byte[] body) {
     StoredObject old = objects.get(key);
     if (old == null && scenario.has(Feature.REPLACE_CREATES)) {
-      lookout.saw(RarePath.REPLACE_CREATED_A_KEY);
+      coverage.saw(RarePath.REPLACE_CREATED_A_KEY);
       return put(key, body);
     }
     return old != null && old.version().equals(expected)
@@ -99,7 +99,7 @@ final class SimulatedStore implements ConditionalObjectStore {
             .filter(key -> token == null || token.equals(prefix) || order.compare(key, token) > 0)
             .sorted(order)
             .toList();
-    int size = shuffled ? dice.oneOf(0, 3, 20, 1000) : 1000;
+    int size = shuffled ? random.oneOf(0, 3, 20, 1000) : 1000;
     if (left.size() <= size) {
       return new KeyPage(left, Optional.empty());
     }
@@ -120,7 +120,7 @@ final class SimulatedStore implements ConditionalObjectStore {
     Version version =
         new Version(Long.toHexString(scenario.has(Feature.CONTENT_HASHES) ? hash : ++generation));
     objects.put(key, new StoredObject(body.clone(), version));
-    lookout.written(key, body, hash);
+    coverage.written(key, body, hash);
     return new WriteResult.Applied(version);
   }
 }

@@ -8,7 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** One seed's run: a {@link Storm}, its {@link Aftermath}, and the checker's judgement of both. */
+/**
+ * One seed's run: a {@link FaultPhase}, its {@link RecoveryPhase}, and the checker's judgement of
+ * both.
+ */
 public final class Simulation {
   /**
    * How a run went.
@@ -28,31 +31,33 @@ public final class Simulation {
 
   /** Runs a seed on the calling thread. Tracing does not change what happens. */
   public static Result run(long seed, Optional<Consumer<String>> trace) {
-    World world = new World(seed, trace);
-    Journal journal = world.journal;
-    journal.note(world.scenario::toString);
+    SimulatedWorld world = new SimulatedWorld(seed, trace);
+    HistoryRecorder recorder = world.recorder;
+    recorder.note(world.scenario::toString);
     // The engine reports in this way an exception from one of its own callbacks. Each is a bug.
     Thread.UncaughtExceptionHandler usual = Thread.currentThread().getUncaughtExceptionHandler();
     Thread.currentThread()
         .setUncaughtExceptionHandler(
             (thread, e) ->
-                journal.alarm(
-                    "a step of the engine threw " + Witness.suspicion(e).orElse(e.toString())));
+                recorder.alarm(
+                    "a step of the engine threw "
+                        + CallTranslator.suspicion(e).orElse(e.toString())));
     try {
-      new Aftermath(world, new Storm(world).rage()).unfold();
+      new RecoveryPhase(world, new FaultPhase(world).run()).run();
     } catch (StuckException e) {
-      journal.alarm(String.valueOf(e.getMessage()));
+      recorder.alarm(String.valueOf(e.getMessage()));
     } catch (RuntimeException | StackOverflowError e) {
-      journal.alarm("a turn of a node's loop threw " + Witness.suspicion(e).orElse(e.toString()));
+      recorder.alarm(
+          "a turn of a node's loop threw " + CallTranslator.suspicion(e).orElse(e.toString()));
     } finally {
       Thread.currentThread().setUncaughtExceptionHandler(usual);
     }
     return new Result(
         seed,
-        Checker.judge(journal.events(), world.scenario.terms()),
-        journal.calls(),
-        journal.faults(),
-        world.lookout.counts(),
-        journal.fingerprint());
+        Checker.judge(recorder.events(), world.scenario.guarantees()),
+        recorder.calls(),
+        recorder.faults(),
+        world.coverage.counts(),
+        recorder.fingerprint());
   }
 }

@@ -17,7 +17,7 @@ import io.okuri.fixtures.s3.MinioBucket;
 import io.okuri.s3.S3Store;
 import io.okuri.simulation.check.Checker;
 import io.okuri.simulation.check.Event;
-import io.okuri.simulation.check.Terms;
+import io.okuri.simulation.check.Guarantees;
 import io.okuri.simulation.check.Verdict;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,8 +42,8 @@ class ChaosTest {
   private static final Duration PATIENCE = ofMinutes(10);
 
   /** All share one wall clock, which a time service may still nudge. */
-  private static final Terms TERMS =
-      new Terms(Optional.of(ofMillis(500)), DEDUP_WINDOW, ATTEMPTS, ATTEMPTS, false, 1 << 20);
+  private static final Guarantees TERMS =
+      new Guarantees(Optional.of(ofMillis(500)), DEDUP_WINDOW, ATTEMPTS, ATTEMPTS, false, 1 << 20);
 
   private final long origin = System.nanoTime();
 
@@ -52,25 +52,25 @@ class ChaosTest {
   @Test
   void everyPromiseIsKept() throws Exception {
     List<Event> events = new ArrayList<>();
-    Path ownDiary = directory.resolve("0.diary");
+    Path ownHistory = directory.resolve("0.history");
     try (KillableMinio minio = new KillableMinio(directory.resolve("minio"));
-        Diary diary = new Diary(ownDiary, 0, origin)) {
+        HistoryFile historyFile = new HistoryFile(ownHistory, 0, origin)) {
       MinioBucket bucket = minio.newBucket();
       create(bucket);
       events.addAll(torment(minio, bucket));
       // Whatever the server had taken in and not finished dies with it.
       minio.killAndRestart();
-      diary.add(Event.Quiet::new);
+      historyFile.add(Event.Quiet::new);
       MinioBucket survivor = minio.find(bucket);
       try (S3Client client = survivor.client()) {
         long largestManifest = largestManifest(survivor);
-        drain(client, bucket, diary);
+        drain(client, bucket, historyFile);
         collect(client, bucket);
         List<String> keys = List.copyOf(survivor.objects().keySet());
-        diary.add(at -> new Event.Collected(at, keys, largestManifest));
+        historyFile.add(at -> new Event.Collected(at, keys, largestManifest));
       }
     }
-    events.addAll(Diary.read(ownDiary));
+    events.addAll(HistoryFile.read(ownHistory));
 
     System.out.println("Replies: " + replies(events));
     assertThat(Checker.judge(events, TERMS)).isEmpty();
@@ -95,36 +95,39 @@ class ChaosTest {
       String url =
           new MinioBucket(bucket.name(), proxy.endpoint(), bucket.credentials(), bucket.client())
               .storeUrl("");
-      Herd herd = new Herd(url, bucket.environment(), directory, origin);
-      try (herd) {
+      ClientProcesses processes = new ClientProcesses(url, bucket.environment(), directory, origin);
+      try (processes) {
         for (int i = 0; i < PROCESSES; i++) {
-          herd.launch();
+          processes.launch();
         }
         for (int round = 0; round < ROUNDS; round++) {
-          herd.awaitProgress(herd.living(), CALLS_BETWEEN_BLOWS);
-          Process sleeper = herd.living().get(1);
-          Herd.signal(sleeper, "STOP");
-          herd.living().get(0).destroyForcibly().waitFor();
-          herd.launch();
-          herd.awaitProgress(herd.living().subList(1, PROCESSES), 2 * CALLS_BETWEEN_BLOWS);
-          Herd.signal(sleeper, "CONT");
-          herd.awaitProgress(herd.living(), CALLS_BETWEEN_BLOWS);
+          processes.awaitProgress(processes.living(), CALLS_BETWEEN_BLOWS);
+          Process sleeper = processes.living().get(1);
+          ClientProcesses.signal(sleeper, "STOP");
+          processes.living().get(0).destroyForcibly().waitFor();
+          processes.launch();
+          processes.awaitProgress(
+              processes.living().subList(1, PROCESSES), 2 * CALLS_BETWEEN_BLOWS);
+          ClientProcesses.signal(sleeper, "CONT");
+          processes.awaitProgress(processes.living(), CALLS_BETWEEN_BLOWS);
           minio.killAndRestart();
         }
-        herd.awaitProgress(herd.living(), CALLS_BETWEEN_BLOWS);
+        processes.awaitProgress(processes.living(), CALLS_BETWEEN_BLOWS);
       }
       System.out.println("The proxy did: " + proxy.harmDone());
       assertThat(proxy.harmDone()).containsKeys(ChaosProxy.Harm.values());
-      return herd.events();
+      return processes.events();
     }
   }
 
-  private static void drain(S3Client client, MinioBucket bucket, Diary diary)
+  private static void drain(S3Client client, MinioBucket bucket, HistoryFile historyFile)
       throws InterruptedException {
     try (Okuri node = open(client, bucket, OkuriOptions.defaults())) {
-      List<Customer> customers =
-          Stream.concat(Victim.QUEUES.stream(), Victim.QUEUES.stream().map(name -> name + "-dlq"))
-              .map(name -> new Customer("drainer", node.openOrCreate(name), diary))
+      List<RecordingClient> clients =
+          Stream.concat(
+                  ClientProcess.QUEUES.stream(),
+                  ClientProcess.QUEUES.stream().map(name -> name + "-dlq"))
+              .map(name -> new RecordingClient("drainer", node.openOrCreate(name), historyFile))
               .toList();
       long began = System.nanoTime();
       // A redrive that was left half done moves messages against the order of this list.
@@ -132,12 +135,12 @@ class ChaosTest {
         if (System.nanoTime() - began > PATIENCE.toNanos()) {
           return;
         }
-        customers.forEach(c -> c.settle(c.receive(1000, Duration.ZERO), Verdict.ACK));
+        clients.forEach(c -> c.settle(c.receive(1000, Duration.ZERO), Verdict.ACK));
         emptyRounds =
-            customers.stream().allMatch(c -> c.queue().stats().isEmpty()) ? emptyRounds + 1 : 0;
+            clients.stream().allMatch(c -> c.queue().stats().isEmpty()) ? emptyRounds + 1 : 0;
         Thread.sleep(100);
       }
-      diary.add(Event.Drained::new);
+      historyFile.add(Event.Drained::new);
     }
   }
 

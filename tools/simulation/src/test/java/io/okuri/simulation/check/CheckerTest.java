@@ -19,12 +19,12 @@ import org.junit.jupiter.api.Test;
 
 /** Small histories, on each side of the line, for the checks that no planted bug is aimed at. */
 class CheckerTest {
-  private static final Place QUEUE = new Place("q", 1);
+  private static final QueueIncarnation QUEUE = new QueueIncarnation("q", 1);
   private static final UUID ID = new UUID(1, 1);
   private static final Reply STORED = new Reply.Sent(ID, false, null);
   private static final Request.Send SEND = new Request.Send("m", 7, null, null, Duration.ZERO);
-  private static final Terms TERMS =
-      new Terms(Optional.of(Duration.ZERO), ofMinutes(5), 3, 3, false, 1000);
+  private static final Guarantees TERMS =
+      new Guarantees(Optional.of(Duration.ZERO), ofMinutes(5), 3, 3, false, 1000);
 
   private final List<Event> events = new ArrayList<>();
   private long now;
@@ -139,11 +139,12 @@ class CheckerTest {
     }
   }
 
-  private static Sighting sighting(int digest, int attempt, Integer diedAfter) {
-    return new Sighting("m", digest, ID, Instant.EPOCH, attempt, "receipt", null, null, diedAfter);
+  private static DeliveredMessage sighting(int digest, int attempt, Integer diedAfter) {
+    return new DeliveredMessage(
+        "m", digest, ID, Instant.EPOCH, attempt, "receipt", null, null, diedAfter);
   }
 
-  private void consume(Sighting message) {
+  private void consume(DeliveredMessage message) {
     call(new Request.Receive(ofSeconds(30)), new Reply.Received(List.of(message)));
     call(
         new Request.Settle(Verdict.ACK, Duration.ZERO, List.of("receipt")),

@@ -1,0 +1,201 @@
+package io.okuri.simulation.world;
+
+import io.okuri.engine.format.ManifestCodec;
+import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.CommitHistory;
+import io.okuri.engine.model.DedupTable;
+import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.ShardState;
+import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.transition.HoldTable;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * Counts rare paths from the bucket's side, mostly by comparing each manifest with the one before.
+ * Nothing that it decodes is used to judge a run.
+ */
+final class CoverageTracker {
+  private final Map<RarePath, Long> counts = new EnumMap<>(RarePath.class);
+  private final Map<String, Manifest> heads = new HashMap<>();
+  private final Map<String, Long> changers = new HashMap<>();
+  private final Map<Long, String> uploads = new HashMap<>();
+  private final SizeLimits limits;
+  private final HistoryRecorder recorder;
+  private long largestManifest;
+
+  CoverageTracker(SizeLimits limits, HistoryRecorder recorder) {
+    this.limits = limits;
+    this.recorder = recorder;
+  }
+
+  Map<RarePath, Long> counts() {
+    return counts;
+  }
+
+  long largestManifest() {
+    return largestManifest;
+  }
+
+  /** The newest manifest of a shard, named as its keys are without their slot. */
+  Optional<Manifest> head(String shard) {
+    return Optional.ofNullable(heads.get(shard));
+  }
+
+  void saw(RarePath path) {
+    counts.merge(path, 1L, Long::sum);
+  }
+
+  void sawIf(boolean happened, RarePath path) {
+    if (happened) {
+      saw(path);
+    }
+  }
+
+  void read(String key, boolean found) {
+    if (key.endsWith(".lease")) {
+      sawIf(found, RarePath.LEASE_CONSULTED);
+    } else {
+      sawIf(!found && key.startsWith("data/"), RarePath.READ_OF_A_COLLECTED_OBJECT);
+    }
+  }
+
+  void written(String key, byte[] body, long hash) {
+    recorder.mix(hash);
+    sawIf(key.endsWith(".lease"), RarePath.LEASE_RENEWED);
+    if (key.endsWith(".segment")) {
+      String earlier = uploads.put(hash, key);
+      sawIf(
+          earlier != null && !epochOf(earlier).equals(epochOf(key)),
+          RarePath.UPLOAD_OVERTAKEN_BY_THE_EPOCH);
+    } else if (key.startsWith(ShardKeys.MANIFESTS)) {
+      largestManifest = Math.max(largestManifest, body.length);
+      String shard = key.substring(0, key.lastIndexOf('.'));
+      Manifest next = ManifestCodec.decode(key, Bytes.wrap(body));
+      recorder.note(() -> "  " + key + " is now " + ManifestSummary.of(next));
+      Manifest last = heads.put(shard, next);
+      compareDefinitions(shard, last == null ? ShardState.INITIAL : last.state(), next);
+      if (last != null) {
+        compareHistories(last.history(), next.history());
+        compareLanes(last.state(), next.state());
+        compareHolds(last.state(), next.state(), next.history().last().writer());
+        compareKeys(last.state().keys(), next.state().keys());
+        sawIf(
+            next.state().epoch() == last.state().epoch() + 1,
+            RarePath.EPOCH_ADVANCED_IN_THE_BACKGROUND);
+      }
+    }
+  }
+
+  private void compareDefinitions(String shard, ShardState last, Manifest next) {
+    QueueDefinition before = last.definition();
+    QueueDefinition after = next.state().definition();
+    long writer = next.history().last().writer();
+    if (isHalfDone(before) && !isHalfDone(after)) {
+      sawIf(!Objects.equals(changers.get(shard), writer), RarePath.CHANGE_FINISHED_BY_ANOTHER_NODE);
+    } else if (after.revision() > before.revision()) {
+      changers.put(shard, writer);
+    }
+    sawIf(
+        before.incarnation() > 0 && after.incarnation() > before.incarnation(),
+        RarePath.QUEUE_CREATED_AGAIN);
+  }
+
+  private void compareHistories(CommitHistory last, CommitHistory next) {
+    sawIf(next.ringSize() > 1 && next.sequence() % next.ringSize() == 0, RarePath.RING_LAPPED);
+    sawIf(next.remembersFrom() > last.remembersFrom(), RarePath.WRITER_EVICTED);
+  }
+
+  private void compareLanes(ShardState last, ShardState next) {
+    for (Lane lane : next.lanes()) {
+      Lane old = last.lane(lane.id()).orElse(Lane.empty(lane.id()));
+      sawIf(lane.successor().isPresent() && old.successor().isEmpty(), RarePath.RUNS_MERGING);
+      if (lane.end() > old.end() && lane.kind() == Lane.Kind.DELAY && next.size() == last.size()) {
+        sawIf(next.holds().size() < last.holds().size(), RarePath.RETRIES_RELOCATED);
+      }
+      for (Extent extent : lane.extents()) {
+        old.extents().stream()
+            .filter(was -> was.first() <= extent.first() && extent.first() < was.end())
+            .findFirst()
+            .filter(was -> !was.object().equals(extent.object()))
+            .ifPresent(was -> saw(rearrangement(was, extent)));
+      }
+    }
+  }
+
+  private static RarePath rearrangement(Extent was, Extent now) {
+    if (now.level() > was.level()) {
+      return now.level() > 1 ? RarePath.PAGE_OF_PAGES_FOLDED : RarePath.PAGE_FOLDED;
+    }
+    if (was.level() > 0) {
+      return RarePath.PAGE_UNFOLDED;
+    }
+    return was.inlineBytes() > 0
+        ? RarePath.INLINE_BATCHES_SEALED
+        : RarePath.SPARSE_SEGMENTS_COMPACTED;
+  }
+
+  private void compareHolds(ShardState last, ShardState next, long writer) {
+    long charged = 0;
+    for (Map.Entry<Hold, Positions> entry : next.holds().entrySet()) {
+      Hold hold = entry.getKey();
+      charged += HoldTable.charge(hold, entry.getValue());
+      if (hold.isLeaving()) {
+        sawIf(!last.holds().containsKey(hold), RarePath.MARKED_AS_LEAVING);
+      } else if (hold.status() instanceof Hold.Claimed
+          && hold.status().token() >= last.nextToken()) {
+        sawIf(
+            hold.hidden().isEmpty() && hold.group() != DeliveryTerms.NO_GROUP,
+            RarePath.GROUP_FENCED);
+        sawIf(
+            hold.attempts() > 1 && wasClaimed(last, hold.lane(), entry.getValue().first()),
+            RarePath.CLAIM_TAKEN_OVER);
+      }
+    }
+    sawIf(charged >= limits.claimBytes(), RarePath.CLAIMS_AT_THEIR_CAP);
+    for (Hold hold : last.holds().keySet()) {
+      sawIf(
+          hold.status() instanceof Hold.Leaving mark
+              && mark.holder().writer() != writer
+              && next.size() > 0
+              && !next.holds().containsKey(hold),
+          RarePath.MOVE_FINISHED_BY_ANOTHER_NODE);
+    }
+  }
+
+  private void compareKeys(DedupTable last, DedupTable next) {
+    if (!last.runs().containsAll(next.runs())) {
+      saw(
+          next.runs().size() > last.runs().size()
+              ? RarePath.KEYS_SPILLED
+              : RarePath.KEY_RUNS_MERGED);
+    }
+  }
+
+  private static boolean wasClaimed(ShardState state, long lane, long position) {
+    return state.holds().entrySet().stream()
+        .anyMatch(
+            held ->
+                held.getKey().lane() == lane
+                    && held.getKey().status() instanceof Hold.Claimed
+                    && held.getValue().contains(position));
+  }
+
+  private static boolean isHalfDone(QueueDefinition definition) {
+    return definition.spreading() || definition.phase() == QueueDefinition.Phase.DELETING;
+  }
+
+  private static String epochOf(String key) {
+    return key.substring(0, key.lastIndexOf('-'));
+  }
+}

@@ -1,0 +1,54 @@
+package io.okuri.simulation.world;
+
+import static java.util.stream.Collectors.joining;
+
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.ShardState;
+import java.util.Map;
+
+/** A manifest on one line of a trace. */
+final class ManifestSummary {
+  private ManifestSummary() {}
+
+  static String of(Manifest manifest) {
+    ShardState state = manifest.state();
+    return "commit %d by %s: %s #%d, epoch %d, lanes [%s], holds [%s], %d keys and %d runs of them"
+        .formatted(
+            manifest.sequence(),
+            manifest.history().last().name(),
+            state.definition().phase(),
+            state.definition().incarnation(),
+            state.epoch(),
+            state.lanes().stream().map(ManifestSummary::of).collect(joining("; ")),
+            state.holds().entrySet().stream().map(ManifestSummary::of).collect(joining("; ")),
+            state.keys().recent().size(),
+            state.keys().runs().size());
+  }
+
+  private static String of(Lane lane) {
+    return "%d: fresh {%s} in %s"
+        .formatted(
+            lane.id(),
+            lane.fresh(),
+            lane.extents().stream().map(ManifestSummary::of).collect(joining(" ")));
+  }
+
+  private static String of(Extent extent) {
+    return extent.content().getClass().getSimpleName().substring(0, 1) + extent.span();
+  }
+
+  private static String of(Map.Entry<Hold, Positions> entry) {
+    Hold hold = entry.getKey();
+    return "%s %d of %d {%s} attempt %d"
+        .formatted(
+            hold.status().getClass().getSimpleName(),
+            hold.status().token(),
+            hold.lane(),
+            entry.getValue(),
+            hold.attempts());
+  }
+}

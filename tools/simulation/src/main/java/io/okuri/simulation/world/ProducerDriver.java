@@ -1,0 +1,73 @@
+package io.okuri.simulation.world;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+
+import io.okuri.Message;
+import io.okuri.QueueName;
+import io.okuri.SendResult;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.virtual.VirtualClock;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** Sends bursts of messages, without waiting for the answers. */
+final class ProducerDriver extends ClientDriver {
+  private static final int LONGEST_BURST = 14;
+
+  /** Between all the producers. */
+  private static final int BURSTS_A_RUN = 134;
+
+  ProducerDriver(SimulatedWorld world, SimulatedClient client) {
+    super(world, client);
+  }
+
+  @Override
+  QueueName queue() {
+    return Scenario.WORK;
+  }
+
+  @Override
+  Duration rest() {
+    return random.upTo(
+        scenario.length().multipliedBy(2L * scenario.nodes()).dividedBy(BURSTS_A_RUN));
+  }
+
+  @Override
+  CompletableFuture<?> act(SimulatedClient.Handle queue) {
+    for (int left = random.between(1, LONGEST_BURST); left > 0; left--) {
+      Futures.whenOver(send(queue), () -> {});
+    }
+    if (random.chance(0.3)) {
+      queue.queue().flush();
+    }
+    return Futures.done();
+  }
+
+  private CompletableFuture<SendResult> send(SimulatedClient.Handle queue) {
+    Message message =
+        CallTranslator.labelled(
+            "m" + world.nextSerial(),
+            random.chance(0.9) ? random.between(0, 30) : random.between(100, 900));
+    if (random.chance(0.1)) {
+      message = message.withAttribute("colour", "c" + random.between(0, 99));
+    }
+    int key = random.between(0, scenario.keys());
+    if (scenario.has(Feature.DEDUP) && random.chance(0.5)) {
+      message = message.withDedupKey("k" + key);
+    }
+    if (scenario.has(Feature.FIFO)) {
+      // A key always has one group, so it does not matter whether keys are scoped by group.
+      message = message.withGroup("g" + key % scenario.groups());
+    } else if (scenario.has(Feature.DELAYS) && random.chance(0.4)) {
+      Duration delay = ofMillis(random.between(ofMillis(100), ofSeconds(60)).toMillis());
+      return random.chance(0.7)
+          ? client.send(queue, message.withDelay(delay), delay)
+          : client.send(
+              queue,
+              message.withRunAt(VirtualClock.START.plusNanos(world.eventQueue.now()).plus(delay)),
+              delay);
+    }
+    return client.send(queue, message, scenario.delay());
+  }
+}

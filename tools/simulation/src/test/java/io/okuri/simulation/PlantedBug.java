@@ -1,0 +1,166 @@
+package io.okuri.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.tools.ToolProvider;
+
+/**
+ * A protocol bug: one change to one file of the engine, and the rules of which one must notice.
+ * White space does not count in the text to replace, which must be there exactly once.
+ */
+enum PlantedBug {
+  ACK_WITHOUT_THE_TOKEN(
+      "transition/HoldTable",
+      "byToken.getOrDefault(receipt.token(), Set.of())",
+      "matching(any -> any.status() instanceof Hold.Claimed)",
+      "Fenced"),
+  RECEIPT_VALID_BY_TIME(
+      "transition/Settle",
+      ".claimOf(receipt)",
+      ".claimOf(receipt).filter(held -> held.hidden().contains(draft.now()))",
+      "Fenced"),
+  /** As with a clock that is fast: every upload looks old enough, whatever its epoch. */
+  SWEEP_BY_AGE("maintenance/GarbageCollector", "o -> o.epoch() <= fence", "o -> true", "Live"),
+  OLD_UPLOAD_ADMITTED(
+      "transition/ManifestDraft", "return upload.epoch() >= epoch - 1;", "return true;", "Live"),
+  UNKNOWN_READ_AS_REFUSED(
+      "commit/Writer",
+      "lastFault = unknown.cause();",
+      "return completedFuture(false);",
+      "One ack",
+      "Fenced",
+      "Intact"),
+  UNKNOWN_READ_AS_APPLIED(
+      "commit/Writer", "lastFault = unknown.cause();", "return completedFuture(true);", "Durable"),
+  OWN_ECHO_READ_AS_A_LOSS(
+      "commit/Writer",
+      "if (result instanceof WriteResult.Unknown unknown) {",
+      """
+      if (result instanceof WriteResult.Refused) {
+        return ring.refresh().thenApply(fresh -> false);
+      } else if (result instanceof WriteResult.Unknown unknown) {""",
+      "One ack"),
+  EVICTION_READ_AS_A_LOSS(
+      "commit/Writer",
+      "unknown(\"too many other nodes have committed since\")",
+      "completedFuture(false)",
+      "One ack",
+      "Fenced",
+      "Intact"),
+  FIFO_GROUP_UNLOCKED_EARLY(
+      "transition/FifoSelector", "if (!holds.isEmpty()) {", "if (holds.size() > 1) {", "Ordered"),
+  FIFO_OLD_HOLDER_NOT_FENCED(
+      "transition/FifoSelector", "if (taken > 0) {", "if (false) {", "Ordered"),
+  FIFO_JOBS_RUN_SIDE_BY_SIDE(
+      "worker/TaskQueue", "if (group != DeliveryTerms.NO_GROUP) {", "if (false) {", "Ordered"),
+  FIFO_JOBS_GO_ON_AFTER_A_FAILURE(
+      "worker/WorkerLoop", "giveBack(unstartedTasks.removeGroup(task.group()));", "", "Ordered"),
+  MOVE_RESETS_THE_SEND_TIME(
+      "model/MessageRecord",
+      "new MessageRecord(id, sentAt,",
+      "new MessageRecord(id, Instant.EPOCH,",
+      "Intact"),
+  FIFO_SEND_GOES_ON_AFTER_A_FAILURE(
+      "send/ShardProducer", "= removeFollowers(failed);", "= List.of();", "Ordered"),
+  MOVE_DEDUPLICATED_BY_ID_ALONE(
+      "model/KeyDigest", ", Long.toString(arriving.moves())", "", "Durable"),
+  MOVE_RETIRED_BEFORE_IT_ARRIVES(
+      "move/MessageMover",
+      "target.accept(load.records()).thenApply(in -> load)",
+      "target.accept(load.records()).handle((in, failure) -> load)",
+      "Durable"),
+  SPILLED_KEYS_FORGOTTEN(
+      "read/DedupLookup", "seen.runs(),", "seen.runs().subList(0, 0),", "Deduplicated"),
+  RELOCATION_WITHOUT_A_SECOND_LOOK(
+      "transition/Relocation",
+      "if (standing(draft, source).contains(source.position())) {",
+      "if (draft.findLane(source.lane()).isPresent()) {",
+      "One ack"),
+  LEASE_IGNORED(
+      "model/Lease",
+      "return live.contains(now) && tokens.contains(token);",
+      "return false;",
+      "Timely"),
+  STAMP_FROM_THE_FUTURE_BELIEVED(
+      "model/TimeWindow",
+      "return from <= reading && reading < until;",
+      "return !isEmpty() && reading < until;",
+      "Live"),
+  EMPTY_ANSWERED_FROM_THE_CACHE(
+      "receive/PendingReceive", "confirmed.isAfter(began) ? null : began", "null", "Live"),
+  LOST_MANIFEST_TAKEN_FOR_ABSENT(
+      "storage/LostManifestCheck", "!followed", "true", "Live", "Durable"),
+  SALVAGE_MISSES_LATER_EPOCHS(
+      "salvage/RingRewriter",
+      "QuarantineEntry.lostManifest(epoch)",
+      "QuarantineEntry.lostManifest(0)",
+      "Salvaged"),
+  SALVAGE_SKIPS_SMALL_BATCHES(
+      "salvage/RingRewriter",
+      "keep ? uploadInlineSegments()",
+      "false ? uploadInlineSegments()",
+      "Salvaged"),
+  SUSPECT_LOTS_NEVER_GROW("receive/SuspectAllowance", "return size;", "return 0;", "Live"),
+  PAUSE_NOT_SPREAD("model/QueueDefinition", "changed.shards() > 1", "false", "Obedient"),
+  SWEEP_SKIPS_LEASES(
+      "format/ShardKeys",
+      "Stream.of(ObjectId.Kind.values())",
+      "Stream.of(ObjectId.Kind.values()).filter(k -> k != ObjectId.Kind.LEASE)",
+      "Bounded");
+
+  private static final Path ENGINE = Path.of("../../okuri-engine/src/main/java/io/okuri/engine");
+
+  private final String file;
+  private final String original;
+  private final String replacement;
+  private final String promises;
+
+  PlantedBug(String file, String original, String replacement, String... promises) {
+    this.file = file;
+    this.original = original;
+    this.replacement = replacement;
+    this.promises = String.join("|", promises);
+  }
+
+  boolean explains(String violation) {
+    return violation.matches("(?s)(" + promises + "):.*");
+  }
+
+  /** Writes a patched copy of its file into a directory, and compiles it there. */
+  void compileInto(Path directory) throws IOException {
+    Path source = ENGINE.resolve(file + ".java");
+    Path copy = directory.resolve(source.getFileName());
+    Files.writeString(copy, patch(Files.readString(source), original, replacement));
+    ByteArrayOutputStream errors = new ByteArrayOutputStream();
+    String[] arguments = {
+      "-proc:none", "-cp", PatchedSimulator.classPath(), "-d", directory.toString(), copy.toString()
+    };
+    if (ToolProvider.getSystemJavaCompiler().run(null, errors, errors, arguments) != 0) {
+      throw new IllegalStateException(this + " no longer compiles:\n" + errors.toString(UTF_8));
+    }
+  }
+
+  static String patch(String source, String original, String replacement) {
+    Pattern loosely =
+        Pattern.compile(
+            original
+                .chars()
+                .filter(c -> c != ' ')
+                .mapToObj(c -> Pattern.quote(Character.toString(c)))
+                .collect(joining("\\s*")));
+    long matches = loosely.matcher(source).results().count();
+    if (matches != 1) {
+      throw new IllegalStateException(
+          "the engine has '%s' %d times, not once: bring the plant up to date"
+              .formatted(original, matches));
+    }
+    return loosely.matcher(source).replaceFirst(Matcher.quoteReplacement(replacement));
+  }
+}
