@@ -1,5 +1,6 @@
 package io.okuri;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 import java.util.concurrent.Future;
@@ -29,6 +30,15 @@ public interface Handler<T> {
   void handle(T work) throws Exception;
 
   /**
+   * Calls this handler as a worker does, for code that wraps one. It throws what the handler
+   * throws. The stage is the handler's own if it returned one, and is otherwise complete.
+   */
+  default CompletionStage<?> begin(T work) throws Exception {
+    handle(work);
+    return CompletableFuture.completedFuture(null);
+  }
+
+  /**
    * A handler that returns something. A {@link CompletionStage} or a {@link Future} is awaited, a
    * reactive publisher is a failure, and any other value is ignored.
    *
@@ -49,15 +59,21 @@ public interface Handler<T> {
     @Override
     @SuppressWarnings("FunctionalInterfaceMethodChanged") // Being a subtype is what picks this one.
     default void handle(T work) throws Exception {
+      begin(work).toCompletableFuture().get();
+    }
+
+    @Override
+    default CompletionStage<?> begin(T work) throws Exception {
       Object result = start(work);
       if (result instanceof CompletionStage<?> stage) {
-        stage.toCompletableFuture().get();
+        return stage;
       } else if (result instanceof Future<?> future) {
         future.get();
       } else if (result != null && isPublisher(result.getClass())) {
         throw new IllegalStateException(
             "the handler returned a publisher, which nobody subscribes to. Return a future");
       }
+      return CompletableFuture.completedFuture(null);
     }
 
     /** By name, since okuri does not depend on Reactive Streams. */

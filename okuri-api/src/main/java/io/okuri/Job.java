@@ -1,5 +1,7 @@
 package io.okuri;
 
+import java.util.Optional;
+
 /** A message that a {@link Worker} has given to its handler. The worker settles it. */
 public interface Job extends QueuedMessage {
   /**
@@ -23,4 +25,9 @@ public interface Job extends QueuedMessage {
    * offered again, so the handler should skip them.
    */
   void fail(Throwable reason);
+
+  /** What {@link #fail} was first called with, if it was. */
+  default Optional<Throwable> failure() {
+    return Optional.empty();
+  }
 }

@@ -11,10 +11,21 @@ public interface QueueAdmin {
   /**
    * Changes the settings that {@code options} sets, and returns them all.
    *
-   * @throws SettingsConflictException if it would change the number of shards, or whether the queue
-   *     is FIFO
+   * @throws SettingsConflictException if it would change the number of shards, the format, or
+   *     whether the queue is FIFO
    */
   QueueSettings configure(QueueOptions options);
+
+  /**
+   * Raises the queue to the newest stored format, and its dead-letter queue too if that has the
+   * default name. This cannot be undone: from then on nodes of release 0.1 cannot use them. It
+   * rewrites no message, and is safe to repeat.
+   *
+   * @return the settings afterwards
+   */
+  default QueueSettings upgrade() {
+    throw new UnsupportedOperationException("this queue cannot be upgraded");
+  }
 
   /** Stops new deliveries on every node. Sends, acks, nacks and extensions go on. */
   void pause();

@@ -4,9 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -21,12 +19,13 @@ import java.util.stream.Stream;
  */
 public final class QueueOptions {
   private static final Duration MAX_DEDUP_WINDOW = Duration.ofDays(14);
+  private static final int NEWEST_FORMAT = 2;
   private static final int MAX_TAG_NAME_BYTES = 512;
   private static final int MAX_TAGS_BYTES = 32 << 10;
 
-  private final List<Consumer<Values>> changes;
+  private final List<Consumer<SettingValues>> changes;
 
-  private QueueOptions(List<Consumer<Values>> changes) {
+  private QueueOptions(List<Consumer<SettingValues>> changes) {
     this.changes = changes;
   }
 
@@ -113,57 +112,35 @@ public final class QueueOptions {
   }
 
   /**
+   * The version of the stored format of a new queue: 1, which release 0.1 can share, or 2, which
+   * later features need. By default it is 2, unless all the queues in the store have version 1. An
+   * existing queue's changes only by {@link QueueAdmin#upgrade}.
+   */
+  public QueueOptions withFormat(int version) {
+    Checks.within("the format", version, 1, NEWEST_FORMAT);
+    return with(v -> v.format = version);
+  }
+
+  /**
    * What {@code settings} would be with these options.
    *
    * @throws IllegalArgumentException if the tags would be too large
    */
   public QueueSettings applyTo(QueueSettings settings) {
-    Values v = new Values(settings);
-    changes.forEach(change -> change.accept(v));
+    QueueSettings changed = settings.with(v -> changes.forEach(change -> change.accept(v)));
     int tagBytes =
-        v.tags.entrySet().stream()
+        changed.tags().entrySet().stream()
             .mapToInt(tag -> (tag.getKey() + tag.getValue()).getBytes(UTF_8).length)
             .sum();
     Checks.within("the size in bytes of a queue's tags", tagBytes, 0, MAX_TAGS_BYTES);
-    return new QueueSettings(
-        v.fifo,
-        v.shards,
-        v.visibility,
-        v.maxAttempts,
-        v.deadLetterQueue,
-        v.dedupWindow,
-        v.delay,
-        v.tags,
-        settings.paused());
+    return changed;
   }
 
-  private QueueOptions with(Consumer<Values> change) {
+  private QueueOptions with(Consumer<SettingValues> change) {
     return new QueueOptions(Stream.concat(changes.stream(), Stream.of(change)).toList());
   }
 
   private static Duration stored(Duration duration) {
     return Duration.ofMillis(duration.toMillis());
-  }
-
-  private static final class Values {
-    boolean fifo;
-    int shards;
-    Duration visibility;
-    OptionalInt maxAttempts;
-    QueueName deadLetterQueue;
-    Duration dedupWindow;
-    Duration delay;
-    final Map<String, String> tags;
-
-    Values(QueueSettings settings) {
-      fifo = settings.fifo();
-      shards = settings.shards();
-      visibility = settings.visibility();
-      maxAttempts = settings.maxAttempts();
-      deadLetterQueue = settings.deadLetterQueue();
-      dedupWindow = settings.dedupWindow();
-      delay = settings.delay();
-      tags = new HashMap<>(settings.tags());
-    }
   }
 }

@@ -4,7 +4,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that a queue has. An immutable value. */
@@ -18,19 +19,8 @@ public final class QueueSettings {
   /** The most shards that a queue may have. */
   public static final int MAX_SHARDS = 64;
 
-  /** Kept private, since a public record could never gain a component. */
-  private record Settings(
-      boolean fifo,
-      int shards,
-      Duration visibility,
-      OptionalInt maxAttempts,
-      QueueName deadLetterQueue,
-      Duration dedupWindow,
-      Duration delay,
-      Map<String, String> tags,
-      boolean paused) {}
-
-  private final Settings settings;
+  /** Never changed once this holds it, and the final field publishes it safely. */
+  private final SettingValues values;
 
   /** For an engine or a test double. Applications call {@link QueueAdmin#settings}. */
   public QueueSettings(
@@ -43,76 +33,107 @@ public final class QueueSettings {
       Duration delay,
       Map<String, String> tags,
       boolean paused) {
-    this.settings =
-        new Settings(
-            fifo,
-            shards,
-            visibility,
-            maxAttempts,
-            deadLetterQueue,
-            dedupWindow,
-            delay,
-            Collections.unmodifiableMap(new TreeMap<>(tags)),
-            paused);
+    values = new SettingValues(deadLetterQueue);
+    values.fifo = fifo;
+    values.shards = shards;
+    values.visibility = visibility;
+    values.maxAttempts = maxAttempts;
+    values.dedupWindow = dedupWindow;
+    values.delay = delay;
+    values.tags.putAll(tags);
+    values.paused = paused;
+  }
+
+  private QueueSettings(SettingValues values) {
+    this.values = values;
+  }
+
+  /**
+   * For an engine or a test double: these settings, paused or not. {@link QueueOptions#applyTo}
+   * changes the others.
+   */
+  public QueueSettings withPaused(boolean paused) {
+    return with(v -> v.paused = paused);
+  }
+
+  /**
+   * For an engine or a test double: these settings, as a queue of another {@link #format} has them.
+   */
+  public QueueSettings withFormat(int format) {
+    return with(v -> v.format = format);
   }
 
   /** See {@link QueueOptions#withFifo}. */
   public boolean fifo() {
-    return settings.fifo();
+    return values.fifo;
   }
 
   /** See {@link QueueOptions#withShards}. */
   public int shards() {
-    return settings.shards();
+    return values.shards;
   }
 
   /** See {@link QueueOptions#withVisibility}. */
   public Duration visibility() {
-    return settings.visibility();
+    return values.visibility;
   }
 
   /** See {@link QueueOptions#withMaxAttempts}. Empty if there is no limit. */
   public OptionalInt maxAttempts() {
-    return settings.maxAttempts();
+    return values.maxAttempts;
   }
 
   /** See {@link QueueOptions#withDeadLetterQueue}. */
   public QueueName deadLetterQueue() {
-    return settings.deadLetterQueue();
+    return values.deadLetterQueue;
   }
 
   /** See {@link QueueOptions#withDedupWindow}. */
   public Duration dedupWindow() {
-    return settings.dedupWindow();
+    return values.dedupWindow;
   }
 
   /** See {@link QueueOptions#withDelay}. */
   public Duration delay() {
-    return settings.delay();
+    return values.delay;
   }
 
   /** The tags, in order of name. */
   public Map<String, String> tags() {
-    return settings.tags();
+    return Collections.unmodifiableMap(values.tags);
   }
 
   /** Whether deliveries are {@linkplain QueueAdmin#pause stopped}. */
   public boolean paused() {
-    return settings.paused();
+    return values.paused;
   }
 
+  /** The version of the stored format. See {@link QueueOptions#withFormat}. */
+  public int format() {
+    return values.format;
+  }
+
+  /** Compares every setting but the {@link #format}, which says only how the queue is stored. */
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof QueueSettings that && settings.equals(that.settings);
+    return other instanceof QueueSettings that && values.byName().equals(that.values.byName());
   }
 
   @Override
   public int hashCode() {
-    return settings.hashCode();
+    return values.byName().hashCode();
   }
 
   @Override
   public String toString() {
-    return "Queue" + settings;
+    return values.byName().entrySet().stream()
+        .map(Object::toString)
+        .collect(Collectors.joining(", ", "QueueSettings[", ", format=" + format() + "]"));
+  }
+
+  QueueSettings with(Consumer<SettingValues> change) {
+    SettingValues copy = values.copy();
+    change.accept(copy);
+    return new QueueSettings(copy);
   }
 }

@@ -14,7 +14,52 @@ public final class QueueStats {
       long deadLetters,
       Optional<Duration> oldestReadyAge) {}
 
+  /**
+   * What has happened in a queue since it was created in format 2, upgraded or salvaged, on all
+   * nodes.
+   */
+  public static final class Totals {
+    private final long sent;
+    private final long acked;
+    private final long failed;
+    private final long deadLettered;
+
+    private Totals(long sent, long acked, long failed, long deadLettered) {
+      this.sent = sent;
+      this.acked = acked;
+      this.failed = failed;
+      this.deadLettered = deadLettered;
+    }
+
+    /** Messages that were stored: sent, or moved here. A repeat of a dedup key is none. */
+    public long sent() {
+      return sent;
+    }
+
+    /** Messages that were acked. */
+    public long acked() {
+      return acked;
+    }
+
+    /** Attempts that failed: those that were nacked, and expired claims that a receiver has met. */
+    public long failed() {
+      return failed;
+    }
+
+    /** Messages that became dead letters. */
+    public long deadLettered() {
+      return deadLettered;
+    }
+
+    @Override
+    public String toString() {
+      return "Totals[sent=%d, acked=%d, failed=%d, deadLettered=%d]"
+          .formatted(sent, acked, failed, deadLettered);
+    }
+  }
+
   private final Counts counts;
+  private final Optional<Totals> totals;
   private final Optional<Duration> oldestUnfinishedAge;
   private final Optional<String> deadLettersError;
 
@@ -28,11 +73,16 @@ public final class QueueStats {
     this(
         new Counts(ready, inFlight, delayed, deadLetters, oldestReadyAge),
         oldestReadyAge,
+        Optional.empty(),
         Optional.empty());
   }
 
   private QueueStats(
-      Counts counts, Optional<Duration> oldestUnfinishedAge, Optional<String> deadLettersError) {
+      Counts counts,
+      Optional<Duration> oldestUnfinishedAge,
+      Optional<String> deadLettersError,
+      Optional<Totals> totals) {
+    this.totals = totals;
     this.counts = counts;
     this.oldestUnfinishedAge = oldestUnfinishedAge;
     this.deadLettersError = deadLettersError;
@@ -40,12 +90,21 @@ public final class QueueStats {
 
   /** For an engine or a test double: these counts with an {@link #oldestUnfinishedAge}. */
   public QueueStats withOldestUnfinishedAge(Duration age) {
-    return new QueueStats(counts, Optional.of(age), deadLettersError);
+    return new QueueStats(counts, Optional.of(age), deadLettersError, totals);
   }
 
   /** For an engine or a test double: these counts with a {@link #deadLettersError}. */
   public QueueStats withDeadLettersError(String error) {
-    return new QueueStats(counts, oldestUnfinishedAge, Optional.of(error));
+    return new QueueStats(counts, oldestUnfinishedAge, Optional.of(error), totals);
+  }
+
+  /** For an engine or a test double: these counts with {@link #totals}. */
+  public QueueStats withTotals(long sent, long acked, long failed, long deadLettered) {
+    return new QueueStats(
+        counts,
+        oldestUnfinishedAge,
+        deadLettersError,
+        Optional.of(new Totals(sent, acked, failed, deadLettered)));
   }
 
   /**
@@ -93,6 +152,14 @@ public final class QueueStats {
    */
   public Optional<Duration> oldestUnfinishedAge() {
     return oldestUnfinishedAge;
+  }
+
+  /**
+   * The running totals, which a queue of format 1 does not keep until it is {@linkplain
+   * QueueAdmin#upgrade upgraded}.
+   */
+  public Optional<Totals> totals() {
+    return totals;
   }
 
   /** Whether nothing is ready, in flight or delayed. */

@@ -85,6 +85,13 @@ public interface Worker extends AutoCloseable {
       throw new UnsupportedOperationException("this builder cannot stop on a failure");
     }
 
+    /**
+     * Adds an interceptor around each call of the handler. The first that is added is outermost.
+     */
+    default Builder intercept(HandlerInterceptor interceptor) {
+      throw new UnsupportedOperationException("this builder takes no interceptor");
+    }
+
     /** Starts a worker in the background. Its threads do not keep the JVM alive. */
     Worker start();
 

@@ -46,6 +46,11 @@ final class EmbeddedAdmin implements QueueAdmin {
   }
 
   @Override
+  public QueueSettings upgrade() {
+    return bridge.run(operator::upgrade);
+  }
+
+  @Override
   public void pause() {
     bridge.run(() -> operator.setPaused(true));
   }

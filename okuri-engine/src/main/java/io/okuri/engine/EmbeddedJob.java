@@ -41,7 +41,8 @@ final class EmbeddedJob extends StoredMessage implements Job {
     cancelled.complete(null);
   }
 
-  Optional<Throwable> failure() {
+  @Override
+  public Optional<Throwable> failure() {
     return Optional.ofNullable(failure.get());
   }
 }

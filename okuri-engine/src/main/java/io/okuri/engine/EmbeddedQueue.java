@@ -181,14 +181,15 @@ final class EmbeddedQueue implements MessageQueue {
   @Override
   @SuppressWarnings("overloads")
   public Worker.Builder worker(Handler<Job> handler) {
-    Handler.Returning<Job> single = WorkerBuilder.returning(handler);
-    return new WorkerBuilder(bridge, queue, 1, jobs -> single.start(jobs.get(0)));
+    requireNonNull(handler);
+    Handler.Returning<List<Job>> single = jobs -> handler.begin(jobs.get(0));
+    return new WorkerBuilder(bridge, queue, 1, single);
   }
 
   @Override
   @SuppressWarnings("overloads")
   public Worker.Builder batchWorker(int max, Handler<List<Job>> handler) {
-    return new WorkerBuilder(bridge, queue, max, WorkerBuilder.returning(handler));
+    return new WorkerBuilder(bridge, queue, max, requireNonNull(handler));
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.okuri.engine;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.Handler;
+import io.okuri.HandlerInterceptor;
 import io.okuri.Job;
 import io.okuri.OkuriException;
 import io.okuri.Worker;
@@ -38,13 +39,14 @@ final class EmbeddedWorker implements Worker {
       LoopBridge bridge,
       OpenQueue queue,
       WorkerSettings settings,
-      Handler.Returning<List<Job>> handler,
+      Handler<List<Job>> handler,
+      List<HandlerInterceptor> interceptors,
       Optional<Executor> lent) {
     ExecutorService threads = NodeThreads.forHandlers(queue.name().value());
     Set<Thread> inHandler = ConcurrentHashMap.newKeySet();
     HandlerRunner runner =
         messages -> {
-          HandlerCall call = new HandlerCall(bridge, handler, messages, inHandler);
+          HandlerCall call = new HandlerCall(bridge, handler, interceptors, messages, inHandler);
           // A lent executor may block its caller, or run the task there, so the loop never calls
           // it.
           call.runOn(

@@ -4,18 +4,21 @@ import io.okuri.OkuriException;
 import io.okuri.OkuriListener;
 import io.okuri.QueueName;
 import io.okuri.QueuedMessage;
+import io.okuri.engine.port.DebugLog;
 import io.okuri.engine.read.StoredMessage;
 import io.okuri.engine.runtime.RedactedFailure;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /**
  * Takes the engine's events off the loop, to the log and to the application's listener. When they
  * cannot keep up, events are dropped and counted.
  */
-final class EventPublisher implements OkuriListener {
+final class EventPublisher implements OkuriListener, DebugLog {
+  private static final System.Logger COMMITS = System.getLogger("io.okuri.commits");
   private static final System.Logger LOG = System.getLogger("io.okuri");
   private static final long CAPACITY_BYTES = 32 << 20;
 
@@ -91,6 +94,14 @@ final class EventPublisher implements OkuriListener {
   @Override
   public void onRequest(Request kind, Duration took, boolean failed) {
     publish(EVENT_BYTES, 0, () -> listener.onRequest(kind, took, failed));
+  }
+
+  @Override
+  public void debug(Supplier<String> line) {
+    if (COMMITS.isLoggable(Level.DEBUG)) {
+      String text = line.get();
+      publish(EVENT_BYTES + text.length(), 0, () -> COMMITS.log(Level.DEBUG, text));
+    }
   }
 
   private void publish(long bytes, long reserve, Runnable event) {

@@ -1,6 +1,10 @@
 package io.okuri.engine;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.okuri.Handler;
+import io.okuri.HandlerInterceptor;
 import io.okuri.Job;
 import io.okuri.RetryLaterException;
 import io.okuri.engine.port.MonotonicTime;
@@ -29,11 +33,9 @@ final class HandlerCall implements HandlerRunner.Run {
   /** How long a message waits when the application's executor has refused it. */
   private static final Duration EXECUTOR_REST = Duration.ofSeconds(1);
 
-  /** Treats a result as the API says: waits for a future, and refuses a publisher. */
-  private static final Handler.Returning<Object> AWAIT = result -> result;
-
   private final LoopBridge bridge;
-  private final Handler.Returning<List<Job>> handler;
+  private final Handler<List<Job>> handler;
+  private final List<HandlerInterceptor> interceptors;
   private final List<EmbeddedJob> jobs;
   private final Set<Thread> inHandler;
   private final CompletableFuture<List<Optional<HandlerFailure>>> outcomes =
@@ -49,12 +51,14 @@ final class HandlerCall implements HandlerRunner.Run {
 
   HandlerCall(
       LoopBridge bridge,
-      Handler.Returning<List<Job>> handler,
+      Handler<List<Job>> handler,
+      List<HandlerInterceptor> interceptors,
       List<ClaimedMessage> messages,
       Set<Thread> inHandler) {
     this.inHandler = inHandler;
     this.bridge = bridge;
     this.handler = handler;
+    this.interceptors = interceptors;
     this.jobs = messages.stream().map(EmbeddedJob::new).toList();
   }
 
@@ -102,32 +106,23 @@ final class HandlerCall implements HandlerRunner.Run {
     }
     startedAt = bridge.now();
     try {
-      if (callHandler() instanceof CompletionStage<?> stage) {
-        stage.whenComplete((value, failure) -> end(failure));
-        jobs.forEach(job -> job.onCancel(() -> cancelIfUnwanted(stage)));
-      } else {
-        end(null);
-      }
+      callHandler().whenComplete((value, failure) -> end(failure));
     } catch (Throwable failure) {
       end(failure);
     }
   }
 
-  private @Nullable Object callHandler() throws Exception {
+  private CompletionStage<?> callHandler() throws Exception {
     synchronized (this) {
       if (isUnwanted()) {
-        return null;
+        return completedFuture(null);
       }
       thread = Thread.currentThread();
       inHandler.add(thread);
       bridge.inHandler().add(thread);
     }
     try {
-      Object result = handler.start(Collections.unmodifiableList(jobs));
-      if (result != null && !(result instanceof CompletionStage)) {
-        AWAIT.handle(result);
-      }
-      return result;
+      return callFrom(0, Collections.unmodifiableList(jobs));
     } finally {
       synchronized (this) {
         thread = null;
@@ -140,8 +135,23 @@ final class HandlerCall implements HandlerRunner.Run {
     }
   }
 
-  private void cancelIfUnwanted(CompletionStage<?> stage) {
-    if (isUnwanted() && stage instanceof Future<?> future) {
+  /** Calls the interceptors from this one on, and inside them the handler. */
+  private CompletionStage<?> callFrom(int interceptor, List<Job> shown) throws Exception {
+    if (interceptor < interceptors.size()) {
+      return requireNonNull(
+          interceptors.get(interceptor).intercept(shown, () -> callFrom(interceptor + 1, shown)),
+          "an interceptor returned null");
+    }
+    CompletionStage<?> stage = handler.begin(shown);
+
+    if (stage instanceof Future<?> future) {
+      jobs.forEach(job -> job.onCancel(() -> cancelIfUnwanted(future)));
+    }
+    return stage;
+  }
+
+  private void cancelIfUnwanted(Future<?> future) {
+    if (isUnwanted()) {
       future.cancel(true);
     }
   }

@@ -49,6 +49,7 @@ final class LoopBridge {
             ports,
             options.name().isPresent() ? options : options.withName(ProcessName.processName()),
             SizeLimits.STANDARD,
+            reporter,
             reporter);
     this.sendBuffer = new SendBuffer(options);
   }

@@ -3,6 +3,7 @@ package io.okuri.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.Handler;
+import io.okuri.HandlerInterceptor;
 import io.okuri.Job;
 import io.okuri.QueueSettings;
 import io.okuri.ReceiveOptions;
@@ -24,8 +25,9 @@ final class WorkerBuilder implements Worker.Builder {
   private final LoopBridge bridge;
   private final OpenQueue queue;
   private final int batch;
-  private final Handler.Returning<List<Job>> handler;
+  private final Handler<List<Job>> handler;
   private final List<Class<? extends Throwable>> stopOn = new ArrayList<>();
+  private final List<HandlerInterceptor> interceptors = new ArrayList<>();
   private int concurrency = 1;
   private Backoff backoff = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(15));
   private Duration maxRunTime = Duration.ofHours(12);
@@ -33,23 +35,11 @@ final class WorkerBuilder implements Worker.Builder {
   private Optional<Executor> executor = Optional.empty();
   private WorkerSettings.Until until = WorkerSettings.Until.STOPPED;
 
-  WorkerBuilder(
-      LoopBridge bridge, OpenQueue queue, int batch, Handler.Returning<List<Job>> handler) {
+  WorkerBuilder(LoopBridge bridge, OpenQueue queue, int batch, Handler<List<Job>> handler) {
     this.bridge = bridge;
     this.queue = queue;
     this.batch = ArgumentChecks.within("the batch size", batch, ReceiveOptions.MAX_MESSAGES);
     this.handler = handler;
-  }
-
-  /** Any handler, as one that gives what is to be awaited. */
-  static <T> Handler.Returning<T> returning(Handler<T> handler) {
-    if (requireNonNull(handler) instanceof Handler.Returning<T> returning) {
-      return returning;
-    }
-    return work -> {
-      handler.handle(work);
-      return null;
-    };
   }
 
   @Override
@@ -105,11 +95,18 @@ final class WorkerBuilder implements Worker.Builder {
   }
 
   @Override
+  public Worker.Builder intercept(HandlerInterceptor interceptor) {
+    interceptors.add(requireNonNull(interceptor));
+    return this;
+  }
+
+  @Override
   public EmbeddedWorker start() {
     WorkerSettings settings =
         new WorkerSettings(
             concurrency, batch, backoff, maxRunTime, shutdownTimeout, until, List.copyOf(stopOn));
-    return EmbeddedWorker.start(bridge, queue, settings, handler, executor);
+    return EmbeddedWorker.start(
+        bridge, queue, settings, handler, List.copyOf(interceptors), executor);
   }
 
   @Override

@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds the direction of the engine's dependencies, and keeps the world out of its logic. */
 class LayeringTest {
@@ -45,7 +47,29 @@ class LayeringTest {
 
   private static final Pattern WORLDLY =
       Pattern.compile(
-          "\\bThread\\b|\\bsynchronized\\b|Executor|System\\.(nanoTime|currentTimeMillis)|Instant\\.now\\(|randomUUID|new \\w*Random\\(|java\\.nio\\.file|java\\.net");
+          String.join(
+              "|",
+              "\\bThread\\b|ThreadLocal|\\bsynchronized\\b|Executor|ForkJoin|[pP]arallel(Stream)?\\(",
+              "\\.join\\(\\)|::join\\b|[a-z]Async\\(|[oO]rTimeout\\(|OnTimeout\\(|concurrent\\.(locks|atomic)",
+              "System\\.(nanoTime|currentTimeMillis)|(Instant|Date|Time)\\.now\\(|(Clock|InstantSource)\\.system",
+              "randomUUID|new \\w*Random\\(|SecureRandom|Math\\.random|RandomGenerator\\.(of|getDefault)|shuffle\\(\\w+\\)|identityHashCode",
+              "java\\.nio\\.file|java\\.net"));
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "read.join()",
+        "map(CompletableFuture::join)",
+        "step.thenRunAsync(task)",
+        "Math.random()",
+        "ThreadLocalRandom.current()",
+        "RandomGenerator.getDefault()",
+        "Collections.shuffle(lanes)",
+        "LocalDateTime.now()"
+      })
+  void blockingAndAmbientRandomnessWouldBeCaught(String code) {
+    assertThat(code).containsPattern(WORLDLY);
+  }
 
   @Test
   void eachPackageUsesOnlyThoseBelowIt() throws IOException {

@@ -1,7 +1,6 @@
 package io.okuri.micrometer;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
@@ -9,19 +8,19 @@ import io.micrometer.observation.transport.Kind;
 import io.micrometer.observation.transport.ReceiverContext;
 import io.micrometer.observation.transport.SenderContext;
 import io.okuri.Handler;
+import io.okuri.HandlerInterceptor;
 import io.okuri.Job;
 import io.okuri.Message;
 import io.okuri.MessageQueue;
-import io.okuri.QueuedMessage;
 import io.okuri.RetryLaterException;
 import io.okuri.SendResult;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>{@code
  * OkuriObservations observed = new OkuriObservations(registry);
  * observed.send(invoices, Message.of(json));
- * invoices.worker(observed.handler(invoices, this::email)).start();
+ * invoices.worker(this::email).intercept(observed.interceptor(invoices)).start();
  * }</pre>
  *
  * <p>If the registry traces, its propagator's fields, such as W3C's {@code traceparent}, travel as
@@ -66,7 +65,8 @@ public final class OkuriObservations {
         new SenderContext<>((carrier, name, value) -> fields.put(name, value), Kind.PRODUCER);
     context.setCarrier(fields);
     context.setRemoteServiceName(SYSTEM);
-    return observe(observation("send", queue, context), () -> sender.apply(with(message, fields)));
+    return observe(
+        observation("send", queue, context), List.of(), () -> sender.apply(with(message, fields)));
   }
 
   /** An observed {@link MessageQueue#sendAsync}. */
@@ -75,14 +75,21 @@ public final class OkuriObservations {
   }
 
   /**
-   * A handler for a worker of {@code queue} that runs {@code handler} in an observation. What it
-   * throws is the observation's error, unless that is a {@link RetryLaterException}.
+   * Observes each call of the handler of a worker of {@code queue}. Its failure, or the first
+   * {@link Job#fail}, is the observation's error, unless that is a {@link RetryLaterException}. A
+   * batch has one observation, which continues its first message's trace.
    */
+  public HandlerInterceptor interceptor(MessageQueue queue) {
+    String name = queue.name().value();
+    return (jobs, handler) -> observe(processing(name, jobs), jobs, handler::call);
+  }
+
+  /** A handler that runs inside the {@link #interceptor}. */
   @SuppressWarnings("overloads")
   public Handler.Returning<Job> handler(MessageQueue queue, Handler<Job> handler) {
     requireNonNull(handler);
-    String name = queue.name().value();
-    return job -> observe(processing(name, job), () -> call(handler, job));
+    HandlerInterceptor observing = interceptor(queue);
+    return job -> observing.intercept(List.of(job), () -> handler.begin(job));
   }
 
   /** As {@link #handler(MessageQueue, Handler)}, lasting until a returned future completes. */
@@ -91,12 +98,14 @@ public final class OkuriObservations {
     return handler(queue, (Handler<Job>) handler);
   }
 
-  private Observation processing(String queue, QueuedMessage message) {
+  private Observation processing(String queue, List<Job> jobs) {
+    Job message = jobs.get(0);
     ReceiverContext<Map<String, String>> context = new ReceiverContext<>(Map::get, Kind.CONSUMER);
     context.setCarrier(message.attributes());
     context.setRemoteServiceName(SYSTEM);
     return observation("process", queue, context)
         .highCardinalityKeyValue("messaging.message.id", message.id().toString())
+        .highCardinalityKeyValue("messaging.batch.message_count", Integer.toString(jobs.size()))
         .highCardinalityKeyValue("okuri.attempt", Integer.toString(message.attempt()));
   }
 
@@ -109,8 +118,8 @@ public final class OkuriObservations {
 
   /** Gives back the action's own stage, not a dependent one, so that cancelling it still works. */
   @SuppressWarnings({"try", "FutureReturnValueIgnored"})
-  private static <T, E extends Exception> T observe(Observation observation, Action<T, E> action)
-      throws E {
+  private static <T, E extends Exception> T observe(
+      Observation observation, List<Job> jobs, Action<T, E> action) throws E {
     observation.start();
     T result;
     try (Observation.Scope scope = observation.openScope()) {
@@ -120,7 +129,14 @@ public final class OkuriObservations {
       throw failure;
     }
     if (result instanceof CompletionStage<?> stage) {
-      stage.whenComplete((value, failure) -> end(observation, failure));
+      stage.whenComplete(
+          (value, failure) ->
+              end(
+                  observation,
+                  jobs.stream()
+                      .flatMap(job -> job.failure().stream())
+                      .findFirst()
+                      .orElse(failure)));
     } else {
       observation.stop();
     }
@@ -137,19 +153,6 @@ public final class OkuriObservations {
       observation.error(cause);
     }
     observation.stop();
-  }
-
-  /** Gives what the worker is to await, or else the job, which it ignores. */
-  private static Object call(Handler<Job> handler, Job job) throws Exception {
-    if (!(handler instanceof Handler.Returning<Job> returning)) {
-      handler.handle(job);
-      return job;
-    }
-    Object result = returning.start(job);
-    if (result instanceof Future<?> future && !(result instanceof CompletionStage)) {
-      future.get(); // It has no callback, and the worker would block on it next.
-    }
-    return requireNonNullElse(result, job);
   }
 
   private static Message with(Message message, Map<String, String> fields) {

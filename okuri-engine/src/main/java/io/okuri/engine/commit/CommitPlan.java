@@ -24,6 +24,11 @@ record CommitPlan(
     List<Proposal<?>> deferred,
     Optional<ManifestDraft.Outcome> next) {
 
+  /** How many of the answers changed the draft. */
+  long changes() {
+    return answers.stream().filter(Proposal.Answer::changedDraft).count();
+  }
+
   static CommitPlan of(
       List<Proposal<?>> proposals, Ring.Mark confirmed, Supplier<ManifestDraft> drafts) {
     Map<Proposal<?>, RuntimeException> refused = new HashMap<>();

@@ -185,6 +185,10 @@ public final class GroupCommitter {
     running = true;
     boolean read = mustRead || !ring.canWrite();
     mustRead = false;
+    debug(
+        () ->
+            "a round begins, with %d operations waiting%s"
+                .formatted(waiting.size(), read ? " and a read first" : ""));
     Futures.when(
         turns
             .await(read)
@@ -196,6 +200,7 @@ public final class GroupCommitter {
           endRound(this::overloaded);
         },
         failure -> {
+          debug(() -> "the round failed: " + failure.getMessage());
           if (Futures.isRetryable(failure)) {
             pausedUntil = loop.now().plus(node.ports().backoff(++failures));
             lastFault = failure;
@@ -217,6 +222,14 @@ public final class GroupCommitter {
   }
 
   private CompletableFuture<Void> carryOut(CommitPlan plan) {
+    debug(
+        () ->
+            "on commit %d, %d operations change it, %d only read it, and %d find no room"
+                .formatted(
+                    ring.nextSequence() - 1,
+                    plan.changes(),
+                    plan.answers().size() - plan.changes(),
+                    plan.deferred().size()));
     if (!plan.deferred().isEmpty()) {
       plan.deferred().forEach(proposal -> proposal.dueAt(loop.now().plus(ROOM_INTERVAL)));
       mustRead = true;
@@ -245,6 +258,7 @@ public final class GroupCommitter {
                 won -> {
                   node.listener().onCommit(ring.keys().queue(), won);
                   if (won) {
+                    debug(() -> "committed in " + Durations.format(loop.now().since(began)));
                     turns.committed(began);
                     onCommit.accept(
                         next.dropped(),
@@ -252,6 +266,7 @@ public final class GroupCommitter {
                             .anyMatch(a -> a.proposal().kind() != Proposal.Kind.MAINTENANCE));
                     plan.answers().forEach(answer -> answer.release().run());
                   } else {
+                    debug(() -> "another node won, so the operations are computed again");
                     losses++;
                   }
                 }),
@@ -290,6 +305,10 @@ public final class GroupCommitter {
     }
     running = false;
     waiting.stream().map(Proposal::due).reduce(MonotonicTime::min).ifPresent(this::wakeFor);
+  }
+
+  private void debug(Supplier<String> event) {
+    node.log().debug(() -> ring.keys() + ": " + event.get());
   }
 
   private RuntimeException overloaded(Proposal<?> late) {

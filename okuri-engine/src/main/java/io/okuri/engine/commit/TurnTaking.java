@@ -107,6 +107,10 @@ final class TurnTaking {
     if (ahead.isEmpty()) {
       return Futures.done();
     }
+    node.log()
+        .debug(
+            () ->
+                ring.keys() + ": waiting for " + ahead.size() + " busy nodes to take their turns");
     // Those further back are more patient, so that they do not all give up at once.
     Duration timeout = putTime.multipliedBy(3L + 2L * ahead.size()).dividedBy(2);
     MonotonicTime giveUp = loop.now().plus(timeout).plus(node.ports().jittered(putTime));

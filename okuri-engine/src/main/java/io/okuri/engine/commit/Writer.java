@@ -10,6 +10,7 @@ import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.CommitRecord;
 import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.ManifestInvariants;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
@@ -48,12 +49,14 @@ final class Writer {
    *     UnknownOutcomeException} if that cannot be told, and otherwise only if nothing was written
    */
   CompletableFuture<Boolean> commit(ShardState state, boolean busy, MonotonicTime deadline) {
+    ManifestInvariants.check(state);
     CommitRecord commit =
         new CommitRecord(
             id, ++attempts, ring.nextSequence(), busy, node.options().name().orElse(""));
     Manifest manifest = new Manifest(ring.historyOf(commit, node.limits().writers()), state);
     Attempt attempt = new Attempt(manifest, ManifestCodec.encode(manifest), deadline);
     lastFault = null;
+    attempt.debug("writing " + attempt.encoded.length() + " bytes");
     return ring.write(manifest, attempt.encoded).thenCompose(attempt::judge);
   }
 
@@ -82,6 +85,7 @@ final class Writer {
     }
 
     CompletableFuture<Boolean> judge(WriteResult result) {
+      debug("the store answers " + result.getClass().getSimpleName());
       if (result instanceof WriteResult.Applied) {
         return completedFuture(true);
       }
@@ -97,10 +101,13 @@ final class Writer {
 
     private CompletableFuture<Boolean> conclude() {
       if (!isDecided()) {
+        debug("nothing has moved, so the same bytes will be sent again");
         return afterPause(this::sendAgain);
       }
       CommitHistory history = ring.head().orElseThrow().history();
-      return switch (history.fateOf(manifest.history().last())) {
+      CommitHistory.Fate fate = history.fateOf(manifest.history().last());
+      debug("by the writers in commit " + history.sequence() + ", its fate is " + fate);
+      return switch (fate) {
         case WON -> completedFuture(true);
         case LOST -> completedFuture(false);
         case UNKNOWN -> unknown("too many other nodes have committed since");
@@ -125,6 +132,11 @@ final class Writer {
         return unknown(lastFault == null ? "the store keeps refusing it" : lastFault.getMessage());
       }
       return loop.sleep(node.ports().backoff(++setbacks)).thenCompose(woken -> step.get());
+    }
+
+    void debug(String event) {
+      node.log()
+          .debug(() -> "%s, commit %d: %s".formatted(ring.keys(), manifest.sequence(), event));
     }
 
     private boolean isDecided() {

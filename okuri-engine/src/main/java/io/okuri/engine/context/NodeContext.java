@@ -3,6 +3,7 @@ package io.okuri.engine.context;
 import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
 import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.port.DebugLog;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;
@@ -26,11 +27,12 @@ public record NodeContext(
     ByteQuota claiming,
     ByteQuota prefetched,
     PendingOperations pending,
-    OkuriListener listener) {
+    OkuriListener listener,
+    DebugLog log) {
   private static final long CACHE_BYTES = 48 << 20;
 
   public static NodeContext of(
-      Ports ports, OkuriOptions options, SizeLimits limits, OkuriListener listener) {
+      Ports ports, OkuriOptions options, SizeLimits limits, OkuriListener listener, DebugLog log) {
     TransferLimiter downloads = new TransferLimiter(ports, limits);
     return new NodeContext(
         ports,
@@ -42,7 +44,8 @@ public record NodeContext(
         new ByteQuota(() -> 2 * downloads.readBytes()),
         new ByteQuota(() -> 2L * limits.prefetchBytes()),
         new PendingOperations(ports.loop()),
-        listener);
+        listener,
+        log);
   }
 
   public EventLoop loop() {

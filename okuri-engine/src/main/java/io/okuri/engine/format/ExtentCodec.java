@@ -84,22 +84,30 @@ public final class ExtentCodec {
   }
 
   private static void write(ByteWriter out, Extent.Content content) {
-    if (content instanceof Extent.Inline inline) {
-      out.u8(INLINE);
-      out.sized(inline.segment());
-    } else if (content instanceof Extent.Segment segment) {
-      out.u8(SEGMENT);
-      ValueCodec.write(out, segment.object());
-      out.varint(segment.size());
-      out.varint(segment.indexSize());
-      out.i32(segment.checksum());
-    } else if (content instanceof Extent.Page page) {
-      out.u8(PAGE);
-      ValueCodec.write(out, page.object());
-      out.varint(page.size());
-      out.i32(page.checksum());
-      out.varint(page.level());
-    }
+    content
+        .<Runnable>match(
+            inline ->
+                () -> {
+                  out.u8(INLINE);
+                  out.sized(inline.segment());
+                },
+            segment ->
+                () -> {
+                  out.u8(SEGMENT);
+                  ValueCodec.write(out, segment.object());
+                  out.varint(segment.size());
+                  out.varint(segment.indexSize());
+                  out.i32(segment.checksum());
+                },
+            page ->
+                () -> {
+                  out.u8(PAGE);
+                  ValueCodec.write(out, page.object());
+                  out.varint(page.size());
+                  out.i32(page.checksum());
+                  out.varint(page.level());
+                })
+        .run();
   }
 
   private static Extent.Content content(ByteReader in) {

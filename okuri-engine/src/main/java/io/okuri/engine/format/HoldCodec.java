@@ -68,18 +68,23 @@ final class HoldCodec {
     }
     ValueCodec.write(out, hold.hidden());
     out.varint(hold.status().token());
-    if (hold.status() instanceof Hold.Claimed claimed) {
-      out.u8(CLAIMED);
-      out.varint(indexOf.applyAsInt(claimed.holder()));
-      out.instant(claimed.since());
-    } else if (hold.status() instanceof Hold.Leaving leaving) {
-      out.u8(LEAVING);
-      out.varint(indexOf.applyAsInt(leaving.holder()));
-      out.text(leaving.target().value());
-      out.optional(leaving.error(), out::text);
-    } else {
-      out.u8(WAITING);
-    }
+    hold.status()
+        .<Runnable>match(
+            claimed ->
+                () -> {
+                  out.u8(CLAIMED);
+                  out.varint(indexOf.applyAsInt(claimed.holder()));
+                  out.instant(claimed.since());
+                },
+            waiting -> () -> out.u8(WAITING),
+            leaving ->
+                () -> {
+                  out.u8(LEAVING);
+                  out.varint(indexOf.applyAsInt(leaving.holder()));
+                  out.text(leaving.target().value());
+                  out.optional(leaving.error(), out::text);
+                })
+        .run();
   }
 
   private static Hold.Status status(ByteReader in, List<HoldOwner> holders) {

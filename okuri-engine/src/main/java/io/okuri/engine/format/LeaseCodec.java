@@ -12,12 +12,14 @@ public final class LeaseCodec {
     out.varint(lease.serial());
     ValueCodec.write(out, lease.live());
     ValueCodec.write(out, lease.tokens());
-    return ObjectFrame.LEASE.wrap(out);
+    return ObjectFrame.LEASE.wrap(lease.format(), out);
   }
 
   public static Lease decode(String key, Bytes bytes) {
-    ByteReader in = ObjectFrame.LEASE.unwrap(key, bytes);
-    Lease lease = new Lease(in.varint(), ValueCodec.window(in), ValueCodec.positions(in));
+    ObjectFrame.Opened frame = ObjectFrame.LEASE.open(key, bytes);
+    ByteReader in = frame.payload();
+    Lease lease =
+        new Lease(frame.version(), in.varint(), ValueCodec.window(in), ValueCodec.positions(in));
     in.requireEnd();
     return lease;
   }

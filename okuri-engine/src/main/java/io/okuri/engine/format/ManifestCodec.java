@@ -9,6 +9,7 @@ import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.Sections;
 import io.okuri.engine.model.ShardState;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -42,21 +43,27 @@ public final class ManifestCodec {
     HoldCodec.write(out, state.holds());
     DedupKeyCodec.write(out, state.keys());
     out.list(state.quarantine(), entry -> write(out, entry));
-    return ObjectFrame.MANIFEST.wrap(out);
+    int format = state.settings().format();
+    if (format >= Sections.FIRST_FORMAT) {
+      SectionCodec.write(out, state.sections());
+    }
+    return ObjectFrame.MANIFEST.wrap(format, out);
   }
 
   public static Manifest decode(String key, Bytes bytes) {
-    ByteReader in = ObjectFrame.MANIFEST.unwrap(key, bytes);
+    ObjectFrame.Opened frame = ObjectFrame.MANIFEST.open(key, bytes);
+    ByteReader in = frame.payload();
     CommitHistory history = history(in);
     ShardState state =
         new ShardState(
-            definition(in),
+            definition(in, frame.version()),
             in.varint(),
             in.varint(),
             in.list(() -> lane(in)),
             HoldCodec.read(in),
             DedupKeyCodec.read(in),
-            in.list(() -> quarantined(in)));
+            in.list(() -> quarantined(in)),
+            frame.version() >= Sections.FIRST_FORMAT ? SectionCodec.read(key, in) : Sections.NONE);
     in.requireEnd();
     in.require(!state.lanes().isEmpty() && state.log().kind() == Lane.Kind.LOG, "it has no log");
     return new Manifest(history, state);
@@ -97,9 +104,9 @@ public final class ManifestCodec {
     write(out, definition.settings());
   }
 
-  private static QueueDefinition definition(ByteReader in) {
+  private static QueueDefinition definition(ByteReader in, int format) {
     return new QueueDefinition(
-        in.choice(PHASES), in.varint(), in.varint(), in.flag(), settings(in));
+        in.choice(PHASES), in.varint(), in.varint(), in.flag(), settings(in).withFormat(format));
   }
 
   private static void write(ByteWriter out, QueueSettings settings) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.model.Bytes;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Locale;
 
 /**
@@ -12,31 +13,48 @@ import java.util.Locale;
  * format, so that a node can tell damage from something newer than it knows.
  */
 enum ObjectFrame {
-  MANIFEST("OKMF"),
-  SEGMENT("OKSG"),
-  PAGE("OKPG"),
-  KEYS("OKDK"),
-  LEASE("OKLS");
+  MANIFEST("OKMF", 2),
+  SEGMENT("OKSG", 1),
+  PAGE("OKPG", 1),
+  KEYS("OKDK", 1),
+  LEASE("OKLS", 2);
 
-  private static final int VERSION = 1;
-
-  /** The first release that reads {@link #VERSION}, for older nodes to name in their error. */
-  private static final String RELEASE = "0.1";
+  /**
+   * For each version from 1, the first release that reads it, for older nodes to name in their
+   * error.
+   */
+  private static final List<String> RELEASES = List.of("0.1", "0.2");
 
   private static final int OVERHEAD = 24;
 
+  /** A verified frame's version and payload. */
+  record Opened(int version, ByteReader payload) {}
+
   private final int magic;
 
-  ObjectFrame(String name) {
+  /** The last version in which this kind of object changed. */
+  private final int newest;
+
+  ObjectFrame(String name, int newest) {
+    this.newest = newest;
     this.magic = ByteBuffer.wrap(name.getBytes(US_ASCII)).getInt();
   }
 
+  static UnsupportedFormatException tooNew(String what, String release) {
+    return new UnsupportedFormatException(
+        "%s: use okuri %s or later".formatted(what, release.replaceAll("[^0-9A-Za-z.-]", "")));
+  }
+
   Bytes wrap(ByteWriter payload) {
+    return wrap(1, payload);
+  }
+
+  Bytes wrap(int version, ByteWriter payload) {
     Bytes content = payload.bytes();
     ByteWriter out = new ByteWriter(OVERHEAD + content.length());
     out.i32(magic);
-    out.varint(VERSION);
-    out.text(RELEASE);
+    out.varint(version);
+    out.text(RELEASES.get(version - 1));
     out.sized(content);
     out.i32(out.bytes().checksum());
     return out.bytes();
@@ -53,14 +71,19 @@ enum ObjectFrame {
 
   /** Verifies bytes that are one whole frame, and returns a reader of its payload. */
   ByteReader unwrap(String key, Bytes bytes) {
+    return open(key, bytes).payload();
+  }
+
+  /** As {@link #unwrap}, for a kind that has several versions. */
+  Opened open(String key, Bytes bytes) {
     ByteReader in = new ByteReader(key, bytes);
-    ByteReader payload = next(key, bytes, in);
+    Opened frame = next(key, bytes, in);
     in.requireEnd();
-    return payload;
+    return frame;
   }
 
   /** Verifies the frame that {@code bytes} begin with, leaving {@code in} just past it. */
-  ByteReader next(String key, Bytes bytes, ByteReader in) {
+  Opened next(String key, Bytes bytes, ByteReader in) {
     if (in.i32() != magic) {
       throw in.damage(
           "it is not an okuri " + (this == KEYS ? "run of keys" : name().toLowerCase(Locale.ROOT)));
@@ -70,11 +93,12 @@ enum ObjectFrame {
     Bytes payload = in.sized();
     int actual = bytes.slice(0, in.consumed()).checksum();
     in.require(in.i32() == actual, "its checksum does not match");
-    if (version != VERSION) {
-      throw new UnsupportedFormatException(
-          "%s has format version %d, and this node knows only %d: use okuri %s or later"
-              .formatted(key, version, VERSION, release.replaceAll("[^0-9A-Za-z.-]", "")));
+    if (version < 1 || version > newest) {
+      throw tooNew(
+          "%s has format version %d, and this node knows only up to %d"
+              .formatted(key, version, newest),
+          release);
     }
-    return new ByteReader(key, payload);
+    return new Opened((int) version, new ByteReader(key, payload));
   }
 }

@@ -62,7 +62,7 @@ public final class SegmentCodec {
   /** Decodes the index of {@code extent}'s segment, which {@code bytes} begin with. */
   public static List<IndexEntry> decodeIndex(String key, Extent extent, Bytes bytes) {
     ByteReader whole = new ByteReader(key, bytes);
-    ByteReader in = ObjectFrame.SEGMENT.next(key, bytes, whole);
+    ByteReader in = ObjectFrame.SEGMENT.next(key, bytes, whole).payload();
     int offset = whole.consumed();
     if (extent.content() instanceof Extent.Segment segment) {
       in.require(

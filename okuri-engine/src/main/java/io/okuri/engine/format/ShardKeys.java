@@ -100,6 +100,11 @@ public record ShardKeys(QueueName queue, int shard) {
         .map(kind -> new ObjectId(kind, Long.parseLong(name.group(1)), id));
   }
 
+  @Override
+  public String toString() {
+    return "queue " + queue + ", shard " + shard;
+  }
+
   private static String suffix(ObjectId.Kind kind) {
     return kind.name().toLowerCase(Locale.ROOT);
   }

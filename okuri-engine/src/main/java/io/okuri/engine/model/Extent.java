@@ -1,6 +1,7 @@
 package io.okuri.engine.model;
 
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * Says where the messages at positions {@code first} up to {@code end} of a lane are kept.
@@ -11,25 +12,46 @@ import java.util.Optional;
 public record Extent(
     long first, long end, Positions omitted, ExtentSummary summary, Content content) {
   /** A segment, in the manifest or in an object, or a page of further extents. */
-  public sealed interface Content {}
+  public sealed interface Content {
+    /** Dispatch that stops compiling when a kind of content is added. */
+    <R> R match(
+        Function<Inline, R> ifInline, Function<Segment, R> ifSegment, Function<Page, R> ifPage);
+  }
 
   /** A small segment that rides inside the manifest. */
-  public record Inline(Bytes segment) implements Content {}
+  public record Inline(Bytes segment) implements Content {
+    @Override
+    public <R> R match(
+        Function<Inline, R> ifInline, Function<Segment, R> ifSegment, Function<Page, R> ifPage) {
+      return ifInline.apply(this);
+    }
+  }
 
   /**
    * A segment in an object of its own.
    *
    * @param checksum of the index, which holds the checksum of each record
    */
-  public record Segment(ObjectId object, int size, int indexSize, int checksum)
-      implements Content {}
+  public record Segment(ObjectId object, int size, int indexSize, int checksum) implements Content {
+    @Override
+    public <R> R match(
+        Function<Inline, R> ifInline, Function<Segment, R> ifSegment, Function<Page, R> ifPage) {
+      return ifSegment.apply(this);
+    }
+  }
 
   /**
    * An object that lists extents.
    *
    * @param level one more than the highest level that it lists, where a segment's is zero
    */
-  public record Page(ObjectId object, int size, int checksum, int level) implements Content {}
+  public record Page(ObjectId object, int size, int checksum, int level) implements Content {
+    @Override
+    public <R> R match(
+        Function<Inline, R> ifInline, Function<Segment, R> ifSegment, Function<Page, R> ifPage) {
+      return ifPage.apply(this);
+    }
+  }
 
   public Positions span() {
     return Positions.range(first, end);
@@ -41,18 +63,18 @@ public record Extent(
   }
 
   public int level() {
-    return content instanceof Page page ? page.level() : 0;
+    return content.match(inline -> 0, segment -> 0, Page::level);
   }
 
   public int inlineBytes() {
-    return content instanceof Inline inline ? inline.segment().length() : 0;
+    return content.match(inline -> inline.segment().length(), segment -> 0, page -> 0);
   }
 
   public Optional<ObjectId> object() {
-    if (content instanceof Segment segment) {
-      return Optional.of(segment.object());
-    }
-    return content instanceof Page page ? Optional.of(page.object()) : Optional.empty();
+    return content.match(
+        inline -> Optional.empty(),
+        segment -> Optional.of(segment.object()),
+        page -> Optional.of(page.object()));
   }
 
   /** At most how many bytes are read to get its share of {@code positions}, gaps included. */
@@ -62,11 +84,12 @@ public record Extent(
       return 0;
     }
     long spanned = Math.min(share.end() - share.first(), Integer.MAX_VALUE) * summary.largest();
-    if (content instanceof Segment segment) {
-      return Math.min(spanned, segment.size());
-    }
+
     long scattered =
         Math.min(share.size(), Integer.MAX_VALUE) * Math.max(summary.largest(), segmentBytes);
-    return Math.min(spanned, content instanceof Inline ? inlineBytes() : scattered);
+    return Math.min(
+        spanned,
+        content.match(
+            inline -> (long) inlineBytes(), segment -> (long) segment.size(), page -> scattered));
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.okuri.QueueName;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * The terms on which some positions of a lane are kept, between their first claim and their
@@ -30,17 +31,39 @@ import java.util.Optional;
 public record Hold(long lane, int attempts, long group, TimeWindow hidden, Status status) {
   public sealed interface Status {
     long token();
+
+    /** Dispatch that stops compiling when a status is added. */
+    <R> R match(
+        Function<Claimed, R> ifClaimed,
+        Function<Waiting, R> ifWaiting,
+        Function<Leaving, R> ifLeaving);
   }
 
   /** Delivered. A receipt with this token settles it, however late. */
-  public record Claimed(long token, HoldOwner holder, Instant since) implements Status {}
+  public record Claimed(long token, HoldOwner holder, Instant since) implements Status {
+    @Override
+    public <R> R match(
+        Function<Claimed, R> ifClaimed,
+        Function<Waiting, R> ifWaiting,
+        Function<Leaving, R> ifLeaving) {
+      return ifClaimed.apply(this);
+    }
+  }
 
   /**
    * Given back. No receipt is valid.
    *
    * @param token the claim that it was. This keeps entries apart, and so no larger than a claim
    */
-  public record Waiting(long token) implements Status {}
+  public record Waiting(long token) implements Status {
+    @Override
+    public <R> R match(
+        Function<Claimed, R> ifClaimed,
+        Function<Waiting, R> ifWaiting,
+        Function<Leaving, R> ifLeaving) {
+      return ifWaiting.apply(this);
+    }
+  }
 
   /**
    * On its way to another queue, for good: it is never delivered here again. Its holder moves it at
@@ -54,6 +77,14 @@ public record Hold(long lane, int attempts, long group, TimeWindow hidden, Statu
     public Leaving {
       error = error.map(text -> new String(text.getBytes(UTF_8), UTF_8));
     }
+
+    @Override
+    public <R> R match(
+        Function<Claimed, R> ifClaimed,
+        Function<Waiting, R> ifWaiting,
+        Function<Leaving, R> ifLeaving) {
+      return ifLeaving.apply(this);
+    }
   }
 
   public boolean isLeaving() {
@@ -61,7 +92,10 @@ public record Hold(long lane, int attempts, long group, TimeWindow hidden, Statu
   }
 
   public Optional<ObjectId> lease() {
-    return status instanceof Claimed claimed ? claimed.holder().lease() : Optional.empty();
+    return status.match(
+        claimed -> claimed.holder().lease(),
+        waiting -> Optional.empty(),
+        leaving -> Optional.empty());
   }
 
   public Hold withHidden(TimeWindow window) {

@@ -48,14 +48,17 @@ public record QueueDefinition(
   }
 
   public QueueDefinition with(QueueSettings changed) {
-    return changed.equals(settings)
+    return changed.equals(settings) && changed.format() == settings.format()
         ? this
         : new QueueDefinition(phase, incarnation, revision + 1, changed.shards() > 1, changed);
   }
 
-  /** On the way to deletion, the phase itself says that there is something to finish. */
+  /**
+   * On the way to deletion, the phase itself says that there is something to finish. A tombstone
+   * has format 1, so that any release can use the name again.
+   */
   public QueueDefinition in(Phase next) {
-    return new QueueDefinition(next, incarnation, revision + 1, false, settings);
+    return new QueueDefinition(next, incarnation, revision + 1, false, settings.withFormat(1));
   }
 
   /** A new revision with no change, which makes sure that every shard has a manifest. */

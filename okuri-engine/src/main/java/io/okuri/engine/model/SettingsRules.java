@@ -16,11 +16,13 @@ import java.util.stream.Collectors;
 
 /** The defaults of a queue's settings, and how options bear on them. */
 public final class SettingsRules {
+  public static final int NEWEST_FORMAT = 2;
+
   private static final String DEAD_SUFFIX = "-dlq";
 
   private SettingsRules() {}
 
-  /** The settings of a new queue. */
+  /** The settings of a new queue, in format 1 unless the options choose one. */
   public static QueueSettings of(QueueName name, QueueOptions options) {
     QueueSettings defaults =
         new QueueSettings(
@@ -39,6 +41,7 @@ public final class SettingsRules {
   /** The settings of an existing queue, with what may be changed changed. */
   public static QueueSettings changed(QueueName name, QueueOptions options, QueueSettings old) {
     QueueSettings asked = apply(name, options, old);
+    requireFormat(name, asked, old);
     if (asked.shards() != old.shards()) {
       throw new SettingsConflictException(
           "the number of shards of %s is fixed at %d, since keys and groups are spread by it. Create"
@@ -52,21 +55,19 @@ public final class SettingsRules {
     return asked;
   }
 
-  public static QueueSettings paused(boolean paused, QueueSettings old) {
-    return new QueueSettings(
-        old.fifo(),
-        old.shards(),
-        old.visibility(),
-        old.maxAttempts(),
-        old.deadLetterQueue(),
-        old.dedupWindow(),
-        old.delay(),
-        old.tags(),
-        paused);
+  public static boolean choosesFormat(QueueName name, QueueOptions options) {
+    QueueSettings fromOldest = of(name, options);
+    return options.applyTo(fromOldest.withFormat(NEWEST_FORMAT)).format() == fromOldest.format();
+  }
+
+  /** Whether a queue's dead-letter queue is its own by name, and not one that others may share. */
+  public static boolean hasDefaultDeadLetterQueue(QueueName name, QueueSettings settings) {
+    return settings.deadLetterQueue().equals(deadLetterQueueOf(name));
   }
 
   /** Refuses options that ask for something other than the queue has. */
   public static void requireMet(QueueName name, QueueOptions options, QueueSettings actual) {
+    requireFormat(name, apply(name, options, actual), actual);
     Map<String, Object> asked = describe(apply(name, options, actual));
     String differences =
         describe(actual).entrySet().stream()
@@ -91,12 +92,26 @@ public final class SettingsRules {
     shown.put("delay", Durations.format(settings.delay()));
     shown.put("tags", settings.tags());
     shown.put("paused", settings.paused());
+    shown.put("format", settings.format());
     return shown;
   }
 
   /** Whether a message that has been delivered this often gets no further attempt. */
   public static boolean exhausts(int attempts, QueueSettings settings) {
     return settings.maxAttempts().isPresent() && attempts >= settings.maxAttempts().getAsInt();
+  }
+
+  private static void requireFormat(QueueName name, QueueSettings asked, QueueSettings actual) {
+    if (asked.format() > actual.format()) {
+      throw new SettingsConflictException(
+          "%s has format %d, and what was asked for needs format %d. Once no older release uses it, run 'okuri upgrade %s --yes'"
+              .formatted(name, actual.format(), asked.format(), name));
+    }
+    if (asked.format() < actual.format()) {
+      throw new SettingsConflictException(
+          "%s has format %d, and cannot go back to %d. Create a queue with 'okuri create OTHER --format %<d', and move the messages with 'okuri redrive %s --to OTHER'"
+              .formatted(name, actual.format(), asked.format(), name));
+    }
   }
 
   private static boolean isNamedForDeadLetters(QueueName name) {

@@ -24,7 +24,8 @@ public record ShardState(
     List<Lane> lanes,
     Map<Hold, Positions> holds,
     DedupTable keys,
-    List<QuarantineEntry> quarantine) {
+    List<QuarantineEntry> quarantine,
+    Sections sections) {
 
   /** The state of a shard that has no manifest yet. */
   public static final ShardState INITIAL =
@@ -35,7 +36,8 @@ public record ShardState(
           List.of(Lane.emptyLog()),
           Map.of(),
           DedupTable.NONE,
-          List.of());
+          List.of(),
+          Sections.NONE);
 
   public ShardState {
     lanes = List.copyOf(lanes);

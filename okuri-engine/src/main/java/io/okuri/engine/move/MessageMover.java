@@ -131,7 +131,9 @@ public final class MessageMover {
   private CompletableFuture<Boolean> move(Hold hold) {
     Route route = Route.of(hold);
     CompletableFuture<Long> moved =
-        (route.dead() ? targets.findDeadLetterQueue(route.target()) : targets.find(route.target()))
+        (route.dead()
+                ? targets.findDeadLetterQueue(route.target(), shard.state().settings().format())
+                : targets.find(route.target()))
             .thenCompose(
                 target ->
                     shard

@@ -16,8 +16,8 @@ public interface MoveTarget {
     /** Writes nothing. */
     CompletableFuture<Boolean> exists(QueueName name);
 
-    /** Creates it, with no limit on attempts, if need be. */
-    CompletableFuture<MoveTarget> findDeadLetterQueue(QueueName name);
+    /** Creates it, with no limit on attempts and in its source's format, if need be. */
+    CompletableFuture<MoveTarget> findDeadLetterQueue(QueueName name, int format);
   }
 
   boolean isFifo();

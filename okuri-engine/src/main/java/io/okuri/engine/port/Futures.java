@@ -82,7 +82,7 @@ public final class Futures {
   /** Waits for all of them, and then fails if any did. */
   public static <T> CompletableFuture<List<T>> all(List<CompletableFuture<T>> futures) {
     return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))
-        .thenApply(over -> futures.stream().map(CompletableFuture::join).toList());
+        .thenApply(over -> futures.stream().map(Futures::valueOf).toList());
   }
 
   /** As {@link #all}, but its failure does not claim that nothing changed when something has. */
@@ -98,7 +98,7 @@ public final class Futures {
                           change.handle(
                               (value, e) ->
                                   e == null || unwrap(e) instanceof UnknownOutcomeException))
-                  .anyMatch(CompletableFuture::join);
+                  .anyMatch(Futures::valueOf);
           return failedFuture(
               someMayBeMade && !(failure instanceof UnknownOutcomeException)
                   ? new UnknownOutcomeException(partly + ": " + failure.getMessage(), failure)
@@ -132,6 +132,13 @@ public final class Futures {
           }
         },
         finished::completeExceptionally);
+  }
+
+  /**
+   * The value of a future that has completed. It never waits, which on the loop would be for ever.
+   */
+  private static <T> T valueOf(CompletableFuture<T> completed) {
+    return completed.getNow(null);
   }
 
   public static RuntimeException unwrap(Throwable failure) {

@@ -1,6 +1,7 @@
 package io.okuri.engine.queue;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.CheckReport;
 import io.okuri.Damage;
@@ -10,12 +11,15 @@ import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.QueueStats;
 import io.okuri.RedriveOptions;
+import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.browse.MessageBrowser;
 import io.okuri.engine.browse.ShardAudit;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.Sections;
 import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.model.ShardState;
+import io.okuri.engine.model.Totals;
 import io.okuri.engine.move.MessageMover;
 import io.okuri.engine.move.Redrive;
 import io.okuri.engine.port.Futures;
@@ -62,7 +66,42 @@ public final class AdminOperations {
   }
 
   public CompletableFuture<QueueSettings> setPaused(boolean paused) {
-    return change(settings -> SettingsRules.paused(paused, settings));
+    return change(settings -> settings.withPaused(paused));
+  }
+
+  /**
+   * The dead-letter queue goes second, since one that is created meanwhile takes its source's
+   * format.
+   */
+  public CompletableFuture<QueueSettings> upgrade() {
+    return upgradeAlone()
+        .thenCompose(
+            settings ->
+                !SettingsRules.hasDefaultDeadLetterQueue(all.name(), settings)
+                    ? completedFuture(settings)
+                    : Futures.recover(
+                            node.openIfLive(settings.deadLetterQueue())
+                                .thenCompose(
+                                    dead ->
+                                        dead.map(queue -> queue.operator().upgradeAlone())
+                                            .orElseGet(() -> completedFuture(settings))),
+                            failure ->
+                                failedFuture(
+                                    new UnknownOutcomeException(
+                                        all.name()
+                                            + " is upgraded, but its dead-letter queue may not be: "
+                                            + failure.getMessage(),
+                                        failure)))
+                        .thenApply(both -> settings));
+  }
+
+  private CompletableFuture<QueueSettings> upgradeAlone() {
+    return change(settings -> settings.withFormat(SettingsRules.NEWEST_FORMAT))
+        .thenApply(
+            settings -> {
+              node.defaultFormat().saw(settings.format());
+              return settings;
+            });
   }
 
   public CompletableFuture<QueueDefinition> delete() {
@@ -184,7 +223,18 @@ public final class AdminOperations {
     return new QueueCatalog(node.context().ports()).sizeOf(name).thenApply(size -> size.orElse(0));
   }
 
-  private static QueueStats total(List<QueueStats> parts, long deadLetters) {
+  private QueueStats total(List<QueueStats> parts, long deadLetters) {
+    QueueStats counts = sumOf(parts, deadLetters);
+    Totals totals =
+        shards.stream()
+            .map(shard -> shard.state().sections().totals())
+            .reduce(Totals.ZERO, Totals::plus);
+    return all.root().state().settings().format() < Sections.FIRST_FORMAT
+        ? counts
+        : counts.withTotals(totals.sent(), totals.acked(), totals.failed(), totals.deadLettered());
+  }
+
+  private static QueueStats sumOf(List<QueueStats> parts, long deadLetters) {
     QueueStats total =
         new QueueStats(
             parts.stream().mapToLong(QueueStats::ready).sum(),

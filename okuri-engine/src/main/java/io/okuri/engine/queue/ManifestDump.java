@@ -55,6 +55,7 @@ final class ManifestDump {
             state.quarantine(),
             entry ->
                 new Tree().with("key", keys.of(entry.object())).with("messages", entry.messages()))
+        .with("unknownSections", List.copyOf(state.sections().carried().keySet()))
         .with("writers", history.writers(), ManifestDump::writer)
         .map;
   }
@@ -85,14 +86,14 @@ final class ManifestDump {
     if (!hold.hidden().isEmpty()) {
       tree.with("hiddenUntil", hold.hidden().end().toString());
     }
-    if (hold.status() instanceof Hold.Claimed claimed) {
-      tree.with("token", claimed.token())
-          .with("since", claimed.since().toString())
-          .with("holder", HexFormat.of().toHexDigits(claimed.holder().writer()));
-    } else if (hold.status() instanceof Hold.Leaving leaving) {
-      tree.with("target", leaving.target().value());
-    }
-    return tree;
+    return hold.status()
+        .match(
+            claimed ->
+                tree.with("token", claimed.token())
+                    .with("since", claimed.since().toString())
+                    .with("holder", HexFormat.of().toHexDigits(claimed.holder().writer())),
+            waiting -> tree,
+            leaving -> tree.with("target", leaving.target().value()));
   }
 
   private static Tree writer(CommitRecord commit) {

@@ -1,5 +1,6 @@
 package io.okuri.engine.queue;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.Diagnosis;
@@ -16,6 +17,7 @@ import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.move.MoveTarget;
+import io.okuri.engine.port.DebugLog;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
@@ -43,6 +45,7 @@ public final class Node implements MoveTarget.Directory {
   private static final int MAX_UNUSED_NAMES = 256;
 
   private final NodeContext context;
+  private final DefaultFormat defaultFormat;
   private final Map<QueueName, MonotonicTime> unusedUntil = new HashMap<>();
   private final Map<QueueName, QueueLifecycle> names = new LinkedHashMap<>();
   private final Map<QueueName, OpenQueue> open = new LinkedHashMap<>();
@@ -52,7 +55,13 @@ public final class Node implements MoveTarget.Directory {
   private boolean stoppingWorkers;
 
   public Node(Ports ports, OkuriOptions options, SizeLimits limits, OkuriListener listener) {
-    this.context = NodeContext.of(ports, options, limits, listener);
+    this(ports, options, limits, listener, DebugLog.NONE);
+  }
+
+  public Node(
+      Ports ports, OkuriOptions options, SizeLimits limits, OkuriListener listener, DebugLog log) {
+    this.context = NodeContext.of(ports, options, limits, listener, log);
+    this.defaultFormat = new DefaultFormat(ports);
   }
 
   /** Starts something that a caller waits for, and that {@link #close} therefore waits for too. */
@@ -85,10 +94,11 @@ public final class Node implements MoveTarget.Directory {
   }
 
   public CompletableFuture<OpenQueue> openOrCreate(QueueName name, QueueOptions options) {
-    QueueSettings settings = SettingsRules.of(name, options);
+    SettingsRules.of(name, options); // Bad options are refused before any request.
+
     QueueLifecycle shards = shardsOf(name);
     return shards
-        .create(settings, this::checkStore)
+        .create(() -> checkStore().thenCompose(sound -> newSettings(name, options)))
         .thenApply(
             definition -> {
               SettingsRules.requireMet(name, options, definition.settings());
@@ -108,10 +118,11 @@ public final class Node implements MoveTarget.Directory {
 
   /** The store has been vetted already, by whoever created the source. */
   @Override
-  public CompletableFuture<MoveTarget> findDeadLetterQueue(QueueName name) {
+  public CompletableFuture<MoveTarget> findDeadLetterQueue(QueueName name, int format) {
+    QueueOptions options = QueueOptions.none().withUnlimitedAttempts().withFormat(format);
     QueueLifecycle shards = shardsOf(name);
     return shards
-        .create(SettingsRules.of(name, QueueOptions.none().withUnlimitedAttempts()), Futures::done)
+        .create(() -> completedFuture(SettingsRules.of(name, options)))
         .thenApply(definition -> opened(shards, definition));
   }
 
@@ -146,6 +157,19 @@ public final class Node implements MoveTarget.Directory {
 
   public NodeContext context() {
     return context;
+  }
+
+  /** The settings of a queue that is about to be created, in the format that suits the store. */
+  public CompletableFuture<QueueSettings> newSettings(QueueName name, QueueOptions options) {
+    return SettingsRules.choosesFormat(name, options)
+        ? completedFuture(SettingsRules.of(name, options))
+        : defaultFormat
+            .find()
+            .thenApply(format -> SettingsRules.of(name, options.withFormat(format)));
+  }
+
+  DefaultFormat defaultFormat() {
+    return defaultFormat;
   }
 
   CompletableFuture<Optional<OpenQueue>> openIfLive(QueueName name) {
@@ -206,6 +230,7 @@ public final class Node implements MoveTarget.Directory {
   }
 
   private OpenQueue opened(QueueLifecycle shards, QueueDefinition definition) {
+    defaultFormat.saw(definition.settings().format());
     OpenQueue queue = open.get(shards.name());
     if (queue == null || queue.incarnation() < definition.incarnation()) {
       queue = new OpenQueue(this, shards, definition);

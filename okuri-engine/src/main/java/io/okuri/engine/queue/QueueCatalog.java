@@ -5,8 +5,10 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.QueueName;
 import io.okuri.StoreException;
+import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
@@ -15,9 +17,10 @@ import io.okuri.engine.storage.Ring;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,7 +31,11 @@ final class QueueCatalog {
 
   private final Ports ports;
   private final Deque<QueueName> candidates = new ArrayDeque<>();
-  private final Set<QueueName> live = new TreeSet<>();
+
+  /** Each live queue, with its format. */
+  private final Map<QueueName, Integer> live = new TreeMap<>();
+
+  private boolean stopAtNewestFormat;
 
   QueueCatalog(Ports ports) {
     this.ports = ports;
@@ -37,7 +44,13 @@ final class QueueCatalog {
   CompletableFuture<List<QueueName>> liveQueues() {
     return new AsyncStore(ports)
         .list(ShardKeys.MANIFESTS, this::examine)
-        .thenApply(listed -> List.copyOf(live));
+        .thenApply(listed -> List.copyOf(live.keySet()));
+  }
+
+  /** The highest format of any queue, if there is a queue. */
+  CompletableFuture<OptionalInt> highestFormat() {
+    stopAtNewestFormat = true;
+    return liveQueues().thenApply(found -> live.values().stream().mapToInt(format -> format).max());
   }
 
   /** How many messages a queue has, if it exists. Unlike opening it, this never writes. */
@@ -65,6 +78,9 @@ final class QueueCatalog {
     return Futures.repeat(
         ports.loop(),
         () -> {
+          if (stopAtNewestFormat && live.containsValue(SettingsRules.NEWEST_FORMAT)) {
+            candidates.clear();
+          }
           List<QueueName> some =
               Stream.generate(candidates::remove)
                   .limit(Math.min(PARALLEL_READS, candidates.size()))
@@ -73,13 +89,26 @@ final class QueueCatalog {
         });
   }
 
-  private CompletableFuture<Boolean> examine(QueueName name) {
+  private CompletableFuture<Void> examine(QueueName name) {
     return Futures.recover(
-            read(name, 0)
-                .thenApply(root -> root.definition().phase() == QueueDefinition.Phase.LIVE),
-            // A queue that cannot be understood is listed, and explains itself when it is opened.
-            failure ->
-                failure instanceof StoreException ? failedFuture(failure) : completedFuture(true))
-        .thenApply(isLive -> isLive && live.add(name));
+        read(name, 0)
+            .thenAccept(
+                root -> {
+                  if (root.definition().phase() == QueueDefinition.Phase.LIVE) {
+                    live.put(name, root.settings().format());
+                  }
+                }),
+        failure -> {
+          // Credentials that may use only some queues must still be able to create one.
+          if (failure instanceof StoreException
+              && (!stopAtNewestFormat || Futures.isRetryable(failure))) {
+            return failedFuture(failure);
+          }
+          // A queue that cannot be understood is listed, and explains itself when it is opened.
+          live.put(
+              name,
+              failure instanceof UnsupportedFormatException ? SettingsRules.NEWEST_FORMAT : 1);
+          return Futures.done();
+        });
   }
 }

@@ -105,13 +105,13 @@ final class QueueLifecycle {
 
   /** Gives the live queue, first finishing a deletion or creating it as need be. */
   CompletableFuture<QueueDefinition> create(
-      QueueSettings settings, Supplier<CompletableFuture<Void>> checkStore) {
+      Supplier<CompletableFuture<QueueSettings>> newSettings) {
     return current()
         .thenCompose(
             found ->
                 found.phase() == QueueDefinition.Phase.LIVE
                     ? load(found)
-                    : checkStore.get().thenCompose(sound -> create(settings, found)));
+                    : newSettings.get().thenCompose(settings -> create(settings, found)));
   }
 
   CompletableFuture<QueueDefinition> configure(

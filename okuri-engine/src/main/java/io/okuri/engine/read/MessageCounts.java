@@ -46,22 +46,28 @@ public final class MessageCounts {
     this.state = state;
     this.now = now;
     this.reader = reader;
-    this.kept = keptAmong(state.holds().keySet(), now, reader);
+    this.kept = keptAmong(state.holds().keySet(), state.settings().format(), now, reader);
   }
 
   /**
    * The holds that no claim may take: hidden, renewed by a live lease that lists them, or leaving.
    */
-  public static Set<Hold> keptAmong(Collection<Hold> holds, Instant now, ObjectReader reader) {
+  public static Set<Hold> keptAmong(
+      Collection<Hold> holds, int format, Instant now, ObjectReader reader) {
     Set<Hold> kept = new HashSet<>();
     ObjectReader.forEach(
         holds,
         hold -> {
-          if (hold.isLeaving()
-              || hold.hidden().contains(now)
-              || hold.lease()
-                  .filter(l -> reader.renews(l, hold.status().token(), now))
-                  .isPresent()) {
+          boolean hidden = hold.hidden().contains(now);
+          if (hold.status()
+              .match(
+                  claimed ->
+                      hidden
+                          || hold.lease()
+                              .filter(l -> reader.renews(l, claimed.token(), now, format))
+                              .isPresent(),
+                  waiting -> hidden,
+                  leaving -> true)) {
             kept.add(hold);
           }
         });
@@ -83,7 +89,12 @@ public final class MessageCounts {
     long readyCount = ready.values().stream().mapToLong(Positions::size).sum();
     long inFlight =
         state.holds().entrySet().stream()
-            .filter(e -> isKept(e.getKey()) && !(e.getKey().status() instanceof Hold.Waiting))
+            .filter(
+                e ->
+                    isKept(e.getKey())
+                        && e.getKey()
+                            .status()
+                            .match(claimed -> true, waiting -> false, leaving -> true))
             .mapToLong(entry -> entry.getValue().size())
             .sum();
     List<Duration> ages = new ArrayList<>();

@@ -43,7 +43,7 @@ public interface ObjectReader {
    * Whether a lease is live and lists a token. A lease is the one object here that changes, so a no
    * comes from a new read. An old yes can only make a take-over late.
    */
-  boolean renews(ObjectId lease, long token, Instant now);
+  boolean renews(ObjectId lease, long token, Instant now, int shardFormat);
 
   /** The key to blame for damage to an extent. */
   String keyOf(Extent extent);

@@ -39,8 +39,8 @@ final class SuspectAllowance {
   }
 
   void settled(List<DecodedReceipt> receipts, Settle.Verdict verdict, List<Settlement> results) {
-    if (tokens.isEmpty() || verdict instanceof Settle.Release || verdict instanceof Settle.Extend) {
-      return; // It may not have been tried yet.
+    if (tokens.isEmpty() || !verdict.endsAttempt()) {
+      return;
     }
     for (int i = 0; i < receipts.size(); i++) {
       if (results.get(i) == Settlement.APPLIED && tokens.containsKey(receipts.get(i).token())) {

@@ -12,9 +12,11 @@ import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.CommitRecord;
 import io.okuri.engine.model.DedupTable;
 import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.ManifestInvariants;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.Sections;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
@@ -85,7 +87,8 @@ final class RingRewriter {
                         ShardState.INITIAL.lanes(),
                         Map.of(),
                         DedupTable.NONE,
-                        keep ? List.of(QuarantineEntry.lostManifest(epoch)) : List.of())));
+                        keep ? List.of(QuarantineEntry.lostManifest(epoch)) : List.of(),
+                        Sections.NONE)));
   }
 
   private CompletableFuture<Void> noteObjects(List<String> listed) {
@@ -136,6 +139,7 @@ final class RingRewriter {
    * last.
    */
   private CompletableFuture<Void> write(ShardState state) {
+    ManifestInvariants.check(state);
     int size =
         ring.readable().values().stream()
             .mapToInt(manifest -> manifest.history().ringSize())

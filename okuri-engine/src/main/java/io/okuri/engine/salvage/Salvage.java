@@ -113,7 +113,11 @@ public final class Salvage {
     int shards =
         survey.broken().stream().mapToInt(ring -> ring.keys().shard() + 1).max().orElseThrow();
     return (keep ? wasFifo(survey) : completedFuture(Optional.<Boolean>empty()))
-        .thenApply(fifo -> latest.createdWith(inferSettings(options, shards, fifo)));
+        .thenCombine(
+            node.newSettings(name, options),
+            (fifo, asNew) ->
+                latest.createdWith(
+                    inferSettings(options.withFormat(asNew.format()), shards, fifo)));
   }
 
   private QueueSettings inferSettings(QueueOptions options, int shards, Optional<Boolean> fifo) {

@@ -95,6 +95,15 @@ public final class Shard {
     return objects.query(query);
   }
 
+  /** Runs a task after each read or commit of the manifest, until it is unwatched. */
+  public void watch(Runnable watcher) {
+    ring.watch(watcher);
+  }
+
+  public void unwatch(Runnable watcher) {
+    ring.unwatch(watcher);
+  }
+
   /** Commits a transition, together with whatever else is waiting. */
   public <R> CompletableFuture<R> submit(Transition<R> transition) {
     return committer.submit(transition);

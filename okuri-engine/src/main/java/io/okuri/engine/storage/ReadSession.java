@@ -117,8 +117,8 @@ final class ReadSession implements ObjectReader {
   }
 
   @Override
-  public boolean renews(ObjectId lease, long token, Instant now) {
-    if (cache.values().get(lease) instanceof Lease known && known.keeps(token, now)) {
+  public boolean renews(ObjectId lease, long token, Instant now, int shardFormat) {
+    if (cache.values().get(lease) instanceof Lease known && known.keeps(token, now, shardFormat)) {
       return true;
     }
     Lease read = leases.get(lease);
@@ -126,7 +126,7 @@ final class ReadSession implements ObjectReader {
       wantedLeases.add(lease);
       throw new NotLoaded();
     }
-    return read.keeps(token, now);
+    return read.keeps(token, now, shardFormat);
   }
 
   @Override

@@ -10,6 +10,7 @@ import io.okuri.engine.model.Ordering;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.model.Totals;
 import io.okuri.engine.read.DedupLookup;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -100,11 +101,14 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
   }
 
   private static boolean admits(ManifestDraft draft, Extent.Content content) {
-    if (content instanceof Extent.Inline inline) {
-      int riding = draft.lanes().stream().mapToInt(Lane::inlineBytes).sum();
-      return riding + inline.segment().length() <= draft.limits().inlineBytes();
-    }
-    return draft.admits(((Extent.Segment) content).object());
+    return content.match(
+        inline ->
+            draft.lanes().stream().mapToInt(Lane::inlineBytes).sum() + inline.segment().length()
+                <= draft.limits().inlineBytes(),
+        segment -> draft.admits(segment.object()),
+        page -> {
+          throw new IllegalArgumentException("a batch is never a page");
+        });
   }
 
   private static Placement place(ManifestDraft draft, Batch batch) {
@@ -137,6 +141,7 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
       Positions omitted = Positions.of(repeats.keySet().stream().mapToLong(entry -> entry));
       draft.put(lane.append(batch.count(), omitted, summary, batch.content()));
       draft.remember(draft.keys().plus(added));
+      draft.count(Totals.ofSent(batch.count() - repeats.size()));
     }
     return new Placement(first, repeats);
   }

@@ -8,6 +8,7 @@ import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.model.Totals;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -62,6 +63,7 @@ final class ClaimBuilder {
               ? OptionalLong.of(hold.status().token())
               : OptionalLong.empty());
       admission.count(hold, taken);
+      draft.count(Totals.ofFailed(hold.status() instanceof Hold.Claimed ? taken.size() : 0));
     }
     return taken;
   }

@@ -45,11 +45,15 @@ public final class HoldTable {
   }
 
   public static long charge(Hold hold, Positions positions) {
-    if (positions.isEmpty() || !(hold.status() instanceof Hold.Leaving leaving)) {
-      return charge(positions);
-    }
-    int error = leaving.error().map(text -> text.getBytes(UTF_8).length).orElse(0);
-    return charge(positions) + QueueName.MAX_LENGTH + error;
+    int extra =
+        hold.status()
+            .match(
+                claimed -> 0,
+                waiting -> 0,
+                leaving ->
+                    QueueName.MAX_LENGTH
+                        + leaving.error().map(text -> text.getBytes(UTF_8).length).orElse(0));
+    return positions.isEmpty() ? 0 : charge(positions) + extra;
   }
 
   /** About what the gaps in a fresh set take when encoded. */

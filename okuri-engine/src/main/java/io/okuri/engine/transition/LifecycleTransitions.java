@@ -2,9 +2,12 @@ package io.okuri.engine.transition;
 
 import io.okuri.QueueSettings;
 import io.okuri.engine.model.DedupTable;
+import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.TimeWindow;
+import java.time.Duration;
 import java.util.function.UnaryOperator;
 
 /** The transitions of a queue as a whole. Each gives the definition that it leaves. */
@@ -29,7 +32,7 @@ public final class LifecycleTransitions {
         if (!root.is(QueueDefinition.Phase.LIVE, old.incarnation())) {
           wipe(draft);
         }
-        draft.define(root.spread());
+        redefine(draft, root.spread());
       }
       return draft.definition();
     };
@@ -50,7 +53,7 @@ public final class LifecycleTransitions {
     return draft -> {
       QueueDefinition old = draft.definition();
       old.requireLive(incarnation);
-      draft.define(old.with(change.apply(old.settings())));
+      redefine(draft, old.with(change.apply(old.settings())));
       return draft.definition();
     };
   }
@@ -98,7 +101,32 @@ public final class LifecycleTransitions {
     };
   }
 
+  /**
+   * An upgrade ends the leases that exist. Their claims get two more visibility timeouts, in which
+   * a worker that knows the new format rewrites its lease.
+   */
+  private static void redefine(ManifestDraft draft, QueueDefinition next) {
+    if (next.settings().format() > draft.settings().format()) {
+      HoldTable holds = draft.holds();
+      for (Hold leased : holds.matching(hold -> hold.lease().isPresent())) {
+        // The claim's own, since the queue's may have been changed under it.
+        TimeWindow window = leased.hidden();
+        Duration visibility =
+            window
+                .madeAt()
+                .map(made -> Duration.between(made, window.end()))
+                .orElse(ClaimBuilder.LEAST_LEASE);
+        holds.move(
+            leased,
+            leased.withHidden(TimeWindow.lasting(visibility.multipliedBy(2), draft.now())),
+            holds.positionsOf(leased));
+      }
+    }
+    draft.define(next);
+  }
+
   private static void wipe(ManifestDraft draft) {
+    draft.clearSections();
     discardAll(draft);
     draft.remember(DedupTable.NONE);
   }

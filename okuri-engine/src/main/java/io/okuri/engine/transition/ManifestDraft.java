@@ -11,8 +11,10 @@ import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.Sections;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.model.Totals;
 import io.okuri.engine.read.MessageCounts;
 import io.okuri.engine.read.ObjectReader;
 import java.time.Instant;
@@ -38,6 +40,7 @@ public final class ManifestDraft {
   private final List<ObjectId> dropped = new ArrayList<>();
   private QueueDefinition definition;
   private DedupTable keys;
+  private Sections sections;
   private long epoch;
   private long nextToken;
   private int changes;
@@ -56,6 +59,7 @@ public final class ManifestDraft {
     this.now = now;
     this.writer = writer;
     this.keys = base.keys();
+    this.sections = base.sections();
     this.definition = base.definition();
     this.epoch = base.epoch();
     this.nextToken = base.nextToken();
@@ -100,7 +104,8 @@ public final class ManifestDraft {
   }
 
   ShardState state() {
-    return new ShardState(definition, epoch, nextToken, lanes(), holds.asMap(), keys, quarantine);
+    return new ShardState(
+        definition, epoch, nextToken, lanes(), holds.asMap(), keys, quarantine, sections);
   }
 
   public ObjectReader reader() {
@@ -133,6 +138,18 @@ public final class ManifestDraft {
     definition = next;
   }
 
+  /** Adds to the totals what has just been changed, if the shard's format keeps them. */
+  void count(Totals more) {
+    if (settings().format() >= Sections.FIRST_FORMAT) {
+      sections = sections.with(sections.totals().plus(more));
+    }
+  }
+
+  void clearSections() {
+    changes += sections.equals(Sections.NONE) ? 0 : 1;
+    sections = Sections.NONE;
+  }
+
   long epoch() {
     return epoch;
   }
@@ -161,7 +178,7 @@ public final class ManifestDraft {
   }
 
   Set<Hold> keptHolds() {
-    return MessageCounts.keptAmong(holds.asMap().keySet(), now, reader);
+    return MessageCounts.keptAmong(holds.asMap().keySet(), settings().format(), now, reader);
   }
 
   /** What holds may fill. Blocked FIFO groups leave gaps in the log, which share this room. */

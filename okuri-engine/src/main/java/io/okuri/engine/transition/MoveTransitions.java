@@ -9,6 +9,7 @@ import io.okuri.engine.model.Ordering;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.model.Totals;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -108,6 +109,7 @@ public final class MoveTransitions {
             || holds.matching(Hold::isLeaving).isEmpty();
     if (fits) {
       holds.move(hold, dead, positions);
+      draft.count(Totals.ofFailed(positions.size()).plus(Totals.ofDeadLettered(positions.size())));
     }
     return fits;
   }

@@ -5,6 +5,7 @@ import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.model.Totals;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,26 +22,88 @@ public record Settle(long incarnation, List<DecodedReceipt> receipts, Verdict ve
     implements Transition<List<Settlement>> {
 
   /** What the holder wants done. */
-  public sealed interface Verdict {}
+  public sealed interface Verdict {
+    /** Carries it out on positions of a claim whose receipts are valid. */
+    void apply(ManifestDraft draft, Hold claim, Positions positions);
+
+    /** Whether it shows that the message was tried, and that its holder survived. */
+    boolean endsAttempt();
+  }
 
   /** The message is finished with. */
-  public record Ack() implements Verdict {}
+  public record Ack() implements Verdict {
+    @Override
+    public void apply(ManifestDraft draft, Hold claim, Positions positions) {
+      draft.holds().remove(claim, positions);
+      draft.count(Totals.ofAcked(positions.size()));
+    }
+
+    @Override
+    public boolean endsAttempt() {
+      return true;
+    }
+  }
 
   /** The attempt failed. The message is offered again after the delay, unless it was the last. */
   public record Nack(Duration delay, String error) implements Verdict {
     public Nack(Duration delay) {
       this(delay, "it was nacked");
     }
+
+    @Override
+    public void apply(ManifestDraft draft, Hold claim, Positions positions) {
+      if (MoveTransitions.isExhausted(draft, claim)) {
+        deadLetter(draft, claim, positions, error);
+      } else {
+        giveBack(draft, claim, positions, claim.attempts(), delay);
+        draft.count(Totals.ofFailed(positions.size()));
+      }
+    }
+
+    @Override
+    public boolean endsAttempt() {
+      return true;
+    }
   }
 
   /** No attempt can succeed. The message becomes a dead letter. */
-  public record DeadLetterNow(String error) implements Verdict {}
+  public record DeadLetterNow(String error) implements Verdict {
+    @Override
+    public void apply(ManifestDraft draft, Hold claim, Positions positions) {
+      deadLetter(draft, claim, positions, error);
+    }
+
+    @Override
+    public boolean endsAttempt() {
+      return true;
+    }
+  }
 
   /** No attempt was made, so none is spent. The message is offered again after the delay. */
-  public record Release(Duration delay) implements Verdict {}
+  public record Release(Duration delay) implements Verdict {
+    @Override
+    public void apply(ManifestDraft draft, Hold claim, Positions positions) {
+      giveBack(draft, claim, positions, claim.attempts() - 1, delay);
+    }
+
+    @Override
+    public boolean endsAttempt() {
+      return false;
+    }
+  }
 
   /** The attempt goes on, hidden for this long from now. */
-  public record Extend(Duration visibility) implements Verdict {}
+  public record Extend(Duration visibility) implements Verdict {
+    @Override
+    public void apply(ManifestDraft draft, Hold claim, Positions positions) {
+      extend(draft, claim, positions, TimeWindow.lasting(visibility, draft.now()));
+    }
+
+    @Override
+    public boolean endsAttempt() {
+      return false;
+    }
+  }
 
   @Override
   public List<Settlement> apply(ManifestDraft draft) {
@@ -61,25 +124,9 @@ public record Settle(long incarnation, List<DecodedReceipt> receipts, Verdict ve
         (hold, sorted) -> {
           Positions.Builder positions = new Positions.Builder();
           sorted.forEach(positions::add);
-          settle(draft, hold, positions.build());
+          verdict.apply(draft, hold, positions.build());
         });
     return List.copyOf(results);
-  }
-
-  private void settle(ManifestDraft draft, Hold hold, Positions positions) {
-    if (verdict instanceof DeadLetterNow deadLetter) {
-      deadLetter(draft, hold, positions, deadLetter.error());
-    } else if (verdict instanceof Nack nack && MoveTransitions.isExhausted(draft, hold)) {
-      deadLetter(draft, hold, positions, nack.error());
-    } else if (verdict instanceof Nack nack) {
-      giveBack(draft, hold, positions, hold.attempts(), nack.delay());
-    } else if (verdict instanceof Release release) {
-      giveBack(draft, hold, positions, hold.attempts() - 1, release.delay());
-    } else if (verdict instanceof Extend extend) {
-      extend(draft, hold, positions, TimeWindow.lasting(extend.visibility(), draft.now()));
-    } else {
-      draft.holds().remove(hold, positions);
-    }
   }
 
   private static void deadLetter(

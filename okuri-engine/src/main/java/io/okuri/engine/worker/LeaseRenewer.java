@@ -104,7 +104,12 @@ final class LeaseRenewer {
     private final LeaseFile file;
     private final CoalescingTimer alarm;
     private final Map<Long, Claim> claims = new TreeMap<>();
+    private final Runnable onNews = this::renewIfOutdated;
     private long writes;
+
+    /** The format of the last write that landed, or 0 before one has. */
+    private int writtenFormat;
+
     private int failures;
     private boolean writing;
 
@@ -114,6 +119,7 @@ final class LeaseRenewer {
 
       this.file = shard.lease(name.lease());
       this.alarm = new CoalescingTimer(ports.loop(), this::renew);
+      shard.watch(onNews);
     }
 
     void add(List<WorkerTask> claim) {
@@ -141,18 +147,20 @@ final class LeaseRenewer {
 
     private void renew() {
       MonotonicTime began = ports.loop().now();
-      if (began.isBefore(nextDue())) {
+      if (began.isBefore(nextDue()) && !isOutdated()) {
         alarm.runBy(nextDue());
         return;
       }
       List<Claim> listed = List.copyOf(claims.values());
       Duration term = listed.stream().map(c -> c.visibility).min(Duration::compareTo).orElseThrow();
       Positions tokens = Positions.of(claims.keySet().stream().mapToLong(token -> token));
+      int format = shard.state().settings().format();
       writing = true;
       Futures.when(
-          file.write(new Lease(++writes, TimeWindow.lasting(term, ports.now()), tokens)),
+          file.write(new Lease(format, ++writes, TimeWindow.lasting(term, ports.now()), tokens)),
           landed -> {
             if (landed) {
+              writtenFormat = format;
               listed.forEach(claim -> claim.renewBy = began.plus(term.dividedBy(2)));
             }
             written(landed);
@@ -201,6 +209,17 @@ final class LeaseRenewer {
       }
     }
 
+    /** After an upgrade the lease keeps nothing until it is written again. */
+    private boolean isOutdated() {
+      return writtenFormat > 0 && writtenFormat < shard.state().settings().format();
+    }
+
+    private void renewIfOutdated() {
+      if (isOutdated() && !writing && failures == 0) {
+        alarm.runSoon();
+      }
+    }
+
     private MonotonicTime nextDue() {
       return claims.values().stream()
           .map(claim -> claim.renewBy)
@@ -211,6 +230,7 @@ final class LeaseRenewer {
     private void end() {
       alarm.cancel();
       renewals.remove(name);
+      shard.unwatch(onNews);
       if (writes > 0) {
         background.run(shard.delete(List.of(name.lease())));
       }

@@ -9,6 +9,7 @@ import com.sun.management.ThreadMXBean;
 import io.okuri.DamagedObjectException;
 import io.okuri.QueueName;
 import io.okuri.Receipt;
+import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.DedupEntry;
@@ -259,6 +260,9 @@ class FuzzTest {
       return Optional.of(decode.apply(input));
     } catch (DamagedObjectException e) {
       assertThat(e.key()).isEqualTo(KEY);
+    } catch (UnsupportedFormatException e) {
+      // Under a fresh checksum, mutated bytes can be a sound section that this release lacks.
+      assertThat(e).hasMessageStartingWith(KEY + " uses a feature");
     } catch (IllegalArgumentException e) {
       assertThat(e).hasMessageStartingWith("bad receipt");
     }
@@ -273,9 +277,10 @@ class FuzzTest {
   private static Bytes reframed(ObjectFrame frame, Mutator mutator, Bytes bytes) {
     ByteReader whole = new ByteReader(KEY, bytes);
     ByteWriter payload = new ByteWriter(64);
-    payload.raw(mutator.mutate(frame.next(KEY, bytes, whole).rest()).buffer());
+    ObjectFrame.Opened opened = frame.next(KEY, bytes, whole);
+    payload.raw(mutator.mutate(opened.payload().rest()).buffer());
     ByteWriter out = new ByteWriter(64);
-    out.raw(frame.wrap(payload).buffer());
+    out.raw(frame.wrap(opened.version(), payload).buffer());
     out.raw(whole.rest().buffer());
     return out.bytes();
   }

@@ -28,8 +28,10 @@ import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.Sections;
 import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.model.Totals;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -65,12 +67,17 @@ final class Samples {
         .forEach(hold -> holds.put(hold, positions().plus(Positions.of(number()))));
     List<CommitRecord> writers =
         some(1, 3, () -> new CommitRecord(random.nextLong(), number(), number(), flip(), text()));
+    int format = oneOf(1, 2);
     return new Manifest(
         new CommitHistory(
             random.nextLong(), 1 + random.nextInt(CommitHistory.MAX_RING_SIZE), writers, number()),
         new ShardState(
             new QueueDefinition(
-                oneOf(QueueDefinition.Phase.values()), number(), number(), flip(), settings()),
+                oneOf(QueueDefinition.Phase.values()),
+                number(),
+                number(),
+                flip(),
+                settings().withFormat(format)),
             number(),
             number(),
             lanes,
@@ -83,7 +90,15 @@ final class Samples {
                     new QuarantineEntry(
                         object(
                             oneOf(ObjectId.Kind.SEGMENT, ObjectId.Kind.PAGE, ObjectId.Kind.KEYS)),
-                        number()))));
+                        number())),
+            format == 1 ? Sections.NONE : sections()));
+  }
+
+  private Sections sections() {
+    TreeMap<Long, Bytes> carried = new TreeMap<>();
+    some(0, 2, this::bytes).forEach(payload -> carried.put(1000 + number(), payload));
+    return new Sections(
+        flip() ? Totals.ZERO : new Totals(number(), number(), number(), number()), carried);
   }
 
   List<Extent> extents() {
@@ -118,7 +133,7 @@ final class Samples {
   }
 
   Lease lease() {
-    return new Lease(number(), window(), positions());
+    return new Lease(oneOf(1, 2), number(), window(), positions());
   }
 
   MessageRecord record() {

@@ -1,0 +1,53 @@
+package io.okuri;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+
+/**
+ * A queue's settings, while they are being changed. Every change starts from {@link #copy}, which
+ * takes all fields along, so a new setting cannot be reset by code that does not know of it.
+ */
+final class SettingValues implements Cloneable {
+  boolean fifo;
+  int shards;
+  Duration visibility = Duration.ZERO;
+  OptionalInt maxAttempts = OptionalInt.empty();
+  QueueName deadLetterQueue;
+  Duration dedupWindow = Duration.ZERO;
+  Duration delay = Duration.ZERO;
+  Map<String, String> tags = new TreeMap<>();
+  boolean paused;
+  int format = 1;
+
+  SettingValues(QueueName deadLetterQueue) {
+    this.deadLetterQueue = deadLetterQueue;
+  }
+
+  SettingValues copy() {
+    try {
+      SettingValues copy = (SettingValues) clone();
+      copy.tags = new TreeMap<>(tags);
+      return copy;
+    } catch (CloneNotSupportedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  /** All that bears on how the queue behaves, which the format does not. */
+  Map<String, Object> byName() {
+    Map<String, Object> named = new LinkedHashMap<>();
+    named.put("fifo", fifo);
+    named.put("shards", shards);
+    named.put("visibility", visibility);
+    named.put("maxAttempts", maxAttempts);
+    named.put("deadLetterQueue", deadLetterQueue);
+    named.put("dedupWindow", dedupWindow);
+    named.put("delay", delay);
+    named.put("tags", tags);
+    named.put("paused", paused);
+    return named;
+  }
+}

@@ -1,0 +1,63 @@
+package io.okuri.engine.queue;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.port.Ports;
+import java.time.Duration;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Chooses the format of a new queue that asks for none. Beside only queues of version 1 it is 1, so
+ * that a rolling deploy or a rollback never meets a queue that the older release cannot read.
+ */
+final class DefaultFormat {
+  /**
+   * Finding out reads every queue of a store that has only version 1, so the answer is kept for a
+   * while.
+   */
+  private static final Duration MEMORY = Duration.ofMinutes(1);
+
+  private final Ports ports;
+  private int format;
+  private MonotonicTime knownUntil;
+
+  DefaultFormat(Ports ports) {
+    this.ports = ports;
+    this.knownUntil = ports.loop().now();
+  }
+
+  /** Hears of a queue that exists. */
+  void saw(int version) {
+    if (version == SettingsRules.NEWEST_FORMAT) {
+      remember(version);
+    }
+  }
+
+  CompletableFuture<Integer> find() {
+    if (!ports.loop().hasPassed(knownUntil)) {
+      return completedFuture(format);
+    }
+    // Credentials that may not list every queue cannot rule out an older release's.
+    return Futures.recover(
+            new QueueCatalog(ports).highestFormat(),
+            failure ->
+                Futures.isRetryable(failure)
+                    ? failedFuture(failure)
+                    : completedFuture(OptionalInt.of(1)))
+        .thenApply(
+            highest -> {
+              highest.ifPresent(this::remember);
+              return highest.orElse(SettingsRules.NEWEST_FORMAT);
+            });
+  }
+
+  private void remember(int version) {
+    format = version;
+    knownUntil = ports.loop().now().plus(MEMORY);
+  }
+}
