@@ -35,7 +35,7 @@ public final class TransferLimiter {
    */
   private static final long LEAST_BATCH_BYTES = 2 << 20;
 
-  private record Waiting(long bytes, Runnable start) {}
+  private record Waiting(long bytes, MonotonicTime deadline, Runnable start) {}
 
   private record Running(long bytes, MonotonicTime began) {}
 
@@ -95,7 +95,9 @@ public final class TransferLimiter {
     CompletableFuture<T> result = new CompletableFuture<>();
     waiting.add(
         new Waiting(
-            bytes, () -> Futures.relay(start(bytes, extend(deadline), transfer, carried), result)));
+            bytes,
+            deadline,
+            () -> Futures.relay(start(bytes, extend(deadline), transfer, carried), result)));
     admission.runSoon();
     return result;
   }
@@ -103,6 +105,16 @@ public final class TransferLimiter {
   private void admit() {
     while (!waiting.isEmpty() && hasRoomFor(waiting.element().bytes())) {
       waiting.remove().start().run();
+    }
+    // One that is overdue fails as it starts, so it needs no room.
+    for (Waiting next : List.copyOf(waiting)) {
+      MonotonicTime deadline = extend(next.deadline());
+      if (deadline.isBefore(ports.loop().now())) {
+        waiting.remove(next);
+        next.start().run();
+      } else {
+        admission.runBy(deadline.plus(Duration.ofMillis(1)));
+      }
     }
   }
 
