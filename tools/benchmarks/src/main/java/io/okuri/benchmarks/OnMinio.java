@@ -100,7 +100,7 @@ final class OnMinio {
     return new Rival(name, rates, Profile.of(what, () -> best.rate(scale.seconds(10))));
   }
 
-  private static ConditionalObjectStore client(MinioBucket bucket) {
+  static ConditionalObjectStore client(MinioBucket bucket) {
     return S3Store.builder(StoreUrl.parse(bucket.storeUrl("bench")))
         .credentials(StaticCredentialsProvider.create(bucket.credentials()))
         .build();

@@ -24,6 +24,8 @@ final class Suite {
     all.put("backlog-ready", Backlog.READY);
     all.put("backlog-delayed", Backlog.DELAYED);
     all.put("backlog-nacked", Backlog.NACKED);
+    all.put("expired-claims", ExpiredClaims::run);
+    all.put("slow-link", SlowLink::run);
     all.put("cold-start", new ColdStart(root.resolve("okuri")));
     return all;
   }

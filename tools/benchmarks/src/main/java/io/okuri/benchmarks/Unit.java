@@ -8,6 +8,7 @@ import java.util.Locale;
 enum Unit {
   PLAIN("", ""),
   MILLIS("", " ms"),
+  SECONDS("", " s"),
   KIB("", " KiB"),
   A_SECOND("", "/s"),
   TIMES("", " ×"),

@@ -29,7 +29,7 @@ class SuiteTest {
 
   static Stream<String> withoutServers() {
     return Suite.all(ROOT).keySet().stream()
-        .filter(name -> !List.of("minio", "gateway").contains(name));
+        .filter(name -> !List.of("minio", "gateway", "slow-link").contains(name));
   }
 
   @ParameterizedTest
@@ -63,6 +63,12 @@ class SuiteTest {
   @ExtendWith(MinioExtension.class)
   void theComparisonWithElasticMqRunsAtATinySize() throws Exception {
     runsAtATinySize("gateway");
+  }
+
+  @Test
+  @ExtendWith(MinioExtension.class)
+  void theSlowLinkRunsAtATinySize() throws Exception {
+    runsAtATinySize("slow-link");
   }
 
   @Test
