@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>okuri-simulation</artifactId>
-  <description>The simulator, the checker and the chaos run. Not published.</description>
+  <description>The simulator, the checker, the chaos run and the soak. Not published.</description>
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -22,6 +22,12 @@
       <groupId>io.okuri</groupId>
       <artifactId>okuri-engine</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-adapter-local</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
 
     <dependency>
