@@ -6,8 +6,8 @@ import io.okuri.Okuri;
 import io.okuri.OkuriOptions;
 import io.okuri.Worker;
 import io.okuri.benchmarks.load.Ledger;
-import io.okuri.fixtures.MinioBucket;
-import io.okuri.fixtures.Standalone;
+import io.okuri.fixtures.StandaloneServer;
+import io.okuri.fixtures.s3.MinioBucket;
 import io.okuri.spi.ConditionalObjectStore;
 import java.io.IOException;
 import java.time.Duration;
@@ -29,7 +29,7 @@ final class SlowLink {
   static Report run(Scale scale) throws IOException, InterruptedException {
     int count = scale.count(600);
     Ledger ledger = new Ledger(BODY_BYTES);
-    try (Standalone<MinioBucket> minio = Standalone.minio()) {
+    try (StandaloneServer<MinioBucket> minio = StandaloneServer.minio()) {
       MinioBucket direct = minio.create();
       try (ThrottledProxy link =
               new ThrottledProxy(direct.endpoint().getPort(), LINK_BYTES_A_SECOND);
