@@ -62,6 +62,7 @@ final class CommandParser {
           new Entry("configure", QueueCommands.Configure.class),
           new Entry("pause", QueueCommands.Pause.class),
           new Entry("resume", QueueCommands.Resume.class),
+          new Entry("upgrade", QueueCommands.Upgrade.class),
           new Entry("purge", QueueCommands.Purge.class),
           new Entry("delete", QueueCommands.Delete.class),
           new Entry("inspect", StorageCommands.Inspect.class),

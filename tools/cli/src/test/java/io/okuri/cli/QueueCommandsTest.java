@@ -46,7 +46,7 @@ final class QueueCommandsTest {
     assertThat(okuri.run("configure", "orders").ok().out())
         .isEqualTo(
             "Queue orders: FIFO, 2 shards, visibility 30s, max attempts unlimited, dead letters to"
-                + " failed, dedup window 1h, delay 5s, tag team=a=b\n");
+                + " failed, dedup window 1h, delay 5s, format 2, tag team=a=b\n");
   }
 
   @Test
@@ -105,7 +105,8 @@ final class QueueCommandsTest {
         .matches(
             """
             \\{"ready":3,"inFlight":2,"delayed":1,"deadLetters":0,"paused":false,\
-            "oldestReadyAgeMillis":\\d+,"oldestUnfinishedAgeMillis":\\d+}
+            "oldestReadyAgeMillis":\\d+,"oldestUnfinishedAgeMillis":\\d+,\
+            "sent":6,"acked":0,"failed":1,"deadLettered":0}
             """);
     assertThat(okuri.run("stats", "jobs").ok().out()).containsPattern("inFlight +2\n");
   }
@@ -170,5 +171,35 @@ final class QueueCommandsTest {
     assertThat(stats.out()).contains("\"ready\":2", "\"deadLetters\":null");
     assertThat(stats.err()).contains("cannot count the dead letters", "truncated");
     assertThat(okuri.run("status", "jobs").ok().out()).contains("cannot be read");
+  }
+
+  @Test
+  void aQueueOfFormatOneCountsNoTotalsUntilItIsUpgraded() {
+    assertThat(okuri.run("create", "old", "--format", "1").ok().out()).contains("format 1");
+    okuri.run("send", "old", "before").ok();
+    assertThat(okuri.run("stats", "old").ok().out()).contains("okuri upgrade");
+    assertThat(okuri.run("stats", "old", "--json").ok().out()).contains("\"sent\":null");
+    okuri.run("upgrade", "old").failed(2, "--yes");
+
+    assertThat(okuri.run("upgrade", "old", "--yes").ok().out()).contains("format 2");
+
+    okuri.run("send", "old", "after").ok();
+    assertThat(okuri.run("stats", "old").ok().out()).containsPattern("sent +1\n");
+    assertThat(okuri.run("receive", "old", "--max", "5").field("body"))
+        .containsExactly("before", "after");
+  }
+
+  @Test
+  void aFormatThatAQueueCannotTakeNamesTheNextStep() {
+    okuri.run("create", "old", "--format", "1").ok();
+
+    okuri.run("create", "old", "--format", "2").failed(1, "okuri upgrade old --yes");
+    okuri.run("configure", "old", "--format", "2").failed(1, "okuri upgrade old --yes");
+    okuri.run("create", "new", "--format", "3").failed(2, "format");
+    okuri.run("configure", "jobs", "--format", "1").failed(1, "okuri redrive jobs --to OTHER");
+
+    okuri.run("send", "jobs", "a").ok();
+    okuri.run("redrive", "jobs", "--to", "old").ok();
+    assertThat(okuri.run("receive", "old").field("body")).containsExactly("a");
   }
 }

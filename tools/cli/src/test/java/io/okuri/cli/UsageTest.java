@@ -33,6 +33,7 @@ final class UsageTest {
         "list",
         "pause",
         "resume",
+        "upgrade",
         "purge",
         "delete",
         "send",

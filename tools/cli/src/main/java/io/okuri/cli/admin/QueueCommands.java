@@ -38,6 +38,10 @@ public final class QueueCommands {
         MessageQueue queue = context.open().openOrCreate(name.value(), options);
         context.out().line("Queue " + name + " is ready: " + describe(queue.admin().settings()));
       } catch (SettingsConflictException e) {
+        if (settings.format != null
+            && settings.format != context.queue(name).admin().settings().format()) {
+          throw e; // It names the next step already.
+        }
         String fixed =
             settings.asksForFixed() ? ", unless it is --fifo or --shards, which are fixed" : "";
         throw CommandFailure.of(e).and("Change it with 'okuri configure " + name + "'" + fixed);
@@ -97,6 +101,24 @@ public final class QueueCommands {
 
   @Command(
       description = {
+        "Raise a queue to the newest format.",
+        "It works on a live queue, and takes the default dead-letter queue along. Older releases of"
+            + " okuri cannot use them afterwards."
+      })
+  public static final class Upgrade extends QueueSubcommand {
+    @Option(names = "--yes", description = "Required, since there is no undoing it.")
+    boolean yes;
+
+    @Override
+    public void run(CommandContext context) {
+      requireYes(yes, "locks older releases of okuri out of " + name + " for good");
+      QueueSettings now = context.queue(name).admin().upgrade();
+      context.out().line("Queue " + name + " has format " + now.format());
+    }
+  }
+
+  @Command(
+      description = {
         "Discard every message, and keep the queue.",
         "That includes messages in flight, and those that repair set aside."
       })
@@ -139,6 +161,7 @@ public final class QueueCommands {
     parts.add("dead letters to " + settings.deadLetterQueue());
     parts.add("dedup window " + Durations.format(settings.dedupWindow()));
     parts.add("delay " + Durations.format(settings.delay()));
+    parts.add("format " + settings.format());
     settings
         .tags()
         .forEach((key, value) -> parts.add(HumanText.oneLine("tag " + key + "=" + value)));

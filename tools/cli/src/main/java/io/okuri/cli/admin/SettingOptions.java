@@ -63,6 +63,14 @@ final class SettingOptions {
   @Option(names = "--tag", paramLabel = "K=V", description = "A label of your own. Repeatable.")
   List<String> tags = new ArrayList<>();
 
+  @Option(
+      names = "--format",
+      paramLabel = "N",
+      description =
+          "How it is stored: 1, which okuri 0.1 can share, or 2. A new queue has 2, unless every"
+              + " other queue in the store has 1. Changed only by 'okuri upgrade'.")
+  @Nullable Integer format;
+
   /** Whether a setting was passed that an existing queue cannot change. */
   boolean asksForFixed() {
     return fifo || shards != null;
@@ -90,6 +98,9 @@ final class SettingOptions {
     }
     if (delay != null) {
       options = options.withDelay(delay);
+    }
+    if (format != null) {
+      options = options.withFormat(format);
     }
     for (Map.Entry<String, String> tag : OptionValues.pairs("--tag", tags).entrySet()) {
       options = options.withTag(tag.getKey(), tag.getValue());

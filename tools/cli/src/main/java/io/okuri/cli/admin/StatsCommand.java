@@ -18,7 +18,8 @@ import picocli.CommandLine.Option;
 @Command(
     description = {
       "Count a queue's messages.",
-      "deadLetters counts all that are in its dead-letter queue."
+      "deadLetters counts all that are in its dead-letter queue. The totals count from its creation or"
+          + " upgrade, and need format 2."
     })
 public final class StatsCommand extends QueueSubcommand {
   @Option(names = "--json", description = "Print one JSON object.")
@@ -44,16 +45,30 @@ public final class StatsCommand extends QueueSubcommand {
       figures.put(
           "oldestUnfinishedAgeMillis",
           stats.oldestUnfinishedAge().map(Duration::toMillis).orElse(null));
+      figures.putAll(totals(stats));
       new JsonWriter(context.out()).line(figures);
     } else {
       figures.put("oldestReadyAge", stats.oldestReadyAge().map(HumanText::age).orElse("-"));
       figures.put(
           "oldestUnfinishedAge", stats.oldestUnfinishedAge().map(HumanText::age).orElse("-"));
+      figures.putAll(
+          stats.totals().isPresent()
+              ? totals(stats)
+              : Map.of("totals", "need format 2: see 'okuri upgrade --help'"));
       figures.forEach(
           (label, value) ->
               context
                   .out()
                   .line("%-15s %s".formatted(label, requireNonNullElse(value, "unknown"))));
     }
+  }
+
+  private static Map<String, @Nullable Long> totals(QueueStats stats) {
+    Map<String, @Nullable Long> figures = new LinkedHashMap<>();
+    figures.put("sent", stats.totals().map(QueueStats.Totals::sent).orElse(null));
+    figures.put("acked", stats.totals().map(QueueStats.Totals::acked).orElse(null));
+    figures.put("failed", stats.totals().map(QueueStats.Totals::failed).orElse(null));
+    figures.put("deadLettered", stats.totals().map(QueueStats.Totals::deadLettered).orElse(null));
+    return figures;
   }
 }
