@@ -70,4 +70,23 @@ final class QueueOptionsTest {
     assertThatThrownBy(() -> none.withTag("big", "x".repeat(40_000)).applyTo(BASE))
         .hasMessageContaining("tags");
   }
+
+  @Test
+  void changingOneSettingKeepsThoseThatTheConstructorDoesNotTake() {
+    QueueSettings upgraded =
+        new QueueSettings(
+                false,
+                1,
+                Duration.ofSeconds(30),
+                OptionalInt.of(3),
+                new QueueName("dlq"),
+                Duration.ZERO,
+                Duration.ZERO,
+                Map.of(),
+                false)
+            .withFormat(2);
+
+    assertThat(upgraded.withPaused(true).format()).isEqualTo(2);
+    assertThat(QueueOptions.none().withTag("k", "v").applyTo(upgraded).format()).isEqualTo(2);
+  }
 }

@@ -18,6 +18,7 @@ import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
 import io.okuri.OkuriOptions;
+import io.okuri.PermanentFailureException;
 import io.okuri.QueueOptions;
 import io.okuri.QueuedMessage;
 import io.okuri.RedriveOptions;
@@ -248,5 +249,26 @@ class OkuriObservationsTest {
                 new PropagatingSenderTracingObservationHandler<>(tracer, w3c),
                 new PropagatingReceiverTracingObservationHandler<>(tracer, w3c)));
     return registry;
+  }
+
+  @Test
+  void theInterceptorGivesABatchOneSpanWhichAFailedJobFails() {
+    observed.send(jobs, Message.of("a"));
+    jobs.send(Message.of("b"));
+
+    jobs.batchWorker(
+            10,
+            batch -> {
+              batch.get(1).fail(new PermanentFailureException("no"));
+            })
+        .intercept(observed.interceptor(jobs))
+        .untilEmpty()
+        .run();
+
+    SpanData process = spans("process jobs").get(0);
+    assertThat(spans("process jobs")).singleElement().matches(OkuriObservationsTest::failed);
+    assertThat(process.getTraceId()).isEqualTo(spans("send jobs").get(0).getTraceId());
+    assertThat(process.getAttributes().get(AttributeKey.stringKey("messaging.batch.message_count")))
+        .isEqualTo("2");
   }
 }

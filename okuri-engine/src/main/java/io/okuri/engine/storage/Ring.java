@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.DamagedObjectException;
 import io.okuri.UnsafeStoreException;
+import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.format.ManifestCodec;
 import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Bytes;
@@ -67,6 +68,10 @@ public final class Ring {
 
   private @Nullable Manifest head;
   private @Nullable UnsafeStoreException unsafe;
+
+  /** The last manifest that was read needs a later release, so a write could only be refused. */
+  private boolean tooNew;
+
   private @Nullable Read reading;
   private long marks;
   private Mark confirmed = new Mark(0);
@@ -178,9 +183,10 @@ public final class Ring {
 
   /** Whether the condition for the next commit is known. If not, a refresh finds it. */
   public boolean canWrite() {
-    return head == null
-        || nextSequence() < size()
-        || versionOf(nextSequence() - size()).isPresent();
+    return !tooNew
+        && (head == null
+            || nextSequence() < size()
+            || versionOf(nextSequence() - size()).isPresent());
   }
 
   /** When this node may next write without breaking the store's limit by its own doing. */
@@ -234,11 +240,13 @@ public final class Ring {
         follow(SINGLE_STEPS),
         caughtUp -> {
           reading = null;
+          tooNew = false;
           confirm(read.began(), beganAt);
           read.over().complete(null);
         },
         failure -> {
           reading = null;
+          tooNew |= failure instanceof UnsupportedFormatException;
           read.over().completeExceptionally(failure);
         });
     return read.over();

@@ -25,6 +25,7 @@ import io.okuri.engine.world.World;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -48,26 +49,49 @@ final class GoldenBucket {
 
   private String receipt;
 
+  private final int format;
+
+  GoldenBucket(int format) {
+    this.format = format;
+  }
+
+  /** Takes the version of the format, and the directory. */
   public static void main(String[] arguments) throws IOException {
-    GoldenBucket golden = new GoldenBucket();
-    golden.standardQueue();
-    golden.runsInTheMiddleOfAMerge();
-    golden.fifoQueueInTheMiddleOfAPause();
-    golden.rewrittenSegments();
-    golden.ringAndTombstone();
-    golden.write(Path.of(arguments[0]));
+    GoldenBucket golden = new GoldenBucket(Integer.parseInt(arguments[0]));
+    golden.fill();
+    golden.write(Path.of(arguments[1]));
+  }
+
+  World fill() {
+    standardQueue();
+    runsInTheMiddleOfAMerge();
+    fifoQueueInTheMiddleOfAPause();
+    rewrittenSegments();
+    ringAndTombstone();
+    return world;
+  }
+
+  private TestQueue create(TestNode node, String name) {
+    return create(node, name, QueueOptions.none());
+  }
+
+  private TestQueue create(TestNode node, String name, QueueOptions options) {
+    return node.create(name, options.withFormat(format));
   }
 
   private void standardQueue() {
     QueueOptions options = QueueOptions.none().withMaxAttempts(3).withTag("team", "billing");
-    TestQueue queue = world.node().create("jobs", options.withDedupWindow(ofDays(1)));
+    TestQueue queue = create(world.node(), "jobs", options.withDedupWindow(ofDays(1)));
     send(queue, List.of(Message.of(large("damaged"))));
     world.overwrite(world.keys("data/jobs/").get(0), new byte[3]);
     queue.operate(AdminOperations::repair);
     expected.remove("damaged");
 
     send(queue, messages("small", 28, message -> message));
-    List<ClaimedMessage> claimed = queue.receive(28);
+    List<ClaimedMessage> claimed = new ArrayList<>();
+    while (claimed.size() < 28) {
+      claimed.add(queue.receiveOne());
+    }
     List<ClaimedMessage> acked = IntStream.range(0, 14).mapToObj(i -> claimed.get(2 * i)).toList();
     queue.settle(acked, new Settle.Ack());
     acked.forEach(message -> expected.remove(message.text()));
@@ -97,7 +121,7 @@ final class GoldenBucket {
   }
 
   private void runsInTheMiddleOfAMerge() {
-    TestQueue queue = world.node().create("later");
+    TestQueue queue = create(world.node(), "later");
     world.run(ofSeconds(3));
     send(
         queue,
@@ -117,7 +141,7 @@ final class GoldenBucket {
 
   private void fifoQueueInTheMiddleOfAPause() {
     QueueOptions options = QueueOptions.none().withFifo(true).withShards(2).withDelay(ofSeconds(1));
-    TestQueue queue = world.node().create("ledger", options);
+    TestQueue queue = create(world.node(), "ledger", options);
     for (String group : List.of("a", "b", "c", "d")) {
       send(queue, messages(group, 9, message -> message.withGroup(group)));
     }
@@ -136,7 +160,7 @@ final class GoldenBucket {
    * Relocation gives an index attempts, sealing gives it gaps, and a backlog makes pages of pages.
    */
   private void rewrittenSegments() {
-    TestQueue queue = world.node().create("retries");
+    TestQueue queue = create(world.node(), "retries");
     send(queue, messages("retried", 8, message -> message));
     for (int i = 0; i < 8; i++) {
       queue.nack(queue.receiveOne(), ofHours(1));
@@ -152,7 +176,7 @@ final class GoldenBucket {
   }
 
   private void ringAndTombstone() {
-    TestQueue dying = world.node().create("dying");
+    TestQueue dying = create(world.node(), "dying");
     Futures.whenOver(dying.queue().operator().delete(), () -> {});
     world.runUntil(
         () ->
@@ -160,9 +184,9 @@ final class GoldenBucket {
                 == QueueDefinition.Phase.DELETING);
     dying.node().kill();
     TestNode node = world.node();
-    node.create("gone").delete();
+    create(node, "gone").delete();
     node.wire.declareWriteInterval(ofMillis(250));
-    TestQueue queue = node.create("ring");
+    TestQueue queue = create(node, "ring");
     messages("ring", 6, message -> message).forEach(message -> send(queue, List.of(message)));
   }
 

@@ -1,5 +1,6 @@
 package io.okuri.engine.golden;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.time.Duration.ofHours;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,6 +27,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * What was stored in version 1 of the format opens whole, through the public API, in every build.
@@ -37,7 +40,22 @@ class GoldenBucketTest {
   @TempDir Path copy;
 
   @Test
-  void itOpensAndDrains() throws IOException {
+  void everyObjectOfAFormatOneQueueSaysThatReleaseZeroOneReadsIt() {
+    World today = new GoldenBucket(1).fill();
+
+    assertThat(today.keys(""))
+        .filteredOn(key -> today.bytes(key).length > 3) // All but the one that it damages.
+        .anyMatch(key -> key.endsWith(".lease"))
+        .allSatisfy(
+            key ->
+                assertThat(new String(today.bytes(key), 4, 5, US_ASCII))
+                    .as(key)
+                    .isEqualTo("\1\0030.1"));
+  }
+
+  @ParameterizedTest(name = "upgraded first: {0}")
+  @ValueSource(booleans = {false, true})
+  void itOpensAndDrains(boolean upgraded) throws IOException {
     try (Stream<Path> files = Files.walk(GOLDEN.resolve("bucket"))) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         Path target = copy.resolve(GOLDEN.resolve("bucket").relativize(file));
@@ -51,6 +69,9 @@ class GoldenBucketTest {
       assertThat(okuri.queues())
           .map(QueueName::value)
           .containsExactly("jobs", "jobs-dlq", "later", "ledger", "retries", "ring");
+      if (upgraded) {
+        okuri.queues().forEach(name -> okuri.queue(name.value()).admin().upgrade());
+      }
       assertThat(okuri.openOrCreate("dying").stats().isEmpty()).isTrue();
       MessageQueue jobs = okuri.queue("jobs");
       assertThat(jobs.admin().check().damage()).isEmpty();
@@ -71,6 +92,9 @@ class GoldenBucketTest {
               all.forEach(job -> lines.add(name + " " + job.id() + " " + job.text().strip())));
       assertThat(lines)
           .containsExactlyInAnyOrderElementsOf(Files.readAllLines(GOLDEN.resolve("messages.txt")));
+      assertThat(okuri.queues())
+          .allMatch(
+              name -> okuri.queue(name.value()).admin().settings().format() == (upgraded ? 2 : 1));
       assertThat(drained.get("jobs"))
           .anyMatch(job -> job.attributes().equals(Map.of("tenant", "açme")));
       assertThat(drained.get("jobs-dlq"))

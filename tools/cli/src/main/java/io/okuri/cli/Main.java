@@ -8,11 +8,17 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.logging.Level;
 import java.util.logging.LogManager;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** The entry point, which ties a command to the process's streams, environment and exit code. */
 public final class Main {
+  /** Held, since a logger that is collected forgets its level. */
+  private static final Logger COMMITS = Logger.getLogger("io.okuri.commits");
+
   private Main() {}
 
   /** Runs one command, and exits with its code. */
@@ -27,7 +33,10 @@ public final class Main {
             Path.of("").toAbsolutePath(),
             // Java cannot ask this of standard error alone, so the launcher does.
             Boolean.getBoolean("okuri.terminal"));
-    if (!caller.debugging()) {
+    if (caller.debugging()) {
+      COMMITS.setLevel(Level.FINE);
+      List.of(Logger.getLogger("").getHandlers()).forEach(handler -> handler.setLevel(Level.FINE));
+    } else {
       LogManager.getLogManager().reset();
     }
     Thread.setDefaultUncaughtExceptionHandler(new ExitOnUncaught(caller));

@@ -1,0 +1,98 @@
+package io.okuri.engine;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.okuri.HandlerInterceptor;
+import io.okuri.Message;
+import io.okuri.MessageQueue;
+import io.okuri.Okuri;
+import io.okuri.OkuriOptions;
+import io.okuri.QueueOptions;
+import io.okuri.local.MemoryStore;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(120)
+class InterceptorTest {
+  private final Okuri okuri =
+      Okuri.open(new MemoryStore(), OkuriOptions.defaults().withLinger(Duration.ZERO));
+  private final MessageQueue queue =
+      okuri.openOrCreate("q", QueueOptions.none().withMaxAttempts(1));
+  private final List<String> steps = new CopyOnWriteArrayList<>();
+
+  @AfterEach
+  void close() {
+    okuri.close();
+  }
+
+  @Test
+  void theFirstAddedIsOutermostAndSharesTheHandlersThread() {
+    ThreadLocal<String> context = new ThreadLocal<>();
+    queue.send(Message.of("a"));
+
+    queue
+        .worker(job -> steps.add("handler in " + context.get()))
+        .intercept(noting("outer"))
+        .intercept(
+            (jobs, handler) -> {
+              context.set(jobs.get(0).text());
+              return noting("inner").intercept(jobs, handler);
+            })
+        .untilEmpty()
+        .run();
+
+    assertThat(steps).containsExactly("outer", "inner", "handler in a", "/inner", "/outer");
+    assertThat(queue.stats().totals().orElseThrow().acked()).isOne();
+  }
+
+  @Test
+  void whatItThrowsFailsTheJob() {
+    queue.send(Message.of("a"));
+
+    queue
+        .worker(job -> steps.add("handler"))
+        .intercept(
+            (jobs, handler) -> {
+              throw new IOException("no connection");
+            })
+        .untilEmpty()
+        .run();
+
+    assertThat(steps).isEmpty();
+    assertThat(okuri.queue("q-dlq").peek().toList().get(0).deadLetter().orElseThrow().error())
+        .contains("no connection");
+  }
+
+  @Test
+  void itSeesTheLateFailureOfAHandlersStageAndCanTurnItIntoAnAck() {
+    queue.send(Message.of("a"));
+
+    queue
+        .worker(job -> completedFuture("x").thenAcceptAsync(Integer::parseInt))
+        .intercept(
+            (jobs, handler) ->
+                handler
+                    .call()
+                    .handle(
+                        (value, failure) ->
+                            steps.add(failure.getCause().getClass().getSimpleName())))
+        .untilEmpty()
+        .run();
+
+    assertThat(steps).containsExactly("NumberFormatException");
+    assertThat(queue.stats().totals().orElseThrow().acked()).isOne();
+  }
+
+  private HandlerInterceptor noting(String name) {
+    return (jobs, handler) -> {
+      steps.add(name);
+      return handler.call().whenComplete((value, failure) -> steps.add("/" + name));
+    };
+  }
+}
