@@ -27,52 +27,52 @@ final class EmbeddedAdmin implements QueueAdmin {
   private static final int MAX_UNHEARD = 100;
 
   private final LoopBridge bridge;
-  private final AdminOperations operator;
+  private final AdminOperations admin;
 
-  EmbeddedAdmin(LoopBridge bridge, AdminOperations operator) {
+  EmbeddedAdmin(LoopBridge bridge, AdminOperations admin) {
     this.bridge = bridge;
-    this.operator = operator;
+    this.admin = admin;
   }
 
   @Override
   public QueueSettings settings() {
-    return bridge.ask(operator::settings);
+    return bridge.read(admin::settings);
   }
 
   @Override
   public QueueSettings configure(QueueOptions options) {
     requireNonNull(options);
-    return bridge.run(() -> operator.configure(options));
+    return bridge.run(() -> admin.configure(options));
   }
 
   @Override
   public QueueSettings upgrade() {
-    return bridge.run(operator::upgrade);
+    return bridge.run(admin::upgrade);
   }
 
   @Override
   public void pause() {
-    bridge.run(() -> operator.setPaused(true));
+    bridge.run(() -> admin.setPaused(true));
   }
 
   @Override
   public void resume() {
-    bridge.run(() -> operator.setPaused(false));
+    bridge.run(() -> admin.setPaused(false));
   }
 
   @Override
   public long purge() {
-    return bridge.run(operator::purge);
+    return bridge.run(admin::purge);
   }
 
   @Override
   public void delete() {
-    bridge.run(operator::delete);
+    bridge.run(admin::delete);
   }
 
   @Override
   public List<Finding> status() {
-    return bridge.ask(operator::status);
+    return bridge.read(admin::status);
   }
 
   @Override
@@ -90,8 +90,8 @@ final class EmbeddedAdmin implements QueueAdmin {
             });
     CompletableFuture<Long> moved =
         bridge.start(
-            () -> operator.redrive(carried, () -> news.size() >= MAX_UNHEARD && !abandoned.get()));
-    Futures.whenOver(moved, () -> news.add(Optional.empty()));
+            () -> admin.redrive(carried, () -> news.size() >= MAX_UNHEARD && !abandoned.get()));
+    Futures.whenDone(moved, () -> news.add(Optional.empty()));
     try {
       for (var next = news.take(); next.isPresent(); next = news.take()) {
         options.progress().accept(next.get());
@@ -106,21 +106,21 @@ final class EmbeddedAdmin implements QueueAdmin {
 
   @Override
   public Map<String, Object> inspect() {
-    return bridge.ask(operator::inspect);
+    return bridge.read(admin::inspect);
   }
 
   @Override
   public CheckReport check() {
-    return bridge.ask(operator::check);
+    return bridge.read(admin::check);
   }
 
   @Override
   public List<Damage> repair() {
-    return bridge.run(operator::repair);
+    return bridge.run(admin::repair);
   }
 
   @Override
   public long gc() {
-    return bridge.run(operator::gc);
+    return bridge.run(admin::gc);
   }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.okuri.Job;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.read.StoredMessage;
+import io.okuri.engine.read.MessageView;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.runtime.NodeThreads;
 import java.util.Optional;
@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A job as its handler sees it, from any thread. */
-final class EmbeddedJob extends StoredMessage implements Job {
+final class EmbeddedJob extends MessageView implements Job {
   private final CompletableFuture<Void> cancelled = new CompletableFuture<>();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
@@ -29,7 +29,7 @@ final class EmbeddedJob extends StoredMessage implements Job {
   @Override
   public void onCancel(Runnable action) {
     requireNonNull(action);
-    Futures.whenOver(cancelled, () -> NodeThreads.runLogged(action));
+    Futures.whenDone(cancelled, () -> NodeThreads.runLogged(action));
   }
 
   @Override

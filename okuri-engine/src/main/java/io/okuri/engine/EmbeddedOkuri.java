@@ -25,7 +25,7 @@ final class EmbeddedOkuri implements Okuri {
   @Override
   public MessageQueue queue(String name) {
     QueueName checked = new QueueName(name);
-    return new EmbeddedQueue(bridge, bridge.ask(() -> bridge.node().open(checked)));
+    return new EmbeddedQueue(bridge, bridge.read(() -> bridge.node().open(checked)));
   }
 
   @Override
@@ -51,12 +51,12 @@ final class EmbeddedOkuri implements Okuri {
 
   @Override
   public List<QueueName> queues() {
-    return bridge.ask(bridge.node()::list);
+    return bridge.read(bridge.node()::list);
   }
 
   @Override
   public Diagnosis doctor() {
-    return bridge.ask(bridge.node()::doctor);
+    return bridge.read(bridge.node()::doctor);
   }
 
   @Override

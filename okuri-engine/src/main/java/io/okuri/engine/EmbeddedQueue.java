@@ -35,13 +35,13 @@ import java.util.stream.StreamSupport;
 final class EmbeddedQueue implements MessageQueue {
   private final LoopBridge bridge;
   private final OpenQueue queue;
-  private final BufferedSender sender;
+  private final BackpressureSender sender;
   private final ReceiptCodec receipts;
 
   EmbeddedQueue(LoopBridge bridge, OpenQueue queue) {
     this.bridge = bridge;
     this.queue = queue;
-    this.sender = new BufferedSender(bridge, queue);
+    this.sender = new BackpressureSender(bridge, queue);
     this.receipts = new ReceiptCodec(queue.name());
   }
 
@@ -80,7 +80,8 @@ final class EmbeddedQueue implements MessageQueue {
     CompletableFuture<Void> unwanted = new CompletableFuture<>();
     CompletableFuture<List<ClaimedMessage>> claimed = claim(options, unwanted);
     try {
-      return List.copyOf(LoopBridge.awaitAnswer(claimed));
+      // An interrupt leaves no unknown outcome, since whatever is claimed is released below.
+      return List.copyOf(LoopBridge.awaitRead(claimed));
     } catch (OkuriException perhapsInterrupted) {
       bridge.post(
           () -> {
@@ -97,7 +98,7 @@ final class EmbeddedQueue implements MessageQueue {
     CompletableFuture<List<ClaimedMessage>> claimed = claim(options, unwanted);
     CompletableFuture<List<Delivery>> received =
         bridge.handOver(claimed.thenApply(List::copyOf), late -> queue.release(claimed.join()));
-    Futures.whenOver(
+    Futures.whenDone(
         received,
         () -> {
           if (!claimed.isDone()) {
@@ -194,18 +195,18 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public QueueStats stats() {
-    return bridge.ask(queue.operator()::stats);
+    return bridge.read(queue.admin()::stats);
   }
 
   @Override
   public Stream<QueuedMessage> peek() {
     return StreamSupport.stream(
-        new PeekSpliterator(bridge, bridge.ask(queue.operator()::browse)), false);
+        new PeekSpliterator(bridge, bridge.read(queue.admin()::browse)), false);
   }
 
   @Override
   public QueueAdmin admin() {
-    return new EmbeddedAdmin(bridge, queue.operator());
+    return new EmbeddedAdmin(bridge, queue.admin());
   }
 
   @Override
@@ -220,7 +221,7 @@ final class EmbeddedQueue implements MessageQueue {
     return bridge.start(
         () -> {
           CompletableFuture<List<ClaimedMessage>> wait = queue.receive(options);
-          Futures.whenOver(unwanted, () -> wait.cancel(false));
+          Futures.whenDone(unwanted, () -> wait.cancel(false));
           return wait;
         });
   }

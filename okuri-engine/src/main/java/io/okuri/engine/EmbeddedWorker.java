@@ -61,7 +61,7 @@ final class EmbeddedWorker implements Worker {
           EmbeddedWorker worker =
               new EmbeddedWorker(bridge, new WorkerLoop(queue, settings, runner), inHandler);
           CompletableFuture<Void> over = bridge.node().startWorker(worker.workerLoop);
-          Futures.whenOver(over, threads::shutdown);
+          Futures.whenDone(over, threads::shutdown);
           Futures.relay(over, worker.stopped);
           return completedFuture(worker);
         });

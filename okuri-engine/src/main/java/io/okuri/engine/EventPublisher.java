@@ -5,7 +5,7 @@ import io.okuri.OkuriListener;
 import io.okuri.QueueName;
 import io.okuri.QueuedMessage;
 import io.okuri.engine.port.DebugLog;
-import io.okuri.engine.read.StoredMessage;
+import io.okuri.engine.read.MessageView;
 import io.okuri.engine.runtime.RedactedFailure;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -57,7 +57,7 @@ final class EventPublisher implements OkuriListener, DebugLog {
   @Override
   public void onHandlerFailure(QueueName queue, QueuedMessage message, Throwable failure) {
     publish(
-        FAILURE_BYTES + ((StoredMessage) message).size(),
+        FAILURE_BYTES + ((MessageView) message).size(),
         0,
         () -> {
           if (LOG.isLoggable(Level.WARNING)) {

@@ -34,7 +34,7 @@ final class LoopBridge {
 
   private final EventPublisher reporter;
   private final Node node;
-  private final SendBuffer sendBuffer;
+  private final SendMemoryLimiter sendLimiter;
   private final Set<Thread> inHandler = ConcurrentHashMap.newKeySet();
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private final AtomicBoolean closing = new AtomicBoolean();
@@ -51,15 +51,15 @@ final class LoopBridge {
             SizeLimits.STANDARD,
             reporter,
             reporter);
-    this.sendBuffer = new SendBuffer(options);
+    this.sendLimiter = new SendMemoryLimiter(options);
   }
 
   Node node() {
     return node;
   }
 
-  SendBuffer sendBuffer() {
-    return sendBuffer;
+  SendMemoryLimiter sendLimiter() {
+    return sendLimiter;
   }
 
   /** The threads that are in a handler of one of the node's workers. */
@@ -70,7 +70,7 @@ final class LoopBridge {
   /** Starts an operation on the loop. The future completes there, so no user may be given it. */
   <T> CompletableFuture<T> start(Supplier<CompletableFuture<T>> operation) {
     return Futures.recover(
-        startQuery(operation),
+        startRead(operation),
         // An Error may have struck at any point, after the commit too.
         failure ->
             failedFuture(
@@ -79,7 +79,7 @@ final class LoopBridge {
                     : failure));
   }
 
-  private <T> CompletableFuture<T> startQuery(Supplier<CompletableFuture<T>> operation) {
+  private <T> CompletableFuture<T> startRead(Supplier<CompletableFuture<T>> operation) {
     CompletableFuture<T> result = new CompletableFuture<>();
     Runnable task = () -> Futures.relay(Futures.attempt(() -> call(operation)), result);
     return threads.post(task) ? result : failedFuture(refusal());
@@ -116,8 +116,8 @@ final class LoopBridge {
   }
 
   /** Runs an operation that changes nothing. */
-  <T> T ask(Supplier<CompletableFuture<T>> question) {
-    return awaitAnswer(startQuery(question));
+  <T> T read(Supplier<CompletableFuture<T>> question) {
+    return awaitRead(startRead(question));
   }
 
   MonotonicTime now() {
@@ -144,7 +144,8 @@ final class LoopBridge {
   /** As {@link #handOver(CompletableFuture)}, saying on the loop if the result came too late. */
   <T> CompletableFuture<T> handOver(CompletableFuture<T> internal, Consumer<T> onUnwanted) {
     if (internal.isDone()) {
-      // Nothing is chained to it yet, and a worker that has stopped must be seen to have.
+      // Completed on this thread, so that isDone() is true at once for what has already ended.
+
       CompletableFuture<T> done = new CompletableFuture<>();
       Futures.relay(internal, done);
       return done;
@@ -167,7 +168,7 @@ final class LoopBridge {
     return await(change, UnknownOutcomeException::new);
   }
 
-  static <T> T awaitAnswer(CompletableFuture<T> answer) {
+  static <T> T awaitRead(CompletableFuture<T> answer) {
     return await(answer, OkuriException::new);
   }
 

@@ -25,7 +25,7 @@ final class PeekSpliterator extends Spliterators.AbstractSpliterator<QueuedMessa
     while (read.isEmpty() && !browsers.isEmpty()) {
       MessageBrowser browser = browsers.remove();
       bridge
-          .ask(browser::next)
+          .read(browser::next)
           .ifPresent(
               messages -> {
                 read.addAll(messages);

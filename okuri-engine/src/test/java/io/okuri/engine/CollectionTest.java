@@ -90,7 +90,7 @@ class CollectionTest {
     queue.send(numbered(400));
     world.run(ofMinutes(1));
     Trap slow = other.wire().once(DOWNLOAD, REQUEST_HELD);
-    var check = other.queue().operator().check();
+    var check = other.queue().admin().check();
     slow.awaitSprung();
 
     queue.settle(queue.receive(100), new Settle.Ack());
@@ -107,7 +107,7 @@ class CollectionTest {
     queue.send(numbered(400));
     world.run(ofMinutes(1));
     Trap slow = other.wire().once(DOWNLOAD, REQUEST_HELD);
-    var swept = other.queue().operator().gc();
+    var swept = other.queue().admin().gc();
     slow.awaitSprung();
 
     queue.settle(queue.receive(100), new Settle.Ack());

@@ -192,7 +192,7 @@ class CommitTest {
   void aSlowPollThatReturnsAfterTheNodesOwnNewerCommitRaisesNoAlarm() {
     queue.send("a");
     Trap slow = queue.wire().once(POLL, REPLY_HELD);
-    var stats = queue.queue().operator().stats();
+    var stats = queue.queue().admin().stats();
     slow.awaitSprung();
 
     queue.send("b");

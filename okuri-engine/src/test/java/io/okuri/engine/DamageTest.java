@@ -113,16 +113,16 @@ class DamageTest {
         world.keys("data/").stream().filter(key -> key.endsWith(".page")).findFirst().orElseThrow();
     inflict(Harm.TRUNCATE, page);
     List<String> before = world.keys("data/");
-    TestQueue operator = world.node().open("q");
+    TestQueue admin = world.node().open("q");
 
-    assertThatThrownBy(operator::gc)
+    assertThatThrownBy(admin::gc)
         .isInstanceOf(DamagedObjectException.class)
         .hasMessageContaining(page);
-    long lost = operator.operate(AdminOperations::repair).get(0).messages();
-    operator.gc();
+    long lost = admin.operate(AdminOperations::repair).get(0).messages();
+    admin.gc();
 
     assertThat(world.keys("data/")).containsAll(before);
-    assertThat(operator.drain()).hasSize((int) (200 - lost)).doesNotHaveDuplicates();
+    assertThat(admin.drain()).hasSize((int) (200 - lost)).doesNotHaveDuplicates();
   }
 
   @Test
@@ -131,9 +131,9 @@ class DamageTest {
     world.run(ofMinutes(1));
     queue.peek(); // This node now has every page in its cache.
     emptyEveryPage();
-    TestQueue operator = world.node().open("q");
-    Wire.Trap commit = operator.wire().once(COMMIT, RequestFault.REQUEST_HELD);
-    CompletableFuture<List<Damage>> repair = operator.queue().operator().repair();
+    TestQueue admin = world.node().open("q");
+    Wire.Trap commit = admin.wire().once(COMMIT, RequestFault.REQUEST_HELD);
+    CompletableFuture<List<Damage>> repair = admin.queue().admin().repair();
     commit.awaitSprung();
 
     List<ClaimedMessage> all = queue.receive(200);
@@ -213,13 +213,13 @@ class DamageTest {
             .orElseThrow()
             .first();
     reader.settle(reader.receive((int) paged), new Settle.Ack());
-    TestQueue operator = world.node().open("q");
+    TestQueue admin = world.node().open("q");
 
     assertThat(reader.stats().oldestReadyAge()).isPresent();
-    assertThat(operator.operate(AdminOperations::repair))
+    assertThat(admin.operate(AdminOperations::repair))
         .isNotEmpty()
         .allMatch(lost -> lost.messages() > 0);
-    assertThat(operator.node().faults).isEmpty();
+    assertThat(admin.node().faults).isEmpty();
   }
 
   @Test

@@ -243,18 +243,18 @@ class DeadLetterTest {
     TestQueue elsewhere = world.node().create("elsewhere");
     queue.send("job");
     Wire.Trap mark = queue.wire().once(COMMIT, RequestFault.REPLY_HELD);
-    var redrive = queue.queue().operator().redrive(RedriveOptions.to("doomed"));
+    var redrive = queue.queue().admin().redrive(RedriveOptions.to("doomed"));
     mark.awaitSprung();
     doomed.delete();
     mark.release();
     assertThatThrownBy(() -> world.await(redrive)).hasMessageContaining("stay in q");
 
-    TestQueue operator = world.node().open("q");
-    assertThat(operator.status().get("stuck move")).contains("doomed, which does not exist");
-    assertThat(operator.redrive(RedriveOptions.to("elsewhere"))).isEqualTo(1);
+    TestQueue admin = world.node().open("q");
+    assertThat(admin.status().get("stuck move")).contains("doomed, which does not exist");
+    assertThat(admin.redrive(RedriveOptions.to("elsewhere"))).isEqualTo(1);
 
     assertThat(elsewhere.drain()).containsExactly("job");
-    assertThat(operator.stats().isEmpty()).isTrue();
+    assertThat(admin.stats().isEmpty()).isTrue();
   }
 
   @ParameterizedTest
@@ -262,7 +262,7 @@ class DeadLetterTest {
   void aRedriveThatIsKilledAtAnyPointAndRunAgainMovesEachMessageOnce(int millis) {
     TestQueue target = world.node().create("target", QueueOptions.none().withShards(2));
     queue.send(numbered(2500));
-    var first = queue.queue().operator().redrive(RedriveOptions.to("target"));
+    var first = queue.queue().admin().redrive(RedriveOptions.to("target"));
     world.run(ofMillis(millis));
     queue.node().kill();
     assertThat(first).isNotDone();

@@ -64,7 +64,7 @@ class LifecycleTest {
   @Test
   void creatingAnExistingQueueWritesNothingAndChecksOnlyWhatWasAskedFor() {
     QueueOptions minute = QueueOptions.none().withVisibility(ofMinutes(1));
-    queue.operate(operator -> operator.configure(minute));
+    queue.operate(admin -> admin.configure(minute));
     TestNode node = world.node();
 
     node.create("q");
@@ -165,7 +165,7 @@ class LifecycleTest {
   @Test
   void aSweeperThatStallsAcrossDeleteAndCreateLeavesTheNewQueueUntouched() {
     Trap stall = other.wire().once(LIST, REQUEST_HELD);
-    var swept = other.queue().operator().gc();
+    var swept = other.queue().admin().gc();
     stall.awaitSprung();
 
     TestQueue reborn = recreate();
@@ -179,7 +179,7 @@ class LifecycleTest {
   void aDeleterThatStallsIsFinishedByTheNextCreateAndLeavesTheNewQueueUntouched() {
     queue.send(large("old"));
     Trap stall = other.wire().once(LIST, REQUEST_HELD);
-    var deleted = other.queue().operator().delete();
+    var deleted = other.queue().admin().delete();
     stall.awaitSprung();
 
     TestQueue reborn = world.node().create("q");

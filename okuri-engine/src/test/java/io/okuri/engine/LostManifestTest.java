@@ -243,16 +243,16 @@ class LostManifestTest {
   @Test
   void aSalvageOfASoundBusyQueueOrOfNoneWritesNothing() {
     TestQueue busy = ringNode().create("q", QueueOptions.none().withShards(2));
-    TestNode operator = ringNode();
+    TestNode admin = ringNode();
 
     for (int round = 0; round < 10; round++) {
-      CompletableFuture<List<Finding>> salvage = operator.startSalvage("q", QueueOptions.none());
+      CompletableFuture<List<Finding>> salvage = admin.startSalvage("q", QueueOptions.none());
       world.sendSteadily(List.of(busy), 50, ofSeconds(1));
       assertThat(world.await(salvage)).isEmpty();
     }
 
-    assertThatThrownBy(() -> operator.salvage("typo")).isInstanceOf(QueueNotFoundException.class);
-    assertThat(operator.wire.count(Wire.is(StorePort.Verb.PUT, ""))).isZero();
+    assertThatThrownBy(() -> admin.salvage("typo")).isInstanceOf(QueueNotFoundException.class);
+    assertThat(admin.wire.count(Wire.is(StorePort.Verb.PUT, ""))).isZero();
   }
 
   @Test
@@ -332,10 +332,10 @@ class LostManifestTest {
     String archived = world.keys("data/").get(0);
     queue.send(large("sound"));
     lose(ROOT);
-    TestNode operator = world.node();
-    operator.wire.always(Wire.is(StorePort.Verb.GET, archived), RequestFault.FORBIDDEN);
+    TestNode admin = world.node();
+    admin.wire.always(Wire.is(StorePort.Verb.GET, archived), RequestFault.FORBIDDEN);
 
-    assertThatThrownBy(() -> operator.salvage("q")).hasMessageContainingAll("unfinished", "403");
+    assertThatThrownBy(() -> admin.salvage("q")).hasMessageContainingAll("unfinished", "403");
 
     TestQueue salvaged = world.node().open("q");
     assertThat(salvaged.drain()).containsExactly("sound");

@@ -77,7 +77,7 @@ class ShardTest {
     TestQueue queue = world.node().create("q", FOUR);
     TestQueue stalled = world.node(patient).open("q");
     Wire.Trap stall = stalled.wire().once(TO_SHARD_3, RequestFault.REQUEST_HELD);
-    var pause = stalled.queue().operator().setPaused(true);
+    var pause = stalled.queue().admin().setPaused(true);
     stall.awaitSprung();
     queue.setPaused(false);
 
@@ -94,7 +94,7 @@ class ShardTest {
     TestQueue dying = world.node().open("q");
     var waiting = consumer.startReceive(ReceiveOptions.upTo(1).withWait(ofHours(1)));
     Wire.Trap stall = dying.wire().always(TO_SHARD_3, RequestFault.REQUEST_LOST);
-    var pause = dying.queue().operator().setPaused(true);
+    var pause = dying.queue().admin().setPaused(true);
     stall.awaitSprung();
     dying.node().kill();
 

@@ -150,7 +150,7 @@ class SimulationFindingsTest {
 
     // Behind a slow commit, a segment with a repeat and then a claim line up for the next one.
     Wire.Trap slow = queue.wire().once(Wire.COMMIT, RequestFault.REQUEST_HELD);
-    var tagged = queue.queue().operator().configure(QueueOptions.none().withTag("any", "change"));
+    var tagged = queue.queue().admin().configure(QueueOptions.none().withTag("any", "change"));
     slow.awaitSprung();
     var again =
         queue.startSend(Message.of(TestQueue.large("second")).withGroup("g").withDedupKey("k"));

@@ -55,7 +55,7 @@ class TimeoutTest {
               case "large send" -> queue.startSend(Message.of(new byte[3 << 20]));
               case "ack" -> queue.startSettle(claimed, new Settle.Ack());
               case "receive" -> queue.startReceive(ReceiveOptions.upTo(1));
-              default -> queue.queue().operator().stats();
+              default -> queue.queue().admin().stats();
             };
     queue.wire().always(Wire.ANY, RequestFault.REQUEST_HELD);
     List<CompletableFuture<Duration>> took = new ArrayList<>();

@@ -4,16 +4,16 @@ import io.okuri.QueuedMessage;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ShardState;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.MessageCounts;
-import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.MessageView;
 import io.okuri.engine.read.ReadBudget;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.read.ShardCursor;
-import io.okuri.engine.read.StoredMessage;
 import io.okuri.engine.read.UnreadableMessages;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import java.util.HashMap;
 import java.util.List;
@@ -29,12 +29,13 @@ public final class MessageBrowser {
   private static final int SEGMENTS_A_STEP = 32;
 
   /** Some messages of one lane, which damage may make none. */
-  public record Slice(long lane, List<ReadRecords.Found> found, List<UnreadableMessages> losses) {}
+  public record Slice(
+      long lane, List<RecordReadResult.Found> found, List<UnreadableMessages> losses) {}
 
   private final NodeContext node;
-  private final Ring ring;
+  private final ManifestStore manifests;
   private final ShardObjects objects;
-  private final ShardState start;
+  private final ManifestState start;
   private final Set<Hold> also;
   private final boolean inOrder;
   private final ShardCursor cursor = new ShardCursor();
@@ -47,11 +48,15 @@ public final class MessageBrowser {
    * @param inOrder whether to end at the first fresh message that is not due
    */
   public MessageBrowser(
-      NodeContext node, Ring ring, ShardObjects objects, Set<Hold> also, boolean inOrder) {
+      NodeContext node,
+      ManifestStore manifests,
+      ShardObjects objects,
+      Set<Hold> also,
+      boolean inOrder) {
     this.node = node;
-    this.ring = ring;
+    this.manifests = manifests;
     this.objects = objects;
-    this.start = ring.state();
+    this.start = manifests.state();
     this.also = also;
     this.inOrder = inOrder;
   }
@@ -67,7 +72,7 @@ public final class MessageBrowser {
     return objects.query((state, reader) -> step(state, reader, max));
   }
 
-  private Optional<Slice> step(ShardState state, ObjectReader reader, int max) {
+  private Optional<Slice> step(ManifestState state, LoadedObjectReader reader, int max) {
     state.definition().requireLive(start.definition().incarnation());
     MessageCounts counts = new MessageCounts(state, node.ports().now(), reader);
     ReadBudget budget = new ReadBudget(node.limits());
@@ -80,14 +85,14 @@ public final class MessageBrowser {
             SEGMENTS_A_STEP)
         .map(
             walk -> {
-              ReadRecords reading = ReadRecords.of(walk, reader);
+              RecordReadResult reading = RecordReadResult.of(walk, reader);
               reading.losses().forEach(objects::avoid);
               cursor.pass(walk);
               return new Slice(walk.lane(), reading.found(), reading.losses());
             });
   }
 
-  private Positions wanted(ShardState state, Lane lane, Positions ready) {
+  private Positions wanted(ManifestState state, Lane lane, Positions ready) {
     Positions notDue = lane.fresh().minus(ready);
     long end = start.lane(lane.id()).orElse(lane).end();
     return ready
@@ -96,9 +101,11 @@ public final class MessageBrowser {
   }
 
   private List<QueuedMessage> show(Slice slice) {
-    Positions shown = Positions.of(slice.found().stream().mapToLong(ReadRecords.Found::position));
+    Positions shown =
+        Positions.of(slice.found().stream().mapToLong(RecordReadResult.Found::position));
     Map<Long, Integer> attempts = new HashMap<>();
-    ring.state()
+    manifests
+        .state()
         .holds()
         .forEach(
             (hold, positions) -> {
@@ -109,9 +116,9 @@ public final class MessageBrowser {
     return slice.found().stream()
         .<QueuedMessage>map(
             found ->
-                new StoredMessage(
+                new MessageView(
                     found,
-                    attempts.getOrDefault(found.position(), found.encoded().terms().attempts()),
+                    attempts.getOrDefault(found.position(), found.encoded().metadata().attempts()),
                     start.definition().ordering()))
         .toList();
   }

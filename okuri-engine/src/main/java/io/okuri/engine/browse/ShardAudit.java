@@ -8,20 +8,20 @@ import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.DedupRun;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ShardState;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.read.ExtentWalk;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.MessageCounts;
-import io.okuri.engine.read.ObjectReader;
 import io.okuri.engine.read.ReadBudget;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.read.ShardCursor;
 import io.okuri.engine.read.UnreadableMessages;
-import io.okuri.engine.storage.Ring;
-import io.okuri.engine.storage.RingSurvey;
+import io.okuri.engine.storage.ManifestSlotScan;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.RepairTransitions;
 import io.okuri.engine.transition.Transition;
@@ -44,7 +44,7 @@ public final class ShardAudit {
   private static final int STEPS_AT_THE_FRONT = 2;
 
   private final NodeContext node;
-  private final Ring ring;
+  private final ManifestStore manifests;
   private final ShardObjects objects;
   private final ShardCursor cursor = new ShardCursor();
   private final Set<ObjectId> objectsRead = new HashSet<>();
@@ -55,9 +55,9 @@ public final class ShardAudit {
   private int steps;
 
   /** Each is good for one of {@link #readAll} and {@link #readFront}. */
-  public ShardAudit(NodeContext node, Ring ring, ShardObjects objects) {
+  public ShardAudit(NodeContext node, ManifestStore manifests, ShardObjects objects) {
     this.node = node;
-    this.ring = ring;
+    this.manifests = manifests;
     this.objects = objects;
   }
 
@@ -81,18 +81,21 @@ public final class ShardAudit {
    * queue when its turn comes.
    */
   public CompletableFuture<ShardAudit> withOlderManifests() {
-    CommitHistory history = ring.head().orElseThrow().history();
-    if (ring.state().salvagingThrough().isPresent()) {
+    CommitHistory history = manifests.head().orElseThrow().history();
+    if (manifests.state().salvagingThrough().isPresent()) {
       damagedSlots.add(
           new Damage(
-              ring.keys().manifest(0),
+              manifests.keys().manifest(0),
               "it replaces a lost one, whose messages are not all back",
               0));
     }
     if (history.ringSize() == 1) {
       return completedFuture(this);
     }
-    return RingSurvey.of(new AsyncStore(node.ports()), ring.keys(), RingSurvey.slotsUsedBy(history))
+    return ManifestSlotScan.of(
+            new RetryingStore(node.ports()),
+            manifests.keys(),
+            ManifestSlotScan.slotsUsedBy(history))
         .thenApply(
             survey -> {
               survey.damage().forEach(e -> damagedSlots.add(new Damage(e.key(), e.problem(), 0)));
@@ -140,19 +143,21 @@ public final class ShardAudit {
     return repairs;
   }
 
-  private CompletableFuture<ShardAudit> repeat(BiFunction<ShardState, ObjectReader, Boolean> step) {
+  private CompletableFuture<ShardAudit> repeat(
+      BiFunction<ManifestState, LoadedObjectReader, Boolean> step) {
     return Futures.repeat(node.loop(), () -> objects.queryUncached(step)).thenApply(over -> this);
   }
 
-  private boolean step(ShardState state, ObjectReader reader, Function<Lane, Positions> wanted) {
+  private boolean step(
+      ManifestState state, LoadedObjectReader reader, Function<Lane, Positions> wanted) {
     ReadBudget budget = new ReadBudget(node.limits());
     Optional<ExtentWalk> next =
         cursor.next(state, reader, wanted, budget::affordable, SEGMENTS_A_STEP);
-    next.ifPresent(walk -> record(state, walk, ReadRecords.of(walk, reader)));
+    next.ifPresent(walk -> record(state, walk, RecordReadResult.of(walk, reader)));
     return next.isPresent();
   }
 
-  private void record(ShardState state, ExtentWalk walk, ReadRecords reading) {
+  private void record(ManifestState state, ExtentWalk walk, RecordReadResult reading) {
     objectsRead.addAll(walk.objects());
     readable += reading.found().size();
     steps++;
@@ -168,7 +173,7 @@ public final class ShardAudit {
     cursor.pass(walk);
   }
 
-  private boolean stepThroughKeys(ShardState state, ObjectReader reader) {
+  private boolean stepThroughKeys(ManifestState state, LoadedObjectReader reader) {
     for (DedupRun run : state.keys().runs()) {
       if (!objectsRead.contains(run.object())) {
         try {

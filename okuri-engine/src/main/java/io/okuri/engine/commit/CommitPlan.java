@@ -1,7 +1,7 @@
 package io.okuri.engine.commit;
 
-import io.okuri.engine.read.ObjectReader;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.transition.ManifestDraft;
 import io.okuri.engine.transition.ManifestFullException;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ import java.util.function.Supplier;
  * @param next the state to commit, if anything changed
  */
 record CommitPlan(
-    Ring.Mark confirmed,
+    ManifestStore.Mark confirmed,
     List<Proposal.Answer> answers,
     List<Proposal<?>> deferred,
     Optional<ManifestDraft.Outcome> next) {
@@ -30,7 +30,7 @@ record CommitPlan(
   }
 
   static CommitPlan of(
-      List<Proposal<?>> proposals, Ring.Mark confirmed, Supplier<ManifestDraft> drafts) {
+      List<Proposal<?>> proposals, ManifestStore.Mark confirmed, Supplier<ManifestDraft> drafts) {
     Map<Proposal<?>, RuntimeException> refused = new HashMap<>();
     List<Proposal.Answer> answers = new ArrayList<>();
     List<Proposal<?>> deferred = new ArrayList<>();
@@ -48,7 +48,7 @@ record CommitPlan(
           answers.add(refusal == null ? proposal.applyTo(draft) : proposal.refusal(refusal));
         }
         next++;
-      } catch (ObjectReader.NotLoaded e) {
+      } catch (LoadedObjectReader.NotLoaded e) {
         throw e;
       } catch (RuntimeException e) {
         refused.put(proposal, e);

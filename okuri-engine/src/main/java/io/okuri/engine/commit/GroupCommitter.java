@@ -6,14 +6,14 @@ import io.okuri.Durations;
 import io.okuri.OverloadedException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
-import io.okuri.engine.read.ObjectReader;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.ManifestDraft;
 import io.okuri.engine.transition.Transition;
@@ -37,12 +37,12 @@ import org.jspecify.annotations.Nullable;
  * is released only once a read that began after the call has confirmed the manifest.
  */
 public final class GroupCommitter {
-  /** How often a proposal that found no room looks again. */
-  private static final Duration ROOM_INTERVAL = Duration.ofMillis(250);
+  /** How often a proposal that found the manifest full tries again. */
+  private static final Duration FULL_MANIFEST_RETRY = Duration.ofMillis(250);
 
   private final NodeContext node;
   private final EventLoop loop;
-  private final Ring ring;
+  private final ManifestStore manifests;
   private final ShardObjects objects;
   private final BiConsumer<List<ObjectId>, Boolean> onCommit;
   private final Runnable onNoRoom;
@@ -66,19 +66,19 @@ public final class GroupCommitter {
 
   public GroupCommitter(
       NodeContext node,
-      Ring ring,
+      ManifestStore manifests,
       ShardObjects objects,
       BiConsumer<List<ObjectId>, Boolean> onCommit,
       Runnable onNoRoom) {
     this.node = node;
     this.loop = node.loop();
-    this.ring = ring;
+    this.manifests = manifests;
     this.objects = objects;
     this.onCommit = onCommit;
     this.onNoRoom = onNoRoom;
     this.id = node.ports().random().nextLong();
-    this.writer = new Writer(node, ring, id);
-    this.turns = new TurnTaking(node, ring, id);
+    this.writer = new Writer(node, manifests, id);
+    this.turns = new TurnTaking(node, manifests, id);
     this.alarm = new CoalescingTimer(loop, this::startRound);
     this.expiry = new CoalescingTimer(loop, this::expire);
     this.pausedUntil = loop.now();
@@ -128,7 +128,7 @@ public final class GroupCommitter {
   }
 
   /** A draft as this node would make it now, to find out what a transition would do. */
-  public ManifestDraft draft(ShardState state, ObjectReader reader) {
+  public ManifestDraft draft(ManifestState state, LoadedObjectReader reader) {
     return draft(state, reader, node.ports().now());
   }
 
@@ -143,7 +143,7 @@ public final class GroupCommitter {
       Duration linger,
       MonotonicTime deadline) {
     MonotonicTime due = loop.now().plus(node.pending().isClosing() ? Duration.ZERO : linger);
-    Proposal<R> proposal = new Proposal<>(kind, transition, ring.mark(), due, deadline);
+    Proposal<R> proposal = new Proposal<>(kind, transition, manifests.mark(), due, deadline);
     waiting.add(proposal);
     wakeFor(due);
     expiry.runBy(deadline.max(due).plus(node.ports().grace()));
@@ -171,19 +171,19 @@ public final class GroupCommitter {
       return lastFault;
     }
     boolean answering =
-        !loop.hasPassed(ring.confirmedAt().plus(node.options().timeout().dividedBy(2)));
-    return answering ? overloaded(late) : node.ports().noAnswer(ring.keys().manifest(0));
+        !loop.hasPassed(manifests.confirmedAt().plus(node.options().timeout().dividedBy(2)));
+    return answering ? overloaded(late) : node.ports().noAnswer(manifests.keys().manifest(0));
   }
 
   private void wakeFor(MonotonicTime due) {
     if (!running && !waiting.isEmpty()) {
-      alarm.runBy(due.max(pausedUntil).max(ring.writableAt()));
+      alarm.runBy(due.max(pausedUntil).max(manifests.writableAt()));
     }
   }
 
   private void startRound() {
     running = true;
-    boolean read = mustRead || !ring.canWrite();
+    boolean read = mustRead || !manifests.canWrite();
     mustRead = false;
     debug(
         () ->
@@ -212,12 +212,13 @@ public final class GroupCommitter {
         });
   }
 
-  private CommitPlan plan(ShardState state, ObjectReader reader) {
+  private CommitPlan plan(ManifestState state, LoadedObjectReader reader) {
     Instant now = node.ports().now();
-    return CommitPlan.of(List.copyOf(waiting), ring.confirmed(), () -> draft(state, reader, now));
+    return CommitPlan.of(
+        List.copyOf(waiting), manifests.confirmed(), () -> draft(state, reader, now));
   }
 
-  private ManifestDraft draft(ShardState state, ObjectReader reader, Instant now) {
+  private ManifestDraft draft(ManifestState state, LoadedObjectReader reader, Instant now) {
     return new ManifestDraft(state, reader, node.limits(), now, id);
   }
 
@@ -226,12 +227,12 @@ public final class GroupCommitter {
         () ->
             "on commit %d, %d operations change it, %d only read it, and %d find no room"
                 .formatted(
-                    ring.nextSequence() - 1,
+                    manifests.nextSequence() - 1,
                     plan.changes(),
                     plan.answers().size() - plan.changes(),
                     plan.deferred().size()));
     if (!plan.deferred().isEmpty()) {
-      plan.deferred().forEach(proposal -> proposal.dueAt(loop.now().plus(ROOM_INTERVAL)));
+      plan.deferred().forEach(proposal -> proposal.dueAt(loop.now().plus(FULL_MANIFEST_RETRY)));
       mustRead = true;
       onNoRoom.run();
     }
@@ -239,7 +240,7 @@ public final class GroupCommitter {
       releaseConfirmed(plan);
       return Futures.done();
     }
-    if (!ring.canWrite()) {
+    if (!manifests.canWrite()) {
       return Futures.done();
     }
     ManifestDraft.Outcome next = plan.next().get();
@@ -256,7 +257,7 @@ public final class GroupCommitter {
             .commit(next.state(), turns.isBusy(), deadline)
             .thenAccept(
                 won -> {
-                  node.listener().onCommit(ring.keys().queue(), won);
+                  node.listener().onCommit(manifests.keys().queue(), won);
                   if (won) {
                     debug(() -> "committed in " + Durations.format(loop.now().since(began)));
                     turns.committed(began);
@@ -264,7 +265,7 @@ public final class GroupCommitter {
                         next.dropped(),
                         plan.answers().stream()
                             .anyMatch(a -> a.proposal().kind() != Proposal.Kind.MAINTENANCE));
-                    plan.answers().forEach(answer -> answer.release().run());
+                    plan.answers().forEach(answer -> answer.complete().run());
                   } else {
                     debug(() -> "another node won, so the operations are computed again");
                     losses++;
@@ -284,7 +285,7 @@ public final class GroupCommitter {
   private void releaseConfirmed(CommitPlan plan) {
     for (Proposal.Answer answer : plan.answers()) {
       if (plan.confirmed().isAfter(answer.proposal().made())) {
-        answer.release().run();
+        answer.complete().run();
       } else {
         mustRead = true;
       }
@@ -308,7 +309,7 @@ public final class GroupCommitter {
   }
 
   private void debug(Supplier<String> event) {
-    node.log().debug(() -> ring.keys() + ": " + event.get());
+    node.log().debug(() -> manifests.keys() + ": " + event.get());
   }
 
   private RuntimeException overloaded(Proposal<?> late) {

@@ -1,7 +1,7 @@
 package io.okuri.engine.commit;
 
 import io.okuri.engine.port.MonotonicTime;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.transition.ManifestDraft;
 import io.okuri.engine.transition.Transition;
 import java.util.concurrent.CompletableFuture;
@@ -24,7 +24,7 @@ final class Proposal<R> {
   private final Kind kind;
   private final Supplier<Transition<R>> transition;
   private final CompletableFuture<R> result = new CompletableFuture<>();
-  private final Ring.Mark made;
+  private final ManifestStore.Mark made;
   private final MonotonicTime deadline;
   private MonotonicTime due;
 
@@ -34,12 +34,12 @@ final class Proposal<R> {
    * What a proposal came to on one draft. It is true only once that draft is committed or, if
    * nothing changed, once the draft's base is confirmed.
    */
-  record Answer(Proposal<?> proposal, boolean changedDraft, Runnable release) {}
+  record Answer(Proposal<?> proposal, boolean changedDraft, Runnable complete) {}
 
   Proposal(
       Kind kind,
       Supplier<Transition<R>> transition,
-      Ring.Mark made,
+      ManifestStore.Mark made,
       MonotonicTime due,
       MonotonicTime deadline) {
     this.kind = kind;
@@ -80,7 +80,7 @@ final class Proposal<R> {
     return result;
   }
 
-  Ring.Mark made() {
+  ManifestStore.Mark made() {
     return made;
   }
 

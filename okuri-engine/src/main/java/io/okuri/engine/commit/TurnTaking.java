@@ -5,7 +5,7 @@ import io.okuri.engine.model.CommitRecord;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.ManifestStore;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
@@ -43,7 +43,7 @@ final class TurnTaking {
 
   private final NodeContext node;
   private final EventLoop loop;
-  private final Ring ring;
+  private final ManifestStore manifests;
   private final long writer;
   private final Set<CommitRecord> absentWriters = new HashSet<>();
 
@@ -57,16 +57,16 @@ final class TurnTaking {
   private MonotonicTime sharedUntil;
   private MonotonicTime heardAt;
 
-  TurnTaking(NodeContext node, Ring ring, long writer) {
+  TurnTaking(NodeContext node, ManifestStore manifests, long writer) {
     this.node = node;
     this.loop = node.loop();
-    this.ring = ring;
+    this.manifests = manifests;
     this.writer = writer;
     this.committedAt = loop.now();
     this.countedFrom = committedAt;
     this.sharedUntil = committedAt;
     this.heardAt = committedAt;
-    ring.watch(this::noticeOtherWriters);
+    manifests.watch(this::noticeOtherWriters);
   }
 
   /** Notes sends or settlements of a kind that tend to keep coming. */
@@ -99,7 +99,8 @@ final class TurnTaking {
       return loop.sleep(putTime.multipliedBy(2)).thenCompose(woken -> await(mustRead));
     }
     boolean stale = !loop.hasPassed(sharedUntil) && loop.hasPassed(heardAt.plus(JUST_READ));
-    return (mustRead || stale ? ring.refresh() : Futures.done()).thenCompose(read -> queueUp());
+    return (mustRead || stale ? manifests.refresh() : Futures.done())
+        .thenCompose(read -> queueUp());
   }
 
   private CompletableFuture<Void> queueUp() {
@@ -110,16 +111,19 @@ final class TurnTaking {
     node.log()
         .debug(
             () ->
-                ring.keys() + ": waiting for " + ahead.size() + " busy nodes to take their turns");
+                manifests.keys()
+                    + ": waiting for "
+                    + ahead.size()
+                    + " busy nodes to take their turns");
     // Those further back are more patient, so that they do not all give up at once.
     Duration timeout = putTime.multipliedBy(3L + 2L * ahead.size()).dividedBy(2);
     MonotonicTime giveUp = loop.now().plus(timeout).plus(node.ports().jittered(putTime));
-    return watch(ahead, ring.nextSequence(), giveUp);
+    return watch(ahead, manifests.nextSequence(), giveUp);
   }
 
   private CompletableFuture<Void> watch(
       List<CommitRecord> ahead, long sequence, MonotonicTime giveUp) {
-    if (ring.nextSequence() != sequence) {
+    if (manifests.nextSequence() != sequence) {
       return queueUp();
     }
     if (loop.hasPassed(giveUp)) {
@@ -130,19 +134,20 @@ final class TurnTaking {
     Duration pause =
         putTime.multipliedBy(ahead.size() - 1L).dividedBy(2).plus(putTime.dividedBy(16));
     return loop.sleepUntil(loop.now().plus(pause).min(giveUp))
-        .thenCompose(woken -> ring.refresh())
+        .thenCompose(woken -> manifests.refresh())
         .thenCompose(read -> watch(ahead, sequence, giveUp));
   }
 
   /** The busy writers that have waited longer than this one, if it is busy itself. */
   private List<CommitRecord> ahead() {
-    List<CommitRecord> table = ring.head().map(head -> head.history().writers()).orElse(List.of());
+    List<CommitRecord> table =
+        manifests.head().map(head -> head.history().writers()).orElse(List.of());
     absentWriters.retainAll(table);
     List<CommitRecord> busy = table.stream().filter(CommitRecord::busy).toList();
     // One that has missed a whole round has left.
     List<CommitRecord> line =
         busy.stream()
-            .filter(commit -> ring.nextSequence() - commit.sequence() <= busy.size() + 3)
+            .filter(commit -> manifests.nextSequence() - commit.sequence() <= busy.size() + 3)
             .filter(commit -> !absentWriters.contains(commit))
             .toList();
     List<CommitRecord> ahead =
@@ -152,7 +157,7 @@ final class TurnTaking {
 
   private void noticeOtherWriters() {
     heardAt = loop.now();
-    Optional<CommitRecord> last = ring.head().map(head -> head.history().last());
+    Optional<CommitRecord> last = manifests.head().map(head -> head.history().last());
     if (last.isPresent() && last.get().sequence() > lastSequenceSeen) {
       if (lastSequenceSeen >= 0 && last.get().writer() != writer) {
         sharedUntil = heardAt.plus(SHARING_MEMORY);

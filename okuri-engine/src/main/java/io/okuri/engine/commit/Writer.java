@@ -11,11 +11,11 @@ import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.CommitRecord;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ManifestInvariants;
-import io.okuri.engine.model.ShardState;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.spi.WriteResult;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -25,20 +25,20 @@ import org.jspecify.annotations.Nullable;
  * Writes one manifest and finds out what became of it.
  *
  * <p>Anything but <em>applied</em> takes one path: read again and look for this commit in the table
- * of writers. Even a refusal may be the echo of this very write.
+ * of writers. Even a failed condition may mean that an earlier try of this write succeeded.
  */
 final class Writer {
   private final NodeContext node;
   private final EventLoop loop;
-  private final Ring ring;
+  private final ManifestStore manifests;
   private final long id;
   private long attempts;
   private @Nullable RuntimeException lastFault;
 
-  Writer(NodeContext node, Ring ring, long id) {
+  Writer(NodeContext node, ManifestStore manifests, long id) {
     this.node = node;
     this.loop = node.loop();
-    this.ring = ring;
+    this.manifests = manifests;
     this.id = id;
   }
 
@@ -48,22 +48,24 @@ final class Writer {
    * @return true if it is committed, and false if another commit took its place. Fails with {@link
    *     UnknownOutcomeException} if that cannot be told, and otherwise only if nothing was written
    */
-  CompletableFuture<Boolean> commit(ShardState state, boolean busy, MonotonicTime deadline) {
+  CompletableFuture<Boolean> commit(ManifestState state, boolean busy, MonotonicTime deadline) {
     ManifestInvariants.check(state);
     CommitRecord commit =
         new CommitRecord(
-            id, ++attempts, ring.nextSequence(), busy, node.options().name().orElse(""));
-    Manifest manifest = new Manifest(ring.historyOf(commit, node.limits().writers()), state);
+            id, ++attempts, manifests.nextSequence(), busy, node.options().name().orElse(""));
+    Manifest manifest = new Manifest(manifests.historyOf(commit, node.limits().writers()), state);
     Attempt attempt = new Attempt(manifest, ManifestCodec.encode(manifest), deadline);
     lastFault = null;
     attempt.debug("writing " + attempt.encoded.length() + " bytes");
-    return ring.write(manifest, attempt.encoded).thenCompose(attempt::judge);
+    return manifests.write(manifest, attempt.encoded).thenCompose(attempt::onWriteResult);
   }
 
   /** What to tell a caller who cannot wait for the write that is under way. */
   UnknownOutcomeException undecided() {
     RuntimeException fault =
-        lastFault != null ? lastFault : node.ports().noAnswer("PUT " + ring.keys().manifest(0));
+        lastFault != null
+            ? lastFault
+            : node.ports().noAnswer("PUT " + manifests.keys().manifest(0));
     return unknownOutcome(fault.getMessage());
   }
 
@@ -84,7 +86,7 @@ final class Writer {
       this.deadline = deadline;
     }
 
-    CompletableFuture<Boolean> judge(WriteResult result) {
+    CompletableFuture<Boolean> onWriteResult(WriteResult result) {
       debug("the store answers " + result.getClass().getSimpleName());
       if (result instanceof WriteResult.Applied) {
         return completedFuture(true);
@@ -92,19 +94,19 @@ final class Writer {
       if (result instanceof WriteResult.Unknown unknown) {
         lastFault = unknown.cause();
       }
-      return findOut();
+      return rereadManifest();
     }
 
-    private CompletableFuture<Boolean> findOut() {
-      return Futures.either(ring.refresh(), fresh -> conclude(), this::afterFault);
+    private CompletableFuture<Boolean> rereadManifest() {
+      return Futures.either(manifests.refresh(), fresh -> resolveOutcome(), this::afterFault);
     }
 
-    private CompletableFuture<Boolean> conclude() {
+    private CompletableFuture<Boolean> resolveOutcome() {
       if (!isDecided()) {
         debug("nothing has moved, so the same bytes will be sent again");
         return afterPause(this::sendAgain);
       }
-      CommitHistory history = ring.head().orElseThrow().history();
+      CommitHistory history = manifests.head().orElseThrow().history();
       CommitHistory.Fate fate = history.fateOf(manifest.history().last());
       debug("by the writers in commit " + history.sequence() + ", its fate is " + fate);
       return switch (fate) {
@@ -117,14 +119,17 @@ final class Writer {
     /** Nothing has moved, so the write may still land. Only the same bytes are safe to send. */
     private CompletableFuture<Boolean> sendAgain() {
       if (isDecided()) {
-        return conclude();
+        return resolveOutcome();
       }
-      return Futures.either(ring.write(manifest, encoded), this::judge, this::afterFault);
+      return Futures.either(
+          manifests.write(manifest, encoded), this::onWriteResult, this::afterFault);
     }
 
     private CompletableFuture<Boolean> afterFault(RuntimeException fault) {
       lastFault = fault;
-      return Futures.isRetryable(fault) ? afterPause(this::findOut) : unknown(fault.getMessage());
+      return Futures.isRetryable(fault)
+          ? afterPause(this::rereadManifest)
+          : unknown(fault.getMessage());
     }
 
     private CompletableFuture<Boolean> afterPause(Supplier<CompletableFuture<Boolean>> step) {
@@ -136,11 +141,11 @@ final class Writer {
 
     void debug(String event) {
       node.log()
-          .debug(() -> "%s, commit %d: %s".formatted(ring.keys(), manifest.sequence(), event));
+          .debug(() -> "%s, commit %d: %s".formatted(manifests.keys(), manifest.sequence(), event));
     }
 
     private boolean isDecided() {
-      return ring.nextSequence() > manifest.sequence();
+      return manifests.nextSequence() > manifest.sequence();
     }
 
     private CompletableFuture<Boolean> unknown(@Nullable String reason) {

@@ -32,7 +32,7 @@ public final class PendingOperations {
   public void add(CompletableFuture<?> operation) {
     long number = added++;
     open.put(number, operation);
-    Futures.whenOver(
+    Futures.whenDone(
         operation,
         () -> {
           open.remove(number);

@@ -6,10 +6,10 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.Finding;
 import io.okuri.StoreException;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;
+import io.okuri.engine.port.RetryingStore;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
 import java.util.ArrayList;
@@ -26,13 +26,13 @@ final class ConditionalWriteProbe {
   private static final int RACERS = 8;
 
   private final Ports ports;
-  private final AsyncStore bucket;
+  private final RetryingStore bucket;
   private final String prefix;
   private final List<String> keys = new ArrayList<>();
 
   ConditionalWriteProbe(Ports ports) {
     this.ports = ports;
-    this.bucket = new AsyncStore(ports);
+    this.bucket = new RetryingStore(ports);
     this.prefix = "probes/" + ports.newId() + "/";
   }
 

@@ -6,10 +6,10 @@ import io.okuri.Diagnosis;
 import io.okuri.Durations;
 import io.okuri.Finding;
 import io.okuri.UnsafeStoreException;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;
+import io.okuri.engine.port.RetryingStore;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoredObject;
 import java.time.Duration;
@@ -36,13 +36,13 @@ public final class StoreDoctor {
   private static final Duration NOTABLE_SKEW = Duration.ofSeconds(5);
 
   private final Ports ports;
-  private final AsyncStore bucket;
+  private final RetryingStore bucket;
   private final ConditionalWriteProbe probe;
   private final List<Finding> findings = new ArrayList<>();
 
   private StoreDoctor(Ports ports) {
     this.ports = ports;
-    this.bucket = new AsyncStore(ports);
+    this.bucket = new RetryingStore(ports);
     this.probe = new ConditionalWriteProbe(ports);
   }
 

@@ -1,6 +1,6 @@
 package io.okuri.engine.format;
 
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.HoldOwner;
 import io.okuri.engine.model.ObjectId;
@@ -50,7 +50,7 @@ final class HoldCodec {
           new Hold(
               in.varint(),
               in.atMost(Integer.MAX_VALUE),
-              in.flag() ? in.i64() : DeliveryTerms.NO_GROUP,
+              in.flag() ? in.i64() : DeliveryMetadata.NO_GROUP,
               ValueCodec.window(in),
               status(in, holders));
       Positions positions = ValueCodec.positions(in);
@@ -62,8 +62,8 @@ final class HoldCodec {
   private static void write(ByteWriter out, Hold hold, ToIntFunction<HoldOwner> indexOf) {
     out.varint(hold.lane());
     out.varint(hold.attempts());
-    out.flag(hold.group() != DeliveryTerms.NO_GROUP);
-    if (hold.group() != DeliveryTerms.NO_GROUP) {
+    out.flag(hold.group() != DeliveryMetadata.NO_GROUP);
+    if (hold.group() != DeliveryMetadata.NO_GROUP) {
       out.i64(hold.group());
     }
     ValueCodec.write(out, hold.hidden());

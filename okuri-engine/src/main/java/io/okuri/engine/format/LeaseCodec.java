@@ -1,13 +1,13 @@
 package io.okuri.engine.format;
 
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Lease;
+import io.okuri.engine.model.WorkerLease;
 
 /** Leases. */
 public final class LeaseCodec {
   private LeaseCodec() {}
 
-  public static Bytes encode(Lease lease) {
+  public static Bytes encode(WorkerLease lease) {
     ByteWriter out = new ByteWriter(64);
     out.varint(lease.serial());
     ValueCodec.write(out, lease.live());
@@ -15,11 +15,12 @@ public final class LeaseCodec {
     return ObjectFrame.LEASE.wrap(lease.format(), out);
   }
 
-  public static Lease decode(String key, Bytes bytes) {
+  public static WorkerLease decode(String key, Bytes bytes) {
     ObjectFrame.Opened frame = ObjectFrame.LEASE.open(key, bytes);
     ByteReader in = frame.payload();
-    Lease lease =
-        new Lease(frame.version(), in.varint(), ValueCodec.window(in), ValueCodec.positions(in));
+    WorkerLease lease =
+        new WorkerLease(
+            frame.version(), in.varint(), ValueCodec.window(in), ValueCodec.positions(in));
     in.requireEnd();
     return lease;
   }

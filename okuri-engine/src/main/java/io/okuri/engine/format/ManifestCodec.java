@@ -6,11 +6,11 @@ import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.CommitRecord;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.ManifestSections;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.Sections;
-import io.okuri.engine.model.ShardState;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -33,7 +33,7 @@ public final class ManifestCodec {
   private ManifestCodec() {}
 
   public static Bytes encode(Manifest manifest) {
-    ShardState state = manifest.state();
+    ManifestState state = manifest.state();
     ByteWriter out = new ByteWriter(4096 + state.log().inlineBytes());
     write(out, manifest.history());
     write(out, state.definition());
@@ -44,7 +44,7 @@ public final class ManifestCodec {
     DedupKeyCodec.write(out, state.keys());
     out.list(state.quarantine(), entry -> write(out, entry));
     int format = state.settings().format();
-    if (format >= Sections.FIRST_FORMAT) {
+    if (format >= ManifestSections.FIRST_FORMAT) {
       SectionCodec.write(out, state.sections());
     }
     return ObjectFrame.MANIFEST.wrap(format, out);
@@ -54,8 +54,8 @@ public final class ManifestCodec {
     ObjectFrame.Opened frame = ObjectFrame.MANIFEST.open(key, bytes);
     ByteReader in = frame.payload();
     CommitHistory history = history(in);
-    ShardState state =
-        new ShardState(
+    ManifestState state =
+        new ManifestState(
             definition(in, frame.version()),
             in.varint(),
             in.varint(),
@@ -63,7 +63,9 @@ public final class ManifestCodec {
             HoldCodec.read(in),
             DedupKeyCodec.read(in),
             in.list(() -> quarantined(in)),
-            frame.version() >= Sections.FIRST_FORMAT ? SectionCodec.read(key, in) : Sections.NONE);
+            frame.version() >= ManifestSections.FIRST_FORMAT
+                ? SectionCodec.read(key, in)
+                : ManifestSections.NONE);
     in.requireEnd();
     in.require(!state.lanes().isEmpty() && state.log().kind() == Lane.Kind.LOG, "it has no log");
     return new Manifest(history, state);

@@ -1,7 +1,7 @@
 package io.okuri.engine.format;
 
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Sections;
+import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.Totals;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -14,7 +14,7 @@ final class SectionCodec {
 
   private SectionCodec() {}
 
-  static void write(ByteWriter out, Sections sections) {
+  static void write(ByteWriter out, ManifestSections sections) {
     SortedMap<Long, Bytes> byTag = new TreeMap<>(sections.carried());
     Totals totals = sections.totals();
     if (!totals.equals(Totals.ZERO)) {
@@ -32,7 +32,7 @@ final class SectionCodec {
         });
   }
 
-  static Sections read(String key, ByteReader in) {
+  static ManifestSections read(String key, ByteReader in) {
     Totals totals = Totals.ZERO;
     SortedMap<Long, Bytes> carried = new TreeMap<>();
     long lastTag = 0;
@@ -54,6 +54,6 @@ final class SectionCodec {
         carried.put(tag, payload);
       }
     }
-    return new Sections(totals, carried);
+    return new ManifestSections(totals, carried);
   }
 }

@@ -3,7 +3,7 @@ package io.okuri.engine.format;
 import io.okuri.DamagedObjectException;
 import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
@@ -75,13 +75,13 @@ public final class SegmentCodec {
     for (int entry = 0; entry < count; entry++) {
       int flags = in.atMost(HAS_GAP | HAS_ATTEMPTS | HAS_WINDOW | HAS_GROUP);
       long gap = (flags & HAS_GAP) != 0 ? in.varint() : 0;
-      DeliveryTerms terms = terms(in, flags, extent.summary().allHidden());
+      DeliveryMetadata metadata = metadata(in, flags, extent.summary().allHidden());
       int length = in.atMost(ExtentCodec.MAX_OBJECT_SIZE - offset);
       int checksum = in.i32();
       if (!extent.omitted().contains(entry)) {
         position += gap;
         in.require(position < extent.end(), "it has more messages than the manifest says");
-        entries.add(new IndexEntry(position++, terms, offset, length, checksum));
+        entries.add(new IndexEntry(position++, metadata, offset, length, checksum));
       }
       offset += length;
     }
@@ -149,40 +149,40 @@ public final class SegmentCodec {
     if (record.checksum() != indexed.checksum()) {
       throw new DamagedObjectException(key, "a message's checksum does not match");
     }
-    return new EncodedRecord(indexed.terms(), record);
+    return new EncodedRecord(indexed.metadata(), record);
   }
 
   private static void writeEntry(ByteWriter out, long gap, EncodedRecord encoded) {
-    DeliveryTerms terms = encoded.terms();
-    boolean hasGroup = terms.group() != DeliveryTerms.NO_GROUP;
+    DeliveryMetadata metadata = encoded.metadata();
+    boolean hasGroup = metadata.group() != DeliveryMetadata.NO_GROUP;
     out.u8(
         (gap > 0 ? HAS_GAP : 0)
-            | (terms.attempts() > 0 ? HAS_ATTEMPTS : 0)
-            | (terms.hidden().isEmpty() ? 0 : HAS_WINDOW)
+            | (metadata.attempts() > 0 ? HAS_ATTEMPTS : 0)
+            | (metadata.hidden().isEmpty() ? 0 : HAS_WINDOW)
             | (hasGroup ? HAS_GROUP : 0));
     if (gap > 0) {
       out.varint(gap);
     }
-    if (terms.attempts() > 0) {
-      out.varint(terms.attempts());
+    if (metadata.attempts() > 0) {
+      out.varint(metadata.attempts());
     }
-    if (!terms.hidden().isEmpty()) {
-      ValueCodec.write(out, terms.hidden());
+    if (!metadata.hidden().isEmpty()) {
+      ValueCodec.write(out, metadata.hidden());
     }
     if (hasGroup) {
-      out.i64(terms.group());
+      out.i64(metadata.group());
     }
     out.varint(encoded.record().length());
     out.i32(encoded.record().checksum());
   }
 
-  private static DeliveryTerms terms(ByteReader in, int flags, TimeWindow inherited) {
+  private static DeliveryMetadata metadata(ByteReader in, int flags, TimeWindow inherited) {
     if ((flags & ~HAS_GAP) == 0 && inherited.isEmpty()) {
-      return DeliveryTerms.PLAIN;
+      return DeliveryMetadata.PLAIN;
     }
-    return new DeliveryTerms(
+    return new DeliveryMetadata(
         (flags & HAS_ATTEMPTS) != 0 ? in.atMost(Integer.MAX_VALUE) : 0,
         (flags & HAS_WINDOW) != 0 ? ValueCodec.window(in) : inherited,
-        (flags & HAS_GROUP) != 0 ? in.i64() : DeliveryTerms.NO_GROUP);
+        (flags & HAS_GROUP) != 0 ? in.i64() : DeliveryMetadata.NO_GROUP);
   }
 }

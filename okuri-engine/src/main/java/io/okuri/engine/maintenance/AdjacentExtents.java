@@ -4,11 +4,11 @@ import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ShardState;
-import io.okuri.engine.read.ObjectReader;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.transition.MaintenanceTransitions;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,12 +33,12 @@ record AdjacentExtents(Lane lane, List<Extent> extents) {
   }
 
   /** Copies its unsettled messages to one segment, in which they keep their positions. */
-  MaintenanceTask.Work rewrite(ShardState state, ObjectReader reader) {
+  MaintenanceTask.Work rewrite(ManifestState state, LoadedObjectReader reader) {
     Positions positions =
         state.unsettled(lane).within(extents.get(0).first(), extents.get(extents.size() - 1).end());
     List<EncodedRecord> encodedRecords =
-        MaintenanceTask.DamageFound.clear(ReadRecords.of(lane, positions, reader)).stream()
-            .map(ReadRecords.Found::encoded)
+        MaintenanceTask.DamageFound.clear(RecordReadResult.of(lane, positions, reader)).stream()
+            .map(RecordReadResult.Found::encoded)
             .toList();
     SegmentCodec.Encoded segment = SegmentCodec.encode(encodedRecords, positions);
     return new MaintenanceTask.Work(

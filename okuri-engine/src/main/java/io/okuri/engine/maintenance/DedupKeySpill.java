@@ -7,7 +7,7 @@ import io.okuri.engine.model.DedupRun;
 import io.okuri.engine.model.DedupTable;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.TimeWindow;
-import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.transition.MaintenanceTransitions;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ final class DedupKeySpill implements MaintenanceTask {
   }
 
   @Override
-  public Work plan(Input input, ObjectReader reader) {
+  public Work plan(Input input, LoadedObjectReader reader) {
     DedupTable seen = commonerKind(input);
     int count = seen.recent().size();
     int first = seen.runs().size();
@@ -46,7 +46,7 @@ final class DedupKeySpill implements MaintenanceTask {
     }
     Set<DedupEntry> keys = new LinkedHashSet<>(seen.recent());
     List<DedupRun> merged = new ArrayList<>();
-    ObjectReader.forEach(
+    LoadedObjectReader.forEach(
         seen.runs().subList(first, seen.runs().size()),
         run -> {
           try {

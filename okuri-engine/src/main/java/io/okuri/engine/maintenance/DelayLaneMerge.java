@@ -5,8 +5,8 @@ import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.read.ExtentWalk;
-import io.okuri.engine.read.ObjectReader;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.read.UnreadableMessages;
 import io.okuri.engine.transition.Relocation;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ final class DelayLaneMerge implements MaintenanceTask {
 
   private record Front(Lane delayLane, IndexEntry entry) {
     long due() {
-      return entry.terms().hidden().until();
+      return entry.metadata().hidden().until();
     }
   }
 
@@ -47,11 +47,11 @@ final class DelayLaneMerge implements MaintenanceTask {
   }
 
   @Override
-  public Work plan(Input input, ObjectReader reader) {
+  public Work plan(Input input, LoadedObjectReader reader) {
     List<Lane> delayLanes = smallestMerge(input).orElseThrow();
     List<Front> step = earliest(input, delayLanes, reader);
     List<RelocatedMessage> copies = new ArrayList<>();
-    ObjectReader.forEach(
+    LoadedObjectReader.forEach(
         delayLanes,
         delayLane -> {
           Positions positions =
@@ -59,8 +59,8 @@ final class DelayLaneMerge implements MaintenanceTask {
                   step.stream()
                       .filter(f -> f.delayLane().id() == delayLane.id())
                       .mapToLong(f -> f.entry().position()));
-          for (ReadRecords.Found found :
-              DamageFound.clear(ReadRecords.of(delayLane, positions, reader))) {
+          for (RecordReadResult.Found found :
+              DamageFound.clear(RecordReadResult.of(delayLane, positions, reader))) {
             Relocation.Source source =
                 new Relocation.Source(delayLane.id(), Optional.empty(), found.position());
             copies.add(new RelocatedMessage(source, found.encoded()));
@@ -70,10 +70,11 @@ final class DelayLaneMerge implements MaintenanceTask {
   }
 
   /** A batch of the messages that are due first, of those that no unread one can be due before. */
-  private static List<Front> earliest(Input input, List<Lane> delayLanes, ObjectReader reader) {
+  private static List<Front> earliest(
+      Input input, List<Lane> delayLanes, LoadedObjectReader reader) {
     List<Front> known = new ArrayList<>();
     List<Long> horizons = new ArrayList<>(List.of(Long.MAX_VALUE));
-    ObjectReader.forEach(
+    LoadedObjectReader.forEach(
         delayLanes,
         delayLane -> {
           List<Front> front = frontOf(input, delayLane, reader);
@@ -94,13 +95,13 @@ final class DelayLaneMerge implements MaintenanceTask {
     return known.subList(0, count);
   }
 
-  private static List<Front> frontOf(Input input, Lane delayLane, ObjectReader reader) {
+  private static List<Front> frontOf(Input input, Lane delayLane, LoadedObjectReader reader) {
     Positions wanted =
         left(input, delayLane).take(input.limits().batchMessages() / SEGMENTS_A_LANE);
     ExtentWalk walk = ExtentWalk.over(delayLane, wanted, SEGMENTS_A_LANE, reader);
     List<UnreadableMessages> losses = new ArrayList<>(walk.losses());
     List<Front> front = new ArrayList<>();
-    ObjectReader.forEach(
+    LoadedObjectReader.forEach(
         walk.pieces(),
         piece -> {
           try {

@@ -5,7 +5,7 @@ import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.transition.MaintenanceTransitions;
 import java.util.Collections;
 import java.util.Comparator;
@@ -23,7 +23,7 @@ final class ExtentPaging implements MaintenanceTask {
   }
 
   @Override
-  public Work plan(Input input, ObjectReader reader) {
+  public Work plan(Input input, LoadedObjectReader reader) {
     Lane lane = Collections.max(input.state().lanes(), Comparator.comparingInt(Lane::objectCount));
     // Only one node's fold wins in each round of turns, so it must take all that a round adds.
     int usual = input.limits().pageExtents();

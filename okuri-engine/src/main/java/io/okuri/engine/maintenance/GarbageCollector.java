@@ -3,18 +3,18 @@ package io.okuri.engine.maintenance;
 import io.okuri.engine.commit.GroupCommitter;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.QuarantineEntry;
-import io.okuri.engine.model.ShardState;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.read.ExtentWalk;
-import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.ShardCursor;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.MaintenanceTransitions;
 import java.time.Duration;
@@ -38,7 +38,7 @@ public final class GarbageCollector {
   private static final int SEGMENTS_A_STEP = 1024;
 
   private final NodeContext node;
-  private final Ring ring;
+  private final ManifestStore manifests;
   private final ShardObjects objects;
   private final GroupCommitter committer;
   private final BackgroundWork background;
@@ -49,12 +49,12 @@ public final class GarbageCollector {
 
   public GarbageCollector(
       NodeContext node,
-      Ring ring,
+      ManifestStore manifests,
       ShardObjects objects,
       GroupCommitter committer,
       BackgroundWork background) {
     this.node = node;
-    this.ring = ring;
+    this.manifests = manifests;
     this.objects = objects;
     this.committer = committer;
     this.background = background;
@@ -65,7 +65,8 @@ public final class GarbageCollector {
 
   /** Ages every upload past the fence, and sweeps. A send that is caught out uploads again. */
   public CompletableFuture<Long> collectNow() {
-    return ring.current()
+    return manifests
+        .current()
         .thenCompose(
             state -> committer.submit(MaintenanceTransitions.advanceEpoch(state.epoch(), 2)))
         .thenCompose(epoch -> sweep());
@@ -83,8 +84,8 @@ public final class GarbageCollector {
   }
 
   private void watchEpoch() {
-    if (ring.state().epoch() != watchedEpoch) {
-      watchedEpoch = ring.state().epoch();
+    if (manifests.state().epoch() != watchedEpoch) {
+      watchedEpoch = manifests.state().epoch();
       watchedSince = loop.now();
     }
   }
@@ -116,17 +117,18 @@ public final class GarbageCollector {
 
     /** The first read also shows a fork, which a commit in the place of a lost slot would be. */
     CompletableFuture<Void> run() {
-      return ring.current().thenCompose(this::run);
+      return manifests.current().thenCompose(this::run);
     }
 
-    private CompletableFuture<Void> run(ShardState start) {
+    private CompletableFuture<Void> run(ManifestState start) {
       fence = start.epoch() - 2;
       return Futures.repeat(loop, () -> objects.query(this::step))
           .thenCompose(
-              visited -> new AsyncStore(node.ports()).list(ring.keys().objects(), this::delete));
+              visited ->
+                  new RetryingStore(node.ports()).list(manifests.keys().objects(), this::delete));
     }
 
-    private boolean step(ShardState state, ObjectReader reader) {
+    private boolean step(ManifestState state, LoadedObjectReader reader) {
       state.keys().runs().forEach(run -> reached.add(run.object()));
       state.holds().keySet().forEach(hold -> hold.lease().ifPresent(reached::add));
       setAside.addAll(state.quarantine());
@@ -148,7 +150,7 @@ public final class GarbageCollector {
     private CompletableFuture<Void> delete(List<String> listed) {
       List<ObjectId> unreached =
           listed.stream()
-              .flatMap(key -> ring.keys().parse(key).stream())
+              .flatMap(key -> manifests.keys().parse(key).stream())
               .filter(object -> !reached.contains(object))
               .filter(object -> setAside.stream().noneMatch(entry -> entry.protects(object)))
               .toList();

@@ -2,7 +2,7 @@ package io.okuri.engine.maintenance;
 
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Lane;
-import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.LoadedObjectReader;
 import java.util.Comparator;
 
 /** Moves the small batches that ride inside the manifest out to one segment. */
@@ -15,7 +15,7 @@ final class InlineBatchSealing implements MaintenanceTask {
   }
 
   @Override
-  public Work plan(Input input, ObjectReader reader) {
+  public Work plan(Input input, LoadedObjectReader reader) {
     return input.state().lanes().stream()
         .flatMap(lane -> AdjacentExtents.in(lane, extent -> extent.inlineBytes() > 0).stream())
         .max(Comparator.comparingInt(s -> s.extents().stream().mapToInt(Extent::inlineBytes).sum()))

@@ -6,12 +6,12 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.okuri.engine.commit.GroupCommitter;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.Transition;
 import java.time.Duration;
@@ -49,7 +49,7 @@ public final class MaintenanceScheduler {
   private static final int TASKS_WHILE_CLOSING = 8;
 
   private final NodeContext node;
-  private final Ring ring;
+  private final ManifestStore manifests;
   private final ShardObjects objects;
   private final GroupCommitter committer;
   private final BackgroundWork background;
@@ -65,12 +65,12 @@ public final class MaintenanceScheduler {
 
   public MaintenanceScheduler(
       NodeContext node,
-      Ring ring,
+      ManifestStore manifests,
       ShardObjects objects,
       GroupCommitter committer,
       BackgroundWork background) {
     this.node = node;
-    this.ring = ring;
+    this.manifests = manifests;
     this.objects = objects;
     this.committer = committer;
     this.background = background;
@@ -110,7 +110,7 @@ public final class MaintenanceScheduler {
       afterPause.runBy(pausedUntil);
       return;
     }
-    MaintenanceTask.Input input = inputFor(ring.state());
+    MaintenanceTask.Input input = inputFor(manifests.state());
     for (MaintenanceTask task : tasks) {
       if (allowance > 0 && isFree(task) && task.isNeeded(input)) {
         allowance -= node.pending().isClosing() ? 1 : 0;
@@ -175,7 +175,7 @@ public final class MaintenanceScheduler {
     }
   }
 
-  private MaintenanceTask.Input inputFor(ShardState state) {
+  private MaintenanceTask.Input inputFor(ManifestState state) {
     return new MaintenanceTask.Input(
         state,
         node.limits(),

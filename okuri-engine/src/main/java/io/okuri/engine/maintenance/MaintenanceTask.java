@@ -1,12 +1,12 @@
 package io.okuri.engine.maintenance;
 
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.SizeLimits;
-import io.okuri.engine.read.ObjectReader;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.read.UnreadableMessages;
 import io.okuri.engine.transition.Transition;
 import java.time.Instant;
@@ -25,7 +25,7 @@ public interface MaintenanceTask {
    * @param afterBulkSend whether the node is closing, having uploaded sends of its own
    */
   record Input(
-      ShardState state,
+      ManifestState state,
       SizeLimits limits,
       Instant now,
       Map<Long, Positions> damaged,
@@ -48,7 +48,7 @@ public interface MaintenanceTask {
       this.losses = losses;
     }
 
-    static List<ReadRecords.Found> clear(ReadRecords reading) {
+    static List<RecordReadResult.Found> clear(RecordReadResult reading) {
       requireNone(reading.losses());
       return reading.found();
     }
@@ -78,7 +78,7 @@ public interface MaintenanceTask {
   boolean isNeeded(Input input);
 
   /** Called only if it is needed. */
-  Work plan(Input input, ObjectReader reader);
+  Work plan(Input input, LoadedObjectReader reader);
 
   /** Whether calls may soon be waiting for it, so that its commit should not linger. */
   default boolean isUrgent() {

@@ -12,7 +12,7 @@ record RelocatedMessage(Relocation.Source source, EncodedRecord encoded) {
   static MaintenanceTask.Work toDelayLane(List<RelocatedMessage> copies, List<Long> merging) {
     List<RelocatedMessage> sorted =
         copies.stream()
-            .sorted(Comparator.comparingLong(copy -> copy.encoded.terms().hidden().until()))
+            .sorted(Comparator.comparingLong(copy -> copy.encoded.metadata().hidden().until()))
             .toList();
     List<Relocation.Source> sources = sorted.stream().map(RelocatedMessage::source).toList();
     SegmentCodec.Encoded segment =

@@ -2,15 +2,15 @@ package io.okuri.engine.maintenance;
 
 import static java.util.Objects.requireNonNull;
 
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.read.ExtentWalk;
-import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.ReadBudget;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.transition.HoldTable;
 import io.okuri.engine.transition.Relocation;
 import java.time.Duration;
@@ -51,7 +51,7 @@ final class RetryRelocation implements MaintenanceTask {
   }
 
   @Override
-  public Work plan(Input input, ObjectReader reader) {
+  public Work plan(Input input, LoadedObjectReader reader) {
     Map<Hold, Positions> waiting = waiting(input);
     Map<Long, List<Hold>> byLane =
         waiting.keySet().stream()
@@ -61,8 +61,8 @@ final class RetryRelocation implements MaintenanceTask {
     Positions all = Positions.union(holds.stream().map(waiting::get).toList());
     Positions some =
         new ReadBudget(input.limits()).affordable(lane, all.take(input.limits().batchMessages()));
-    ReadRecords reading =
-        ReadRecords.of(ExtentWalk.over(lane, some, SEGMENTS_A_STEP, reader), reader);
+    RecordReadResult reading =
+        RecordReadResult.of(ExtentWalk.over(lane, some, SEGMENTS_A_STEP, reader), reader);
     Map<Long, Hold> holdAt = new HashMap<>();
     for (Hold hold : holds) {
       requireNonNull(waiting.get(hold)).within(0, some.end()).stream()
@@ -75,11 +75,11 @@ final class RetryRelocation implements MaintenanceTask {
         List.of());
   }
 
-  private static RelocatedMessage copy(ReadRecords.Found found, Hold hold) {
+  private static RelocatedMessage copy(RecordReadResult.Found found, Hold hold) {
     return new RelocatedMessage(
         new Relocation.Source(hold.lane(), Optional.of(hold), found.position()),
         new EncodedRecord(
-            new DeliveryTerms(hold.attempts(), hold.hidden(), hold.group()),
+            new DeliveryMetadata(hold.attempts(), hold.hidden(), hold.group()),
             found.encoded().record()));
   }
 

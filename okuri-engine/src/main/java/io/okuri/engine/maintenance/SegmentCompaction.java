@@ -3,7 +3,7 @@ package io.okuri.engine.maintenance;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.LoadedObjectReader;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,7 +21,7 @@ final class SegmentCompaction implements MaintenanceTask {
   }
 
   @Override
-  public Work plan(Input input, ObjectReader reader) {
+  public Work plan(Input input, LoadedObjectReader reader) {
     AdjacentExtents sparse = oldestSparse(input).orElseThrow();
     Positions unsettled = input.state().unsettled(sparse.lane());
     int count = 0;

@@ -44,9 +44,10 @@ public record ExtentSummary(
   }
 
   private static ExtentSummary ofRecord(EncodedRecord encoded) {
-    DeliveryTerms terms = encoded.terms();
+    DeliveryMetadata metadata = encoded.metadata();
     List<Long> groups =
-        terms.group() == DeliveryTerms.NO_GROUP ? List.of() : List.of(terms.group());
-    return new ExtentSummary(encoded.record().length(), terms.hidden(), terms.hidden(), groups);
+        metadata.group() == DeliveryMetadata.NO_GROUP ? List.of() : List.of(metadata.group());
+    return new ExtentSummary(
+        encoded.record().length(), metadata.hidden(), metadata.hidden(), groups);
   }
 }

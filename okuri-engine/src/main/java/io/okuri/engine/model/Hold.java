@@ -25,7 +25,7 @@ import java.util.function.Function;
  * </pre>
  *
  * @param attempts how often these messages have been delivered
- * @param group as in {@link DeliveryTerms}
+ * @param group as in {@link DeliveryMetadata}
  * @param hidden when others must leave them be. Its passing changes nothing by itself
  */
 public record Hold(long lane, int attempts, long group, TimeWindow hidden, Status status) {

@@ -33,7 +33,7 @@ public record KeyDigest(long high, long low) implements Comparable<KeyDigest> {
 
   /** What stands for a group in indexes and holds. Groups that collide are ordered as one. */
   public long asGroup() {
-    return low == DeliveryTerms.NO_GROUP ? high : low;
+    return low == DeliveryMetadata.NO_GROUP ? high : low;
   }
 
   @Override

@@ -13,11 +13,11 @@ import java.util.Map;
 public final class ManifestInvariants {
   private ManifestInvariants() {}
 
-  public static void check(ShardState state) {
+  public static void check(ManifestState state) {
     require(!state.lanes().isEmpty() && state.log().kind() == Lane.Kind.LOG, "the log comes first");
     require(
-        state.settings().format() >= Sections.FIRST_FORMAT
-            || state.sections().equals(Sections.NONE),
+        state.settings().format() >= ManifestSections.FIRST_FORMAT
+            || state.sections().equals(ManifestSections.NONE),
         "format 1 has no sections");
     Map<Long, List<Positions>> heldByLane = new HashMap<>();
     state

@@ -7,9 +7,11 @@ public enum Ordering {
   NONE,
   BY_GROUP;
 
-  /** Messages that share this key keep their order, unless it is {@link DeliveryTerms#NO_GROUP}. */
+  /**
+   * Messages that share this key keep their order, unless it is {@link DeliveryMetadata#NO_GROUP}.
+   */
   public long keyOf(long group) {
-    return this == BY_GROUP ? group : DeliveryTerms.NO_GROUP;
+    return this == BY_GROUP ? group : DeliveryMetadata.NO_GROUP;
   }
 
   /** The sequence number that a message at some position shows to applications. */

@@ -9,16 +9,16 @@ import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.read.ExtentWalk;
-import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.ReadBudget;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.MoveTransitions;
 import java.time.Duration;
@@ -114,7 +114,7 @@ public final class MessageMover {
   }
 
   private Optional<Hold> next(Predicate<Hold> wanted) {
-    ShardState state = shard.state();
+    ManifestState state = shard.state();
     return state.holds().keySet().stream()
         .filter(hold -> hold.isLeaving() && state.definition().incarnation() == incarnation)
         .filter(hold -> wanted.test(hold) && !isResting(Route.of(hold)))
@@ -155,15 +155,16 @@ public final class MessageMover {
   }
 
   /** The first of a route's messages, across its holds, so that a group stays in order. */
-  private Load load(ShardState state, ObjectReader reader, long laneId, Route route) {
+  private Load load(ManifestState state, LoadedObjectReader reader, long laneId, Route route) {
     Predicate<Hold> onRoute = hold -> hold.isLeaving() && Route.of(hold).equals(route);
     Lane lane = state.lane(laneId).orElse(Lane.empty(laneId));
     Positions all = readable(state, laneId, onRoute).take(node.limits().batchKeys());
     Positions some = new ReadBudget(node.limits()).affordable(lane, all);
-    ReadRecords reading =
-        ReadRecords.of(ExtentWalk.over(lane, some, SEGMENTS_A_STEP, reader), reader);
+    RecordReadResult reading =
+        RecordReadResult.of(ExtentWalk.over(lane, some, SEGMENTS_A_STEP, reader), reader);
     reading.losses().forEach(shard::avoid);
-    Positions read = Positions.of(reading.found().stream().mapToLong(ReadRecords.Found::position));
+    Positions read =
+        Positions.of(reading.found().stream().mapToLong(RecordReadResult.Found::position));
     Map<Long, DeadLetter> deadLetters = new HashMap<>();
     state
         .holds()
@@ -193,7 +194,7 @@ public final class MessageMover {
         .map(error -> new DeadLetter(shard.keys().queue(), hold.attempts(), error));
   }
 
-  private Positions readable(ShardState state, long lane, Predicate<Hold> kind) {
+  private Positions readable(ManifestState state, long lane, Predicate<Hold> kind) {
     return state.held(lane, kind).minus(shard.unreadable().getOrDefault(lane, Positions.NONE));
   }
 

@@ -11,13 +11,13 @@ import io.okuri.RedriveOptions;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.browse.MessageBrowser;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.read.UnreadableMessages;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.MoveTransitions;
@@ -129,16 +129,16 @@ public final class Redrive {
     }
     UnreadableMessages first =
         Collections.min(slice.losses(), comparingLong(loss -> loss.positions().first()));
-    List<ReadRecords.Found> before =
+    List<RecordReadResult.Found> before =
         slice.found().stream().filter(m -> m.position() < first.positions().first()).toList();
     return move(source, slice.lane(), before, stuck)
         .thenCompose(done -> failedFuture(first.cause()));
   }
 
   private CompletableFuture<Void> move(
-      Source source, long lane, List<ReadRecords.Found> messages, Set<Hold> stuck) {
-    Map<QueueName, List<ReadRecords.Found>> byTarget = new TreeMap<>();
-    for (ReadRecords.Found found : messages) {
+      Source source, long lane, List<RecordReadResult.Found> messages, Set<Hold> stuck) {
+    Map<QueueName, List<RecordReadResult.Found>> byTarget = new TreeMap<>();
+    for (RecordReadResult.Found found : messages) {
       targetOf(found.record())
           .filter(name -> !heldBack.contains(groupOf(found)))
           .ifPresent(name -> byTarget.computeIfAbsent(name, n -> new ArrayList<>()).add(found));
@@ -176,12 +176,13 @@ public final class Redrive {
   }
 
   /** A mark cannot be undone, so what is sure to fail is refused first. */
-  private CompletableFuture<Void> requireFit(QueueName name, List<ReadRecords.Found> messages) {
+  private CompletableFuture<Void> requireFit(
+      QueueName name, List<RecordReadResult.Found> messages) {
     return targets
         .find(name)
         .thenAccept(
             target -> {
-              for (ReadRecords.Found found : messages) {
+              for (RecordReadResult.Found found : messages) {
                 if (target.isFifo() && found.record().group().isEmpty()) {
                   throw new OkuriException(
                       "%s is a FIFO queue, and message %s has no group. %d were moved before it"
@@ -192,7 +193,11 @@ public final class Redrive {
   }
 
   private CompletableFuture<List<UUID>> mark(
-      Shard shard, long lane, QueueName target, List<ReadRecords.Found> messages, Set<Hold> stuck) {
+      Shard shard,
+      long lane,
+      QueueName target,
+      List<RecordReadResult.Found> messages,
+      Set<Hold> stuck) {
     Map<Long, Positions> byGroup = new HashMap<>();
     messages.forEach(m -> byGroup.merge(groupOf(m), Positions.of(m.position()), Positions::plus));
     return shard
@@ -200,10 +205,10 @@ public final class Redrive {
         .thenApply(
             marked -> {
               List<UUID> ids = new ArrayList<>();
-              for (ReadRecords.Found found : messages) {
+              for (RecordReadResult.Found found : messages) {
                 if (marked.contains(found.position())) {
                   ids.add(found.record().id());
-                } else if (groupOf(found) != DeliveryTerms.NO_GROUP) {
+                } else if (groupOf(found) != DeliveryMetadata.NO_GROUP) {
                   heldBack.add(groupOf(found));
                 }
               }
@@ -216,8 +221,10 @@ public final class Redrive {
     return options.ids().isEmpty() && shard.state().settings().fifo();
   }
 
-  private long groupOf(ReadRecords.Found found) {
-    return options.ids().isPresent() ? DeliveryTerms.NO_GROUP : found.encoded().terms().group();
+  private long groupOf(RecordReadResult.Found found) {
+    return options.ids().isPresent()
+        ? DeliveryMetadata.NO_GROUP
+        : found.encoded().metadata().group();
   }
 
   private static Map<Hold, Positions> marksIn(Shard shard) {

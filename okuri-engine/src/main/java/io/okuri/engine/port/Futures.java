@@ -42,7 +42,7 @@ public final class Futures {
         });
   }
 
-  public static void whenOver(CompletableFuture<?> future, Runnable action) {
+  public static void whenDone(CompletableFuture<?> future, Runnable action) {
     when(future, value -> action.run(), failure -> action.run());
   }
 
@@ -86,7 +86,7 @@ public final class Futures {
   }
 
   /** As {@link #all}, but its failure does not claim that nothing changed when something has. */
-  public static <T> CompletableFuture<List<T>> allChanges(
+  public static <T> CompletableFuture<List<T>> allOrUnknownOutcome(
       List<CompletableFuture<T>> changes, String partly) {
     return recover(
         all(changes),

@@ -15,16 +15,16 @@ import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.browse.MessageBrowser;
 import io.okuri.engine.browse.ShardAudit;
 import io.okuri.engine.context.BackgroundWork;
+import io.okuri.engine.model.ManifestSections;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.Sections;
 import io.okuri.engine.model.SettingsRules;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.Totals;
 import io.okuri.engine.move.MessageMover;
 import io.okuri.engine.move.Redrive;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.MessageCounts;
-import io.okuri.engine.read.ObjectReader;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.status.QueueStatus;
 import io.okuri.engine.transition.LifecycleTransitions;
@@ -42,27 +42,27 @@ import java.util.function.UnaryOperator;
 public final class AdminOperations {
   private final Node node;
   private final BackgroundWork background;
-  private final QueueLifecycle all;
+  private final QueueLifecycle lifecycle;
   private final List<Shard> shards;
   private final List<MessageMover> movers;
   private final long incarnation;
 
   AdminOperations(
-      Node node, QueueLifecycle all, QueueDefinition definition, List<MessageMover> movers) {
+      Node node, QueueLifecycle lifecycle, QueueDefinition definition, List<MessageMover> movers) {
     this.node = node;
-    this.all = all;
-    this.background = new BackgroundWork(node.context(), all.name());
-    this.shards = all.of(definition);
+    this.lifecycle = lifecycle;
+    this.background = new BackgroundWork(node.context(), lifecycle.name());
+    this.shards = lifecycle.of(definition);
     this.movers = movers;
     this.incarnation = definition.incarnation();
   }
 
   public CompletableFuture<QueueSettings> settings() {
-    return current(all.root()).thenApply(ShardState::settings);
+    return current(lifecycle.root()).thenApply(ManifestState::settings);
   }
 
   public CompletableFuture<QueueSettings> configure(QueueOptions options) {
-    return change(settings -> SettingsRules.changed(all.name(), options, settings));
+    return change(settings -> SettingsRules.changed(lifecycle.name(), options, settings));
   }
 
   public CompletableFuture<QueueSettings> setPaused(boolean paused) {
@@ -77,18 +77,18 @@ public final class AdminOperations {
     return upgradeAlone()
         .thenCompose(
             settings ->
-                !SettingsRules.hasDefaultDeadLetterQueue(all.name(), settings)
+                !SettingsRules.hasDefaultDeadLetterQueue(lifecycle.name(), settings)
                     ? completedFuture(settings)
                     : Futures.recover(
                             node.openIfLive(settings.deadLetterQueue())
                                 .thenCompose(
                                     dead ->
-                                        dead.map(queue -> queue.operator().upgradeAlone())
+                                        dead.map(queue -> queue.admin().upgradeAlone())
                                             .orElseGet(() -> completedFuture(settings))),
                             failure ->
                                 failedFuture(
                                     new UnknownOutcomeException(
-                                        all.name()
+                                        lifecycle.name()
                                             + " is upgraded, but its dead-letter queue may not be: "
                                             + failure.getMessage(),
                                         failure)))
@@ -105,7 +105,9 @@ public final class AdminOperations {
   }
 
   public CompletableFuture<QueueDefinition> delete() {
-    return all.delete(incarnation).whenComplete((deleted, failure) -> node.forgetIfDeleted(all));
+    return lifecycle
+        .delete(incarnation)
+        .whenComplete((deleted, failure) -> node.forgetIfDeleted(lifecycle));
   }
 
   public CompletableFuture<Long> purge() {
@@ -123,8 +125,8 @@ public final class AdminOperations {
 
   /** An earlier queue of this name may have had more shards, to which a stalled node uploaded. */
   public CompletableFuture<Long> gc() {
-    return current(all.root())
-        .thenCompose(live -> all.everUsed())
+    return current(lifecycle.root())
+        .thenCompose(live -> lifecycle.everUsed())
         .thenCompose(used -> Futures.each(used, shard -> shard.collectNow()))
         .thenApply(AdminOperations::sum);
   }
@@ -158,8 +160,8 @@ public final class AdminOperations {
 
   /** The redrive waits for as long as {@code callerLags} behind its progress. */
   public CompletableFuture<Long> redrive(RedriveOptions options, BooleanSupplier callerLags) {
-    if (options.target().equals(Optional.of(all.name()))) {
-      throw new IllegalArgumentException(all.name() + " cannot be redriven to itself");
+    if (options.target().equals(Optional.of(lifecycle.name()))) {
+      throw new IllegalArgumentException(lifecycle.name() + " cannot be redriven to itself");
     }
     if (!options.isFromDeadLetterQueue()) {
       return redrive(options, callerLags, Optional.empty());
@@ -170,13 +172,15 @@ public final class AdminOperations {
             dead ->
                 dead.map(
                         queue ->
-                            queue.operator().redrive(options, callerLags, Optional.of(all.name())))
+                            queue
+                                .admin()
+                                .redrive(options, callerLags, Optional.of(lifecycle.name())))
                     .orElseGet(() -> completedFuture(0L)));
   }
 
   public CompletableFuture<Map<String, Object>> inspect() {
     return eachShard(shard -> completedFuture(ManifestDump.of(shard)))
-        .thenApply(manifests -> ManifestDump.of(all.name(), manifests));
+        .thenApply(manifests -> ManifestDump.of(lifecycle.name(), manifests));
   }
 
   public CompletableFuture<CheckReport> check() {
@@ -204,7 +208,7 @@ public final class AdminOperations {
   }
 
   private CompletableFuture<QueueSettings> change(UnaryOperator<QueueSettings> change) {
-    return all.configure(incarnation, change).thenApply(QueueDefinition::settings);
+    return lifecycle.configure(incarnation, change).thenApply(QueueDefinition::settings);
   }
 
   private CompletableFuture<Long> redrive(
@@ -214,12 +218,12 @@ public final class AdminOperations {
             new Redrive(node.context(), incarnation, node, options, callerLags, source)::run);
   }
 
-  private QueueStats count(ShardState state, ObjectReader reader) {
+  private QueueStats count(ManifestState state, LoadedObjectReader reader) {
     return new MessageCounts(state, node.context().ports().now(), reader).stats();
   }
 
   private CompletableFuture<Long> deadLetters() {
-    QueueName name = all.root().state().settings().deadLetterQueue();
+    QueueName name = lifecycle.root().state().settings().deadLetterQueue();
     return new QueueCatalog(node.context().ports()).sizeOf(name).thenApply(size -> size.orElse(0));
   }
 
@@ -229,7 +233,7 @@ public final class AdminOperations {
         shards.stream()
             .map(shard -> shard.state().sections().totals())
             .reduce(Totals.ZERO, Totals::plus);
-    return all.root().state().settings().format() < Sections.FIRST_FORMAT
+    return lifecycle.root().state().settings().format() < ManifestSections.FIRST_FORMAT
         ? counts
         : counts.withTotals(totals.sent(), totals.acked(), totals.failed(), totals.deadLettered());
   }
@@ -257,7 +261,7 @@ public final class AdminOperations {
 
   private <T> CompletableFuture<List<T>> changeEachShard(
       Function<Shard, CompletableFuture<T>> step) {
-    return Futures.allChanges(
+    return Futures.allOrUnknownOutcome(
         shards.stream()
             .map(shard -> current(shard).thenCompose(state -> step.apply(shard)))
             .toList(),
@@ -268,7 +272,7 @@ public final class AdminOperations {
     return Futures.each(shards, shard -> current(shard).thenCompose(state -> step.apply(shard)));
   }
 
-  private CompletableFuture<ShardState> current(Shard shard) {
+  private CompletableFuture<ManifestState> current(Shard shard) {
     return shard
         .current()
         .thenApply(

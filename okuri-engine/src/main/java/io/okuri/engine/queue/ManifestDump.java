@@ -9,9 +9,9 @@ import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.SettingsRules;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.shard.Shard;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -32,7 +32,7 @@ final class ManifestDump {
   static Map<String, Object> of(Shard shard) {
     Manifest manifest = shard.head().orElseThrow();
     CommitHistory history = manifest.history();
-    ShardState state = manifest.state();
+    ManifestState state = manifest.state();
     ShardKeys keys = shard.keys();
     return new Tree()
         .with("key", keys.manifest((int) (history.sequence() % history.ringSize())))

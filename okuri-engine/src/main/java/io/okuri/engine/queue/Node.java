@@ -81,7 +81,7 @@ public final class Node implements MoveTarget.Directory {
     }
     CompletableFuture<Void> stopped = worker.start();
     workers.put(worker, stopped);
-    Futures.whenOver(stopped, () -> workers.remove(worker));
+    Futures.whenDone(stopped, () -> workers.remove(worker));
     return stopped;
   }
 

@@ -15,7 +15,7 @@ import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.move.MessageMover;
 import io.okuri.engine.move.MoveTarget;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.receive.ReceiveScheduler;
 import io.okuri.engine.receive.ShardConsumer;
@@ -42,13 +42,13 @@ public final class OpenQueue implements MoveTarget {
   private final List<MessageMover> movers = new ArrayList<>();
   private final SendRouter router;
   private final ReceiveScheduler scheduler;
-  private final AdminOperations operator;
+  private final AdminOperations admin;
 
-  OpenQueue(Node owner, QueueLifecycle all, QueueDefinition definition) {
+  OpenQueue(Node owner, QueueLifecycle lifecycle, QueueDefinition definition) {
     this.node = owner.context();
-    this.name = all.name();
+    this.name = lifecycle.name();
     this.definition = definition;
-    this.shards = all.of(definition);
+    this.shards = lifecycle.of(definition);
     this.router = new SendRouter(node, shards, definition);
     for (Shard shard : shards) {
       MessageMover mover = new MessageMover(node, shard, definition.incarnation(), owner);
@@ -57,7 +57,7 @@ public final class OpenQueue implements MoveTarget {
       shard.onActivity(
           () -> {
             mover.review();
-            all.review();
+            lifecycle.review();
           });
     }
     this.scheduler =
@@ -65,7 +65,7 @@ public final class OpenQueue implements MoveTarget {
             node,
             shards.size(),
             (i, scheduler) -> shards.get(i).newPoller(consumers.get(i), scheduler));
-    this.operator = new AdminOperations(owner, all, definition, movers);
+    this.admin = new AdminOperations(owner, lifecycle, definition, movers);
   }
 
   public NodeContext node() {
@@ -84,8 +84,8 @@ public final class OpenQueue implements MoveTarget {
     return shards;
   }
 
-  public AdminOperations operator() {
-    return operator;
+  public AdminOperations admin() {
+    return admin;
   }
 
   @Override
@@ -111,10 +111,10 @@ public final class OpenQueue implements MoveTarget {
   }
 
   /** Stores salvaged messages in order, and counts those that were no duplicates. */
-  public CompletableFuture<Long> restore(List<ReadRecords.Found> messages) {
+  public CompletableFuture<Long> restore(List<RecordReadResult.Found> messages) {
     CompletableFuture<List<SendResult>> sent =
         Futures.each(
-            messages, found -> router.restore(found.record(), found.encoded().terms().hidden()));
+            messages, found -> router.restore(found.record(), found.encoded().metadata().hidden()));
     flush();
     return sent.thenApply(results -> results.stream().filter(result -> !result.repeat()).count());
   }
@@ -142,7 +142,8 @@ public final class OpenQueue implements MoveTarget {
   public CompletableFuture<List<Settlement>> settle(
       List<DecodedReceipt> receipts, Settle.Verdict verdict, Duration linger) {
     Map<Integer, List<DecodedReceipt>> byShard = new TreeMap<>();
-    receipts.forEach(t -> byShard.computeIfAbsent(shardOf(t), s -> new ArrayList<>()).add(t));
+    receipts.forEach(
+        receipt -> byShard.computeIfAbsent(shardOf(receipt), s -> new ArrayList<>()).add(receipt));
     Map<Integer, Iterator<Settlement>> results = new HashMap<>();
     List<CompletableFuture<Void>> parts = new ArrayList<>();
     byShard.forEach(
@@ -152,11 +153,11 @@ public final class OpenQueue implements MoveTarget {
                     .get(shard)
                     .settle(some, verdict, linger)
                     .thenAccept(settled -> results.put(shard, settled.iterator()))));
-    return Futures.allChanges(parts, "only some shards' receipts may be settled")
+    return Futures.allOrUnknownOutcome(parts, "only some shards' receipts may be settled")
         .thenApply(
-            all ->
+            settled ->
                 receipts.stream()
-                    .map(t -> requireNonNull(results.get(shardOf(t))).next())
+                    .map(receipt -> requireNonNull(results.get(shardOf(receipt))).next())
                     .toList());
   }
 
@@ -182,7 +183,7 @@ public final class OpenQueue implements MoveTarget {
     scheduler.close();
   }
 
-  /** A shard that an earlier incarnation had is of another lineage, so any shard calls it stale. */
+  /** A receipt for a shard that no longer exists goes to shard 0, which finds it stale. */
   private int shardOf(DecodedReceipt receipt) {
     return receipt.shard() < consumers.size() ? receipt.shard() : 0;
   }

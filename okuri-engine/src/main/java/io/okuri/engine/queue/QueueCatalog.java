@@ -7,13 +7,13 @@ import io.okuri.QueueName;
 import io.okuri.StoreException;
 import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.SettingsRules;
-import io.okuri.engine.model.ShardState;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Ports;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.port.RetryingStore;
+import io.okuri.engine.storage.ManifestStore;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -42,7 +42,7 @@ final class QueueCatalog {
   }
 
   CompletableFuture<List<QueueName>> liveQueues() {
-    return new AsyncStore(ports)
+    return new RetryingStore(ports)
         .list(ShardKeys.MANIFESTS, this::examine)
         .thenApply(listed -> List.copyOf(live.keySet()));
   }
@@ -63,14 +63,14 @@ final class QueueCatalog {
               }
               List<Integer> others = IntStream.range(1, root.settings().shards()).boxed().toList();
               return Futures.each(others, shard -> read(name, shard))
-                  .thenApply(rest -> rest.stream().mapToLong(ShardState::size).sum())
+                  .thenApply(rest -> rest.stream().mapToLong(ManifestState::size).sum())
                   .thenApply(size -> OptionalLong.of(root.size() + size));
             });
   }
 
-  private CompletableFuture<ShardState> read(QueueName name, int shard) {
-    Ring ring = new Ring(ports, new ShardKeys(name, shard));
-    return ring.refresh().thenApply(fresh -> ring.state());
+  private CompletableFuture<ManifestState> read(QueueName name, int shard) {
+    ManifestStore manifests = new ManifestStore(ports, new ShardKeys(name, shard));
+    return manifests.refresh().thenApply(fresh -> manifests.state());
   }
 
   private CompletableFuture<Void> examine(List<String> keys) {

@@ -9,13 +9,13 @@ import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.ShardState;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.shard.Shard;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.transition.LifecycleTransitions;
 import java.time.Duration;
 import java.util.HashSet;
@@ -67,7 +67,7 @@ final class QueueLifecycle {
   /** Every shard that has a manifest, whichever incarnation it was made for. */
   CompletableFuture<List<Shard>> everUsed() {
     Set<Integer> found = new TreeSet<>();
-    return new AsyncStore(node.ports())
+    return new RetryingStore(node.ports())
         .list(
             ShardKeys.manifestsOf(name),
             keys -> {
@@ -95,7 +95,7 @@ final class QueueLifecycle {
         .thenCompose(
             read ->
                 latelyUnused && root().head().isEmpty() ? completedFuture(read) : checked(root()))
-        .thenApply(ShardState::definition)
+        .thenApply(ManifestState::definition)
         .thenCompose(
             found ->
                 found.phase() == QueueDefinition.Phase.DELETING
@@ -142,15 +142,15 @@ final class QueueLifecycle {
   }
 
   private CompletableFuture<QueueDefinition> current() {
-    return whole(root()).thenApply(ShardState::definition);
+    return whole(root()).thenApply(ManifestState::definition);
   }
 
   /** The state that the bucket has now, unless a manifest of the shard is lost. */
-  private CompletableFuture<ShardState> whole(Shard shard) {
+  private CompletableFuture<ManifestState> whole(Shard shard) {
     return shard.current().thenCompose(read -> checked(shard));
   }
 
-  private CompletableFuture<ShardState> checked(Shard shard) {
+  private CompletableFuture<ManifestState> checked(Shard shard) {
     int index = shard.keys().shard();
     return (foundWhole.contains(index) ? Futures.done() : shard.requireNoLostManifest())
         .thenApply(
@@ -166,7 +166,7 @@ final class QueueLifecycle {
         .thenAccept(
             state -> {
               if (!root.spreading() && shard.head().isEmpty()) {
-                throw Ring.missing(shard.keys(), 0);
+                throw ManifestStore.missing(shard.keys(), 0);
               }
             });
   }

@@ -7,7 +7,7 @@ import io.okuri.QueueSettings;
 import io.okuri.SendResult;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.RecordCodec;
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.MessageRecord;
@@ -25,8 +25,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** Turns messages into records, and hands each to the producer of the shard that it belongs in. */
 final class SendRouter {
-  /** A shard's two producers: see {@link Append.Batch} for what is timed. */
-  private record ShardProducers(ShardProducer plain, ShardProducer timed) {}
+  /** A shard's two producers. Messages with a delay or a time of their own are batched apart. */
+  private record ShardProducers(ShardProducer plain, ShardProducer ownDelay) {}
 
   private final NodeContext node;
   private final QueueName name;
@@ -81,8 +81,8 @@ final class SendRouter {
     ShardProducers producers = producersFor(group, key);
     EncodedRecord encoded =
         new EncodedRecord(
-            terms(group, hiddenWhen(message, now)), RecordCodec.encode(id, now, message));
-    return (isTimed(message) ? producers.timed() : producers.plain())
+            metadata(group, hiddenWhen(message, now)), RecordCodec.encode(id, now, message));
+    return (isTimed(message) ? producers.ownDelay() : producers.plain())
         .send(new OutgoingMessage(id, encoded, key));
   }
 
@@ -104,20 +104,23 @@ final class SendRouter {
     Optional<KeyDigest> group =
         fifo ? Optional.of(KeyDigest.ofGroup(record.group().orElse(""))) : Optional.empty();
     Optional<Append.Key> key = Optional.of(new Append.Key(KeyDigest.ofMove(record), moved));
-    EncodedRecord encoded = new EncodedRecord(terms(group, hidden), RecordCodec.encode(record));
+    EncodedRecord encoded = new EncodedRecord(metadata(group, hidden), RecordCodec.encode(record));
     ShardProducers producers = producersFor(group, key);
-    return (hidden.isEmpty() ? producers.plain() : producers.timed())
+    return (hidden.isEmpty() ? producers.plain() : producers.ownDelay())
         .send(new OutgoingMessage(record.id(), encoded, key));
   }
 
   void flush() {
     for (ShardProducers producers : byShard) {
       producers.plain().flush();
-      producers.timed().flush();
+      producers.ownDelay().flush();
     }
   }
 
-  /** A group, or else a key, always means the same shard. Other sends go where no race was lost. */
+  /**
+   * A group, or else a key, always means the same shard. Other sends stay on one shard until this
+   * node loses a race there, and then choose again at random.
+   */
   private ShardProducers producersFor(Optional<KeyDigest> group, Optional<Append.Key> key) {
     Optional<KeyDigest> fixed = group.or(() -> key.map(Append.Key::digest));
     if (fixed.isPresent()) {
@@ -142,10 +145,10 @@ final class SendRouter {
         .orElse(TimeWindow.NEVER);
   }
 
-  private static DeliveryTerms terms(Optional<KeyDigest> group, TimeWindow hidden) {
+  private static DeliveryMetadata metadata(Optional<KeyDigest> group, TimeWindow hidden) {
     return group.isEmpty() && hidden.isEmpty()
-        ? DeliveryTerms.PLAIN
-        : new DeliveryTerms(
-            0, hidden, group.map(KeyDigest::asGroup).orElse(DeliveryTerms.NO_GROUP));
+        ? DeliveryMetadata.PLAIN
+        : new DeliveryMetadata(
+            0, hidden, group.map(KeyDigest::asGroup).orElse(DeliveryMetadata.NO_GROUP));
   }
 }

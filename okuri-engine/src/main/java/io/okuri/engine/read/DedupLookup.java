@@ -18,14 +18,14 @@ public final class DedupLookup {
 
   /** Those of {@code keys} that are live. */
   public static Map<KeyDigest, DedupEntry> find(
-      Set<KeyDigest> keys, DedupTable table, Instant now, ObjectReader reader) {
+      Set<KeyDigest> keys, DedupTable table, Instant now, LoadedObjectReader reader) {
     Map<KeyDigest, DedupEntry> found = new HashMap<>();
     if (keys.isEmpty()) {
       return found;
     }
     DedupTable seen = table.liveAt(now);
     seen.recent().stream().filter(k -> keys.contains(k.key())).forEach(k -> found.put(k.key(), k));
-    ObjectReader.forEach(
+    LoadedObjectReader.forEach(
         seen.runs(),
         run -> {
           DedupRunIndex index = reader.keyIndex(run);
@@ -33,7 +33,7 @@ public final class DedupLookup {
           keys.stream()
               .filter(key -> !found.containsKey(key))
               .forEach(key -> blocks.addAll(index.blocksFor(key)));
-          ObjectReader.forEach(
+          LoadedObjectReader.forEach(
               blocks,
               block ->
                   reader.keyBlock(run, block).stream()

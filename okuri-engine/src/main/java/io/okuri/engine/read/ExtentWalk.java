@@ -14,7 +14,7 @@ public final class ExtentWalk {
   /** The part of the wanted positions that one segment holds. */
   public record Piece(Extent segment, Positions positions) {}
 
-  private final ObjectReader reader;
+  private final LoadedObjectReader reader;
   private final long lane;
   private final int maxPieces;
   private final List<Piece> pieces = new ArrayList<>();
@@ -22,14 +22,15 @@ public final class ExtentWalk {
   private final List<UnreadableMessages> losses = new ArrayList<>();
   private long end;
 
-  private ExtentWalk(ObjectReader reader, long lane, int maxPieces) {
+  private ExtentWalk(LoadedObjectReader reader, long lane, int maxPieces) {
     this.reader = reader;
     this.lane = lane;
     this.maxPieces = maxPieces;
   }
 
   /** Walks in order of position, and stops after {@code maxPieces} segments. */
-  public static ExtentWalk over(Lane lane, Positions wanted, int maxPieces, ObjectReader reader) {
+  public static ExtentWalk over(
+      Lane lane, Positions wanted, int maxPieces, LoadedObjectReader reader) {
     ExtentWalk walk = new ExtentWalk(reader, lane.id(), maxPieces);
     walk.visit(lane.extents(), wanted);
     if (walk.pieces.size() < maxPieces) {

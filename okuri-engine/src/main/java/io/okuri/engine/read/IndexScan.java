@@ -16,10 +16,10 @@ public abstract class IndexScan {
     STOP
   }
 
-  private final ObjectReader reader;
-  private final ReadAhead ahead = new ReadAhead();
+  private final LoadedObjectReader reader;
+  private final SearchLookahead ahead = new SearchLookahead();
 
-  protected IndexScan(ObjectReader reader) {
+  protected IndexScan(LoadedObjectReader reader) {
     this.reader = reader;
   }
 

@@ -1,13 +1,13 @@
 package io.okuri.engine.read;
 
 import io.okuri.QueueStats;
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.TimeWindow;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,12 +37,12 @@ public final class MessageCounts {
    */
   private static final Duration RETRY_STAMP = Duration.ofMinutes(1);
 
-  private final ShardState state;
+  private final ManifestState state;
   private final Instant now;
-  private final ObjectReader reader;
+  private final LoadedObjectReader reader;
   private final Set<Hold> kept;
 
-  public MessageCounts(ShardState state, Instant now, ObjectReader reader) {
+  public MessageCounts(ManifestState state, Instant now, LoadedObjectReader reader) {
     this.state = state;
     this.now = now;
     this.reader = reader;
@@ -53,9 +53,9 @@ public final class MessageCounts {
    * The holds that no claim may take: hidden, renewed by a live lease that lists them, or leaving.
    */
   public static Set<Hold> keptAmong(
-      Collection<Hold> holds, int format, Instant now, ObjectReader reader) {
+      Collection<Hold> holds, int format, Instant now, LoadedObjectReader reader) {
     Set<Hold> kept = new HashSet<>();
-    ObjectReader.forEach(
+    LoadedObjectReader.forEach(
         holds,
         hold -> {
           boolean hidden = hold.hidden().contains(now);
@@ -85,7 +85,7 @@ public final class MessageCounts {
   /** The counts, with no dead letters, and with the age of the message at the front. */
   public QueueStats stats() {
     Map<Lane, Positions> ready = new LinkedHashMap<>();
-    ObjectReader.forEach(state.lanes(), lane -> ready.put(lane, ready(lane)));
+    LoadedObjectReader.forEach(state.lanes(), lane -> ready.put(lane, ready(lane)));
     long readyCount = ready.values().stream().mapToLong(Positions::size).sum();
     long inFlight =
         state.holds().entrySet().stream()
@@ -98,7 +98,7 @@ public final class MessageCounts {
             .mapToLong(entry -> entry.getValue().size())
             .sum();
     List<Duration> ages = new ArrayList<>();
-    ObjectReader.forEach(
+    LoadedObjectReader.forEach(
         ready.entrySet(),
         entry -> front(entry.getKey(), entry.getValue()).map(this::ageOf).ifPresent(ages::add));
     long delayed = state.size() - readyCount - inFlight;
@@ -112,15 +112,15 @@ public final class MessageCounts {
    * The oldest message that has been delivered and is not finished, of those under some kind of
    * hold and those that wait for a retry at the front of a delay lane.
    */
-  public Optional<ReadRecords.Found> oldestDelivered(Predicate<Hold> kind) {
-    List<ReadRecords.Found> fronts = new ArrayList<>();
+  public Optional<RecordReadResult.Found> oldestDelivered(Predicate<Hold> kind) {
+    List<RecordReadResult.Found> fronts = new ArrayList<>();
     List<Lane> sampled =
         state.lanes().stream()
             .filter(lane -> lane.kind() == Lane.Kind.DELAY && !lane.fresh().isEmpty())
             .sorted(Comparator.comparingLong(run -> run.notDue().until()))
             .limit(LANES_SAMPLED)
             .toList();
-    ObjectReader.forEach(
+    LoadedObjectReader.forEach(
         state.lanes(),
         lane -> {
           front(lane, state.held(lane.id(), kind)).ifPresent(fronts::add);
@@ -132,14 +132,14 @@ public final class MessageCounts {
   }
 
   /** The time since a message was sent or came due. Waits for a retry do not reset it. */
-  public Duration unfinishedFor(ReadRecords.Found found) {
+  public Duration unfinishedFor(RecordReadResult.Found found) {
     return isRetry(found) ? since(found.record().sentAt()) : ageOf(found);
   }
 
-  private static boolean isRetry(ReadRecords.Found found) {
-    DeliveryTerms terms = found.encoded().terms();
-    return terms.attempts() > 0
-        || terms
+  private static boolean isRetry(RecordReadResult.Found found) {
+    DeliveryMetadata metadata = found.encoded().metadata();
+    return metadata.attempts() > 0
+        || metadata
             .hidden()
             .madeAt()
             .filter(found.record().sentAt().plus(RETRY_STAMP)::isBefore)
@@ -147,10 +147,10 @@ public final class MessageCounts {
   }
 
   /** Damage stays at the front, and must not hide how late the messages behind it are. */
-  private Optional<ReadRecords.Found> front(Lane lane, Positions ready) {
+  private Optional<RecordReadResult.Found> front(Lane lane, Positions ready) {
     Positions left = ready;
     for (int passed = 0; passed <= DAMAGE_PASSED && !left.isEmpty(); passed++) {
-      ReadRecords reading = ReadRecords.of(lane, left.take(1), reader);
+      RecordReadResult reading = RecordReadResult.of(lane, left.take(1), reader);
       if (!reading.found().isEmpty()) {
         return Optional.of(reading.found().get(0));
       }
@@ -161,8 +161,8 @@ public final class MessageCounts {
     return Optional.empty();
   }
 
-  private Duration ageOf(ReadRecords.Found found) {
-    TimeWindow hidden = found.encoded().terms().hidden();
+  private Duration ageOf(RecordReadResult.Found found) {
+    TimeWindow hidden = found.encoded().metadata().hidden();
     return since(hidden.isEmpty() ? found.record().sentAt() : hidden.end());
   }
 
@@ -185,7 +185,7 @@ public final class MessageCounts {
 
       @Override
       protected boolean visitEntry(IndexEntry entry) {
-        if (!entry.terms().hidden().contains(now)) {
+        if (!entry.metadata().hidden().contains(now)) {
           due.add(entry.position());
         }
         return true;

@@ -1,8 +1,8 @@
 package io.okuri.engine.read;
 
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ShardState;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -24,8 +24,8 @@ public final class ShardCursor {
    * @param limit the first part of those that remain, to take in one step
    */
   public Optional<ExtentWalk> next(
-      ShardState state,
-      ObjectReader reader,
+      ManifestState state,
+      LoadedObjectReader reader,
       Function<Lane, Positions> wanted,
       BiFunction<Lane, Positions, Positions> limit,
       int maxPieces) {

@@ -5,18 +5,18 @@ import io.okuri.Receipt;
 import io.okuri.engine.format.ReceiptCodec;
 import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.Ordering;
-import io.okuri.engine.read.ReadRecords;
-import io.okuri.engine.read.StoredMessage;
+import io.okuri.engine.read.MessageView;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.transition.ClaimGrant;
 
 /** A message that this node has claimed and read. */
-public final class ClaimedMessage extends StoredMessage implements Delivery {
+public final class ClaimedMessage extends MessageView implements Delivery {
   private final ClaimGrant grant;
   private final DecodedReceipt receipt;
   private final ReceiptCodec receipts;
 
   ClaimedMessage(
-      ReadRecords.Found found,
+      RecordReadResult.Found found,
       ClaimGrant grant,
       DecodedReceipt receipt,
       ReceiptCodec receipts,

@@ -1,6 +1,6 @@
 package io.okuri.engine.receive;
 
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.transition.ClaimRequest;
 import java.util.HashMap;
 import java.util.List;
@@ -14,15 +14,15 @@ final class PendingReceive {
   private final CompletableFuture<List<ClaimedMessage>> result = new CompletableFuture<>();
 
   /** For each shard that has not yet been seen empty since the call began, when that was. */
-  private final Map<Ring, Ring.Mark> unconfirmed = new HashMap<>();
+  private final Map<ManifestStore, ManifestStore.Mark> unconfirmed = new HashMap<>();
 
   private boolean claiming;
   private boolean outOfTime;
 
-  PendingReceive(Supplier<ClaimRequest> request, boolean outOfTime, List<Ring> rings) {
+  PendingReceive(Supplier<ClaimRequest> request, boolean outOfTime, List<ManifestStore> rings) {
     this.request = request;
     this.outOfTime = outOfTime;
-    rings.forEach(ring -> unconfirmed.put(ring, ring.mark()));
+    rings.forEach(manifests -> unconfirmed.put(manifests, manifests.mark()));
   }
 
   ClaimRequest request() {
@@ -50,13 +50,13 @@ final class PendingReceive {
   }
 
   /** Whether only a read of this shard stands between the caller and an answer. */
-  boolean isHeldUpBy(Ring ring) {
-    return outOfTime && isIdle() && unconfirmed.containsKey(ring);
+  boolean isHeldUpBy(ManifestStore manifests) {
+    return outOfTime && isIdle() && unconfirmed.containsKey(manifests);
   }
 
   /** Notes that a manifest as fresh as {@code confirmed} had nothing for this call. */
-  void sawEmpty(Ring ring, Ring.Mark confirmed) {
-    unconfirmed.computeIfPresent(ring, (r, began) -> confirmed.isAfter(began) ? null : began);
+  void sawEmpty(ManifestStore manifests, ManifestStore.Mark confirmed) {
+    unconfirmed.computeIfPresent(manifests, (r, began) -> confirmed.isAfter(began) ? null : began);
     giveUpIfDone();
   }
 

@@ -48,7 +48,7 @@ public final class ReceiveScheduler {
       Supplier<ClaimRequest> request, Duration wait) {
     PendingReceive receive =
         new PendingReceive(
-            request, wait.isZero(), pollers.stream().map(ShardPoller::ring).toList());
+            request, wait.isZero(), pollers.stream().map(ShardPoller::manifests).toList());
     if (receives.isEmpty()) {
       pollers.forEach(ShardPoller::start);
     }
@@ -64,7 +64,7 @@ public final class ReceiveScheduler {
                 failWhenOverdue(receive, node.deadline(Duration.ZERO));
               }
             });
-    Futures.whenOver(
+    Futures.whenDone(
         receive.result(),
         () -> {
           timer.cancel();
@@ -80,7 +80,7 @@ public final class ReceiveScheduler {
 
   /** Ends the waits. A claim that is under way still reaches its caller. */
   public void close() {
-    idle().forEach(receive -> receive.result().complete(List.of()));
+    waitingToClaim().forEach(receive -> receive.result().complete(List.of()));
   }
 
   /** In order of preference, since the first that can serve a receive does. */
@@ -88,12 +88,13 @@ public final class ReceiveScheduler {
     pollers.forEach(ShardPoller::reviewSoon);
   }
 
-  List<PendingReceive> idle() {
+  List<PendingReceive> waitingToClaim() {
     return receives.stream().filter(PendingReceive::isIdle).toList();
   }
 
   /**
-   * A claim that is still under way then is given back when it ends. A worker just waits for it.
+   * Fails the receive at its deadline. A claim that commits later is released. A worker's receive
+   * has no such deadline.
    */
   private void failWhenOverdue(PendingReceive receive, MonotonicTime deadline) {
     EventLoop.Timer timer =
@@ -115,7 +116,7 @@ public final class ReceiveScheduler {
                                 silence));
               }
             });
-    Futures.whenOver(receive.result(), timer::cancel);
+    Futures.whenDone(receive.result(), timer::cancel);
   }
 
   /** The next shard is read first: while nobody waited, nobody polled it. */
@@ -123,7 +124,8 @@ public final class ReceiveScheduler {
     if (pollers.size() > 1 && loop.hasPassed(preferredUntil)) {
       preferredUntil = loop.now().plus(PREFERENCE);
       ShardPoller next = pollers.get(1);
-      Futures.whenOver(next.freshen(), () -> Collections.rotate(pollers, -pollers.indexOf(next)));
+      Futures.whenDone(
+          next.refreshIfStale(), () -> Collections.rotate(pollers, -pollers.indexOf(next)));
     }
   }
 }

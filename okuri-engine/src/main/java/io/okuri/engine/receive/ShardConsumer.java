@@ -12,18 +12,18 @@ import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.ReceiptCodec;
 import io.okuri.engine.model.DecodedReceipt;
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.Ordering;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
-import io.okuri.engine.read.ObjectReader;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.read.UnreadableMessages;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.Claim;
 import io.okuri.engine.transition.ClaimGrant;
@@ -58,31 +58,31 @@ public final class ShardConsumer {
   private static final int MAX_REFUSED_CLAIMS = 3;
 
   private final NodeContext node;
-  private final Ring ring;
+  private final ManifestStore manifests;
   private final ShardObjects objects;
   private final GroupCommitter committer;
   private final BackgroundWork background;
   private final long incarnation;
   private final Ordering ordering;
   private final ReceiptCodec receipts;
-  private final SuspectAllowance suspectAllowance = new SuspectAllowance();
+  private final PoisonSuspectLimit suspectAllowance = new PoisonSuspectLimit();
   private int refusedClaims;
 
   public ShardConsumer(
       NodeContext node,
-      Ring ring,
+      ManifestStore manifests,
       ShardObjects objects,
       GroupCommitter committer,
       BackgroundWork background,
       QueueDefinition definition) {
     this.ordering = definition.ordering();
     this.node = node;
-    this.ring = ring;
+    this.manifests = manifests;
     this.objects = objects;
     this.committer = committer;
     this.background = background;
     this.incarnation = definition.incarnation();
-    this.receipts = new ReceiptCodec(ring.keys().queue());
+    this.receipts = new ReceiptCodec(manifests.keys().queue());
   }
 
   /**
@@ -117,10 +117,10 @@ public final class ShardConsumer {
     List<DecodedReceipt> ours =
         receipts.stream()
             .map(
-                t ->
-                    t.lineage() == lineage
-                        ? t
-                        : new DecodedReceipt(t.shard(), lineage, NO_TOKEN, 0))
+                receipt ->
+                    receipt.lineage() == lineage
+                        ? receipt
+                        : new DecodedReceipt(receipt.shard(), lineage, NO_TOKEN, 0))
             .toList();
     committer.expectMoreLike(receipts.size());
     Settle settle = new Settle(incarnation, ours, verdict);
@@ -140,7 +140,10 @@ public final class ShardConsumer {
     }
   }
 
-  /** The fault that kept them from being read is likely to fail the first try at this too. */
+  /**
+   * Gives claimed messages back. It retries, since the fault that broke their read may break this
+   * too.
+   */
   private CompletableFuture<List<Settlement>> release(
       List<DecodedReceipt> receipts, MonotonicTime deadline) {
     return Futures.recover(
@@ -201,20 +204,21 @@ public final class ShardConsumer {
   }
 
   private List<ClaimedMessage> read(
-      List<ClaimGrant> grants, ShardState state, ObjectReader reader) {
+      List<ClaimGrant> grants, ManifestState state, LoadedObjectReader reader) {
     // Grants share segments, so each lane is read once for all of them.
     Map<Long, Positions> byLane = new TreeMap<>();
     grants.forEach(grant -> byLane.merge(grant.lane(), grant.positions(), Positions::plus));
-    Map<Long, ReadRecords> readings = new TreeMap<>();
-    ObjectReader.forEach(
+    Map<Long, RecordReadResult> readings = new TreeMap<>();
+    LoadedObjectReader.forEach(
         state.lanes().stream().filter(lane -> byLane.containsKey(lane.id())).toList(),
         lane -> {
           Positions granted = byLane.getOrDefault(lane.id(), Positions.NONE);
           readings.put(
-              lane.id(), ReadRecords.of(lane, granted.intersect(state.unsettled(lane)), reader));
+              lane.id(),
+              RecordReadResult.of(lane, granted.intersect(state.unsettled(lane)), reader));
         });
 
-    Map<Long, Map<Long, ReadRecords.Found>> found = new HashMap<>();
+    Map<Long, Map<Long, RecordReadResult.Found>> found = new HashMap<>();
     readings.forEach(
         (lane, reading) -> {
           reading.losses().forEach(objects::avoid);
@@ -236,16 +240,17 @@ public final class ShardConsumer {
   }
 
   private List<ClaimedMessage> deliveries(
-      List<ClaimGrant> grants, Map<Long, Map<Long, ReadRecords.Found>> found) {
+      List<ClaimGrant> grants, Map<Long, Map<Long, RecordReadResult.Found>> found) {
     List<ClaimedMessage> deliveries = new ArrayList<>();
     List<DecodedReceipt> unread = new ArrayList<>();
     Set<Long> brokenGroups = new HashSet<>();
     for (ClaimGrant grant : grants) {
-      Map<Long, ReadRecords.Found> records = found.getOrDefault(grant.lane(), Map.of());
+      Map<Long, RecordReadResult.Found> records = found.getOrDefault(grant.lane(), Map.of());
       for (DecodedReceipt receipt : receiptsOf(grant).toList()) {
-        ReadRecords.Found record = records.get(receipt.position());
+        RecordReadResult.Found record = records.get(receipt.position());
         long group = ordering.keyOf(grant.hold().group());
-        if (record == null || (group != DeliveryTerms.NO_GROUP && brokenGroups.contains(group))) {
+        if (record == null
+            || (group != DeliveryMetadata.NO_GROUP && brokenGroups.contains(group))) {
           unread.add(receipt);
           brokenGroups.add(group);
         } else {
@@ -262,10 +267,11 @@ public final class ShardConsumer {
     long lineage = lineage();
     return grant.positions().stream()
         .mapToObj(
-            position -> new DecodedReceipt(ring.keys().shard(), lineage, grant.token(), position));
+            position ->
+                new DecodedReceipt(manifests.keys().shard(), lineage, grant.token(), position));
   }
 
   private long lineage() {
-    return ring.head().orElseThrow().history().lineage();
+    return manifests.head().orElseThrow().history().lineage();
   }
 }

@@ -5,7 +5,7 @@ import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.ManifestStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,16 +28,16 @@ public final class ShardPoller {
   private record Deferral(long logEnd, MonotonicTime until) {}
 
   private final NodeContext node;
-  private final Ring ring;
+  private final ManifestStore manifests;
   private final EventLoop loop;
   private final ShardConsumer consumer;
   private final ReceiveScheduler scheduler;
   private final Runnable onActivity;
-  private final CoalescingTimer review;
+  private final CoalescingTimer tryServeWaiters;
   private final CoalescingTimer poll;
   private final Runnable onNews = this::reviewSoon;
-  private final Runnable onRoom = this::roomFreed;
-  private boolean awaitingRoom;
+  private final Runnable onMemoryFreed = this::memoryFreed;
+  private boolean awaitingMemory;
   private boolean reviewing;
   private boolean reviewAgain;
   private boolean polling;
@@ -49,68 +49,70 @@ public final class ShardPoller {
 
   public ShardPoller(
       NodeContext node,
-      Ring ring,
+      ManifestStore manifests,
       ShardConsumer consumer,
       ReceiveScheduler scheduler,
       Runnable onActivity) {
     this.onActivity = onActivity;
     this.node = node;
-    this.ring = ring;
+    this.manifests = manifests;
     this.loop = node.loop();
     this.consumer = consumer;
     this.scheduler = scheduler;
-    this.review = new CoalescingTimer(loop, this::review);
+    this.tryServeWaiters = new CoalescingTimer(loop, this::tryServeWaiters);
     this.poll = new CoalescingTimer(loop, this::poll);
     this.failedAt = loop.now().plus(SLOWEST_POLL.negated());
   }
 
-  Ring ring() {
-    return ring;
+  ManifestStore manifests() {
+    return manifests;
   }
 
   void start() {
-    ring.watch(onNews);
+    manifests.watch(onNews);
   }
 
   void stop() {
-    ring.unwatch(onNews);
-    review.cancel();
+    manifests.unwatch(onNews);
+    tryServeWaiters.cancel();
     poll.cancel();
   }
 
   void reviewSoon() {
-    review.runSoon();
+    tryServeWaiters.runSoon();
   }
 
   /** Reads the manifest, unless a poll lately has. */
-  CompletableFuture<Void> freshen() {
-    return loop.hasPassed(ring.confirmedAt().plus(SLOWEST_POLL)) ? ring.refresh() : Futures.done();
+  CompletableFuture<Void> refreshIfStale() {
+    return loop.hasPassed(manifests.confirmedAt().plus(SLOWEST_POLL))
+        ? manifests.refresh()
+        : Futures.done();
   }
 
   void hurryFor(PendingReceive receive) {
-    if (receive.isHeldUpBy(ring)) {
+    if (receive.isHeldUpBy(manifests)) {
       reviewSoon();
     }
   }
 
-  private void review() {
-    List<PendingReceive> idle = scheduler.idle();
-    if (reviewing || idle.isEmpty() || isFull()) {
+  private void tryServeWaiters() {
+    List<PendingReceive> waitingToClaim = scheduler.waitingToClaim();
+    if (reviewing || waitingToClaim.isEmpty() || isFull()) {
       reviewAgain = reviewing;
       return;
     }
     reviewing = true;
     onActivity.run();
-    Ring.Mark confirmed = ring.confirmed();
+    ManifestStore.Mark confirmed = manifests.confirmed();
     Futures.when(
-        consumer.forecast(idle.stream().map(PendingReceive::request).toList()),
+        consumer.forecast(waitingToClaim.stream().map(PendingReceive::request).toList()),
         forecast -> {
-          boolean holdBack = holdsBack(forecast);
-          for (int i = 0; i < idle.size(); i++) {
-            PendingReceive receive = idle.get(i);
+          boolean holdBack = shouldYield(forecast);
+          for (int i = 0; i < waitingToClaim.size(); i++) {
+            PendingReceive receive = waitingToClaim.get(i);
             Long bytes = forecast.served().get(i);
             if (bytes == null) {
-              receive.sawEmpty(ring, confirmed);
+              receive.sawEmpty(manifests, confirmed);
             } else if (!isFull() && (!holdBack || receive.isOutOfTime())) {
               claimFor(receive, bytes);
             }
@@ -123,13 +125,13 @@ public final class ShardPoller {
         });
   }
 
-  private boolean holdsBack(ShardConsumer.Forecast forecast) {
+  private boolean shouldYield(ShardConsumer.Forecast forecast) {
     if (!yielding || forecast.served().isEmpty()) {
       deferral = null;
     } else if (deferral == null || forecast.oldest() >= deferral.logEnd()) {
       MonotonicTime until = loop.now().plus(node.ports().jittered(YIELD_TIME));
-      deferral = new Deferral(Math.max(1, ring.state().log().end()), until);
-    } else if (!ring.confirmedAt().isBefore(deferral.until())) {
+      deferral = new Deferral(Math.max(1, manifests.state().log().end()), until);
+    } else if (!manifests.confirmedAt().isBefore(deferral.until())) {
       deferral = null;
     }
     return deferral != null;
@@ -146,11 +148,11 @@ public final class ShardPoller {
 
   /** Bounds what many receives read at once. The rest wait, unpolled, for a claim to end. */
   private boolean isFull() {
-    return awaitingRoom || bytesClaiming > node.limits().readBytes();
+    return awaitingMemory || bytesClaiming > node.limits().readBytes();
   }
 
-  private void roomFreed() {
-    awaitingRoom = false;
+  private void memoryFreed() {
+    awaitingMemory = false;
     reviewSoon();
   }
 
@@ -162,8 +164,8 @@ public final class ShardPoller {
     }
     // Small claims go on, so that a few large ones cannot hold up every queue of the node.
     if (bytes >= node.limits().bulkBytes() && node.claiming().isFull()) {
-      awaitingRoom = true;
-      node.claiming().whenFree(onRoom);
+      awaitingMemory = true;
+      node.claiming().whenFree(onMemoryFreed);
       return;
     }
     receive.setClaiming(true);
@@ -172,7 +174,7 @@ public final class ShardPoller {
     node.pending().add(claim);
     bytesClaiming += bytes;
     node.claiming().add(bytes);
-    Futures.whenOver(
+    Futures.whenDone(
         claim,
         () -> {
           if (isFull()) {
@@ -200,18 +202,18 @@ public final class ShardPoller {
 
   /** Polls come quickly after a change and slow down as the quiet lasts. */
   private void schedulePoll() {
-    List<PendingReceive> idle = scheduler.idle();
+    List<PendingReceive> waitingToClaim = scheduler.waitingToClaim();
     poll.cancel();
-    if (polling || idle.isEmpty() || isFull()) {
+    if (polling || waitingToClaim.isEmpty() || isFull()) {
       return;
     }
-    if (idle.stream().anyMatch(receive -> receive.isHeldUpBy(ring))) {
+    if (waitingToClaim.stream().anyMatch(receive -> receive.isHeldUpBy(manifests))) {
       poll.runSoon();
       return;
     }
-    MonotonicTime last = ring.confirmedAt();
+    MonotonicTime last = manifests.confirmedAt();
     MonotonicTime due =
-        last.plus(last.since(ring.advancedAt()).dividedBy(4))
+        last.plus(last.since(manifests.advancedAt()).dividedBy(4))
             .max(last.plus(yielding ? YIELD_TIME : FASTEST_POLL))
             .min(last.plus(SLOWEST_POLL));
     poll.runBy((deferral == null ? due : deferral.until()).max(failedAt.plus(SLOWEST_POLL)));
@@ -220,7 +222,7 @@ public final class ShardPoller {
   private void poll() {
     polling = true;
     Futures.when(
-        ring.refresh(),
+        manifests.refresh(),
         fresh -> {
           polling = false;
           reviewSoon();
@@ -235,7 +237,7 @@ public final class ShardPoller {
   /** A long poll rides out a fault that may pass, for as long as it has time left. */
   private void failWaiters(RuntimeException failure) {
     failedAt = loop.now();
-    scheduler.idle().stream()
+    scheduler.waitingToClaim().stream()
         .filter(receive -> receive.isOutOfTime() || !Futures.isRetryable(failure))
         .forEach(receive -> receive.result().completeExceptionally(failure));
   }

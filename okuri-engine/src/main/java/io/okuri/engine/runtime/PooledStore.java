@@ -44,7 +44,7 @@ public final class PooledStore implements StorePort {
     // A lent executor may block its caller, or run the task there, so the loop never calls it.
     Runnable task = lent.isEmpty() ? queued : () -> queued.handTo(lent.get(), queued);
     queued.handTo(pool, task);
-    Futures.whenOver(
+    Futures.whenDone(
         queued.result,
         () -> {
           if (queued.unsent.getAndSet(null) != null) {

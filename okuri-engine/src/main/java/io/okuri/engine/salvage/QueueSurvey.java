@@ -5,9 +5,9 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.okuri.QueueName;
 import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.storage.RingSurvey;
+import io.okuri.engine.port.RetryingStore;
+import io.okuri.engine.storage.ManifestSlotScan;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +25,8 @@ import java.util.stream.IntStream;
  *
  * @param rings by shard, each that has left any trace
  */
-record QueueSurvey(QueueName name, SortedMap<Integer, RingSurvey> rings) {
-  static CompletableFuture<QueueSurvey> of(AsyncStore bucket, QueueName name) {
+record QueueSurvey(QueueName name, SortedMap<Integer, ManifestSlotScan> rings) {
+  static CompletableFuture<QueueSurvey> of(RetryingStore bucket, QueueName name) {
     SortedMap<Integer, Set<Integer>> expected = new TreeMap<>();
     Function<List<String>, CompletableFuture<Void>> note =
         keys -> {
@@ -47,14 +47,14 @@ record QueueSurvey(QueueName name, SortedMap<Integer, RingSurvey> rings) {
         .thenCompose(listed -> survey.read(bucket, expected, 0));
   }
 
-  List<RingSurvey> broken() {
+  List<ManifestSlotScan> broken() {
     return rings.values().stream().filter(ring -> !ring.damage().isEmpty()).toList();
   }
 
   /** The root's own definition, if its newest manifest is known. */
   Optional<QueueDefinition> soundRoot() {
     return Optional.ofNullable(rings.get(0))
-        .flatMap(RingSurvey::head)
+        .flatMap(ManifestSlotScan::head)
         .map(head -> head.state().definition());
   }
 
@@ -68,12 +68,12 @@ record QueueSurvey(QueueName name, SortedMap<Integer, RingSurvey> rings) {
 
   /** One shard at a time, since a ring can be large. */
   private CompletableFuture<QueueSurvey> read(
-      AsyncStore bucket, SortedMap<Integer, Set<Integer>> expected, int from) {
+      RetryingStore bucket, SortedMap<Integer, Set<Integer>> expected, int from) {
     if (expected.tailMap(from).isEmpty()) {
       return completedFuture(this);
     }
     int shard = expected.tailMap(from).firstKey();
-    return RingSurvey.of(bucket, new ShardKeys(name, shard), expect(expected, shard))
+    return ManifestSlotScan.of(bucket, new ShardKeys(name, shard), expect(expected, shard))
         .thenCompose(
             ring -> {
               rings.put(shard, ring);

@@ -12,16 +12,16 @@ import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.format.ShardKeys;
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.SettingsRules;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.queue.OpenQueue;
-import io.okuri.engine.storage.RingSurvey;
+import io.okuri.engine.storage.ManifestSlotScan;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -33,14 +33,14 @@ import java.util.concurrent.CompletableFuture;
 public final class Salvage {
   private final Node node;
   private final NodeContext context;
-  private final AsyncStore bucket;
+  private final RetryingStore bucket;
   private final QueueName name;
   private final List<Finding> findings = new ArrayList<>();
 
   public Salvage(Node node, QueueName name) {
     this.node = node;
     this.context = node.context();
-    this.bucket = new AsyncStore(context.ports());
+    this.bucket = new RetryingStore(context.ports());
     this.name = name;
   }
 
@@ -56,7 +56,7 @@ public final class Salvage {
   public CompletableFuture<QueueDefinition> delete() {
     return rebuild(QueueOptions.none(), /* keep= */ false)
         .thenCompose(rebuilt -> node.open(name))
-        .thenCompose(queue -> queue.operator().delete());
+        .thenCompose(queue -> queue.admin().delete());
   }
 
   private CompletableFuture<Void> rebuild(QueueOptions options, boolean keep) {
@@ -74,21 +74,21 @@ public final class Salvage {
    */
   private CompletableFuture<Void> rewrite(QueueSurvey survey, QueueDefinition root, boolean keep) {
     CompletableFuture<Void> rewritten = Futures.done();
-    List<RingSurvey> broken = new ArrayList<>(survey.broken());
+    List<ManifestSlotScan> broken = new ArrayList<>(survey.broken());
     broken.forEach(
         ring ->
             findings.add(
                 new Finding(
                     Finding.Severity.OK, "manifest", "replaced " + ring.damage().get(0).key())));
     Collections.reverse(broken);
-    for (RingSurvey ring : broken) {
+    for (ManifestSlotScan ring : broken) {
       int shard = ring.keys().shard();
       // Any other belonged to an earlier queue of this name, which was deleted.
       boolean member =
           root.phase() == QueueDefinition.Phase.LIVE && shard < root.settings().shards();
       QueueDefinition definition =
           !member ? QueueDefinition.NONE : shard == 0 ? root : root.spread();
-      RingRewriter rewriter = new RingRewriter(context, ring);
+      ManifestRebuilder rewriter = new ManifestRebuilder(context, ring);
       rewritten =
           rewritten.thenCompose(
               last ->
@@ -171,7 +171,7 @@ public final class Salvage {
             listed ->
                 sample.stream()
                     .findFirst()
-                    .map(first -> first.terms().group() != DeliveryTerms.NO_GROUP));
+                    .map(first -> first.metadata().group() != DeliveryMetadata.NO_GROUP));
   }
 
   private boolean isSegment(String key) {

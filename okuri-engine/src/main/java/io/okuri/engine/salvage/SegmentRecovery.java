@@ -9,13 +9,13 @@ import io.okuri.StoreException;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.QuarantineEntry;
-import io.okuri.engine.model.ShardState;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.queue.OpenQueue;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.RepairTransitions;
 import io.okuri.spi.StoredObject;
@@ -47,7 +47,7 @@ final class SegmentRecovery {
   private final OpenQueue queue;
   private final Shard shard;
   private final NodeContext node;
-  private final AsyncStore bucket;
+  private final RetryingStore bucket;
   private final Deque<ObjectId> unread = new ArrayDeque<>();
   private final PriorityQueue<Source> sources =
       new PriorityQueue<>(Comparator.comparing(Source::first).thenComparing(Source::last));
@@ -59,7 +59,7 @@ final class SegmentRecovery {
     this.queue = queue;
     this.shard = shard;
     this.node = queue.node();
-    this.bucket = new AsyncStore(node.ports());
+    this.bucket = new RetryingStore(node.ports());
   }
 
   /**
@@ -67,7 +67,7 @@ final class SegmentRecovery {
    * it, or if the store refuses to read it.
    */
   static CompletableFuture<Optional<SegmentCodec.Remains>> read(
-      AsyncStore bucket, String key, Consumer<RuntimeException> onRefusal) {
+      RetryingStore bucket, String key, Consumer<RuntimeException> onRefusal) {
     return Futures.recover(
         read(bucket, key),
         failure -> {
@@ -84,7 +84,7 @@ final class SegmentRecovery {
   }
 
   private static CompletableFuture<Optional<SegmentCodec.Remains>> read(
-      AsyncStore bucket, String key) {
+      RetryingStore bucket, String key) {
     return bucket
         .read(key, Optional.empty())
         .thenApply(
@@ -122,7 +122,7 @@ final class SegmentRecovery {
   }
 
   private CompletableFuture<Void> noteSegments(List<String> listed) {
-    ShardState state = shard.state();
+    ManifestState state = shard.state();
     long lastEpoch = state.salvagingThrough().orElse(-1L);
     listed.stream()
         .flatMap(key -> shard.keys().parse(key).stream())
@@ -180,7 +180,7 @@ final class SegmentRecovery {
 
   private CompletableFuture<Boolean> copy(
       List<ObjectId> step, List<Optional<SegmentCodec.Remains>> read) {
-    List<ReadRecords.Found> messages = new ArrayList<>();
+    List<RecordReadResult.Found> messages = new ArrayList<>();
     List<ObjectId> sound = new ArrayList<>();
     List<QuarantineEntry> damaged = new ArrayList<>();
     for (int i = 0; i < step.size(); i++) {
@@ -209,21 +209,21 @@ final class SegmentRecovery {
   }
 
   /** Each has a dedup key, and a commit takes only so many of those. */
-  private CompletableFuture<Void> send(List<ReadRecords.Found> messages) {
+  private CompletableFuture<Void> send(List<RecordReadResult.Found> messages) {
     CompletableFuture<Void> sent = Futures.done();
     int most = node.limits().recentKeys();
     for (int first = 0; first < messages.size(); first += most) {
-      List<ReadRecords.Found> some =
+      List<RecordReadResult.Found> some =
           messages.subList(first, Math.min(first + most, messages.size()));
       sent = sent.thenCompose(last -> queue.restore(some)).thenAccept(count -> recovered += count);
     }
     return sent;
   }
 
-  private List<ReadRecords.Found> messagesOf(ObjectId object, SegmentCodec.Remains remains) {
+  private List<RecordReadResult.Found> messagesOf(ObjectId object, SegmentCodec.Remains remains) {
     String key = shard.keys().of(object);
     return remains.intact().stream()
-        .map(encoded -> new ReadRecords.Found(0, encoded, key))
+        .map(encoded -> new RecordReadResult.Found(0, encoded, key))
         .toList();
   }
 

@@ -26,8 +26,8 @@ final class SendBatch {
   private final long number;
   private final MonotonicTime lingerEnd;
   private final Ordering ordering;
-  private final boolean timed;
-  private final boolean light;
+  private final boolean ownDelay;
+  private final boolean mayInline;
   private final List<Send> sends = new ArrayList<>();
   private final List<Append.Keyed> keys = new ArrayList<>();
   private final Set<Long> groups = new HashSet<>();
@@ -60,14 +60,19 @@ final class SendBatch {
     }
   }
 
-  /** See {@link Append.Batch} for {@code timed}. */
-  SendBatch(long number, MonotonicTime lingerEnd, Ordering ordering, boolean timed, boolean light) {
+  /** See {@link Append.Batch} for {@code ownDelay}. */
+  SendBatch(
+      long number,
+      MonotonicTime lingerEnd,
+      Ordering ordering,
+      boolean ownDelay,
+      boolean mayInline) {
     this.ordering = ordering;
-    this.light = light;
+    this.mayInline = mayInline;
     this.number = number;
     this.lingerEnd = lingerEnd;
     this.progressAt = lingerEnd;
-    this.timed = timed;
+    this.ownDelay = ownDelay;
   }
 
   CompletableFuture<SendResult> add(OutgoingMessage outgoing) {
@@ -76,7 +81,7 @@ final class SendBatch {
     bytes += outgoing.encoded().record().length();
     keyCount += outgoing.key().isPresent() ? 1 : 0;
     if (ordering == Ordering.BY_GROUP) {
-      groups.add(outgoing.encoded().terms().group());
+      groups.add(outgoing.encoded().metadata().group());
     }
     return send.result;
   }
@@ -123,8 +128,8 @@ final class SendBatch {
     return groups;
   }
 
-  boolean isLight() {
-    return light;
+  boolean mayInline() {
+    return mayInline;
   }
 
   boolean isOpen() {
@@ -135,8 +140,8 @@ final class SendBatch {
   SegmentCodec.Encoded close() {
     if (encoded == null) {
       List<Send> entries = new ArrayList<>(sends);
-      if (timed) {
-        entries.sort(Comparator.comparingLong(send -> send.encoded().terms().hidden().until()));
+      if (ownDelay) {
+        entries.sort(Comparator.comparingLong(send -> send.encoded().metadata().hidden().until()));
       }
       encoded = SegmentCodec.encode(entries.stream().map(Send::encoded).toList());
       for (int entry = 0; entry < entries.size(); entry++) {
@@ -173,7 +178,7 @@ final class SendBatch {
   }
 
   Append.Batch toAppend() {
-    return new Append.Batch(count(), close().summary(), requireNonNull(content), timed, keys);
+    return new Append.Batch(count(), close().summary(), requireNonNull(content), ownDelay, keys);
   }
 
   void succeed(Append.Placement placement) {

@@ -39,8 +39,8 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class ShardProducer {
   private static final int PARALLEL_UPLOADS = 8;
-  private static final int UPLOADS_A_TURN = 4;
-  private static final Duration LONGEST_SHARE = Duration.ofSeconds(1);
+  private static final int UPLOADS_A_COMMIT = 4;
+  private static final Duration MAX_ADAPTIVE_LINGER = Duration.ofSeconds(1);
 
   /** A producer that lingers for longer than this is not worth others' waiting for. */
   private static final Duration BUSY_LINGER = Duration.ofMillis(250);
@@ -53,7 +53,7 @@ public final class ShardProducer {
   private final long incarnation;
   private final Ordering ordering;
   private final Runnable onUpload;
-  private final boolean timed;
+  private final boolean ownDelay;
   private final CoalescingTimer alarm;
 
   /** Oldest first. Only the last may be open. */
@@ -66,22 +66,22 @@ public final class ShardProducer {
   private boolean flushing;
 
   /** Whether the last commit had too much to ride inside the manifest, as the next is likely to. */
-  private boolean heavy;
+  private boolean tooMuchToInline;
 
   /** How long the last commit was waited for. */
-  private Duration turn = Duration.ZERO;
+  private Duration lastCommitWait = Duration.ZERO;
 
   private int uploads;
   private long batchesMade;
 
-  /** See {@link Append.Batch} for {@code timed}. */
+  /** See {@link Append.Batch} for {@code ownDelay}. */
   public ShardProducer(
       NodeContext node,
       ShardObjects objects,
       GroupCommitter committer,
       BackgroundWork background,
       QueueDefinition definition,
-      boolean timed,
+      boolean ownDelay,
       Runnable onUpload) {
     this.onUpload = onUpload;
     this.ordering = definition.ordering();
@@ -89,7 +89,7 @@ public final class ShardProducer {
     this.objects = objects;
     this.committer = committer;
     this.background = background;
-    this.timed = timed;
+    this.ownDelay = ownDelay;
     this.limits = node.limits();
     this.incarnation = definition.incarnation();
     this.alarm = new CoalescingTimer(node.loop(), this::advance);
@@ -97,13 +97,13 @@ public final class ShardProducer {
 
   public CompletableFuture<SendResult> send(OutgoingMessage outgoing) {
     SendBatch batch = batches.peekLast();
-    if (batch != null && batch.isOpen() && !hasRoom(batch, outgoing.encoded())) {
+    if (batch != null && batch.isOpen() && !fitsInBatch(batch, outgoing.encoded())) {
       batch.close();
     }
     if (batch == null || !batch.isOpen()) {
       batch =
           new SendBatch(
-              batchesMade++, node.loop().now().plus(linger()), ordering, timed, isLight());
+              batchesMade++, node.loop().now().plus(linger()), ordering, ownDelay, mayInline());
       batches.add(batch);
       flushing = false;
       alarm.runSoon();
@@ -111,9 +111,9 @@ public final class ShardProducer {
     if (node.options().linger().compareTo(BUSY_LINGER) <= 0) {
       committer.expectMoreLike(1);
     }
-    boolean wasSmall = isSmall(batch);
+    boolean fittedInline = fitsInline(batch);
     CompletableFuture<SendResult> result = batch.add(outgoing);
-    if (wasSmall != isSmall(batch) || isFull(batch)) {
+    if (fittedInline != fitsInline(batch) || isFull(batch)) {
       alarm.runSoon();
     }
     return result;
@@ -135,7 +135,7 @@ public final class ShardProducer {
   private void advance() {
     startUploads();
     SendBatch first = batches.peekFirst();
-    if (first == null || !(first.isReady() || (first.isOpen() && isSmall(first)))) {
+    if (first == null || !(first.isReady() || (first.isOpen() && fitsInline(first)))) {
       return;
     }
     boolean due = first.isReady() || isDue(first);
@@ -152,7 +152,7 @@ public final class ShardProducer {
       if (uploads == PARALLEL_UPLOADS) {
         return;
       }
-      if (batch.isOpen() && !isSmall(batch)) {
+      if (batch.isOpen() && !fitsInline(batch)) {
         if (isDue(batch)) {
           batch.close();
         } else {
@@ -179,7 +179,7 @@ public final class ShardProducer {
           batches.forEach(waiting -> waiting.noteUploadOf(batch, node.loop().now()));
         },
         e -> fail(List.of(batch), e));
-    Futures.whenOver(
+    Futures.whenDone(
         upload,
         () -> {
           uploads--;
@@ -195,8 +195,9 @@ public final class ShardProducer {
         result -> {
           int accepted = result.accepted().size();
           batches.removeAll(offered.subList(0, accepted));
-          turn = node.loop().now().since(due);
-          heavy = offered.stream().mapToLong(SendBatch::bytes).sum() > limits.inlineBatchBytes();
+          lastCommitWait = node.loop().now().since(due);
+          tooMuchToInline =
+              offered.stream().mapToLong(SendBatch::bytes).sum() > limits.inlineBatchBytes();
           for (int i = 0; i < accepted; i++) {
             succeed(offered.get(i), result.accepted().get(i));
           }
@@ -227,7 +228,7 @@ public final class ShardProducer {
   private List<SendBatch> readyBatches() {
     List<SendBatch> ready = new ArrayList<>();
     for (SendBatch batch : batches) {
-      if (batch.isOpen() && isSmall(batch)) {
+      if (batch.isOpen() && fitsInline(batch)) {
         batch.place(batch.close().inline());
       }
       if (!batch.isReady()) {
@@ -250,7 +251,7 @@ public final class ShardProducer {
       fail(
           List.of(batch),
           new OverloadedException(
-              "its time ran out, with the manifest full or the epoch ahead of its upload"));
+              "the send timed out: the manifest was full, or its upload expired before the commit"));
     } else {
       batch.place(null);
     }
@@ -288,7 +289,7 @@ public final class ShardProducer {
     return followers;
   }
 
-  /** No commit will ever name these, and no sweep follows a commit that was not made. */
+  /** Deletes them now: no manifest will name them, and garbage collection only follows a commit. */
   private void discardUploads(List<SendBatch> unwanted) {
     background.run(objects.delete(unwanted.stream().flatMap(b -> b.upload().stream()).toList()));
   }
@@ -303,21 +304,22 @@ public final class ShardProducer {
 
   /**
    * Whether the next batch may ride inside the manifest. It may not if this node is sending more
-   * than that between its turns: it would find no room, and lose a turn.
+   * than that between its commits: the batch would not fit, and would miss a commit.
    */
-  private boolean isLight() {
-    return !heavy || batches.isEmpty();
+  private boolean mayInline() {
+    return !tooMuchToInline || batches.isEmpty();
   }
 
-  /** While turns are far apart, more than a few uploads for each would only cost requests. */
+  /** When commits are slow, lingers longer, so that each has only a few uploads to pay for. */
   private Duration linger() {
     Duration asked = node.options().linger();
-    Duration share = Collections.min(List.of(turn.dividedBy(UPLOADS_A_TURN), LONGEST_SHARE));
-    return isLight() || share.compareTo(asked) < 0 ? asked : share;
+    Duration adaptive =
+        Collections.min(List.of(lastCommitWait.dividedBy(UPLOADS_A_COMMIT), MAX_ADAPTIVE_LINGER));
+    return mayInline() || adaptive.compareTo(asked) < 0 ? asked : adaptive;
   }
 
-  private boolean isSmall(SendBatch batch) {
-    return batch.isLight() && batch.bytes() <= limits.inlineBatchBytes();
+  private boolean fitsInline(SendBatch batch) {
+    return batch.mayInline() && batch.bytes() <= limits.inlineBatchBytes();
   }
 
   private boolean isFull(SendBatch batch) {
@@ -326,7 +328,7 @@ public final class ShardProducer {
         || batch.bytes() >= node.uploads().batchBytes();
   }
 
-  private boolean hasRoom(SendBatch batch, EncodedRecord encoded) {
+  private boolean fitsInBatch(SendBatch batch, EncodedRecord encoded) {
     return !isFull(batch)
         && batch.bytes() + encoded.record().length() <= node.uploads().batchBytes();
   }

@@ -10,13 +10,13 @@ import io.okuri.engine.maintenance.GarbageCollector;
 import io.okuri.engine.maintenance.MaintenanceScheduler;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.ShardState;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.port.RetryingStore;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.UnreadableMessages;
 import io.okuri.engine.receive.ReceiveScheduler;
 import io.okuri.engine.receive.ShardConsumer;
@@ -24,7 +24,7 @@ import io.okuri.engine.receive.ShardPoller;
 import io.okuri.engine.send.ShardProducer;
 import io.okuri.engine.storage.LeaseFile;
 import io.okuri.engine.storage.LostManifestCheck;
-import io.okuri.engine.storage.Ring;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.Transition;
 import java.util.List;
@@ -41,7 +41,7 @@ import java.util.function.BiFunction;
 public final class Shard {
   private final NodeContext node;
   private final BackgroundWork background;
-  private final Ring ring;
+  private final ManifestStore manifests;
   private final ShardObjects objects;
   private final GroupCommitter committer;
   private final MaintenanceScheduler maintenance;
@@ -51,57 +51,58 @@ public final class Shard {
   public Shard(NodeContext node, ShardKeys keys) {
     this.node = node;
     this.background = new BackgroundWork(node, keys.queue());
-    this.ring = new Ring(node.ports(), keys);
+    this.manifests = new ManifestStore(node.ports(), keys);
     this.objects =
         new ShardObjects(
             node.ports(),
             keys,
-            ring,
+            manifests,
             node.cache(),
             node.uploads(),
             node.downloads(),
             background::report);
-    this.committer = new GroupCommitter(node, ring, objects, this::committed, this::foundNoRoom);
-    this.maintenance = new MaintenanceScheduler(node, ring, objects, committer, background);
-    this.collector = new GarbageCollector(node, ring, objects, committer, background);
+    this.committer =
+        new GroupCommitter(node, manifests, objects, this::committed, this::foundNoRoom);
+    this.maintenance = new MaintenanceScheduler(node, manifests, objects, committer, background);
+    this.collector = new GarbageCollector(node, manifests, objects, committer, background);
   }
 
   public ShardKeys keys() {
-    return ring.keys();
+    return manifests.keys();
   }
 
   /** The newest manifest that this node has seen. */
   public Optional<Manifest> head() {
-    return ring.head();
+    return manifests.head();
   }
 
   /** The state in the newest manifest that this node has seen. */
-  public ShardState state() {
-    return ring.state();
+  public ManifestState state() {
+    return manifests.state();
   }
 
   /** The state that the bucket has now. */
-  public CompletableFuture<ShardState> current() {
-    return ring.current();
+  public CompletableFuture<ManifestState> current() {
+    return manifests.current();
   }
 
   /** Follows a read of {@link #current}. See {@link LostManifestCheck}. */
   public CompletableFuture<Void> requireNoLostManifest() {
-    return LostManifestCheck.of(new AsyncStore(node.ports()), ring);
+    return LostManifestCheck.of(new RetryingStore(node.ports()), manifests);
   }
 
   /** See {@link ShardObjects#query}. */
-  public <R> CompletableFuture<R> query(BiFunction<ShardState, ObjectReader, R> query) {
+  public <R> CompletableFuture<R> query(BiFunction<ManifestState, LoadedObjectReader, R> query) {
     return objects.query(query);
   }
 
   /** Runs a task after each read or commit of the manifest, until it is unwatched. */
   public void watch(Runnable watcher) {
-    ring.watch(watcher);
+    manifests.watch(watcher);
   }
 
   public void unwatch(Runnable watcher) {
-    ring.unwatch(watcher);
+    manifests.unwatch(watcher);
   }
 
   /** Commits a transition, together with whatever else is waiting. */
@@ -154,20 +155,20 @@ public final class Shard {
   }
 
   public ShardConsumer newConsumer(QueueDefinition definition) {
-    return new ShardConsumer(node, ring, objects, committer, background, definition);
+    return new ShardConsumer(node, manifests, objects, committer, background, definition);
   }
 
   public ShardPoller newPoller(ShardConsumer consumer, ReceiveScheduler scheduler) {
-    return new ShardPoller(node, ring, consumer, scheduler, () -> onActivity.run());
+    return new ShardPoller(node, manifests, consumer, scheduler, () -> onActivity.run());
   }
 
   /** See {@link MessageBrowser#MessageBrowser}. */
   public MessageBrowser newBrowser(Set<Hold> also, boolean inOrder) {
-    return new MessageBrowser(node, ring, objects, also, inOrder);
+    return new MessageBrowser(node, manifests, objects, also, inOrder);
   }
 
   public ShardAudit newAudit() {
-    return new ShardAudit(node, ring, objects);
+    return new ShardAudit(node, manifests, objects);
   }
 
   /**

@@ -6,12 +6,12 @@ import io.okuri.Finding;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.ShardState;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.read.ExtentWalk;
-import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.shard.Shard;
 import java.time.Duration;
 import java.util.HashSet;
@@ -34,7 +34,7 @@ final class GarbageCheck {
   private GarbageCheck() {}
 
   static CompletableFuture<List<Finding>> of(NodeContext node, Shard shard) {
-    AsyncStore bucket = new AsyncStore(node.ports());
+    RetryingStore bucket = new RetryingStore(node.ports());
     CompletableFuture<List<Finding>> findings =
         look(shard, bucket)
             .thenCompose(
@@ -59,7 +59,7 @@ final class GarbageCheck {
                         "cannot look for any: " + failure.getMessage()))));
   }
 
-  private static CompletableFuture<Set<ObjectId>> look(Shard shard, AsyncStore bucket) {
+  private static CompletableFuture<Set<ObjectId>> look(Shard shard, RetryingStore bucket) {
     return bucket
         .listSome(shard.keys().objects())
         .thenCompose(
@@ -74,7 +74,7 @@ final class GarbageCheck {
   }
 
   private static Set<ObjectId> unreached(
-      ShardKeys keys, List<String> listed, ShardState state, ObjectReader reader) {
+      ShardKeys keys, List<String> listed, ManifestState state, LoadedObjectReader reader) {
     Set<ObjectId> segments = new HashSet<>();
     listed.forEach(
         key ->
@@ -97,7 +97,7 @@ final class GarbageCheck {
 
   /** Deletes a key that was never written, which changes nothing. */
   private static CompletableFuture<List<Finding>> tryDeleting(
-      Shard shard, AsyncStore bucket, long count) {
+      Shard shard, RetryingStore bucket, long count) {
     String what = "the bucket has segments that are no longer needed (at least " + count + ")";
     return bucket
         .delete(List.of(shard.keys().of(new ObjectId(ObjectId.Kind.SEGMENT, 0, new UUID(0, 0)))))

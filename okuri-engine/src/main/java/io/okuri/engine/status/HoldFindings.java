@@ -7,13 +7,13 @@ import static io.okuri.Finding.Severity.WARNING;
 import io.okuri.Finding;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.MessageCounts;
-import io.okuri.engine.read.ObjectReader;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.ManifestDraft;
 import java.time.Duration;
@@ -37,12 +37,12 @@ final class HoldFindings {
 
   private final Shard shard;
   private final SizeLimits limits;
-  private final ShardState state;
-  private final ObjectReader reader;
+  private final ManifestState state;
+  private final LoadedObjectReader reader;
   private final Instant now;
   private final MessageCounts counts;
 
-  HoldFindings(NodeContext node, Shard shard, ShardState state, ObjectReader reader) {
+  HoldFindings(NodeContext node, Shard shard, ManifestState state, LoadedObjectReader reader) {
     this.limits = node.limits();
     this.shard = shard;
     this.state = state;
@@ -74,7 +74,7 @@ final class HoldFindings {
         byWriter.computeIfAbsent(claimed.holder().writer(), w -> new ArrayList<>()).add(hold);
       }
     }
-    ObjectReader.forEach(
+    LoadedObjectReader.forEach(
         byWriter.entrySet(), entry -> findings.add(holder(entry.getKey(), entry.getValue())));
     if (state.settings().fifo()) {
       blockedGroups(findings);
@@ -146,7 +146,7 @@ final class HoldFindings {
         .filter(hold -> hold.status() instanceof Hold.Waiting || isOverlong(hold))
         .sorted(Comparator.comparingLong(hold -> positionsOf(hold).first()))
         .forEach(hold -> blockers.putIfAbsent(hold.group(), hold));
-    ObjectReader.forEach(
+    LoadedObjectReader.forEach(
         blockers.values().stream().limit(GROUPS_SHOWN).toList(),
         hold -> findings.add(blocked(hold)));
     if (blockers.size() > GROUPS_SHOWN) {
@@ -190,10 +190,11 @@ final class HoldFindings {
   }
 
   private Optional<MessageRecord> firstOf(Hold hold) {
-    return ReadRecords.of(state.lane(hold.lane()).orElseThrow(), positionsOf(hold).take(1), reader)
+    return RecordReadResult.of(
+            state.lane(hold.lane()).orElseThrow(), positionsOf(hold).take(1), reader)
         .found()
         .stream()
-        .map(ReadRecords.Found::record)
+        .map(RecordReadResult.Found::record)
         .findFirst();
   }
 

@@ -16,8 +16,8 @@ import io.okuri.engine.model.CommitRecord;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.move.MoveTarget;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.read.UnreadableMessages;
 import io.okuri.engine.shard.Shard;
 import java.time.Duration;
@@ -133,7 +133,7 @@ public final class QueueStatus {
 
   /** Such as a full disk. The rest of what a store says of itself is for the doctor. */
   private CompletableFuture<List<Finding>> storeFailures() {
-    return new AsyncStore(node.ports())
+    return new RetryingStore(node.ports())
         .describe()
         .handle(
             (store, unseen) ->

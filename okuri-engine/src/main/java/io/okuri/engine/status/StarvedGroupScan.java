@@ -5,13 +5,13 @@ import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.read.IndexScan;
-import io.okuri.engine.read.ObjectReader;
-import io.okuri.engine.read.ReadRecords;
+import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.read.RecordReadResult;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -32,13 +32,13 @@ public final class StarvedGroupScan extends IndexScan {
   private int segments;
   private Positions found = Positions.NONE;
 
-  private StarvedGroupScan(ObjectReader reader, long maxGroups) {
+  private StarvedGroupScan(LoadedObjectReader reader, long maxGroups) {
     super(reader);
     this.maxGroups = maxGroups;
   }
 
   /** The first message of such a group. */
-  public static Optional<MessageRecord> find(ShardState state, ObjectReader reader) {
+  public static Optional<MessageRecord> find(ManifestState state, LoadedObjectReader reader) {
     Lane log = state.log();
     Positions reached = log.fresh().take(SizeLimits.LOOK_AHEAD);
     if (reached.equals(log.fresh())) {
@@ -51,8 +51,8 @@ public final class StarvedGroupScan extends IndexScan {
     scan.run(log, reached);
     scan.beyondReach = true;
     scan.run(log, log.fresh().minus(reached));
-    return ReadRecords.of(log, scan.found, reader).found().stream()
-        .map(ReadRecords.Found::record)
+    return RecordReadResult.of(log, scan.found, reader).found().stream()
+        .map(RecordReadResult.Found::record)
         .findFirst();
   }
 
@@ -75,8 +75,8 @@ public final class StarvedGroupScan extends IndexScan {
   @Override
   protected boolean visitEntry(IndexEntry entry) {
     if (!beyondReach) {
-      inReach.add(entry.terms().group());
-    } else if (!inReach.contains(entry.terms().group())) {
+      inReach.add(entry.metadata().group());
+    } else if (!inReach.contains(entry.metadata().group())) {
       found = Positions.of(entry.position());
     }
     return found.isEmpty();

@@ -3,9 +3,9 @@ package io.okuri.engine.storage;
 import io.okuri.DamagedObjectException;
 import io.okuri.engine.format.LeaseCodec;
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Lease;
-import io.okuri.engine.port.AsyncStore;
+import io.okuri.engine.model.WorkerLease;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.RetryingStore;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
@@ -14,18 +14,18 @@ import java.util.concurrent.CompletableFuture;
 
 /** One lease in the bucket. Only its worker writes it, and only by compare-and-swap. */
 public final class LeaseFile {
-  private final AsyncStore bucket;
+  private final RetryingStore bucket;
   private final String key;
   private Optional<Version> version = Optional.empty();
   private boolean unsure;
 
-  LeaseFile(AsyncStore bucket, String key) {
+  LeaseFile(RetryingStore bucket, String key) {
     this.bucket = bucket;
     this.key = key;
   }
 
   /** Reads any worker's lease. One that is absent or damaged keeps nothing. */
-  static CompletableFuture<Lease> read(AsyncStore bucket, String key) {
+  static CompletableFuture<WorkerLease> read(RetryingStore bucket, String key) {
     return bucket
         .read(key, Optional.empty())
         .thenApply(
@@ -33,15 +33,15 @@ public final class LeaseFile {
               try {
                 return result instanceof StoredObject stored
                     ? LeaseCodec.decode(key, Bytes.wrap(stored.body()))
-                    : Lease.NONE;
+                    : WorkerLease.NONE;
               } catch (DamagedObjectException e) {
-                return Lease.NONE;
+                return WorkerLease.NONE;
               }
             });
   }
 
   /** Makes one attempt, and says whether it is known to have landed. */
-  public CompletableFuture<Boolean> write(Lease lease) {
+  public CompletableFuture<Boolean> write(WorkerLease lease) {
     return (unsure ? findVersion() : Futures.done())
         .thenCompose(known -> bucket.write(key, version, LeaseCodec.encode(lease).shared()))
         .thenApply(

@@ -3,8 +3,8 @@ package io.okuri.engine.storage;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.engine.format.ShardKeys;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.RetryingStore;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
@@ -19,7 +19,7 @@ public final class LostManifestCheck {
   private LostManifestCheck() {}
 
   /** Fails if the slot after a ring's head, which has just been read, is lost. */
-  public static CompletableFuture<Void> of(AsyncStore bucket, Ring ring) {
+  public static CompletableFuture<Void> of(RetryingStore bucket, ManifestStore ring) {
     long next = ring.nextSequence();
     // From the last slot of the first lap on, reading the ring shows any slot that is missing.
     if (ring.head().filter(head -> next >= head.history().ringSize() - 1).isPresent()) {
@@ -34,12 +34,12 @@ public final class LostManifestCheck {
                         .thenCompose(
                             fresh ->
                                 ring.nextSequence() == next
-                                    ? failedFuture(Ring.missing(ring.keys(), (int) next))
+                                    ? failedFuture(ManifestStore.missing(ring.keys(), (int) next))
                                     : of(bucket, ring)));
   }
 
   private static CompletableFuture<Boolean> hasFollowers(
-      AsyncStore bucket, ShardKeys keys, int slot) {
+      RetryingStore bucket, ShardKeys keys, int slot) {
     // The root's first commit comes before everything of the other shards, too.
     boolean firstOfAll = keys.shard() == 0 && slot == 0;
     Predicate<String> ofQueue =

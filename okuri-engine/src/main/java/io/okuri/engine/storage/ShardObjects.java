@@ -6,14 +6,14 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.okuri.DamagedObjectException;
 import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ShardState;
-import io.okuri.engine.port.AsyncStore;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;
-import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.port.RetryingStore;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.UnreadableMessages;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +27,9 @@ public final class ShardObjects {
   private static final long SCRATCH_CACHE_BYTES = 16 << 20;
 
   private final Ports ports;
-  private final AsyncStore bucket;
+  private final RetryingStore bucket;
   private final ShardKeys keys;
-  private final Ring ring;
+  private final ManifestStore manifests;
   private final ObjectCache cache;
   private final DamageTracker damageTracker;
   private final TransferLimiter uploads;
@@ -38,15 +38,15 @@ public final class ShardObjects {
   public ShardObjects(
       Ports ports,
       ShardKeys keys,
-      Ring ring,
+      ManifestStore manifests,
       ObjectCache cache,
       TransferLimiter uploads,
       TransferLimiter downloads,
       Consumer<DamagedObjectException> onDamage) {
     this.ports = ports;
-    this.bucket = new AsyncStore(ports);
+    this.bucket = new RetryingStore(ports);
     this.keys = keys;
-    this.ring = ring;
+    this.manifests = manifests;
     this.cache = cache;
     this.uploads = uploads;
     this.downloads = downloads;
@@ -58,16 +58,17 @@ public final class ShardObjects {
    * needs. If one has gone, the manifest is read anew first: the object may just have been
    * collected, and then the function will not ask for it again.
    */
-  public <R> CompletableFuture<R> query(BiFunction<ShardState, ObjectReader, R> query) {
-    return run(query, new ReadSession(bucket, this::download, keys, cache, damageTracker));
+  public <R> CompletableFuture<R> query(BiFunction<ManifestState, LoadedObjectReader, R> query) {
+    return run(query, new PinnedObjects(bucket, this::download, keys, cache, damageTracker));
   }
 
   /** As {@link #query}, but it believes no cache, and leaves damage for the caller to report. */
-  public <R> CompletableFuture<R> queryUncached(BiFunction<ShardState, ObjectReader, R> query) {
+  public <R> CompletableFuture<R> queryUncached(
+      BiFunction<ManifestState, LoadedObjectReader, R> query) {
     DamageTracker unreported = new DamageTracker(ports.loop(), damage -> {});
     return run(
             query,
-            new ReadSession(
+            new PinnedObjects(
                 bucket, this::download, keys, new ObjectCache(SCRATCH_CACHE_BYTES), unreported))
         .whenComplete((result, failure) -> unreported.forgetAll());
   }
@@ -79,7 +80,7 @@ public final class ShardObjects {
         bytes.length(),
         deadline,
         until -> {
-          ObjectId object = new ObjectId(kind, ring.state().epoch(), ports.newId());
+          ObjectId object = new ObjectId(kind, manifests.state().epoch(), ports.newId());
           return bucket
               .until(until)
               .upload(keys.of(object), bytes.shared(), until)
@@ -118,13 +119,13 @@ public final class ShardObjects {
   }
 
   private <R> CompletableFuture<R> run(
-      BiFunction<ShardState, ObjectReader, R> query, ReadSession session) {
+      BiFunction<ManifestState, LoadedObjectReader, R> query, PinnedObjects session) {
     try {
-      return completedFuture(query.apply(ring.state(), session));
-    } catch (ObjectReader.NotLoaded e) {
+      return completedFuture(query.apply(manifests.state(), session));
+    } catch (LoadedObjectReader.NotLoaded e) {
       CompletableFuture<R> result = new CompletableFuture<>();
       Futures.when(
-          session.loadWanted().thenCompose(sound -> sound ? Futures.done() : ring.refresh()),
+          session.loadWanted().thenCompose(sound -> sound ? Futures.done() : manifests.refresh()),
           loaded -> Futures.relay(run(query, session), result),
           result::completeExceptionally);
       return result;

@@ -32,12 +32,16 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
   /**
    * A segment of {@code count} messages, inline or already uploaded.
    *
-   * @param timed whether they have times of their own, and are in that order. If not, they take the
-   *     delay that the queue has at this commit
+   * @param ownDelay whether they have times of their own, and are in that order. If not, they take
+   *     the delay that the queue has at this commit
    * @param keys in the order of their calls
    */
   public record Batch(
-      int count, ExtentSummary summary, Extent.Content content, boolean timed, List<Keyed> keys) {}
+      int count,
+      ExtentSummary summary,
+      Extent.Content content,
+      boolean ownDelay,
+      List<Keyed> keys) {}
 
   /** The dedup key of the message at one entry of a segment. */
   public record Keyed(int entry, UUID id, Key key) {}
@@ -147,7 +151,7 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
   }
 
   private static ExtentSummary summaryOf(ManifestDraft draft, Batch batch) {
-    return batch.timed()
+    return batch.ownDelay()
         ? batch.summary()
         : batch.summary().hiddenIn(TimeWindow.lasting(draft.settings().delay(), draft.now()));
   }

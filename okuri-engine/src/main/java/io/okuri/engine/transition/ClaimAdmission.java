@@ -19,31 +19,31 @@ final class ClaimAdmission {
   private final ManifestDraft draft;
   private final long suspectAllowance;
   private final ReadBudget budget;
-  private long room;
+  private long messagesLeft;
   private long suspects;
-  private long smallestLot = Long.MAX_VALUE;
+  private long smallestSuspectBatch = Long.MAX_VALUE;
   private boolean outOfBytes;
 
   ClaimAdmission(ManifestDraft draft, ClaimRequest request, long suspectAllowance) {
     this.draft = draft;
     this.suspectAllowance = suspectAllowance;
     this.budget = new ReadBudget(draft.limits(), request.maxBytes());
-    this.room = request.max();
+    this.messagesLeft = request.max();
     this.suspects = request.suspectsHeld();
   }
 
   /** How many more messages the claim may have. */
-  long room() {
-    return outOfBytes ? 0 : room;
+  long messagesLeft() {
+    return outOfBytes ? 0 : messagesLeft;
   }
 
   boolean admitsFresh() {
-    return room() > 0 && draft.hasRoomForNewClaim();
+    return messagesLeft() > 0 && draft.hasRoomForNewClaim();
   }
 
   /** As many of {@code positions}, from the first, as the receiver has room for. */
   Positions affordable(long lane, Positions positions) {
-    Positions affordable = budget.affordable(draft.lane(lane), positions.take(room));
+    Positions affordable = budget.affordable(draft.lane(lane), positions.take(messagesLeft));
     outOfBytes |= affordable.isEmpty() && !positions.isEmpty();
     return affordable;
   }
@@ -53,7 +53,9 @@ final class ClaimAdmission {
     Positions admitted =
         affordable(
             hold.lane(),
-            isSuspect(hold) ? positions.take(Math.max(0, lotOf(hold) - suspects)) : positions);
+            isSuspect(hold)
+                ? positions.take(Math.max(0, suspectBatchSize(hold) - suspects))
+                : positions);
     if (!draft.holds().canSplit(hold, admitted, draft.limits().splitBytes())) {
       // The reserve holds single messages only, which any receiver can take over in turn.
       admitted = admitted.take(1);
@@ -81,7 +83,7 @@ final class ClaimAdmission {
 
   /** Counts positions of a lane that have been granted. */
   void count(long lane, Positions granted) {
-    room -= granted.size();
+    messagesLeft -= granted.size();
     budget.spend(draft.lane(lane), granted);
   }
 
@@ -90,14 +92,15 @@ final class ClaimAdmission {
     count(from.lane(), granted);
     if (isSuspect(from)) {
       suspects += granted.size();
-      smallestLot = lotOf(from);
+      smallestSuspectBatch = suspectBatchSize(from);
     }
   }
 
   /** 512 after two attempts, then 64, 8 and 1, unless the receiver has earned more. */
-  private long lotOf(Hold suspect) {
+  private long suspectBatchSize(Hold suspect) {
     long usual = 1L << (3 * Math.max(0, 5 - suspect.attempts()));
-    return Math.min(smallestLot, isNextLast(suspect) ? 1 : Math.max(usual, suspectAllowance));
+    return Math.min(
+        smallestSuspectBatch, isNextLast(suspect) ? 1 : Math.max(usual, suspectAllowance));
   }
 
   private boolean isNextLast(Hold hold) {

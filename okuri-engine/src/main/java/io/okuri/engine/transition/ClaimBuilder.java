@@ -1,6 +1,6 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.HoldOwner;
 import io.okuri.engine.model.IndexEntry;
@@ -73,26 +73,27 @@ final class ClaimBuilder {
     Positions affordable =
         admission.affordable(lane, Positions.of(entries.stream().mapToLong(IndexEntry::position)));
     draft.unfoldAround(lane, affordable);
-    Map<DeliveryTerms, Positions.Builder> alike = new LinkedHashMap<>();
+    Map<DeliveryMetadata, Positions.Builder> alike = new LinkedHashMap<>();
     for (IndexEntry entry : entries.subList(0, (int) affordable.size())) {
-      DeliveryTerms terms =
-          new DeliveryTerms(entry.terms().attempts(), TimeWindow.NEVER, entry.terms().group());
-      alike.computeIfAbsent(terms, t -> new Positions.Builder()).add(entry.position());
+      DeliveryMetadata metadata =
+          new DeliveryMetadata(
+              entry.metadata().attempts(), TimeWindow.NEVER, entry.metadata().group());
+      alike.computeIfAbsent(metadata, t -> new Positions.Builder()).add(entry.position());
     }
-    Map<DeliveryTerms, Positions> sets = new LinkedHashMap<>();
-    alike.forEach((terms, positions) -> sets.put(terms, positions.build()));
+    Map<DeliveryMetadata, Positions> sets = new LinkedHashMap<>();
+    alike.forEach((metadata, positions) -> sets.put(metadata, positions.build()));
     return takeFresh(lane, sets);
   }
 
   /** Claims affordable fresh positions, with a hold for each set that the manifest has room for. */
-  long takeFresh(long lane, Map<DeliveryTerms, Positions> sets) {
+  long takeFresh(long lane, Map<DeliveryMetadata, Positions> sets) {
     int holdBytes = draft.claimBytes();
     List<Positions> granted = new ArrayList<>();
     sets.forEach(
-        (terms, positions) -> {
+        (metadata, positions) -> {
           Positions taken = admission.admitFresh(positions, holdBytes);
           if (!taken.isEmpty()) {
-            grant(lane, taken, terms.attempts(), terms.group(), OptionalLong.empty());
+            grant(lane, taken, metadata.attempts(), metadata.group(), OptionalLong.empty());
             granted.add(taken);
           }
         });

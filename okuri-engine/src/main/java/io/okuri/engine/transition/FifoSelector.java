@@ -95,11 +95,11 @@ final class FifoSelector extends IndexScan {
 
   @Override
   protected boolean visitEntry(IndexEntry entry) {
-    Long group = entry.terms().group();
+    Long group = entry.metadata().group();
     if (closed.contains(group)) {
       return true;
     }
-    if (entry.terms().hidden().contains(draft.now()) || unreadable.contains(entry.position())) {
+    if (entry.metadata().hidden().contains(draft.now()) || unreadable.contains(entry.position())) {
       closed.add(group);
       return true;
     }
@@ -108,7 +108,7 @@ final class FifoSelector extends IndexScan {
     }
     picked.add(entry);
     barren = 0;
-    return picked.size() < admission.room();
+    return picked.size() < admission.messagesLeft();
   }
 
   @Override
@@ -125,7 +125,7 @@ final class FifoSelector extends IndexScan {
   /** Takes a group's held messages in order, which may mean going to and fro between its holds. */
   private void takeOver(List<Hold> group) {
     long taken = 0;
-    while (taken < perGroup && admission.room() > 0) {
+    while (taken < perGroup && admission.messagesLeft() > 0) {
       List<Hold> left = draft.holds().oldestFirst(group);
       if (left.isEmpty() || MoveTransitions.isExhausted(draft, left.get(0))) {
         break;

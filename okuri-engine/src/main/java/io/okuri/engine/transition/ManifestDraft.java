@@ -7,16 +7,16 @@ import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestSections;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.Sections;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.model.Totals;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.MessageCounts;
-import io.okuri.engine.read.ObjectReader;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,7 +29,7 @@ import java.util.function.Predicate;
 
 /** The next state of a shard, while the transitions of one commit are applied to it. */
 public final class ManifestDraft {
-  private final ObjectReader reader;
+  private final LoadedObjectReader reader;
   private final SizeLimits limits;
   private final Instant now;
   private final long writer;
@@ -40,7 +40,7 @@ public final class ManifestDraft {
   private final List<ObjectId> dropped = new ArrayList<>();
   private QueueDefinition definition;
   private DedupTable keys;
-  private Sections sections;
+  private ManifestSections sections;
   private long epoch;
   private long nextToken;
   private int changes;
@@ -50,10 +50,10 @@ public final class ManifestDraft {
    *
    * @param dropped the objects that may be deleted once {@code state} is committed
    */
-  public record Outcome(ShardState state, List<ObjectId> dropped) {}
+  public record Outcome(ManifestState state, List<ObjectId> dropped) {}
 
   public ManifestDraft(
-      ShardState base, ObjectReader reader, SizeLimits limits, Instant now, long writer) {
+      ManifestState base, LoadedObjectReader reader, SizeLimits limits, Instant now, long writer) {
     this.reader = reader;
     this.limits = limits;
     this.now = now;
@@ -81,7 +81,7 @@ public final class ManifestDraft {
   /** Drops what is settled or has expired, and gives the result. */
   public Outcome finish() {
     remember(keys.liveAt(now));
-    ShardState untidy = state();
+    ManifestState untidy = state();
     Set<Long> written = Lane.successors(untidy.lanes());
     for (Lane lane : untidy.lanes()) {
       Positions unsettled = untidy.unsettled(lane);
@@ -103,12 +103,12 @@ public final class ManifestDraft {
     return new Outcome(state(), List.copyOf(dropped));
   }
 
-  ShardState state() {
-    return new ShardState(
+  ManifestState state() {
+    return new ManifestState(
         definition, epoch, nextToken, lanes(), holds.asMap(), keys, quarantine, sections);
   }
 
-  public ObjectReader reader() {
+  public LoadedObjectReader reader() {
     return reader;
   }
 
@@ -140,14 +140,14 @@ public final class ManifestDraft {
 
   /** Adds to the totals what has just been changed, if the shard's format keeps them. */
   void count(Totals more) {
-    if (settings().format() >= Sections.FIRST_FORMAT) {
+    if (settings().format() >= ManifestSections.FIRST_FORMAT) {
       sections = sections.with(sections.totals().plus(more));
     }
   }
 
   void clearSections() {
-    changes += sections.equals(Sections.NONE) ? 0 : 1;
-    sections = Sections.NONE;
+    changes += sections.equals(ManifestSections.NONE) ? 0 : 1;
+    sections = ManifestSections.NONE;
   }
 
   long epoch() {

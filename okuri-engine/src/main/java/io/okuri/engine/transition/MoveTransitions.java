@@ -1,7 +1,7 @@
 package io.okuri.engine.transition;
 
 import io.okuri.QueueName;
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.HoldOwner;
 import io.okuri.engine.model.Lane;
@@ -34,7 +34,7 @@ public final class MoveTransitions {
    * Marks those of some positions that are still ready, and gives them.
    *
    * @param byGroup the positions, under the FIFO group whose order they must keep, or else under
-   *     {@link DeliveryTerms#NO_GROUP}
+   *     {@link DeliveryMetadata#NO_GROUP}
    * @param stuck the marks that may be given the new target
    */
   public static Transition<Positions> mark(
@@ -120,7 +120,7 @@ public final class MoveTransitions {
     List<Positions> overtaking = new ArrayList<>();
     Ordering ordering = draft.definition().ordering();
     for (Hold hold :
-        draft.holds().matching(h -> ordering.keyOf(h.group()) != DeliveryTerms.NO_GROUP)) {
+        draft.holds().matching(h -> ordering.keyOf(h.group()) != DeliveryMetadata.NO_GROUP)) {
       Positions staying = draft.holds().positionsOf(hold).minus(ready);
       if (!staying.isEmpty()) {
         overtaking.add(byGroup.getOrDefault(hold.group(), Positions.NONE).from(staying.first()));
@@ -152,7 +152,7 @@ public final class MoveTransitions {
     return new Hold(
         lane,
         attempts,
-        DeliveryTerms.NO_GROUP,
+        DeliveryMetadata.NO_GROUP,
         TimeWindow.lasting(HEAD_START, draft.now()),
         new Hold.Leaving(token, HoldOwner.of(draft.writer()), target, error));
   }

@@ -9,7 +9,7 @@ import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.read.ExtentWalk;
-import io.okuri.engine.read.ObjectReader;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.UnreadableMessages;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +76,7 @@ public final class RepairTransitions {
 
   /** Goes down through the pages above a position, and so never reads the damaged object again. */
   private static boolean leadsTo(
-      Extent damaged, List<Extent> extents, Positions position, ObjectReader reader) {
+      Extent damaged, List<Extent> extents, Positions position, LoadedObjectReader reader) {
     return ExtentWalk.overlapping(extents, position).stream()
         .anyMatch(
             extent ->

@@ -1,6 +1,6 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.IndexEntry;
@@ -8,7 +8,7 @@ import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.read.IndexScan;
-import io.okuri.engine.read.ReadAhead;
+import io.okuri.engine.read.SearchLookahead;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -63,7 +63,7 @@ final class StandardSelector {
     for (Hold hold : holds.oldestFirst(hold -> !kept.contains(hold))) {
       if (MoveTransitions.isExhausted(draft, hold)) {
         MoveTransitions.deadLetterExpired(draft, hold);
-      } else if (admission.room() > 0) {
+      } else if (admission.messagesLeft() > 0) {
         claim.takeOver(hold, holds.positionsOf(hold).minus(unreadable.apply(hold.lane())));
       }
     }
@@ -77,7 +77,7 @@ final class StandardSelector {
       Positions wanted = admission.affordable(log, fresh);
       Positions lost = draft.unfoldAround(log, wanted);
       if (lost.isEmpty()) {
-        claim.takeFresh(log, Map.of(DeliveryTerms.PLAIN, wanted));
+        claim.takeFresh(log, Map.of(DeliveryMetadata.PLAIN, wanted));
         return;
       }
       fresh = fresh.minus(lost);
@@ -91,7 +91,7 @@ final class StandardSelector {
             .filter(lane -> !lane.notDue().contains(draft.now()))
             .sorted(Comparator.comparingLong(lane -> lane.notDue().until()))
             .toList();
-    ReadAhead ahead = new ReadAhead();
+    SearchLookahead ahead = new SearchLookahead();
     for (Lane delayLane : due) {
       if (!admission.admitsFresh() || !ahead.step(() -> takeFrom(delayLane))) {
         break;
@@ -132,7 +132,7 @@ final class StandardSelector {
 
     @Override
     protected boolean visitEntry(IndexEntry entry) {
-      TimeWindow hidden = entry.terms().hidden();
+      TimeWindow hidden = entry.metadata().hidden();
       return hidden.contains(draft.now()) ? pass(hidden) : hasRoom() && entries.add(entry);
     }
 
@@ -148,9 +148,9 @@ final class StandardSelector {
     }
 
     private boolean hasRoom() {
-      boolean room = entries.size() < admission.room();
-      notDue = room ? notDue : TimeWindow.NEVER;
-      return room;
+      boolean wanted = entries.size() < admission.messagesLeft();
+      notDue = wanted ? notDue : TimeWindow.NEVER;
+      return wanted;
     }
   }
 }

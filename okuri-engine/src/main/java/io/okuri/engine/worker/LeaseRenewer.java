@@ -2,11 +2,11 @@ package io.okuri.engine.worker;
 
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Lease;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.model.WorkerLease;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
@@ -157,7 +157,8 @@ final class LeaseRenewer {
       int format = shard.state().settings().format();
       writing = true;
       Futures.when(
-          file.write(new Lease(format, ++writes, TimeWindow.lasting(term, ports.now()), tokens)),
+          file.write(
+              new WorkerLease(format, ++writes, TimeWindow.lasting(term, ports.now()), tokens)),
           landed -> {
             if (landed) {
               writtenFormat = format;
@@ -185,7 +186,7 @@ final class LeaseRenewer {
     }
 
     /** A lease can only keep a claim. Whether it was lost all the same, the manifest alone says. */
-    private void findLost(ShardState state) {
+    private void findLost(ManifestState state) {
       Map<Long, Positions> held = new HashMap<>();
       state
           .holds()

@@ -3,7 +3,7 @@ package io.okuri.engine.worker;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.engine.context.ByteQuota;
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.receive.ClaimedMessage;
 import java.util.ArrayDeque;
@@ -71,7 +71,7 @@ final class TaskQueue {
       if (batch.size() == before) {
         break;
       }
-      if (group != DeliveryTerms.NO_GROUP) {
+      if (group != DeliveryMetadata.NO_GROUP) {
         started.put(group, new HashSet<>(batch.subList(before, batch.size())));
         free.remove(group);
       }
@@ -97,7 +97,7 @@ final class TaskQueue {
 
   /** Removes a group's tasks, which must not run before one that did not succeed. */
   List<WorkerTask> removeGroup(long group) {
-    return group == DeliveryTerms.NO_GROUP ? List.of() : remove(group, task -> true);
+    return group == DeliveryMetadata.NO_GROUP ? List.of() : remove(group, task -> true);
   }
 
   /** Removes the tasks of some kind, each with the whole of its group. */
@@ -105,7 +105,8 @@ final class TaskQueue {
     List<WorkerTask> removed = new ArrayList<>();
     for (long group : List.copyOf(byGroup.keySet())) {
       if (requireNonNull(byGroup.get(group)).stream().anyMatch(kind)) {
-        removed.addAll(group == DeliveryTerms.NO_GROUP ? remove(group, kind) : removeGroup(group));
+        removed.addAll(
+            group == DeliveryMetadata.NO_GROUP ? remove(group, kind) : removeGroup(group));
       }
     }
     return removed;

@@ -77,7 +77,7 @@ class GoldenBytesTest {
           SegmentCodec.encoded(key, entry, bytes.slice(entry.offset(), entry.length()));
       records.add(
           new EncodedRecord(
-              stored.terms(), RecordCodec.encode(RecordCodec.decode(key, stored.record()))));
+              stored.metadata(), RecordCodec.encode(RecordCodec.decode(key, stored.record()))));
     }
     return SegmentCodec.encode(
             records, Positions.of(index.stream().mapToLong(IndexEntry::position)))

@@ -11,11 +11,11 @@ import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.Lease;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.WorkerLease;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -107,7 +107,7 @@ class RoundTripTest {
   void leases() {
     forSeeds(
         samples -> {
-          Lease lease = samples.lease();
+          WorkerLease lease = samples.lease();
           assertThat(LeaseCodec.decode(KEY, LeaseCodec.encode(lease))).isEqualTo(lease);
         });
   }

@@ -13,7 +13,7 @@ import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.DedupEntry;
 import io.okuri.engine.model.DedupRun;
 import io.okuri.engine.model.DedupTable;
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
@@ -21,17 +21,17 @@ import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.HoldOwner;
 import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Lease;
 import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.ManifestSections;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.Sections;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
+import io.okuri.engine.model.WorkerLease;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ final class Samples {
     return new Manifest(
         new CommitHistory(
             random.nextLong(), 1 + random.nextInt(CommitHistory.MAX_RING_SIZE), writers, number()),
-        new ShardState(
+        new ManifestState(
             new QueueDefinition(
                 oneOf(QueueDefinition.Phase.values()),
                 number(),
@@ -91,13 +91,13 @@ final class Samples {
                         object(
                             oneOf(ObjectId.Kind.SEGMENT, ObjectId.Kind.PAGE, ObjectId.Kind.KEYS)),
                         number())),
-            format == 1 ? Sections.NONE : sections()));
+            format == 1 ? ManifestSections.NONE : sections()));
   }
 
-  private Sections sections() {
+  private ManifestSections sections() {
     TreeMap<Long, Bytes> carried = new TreeMap<>();
     some(0, 2, this::bytes).forEach(payload -> carried.put(1000 + number(), payload));
-    return new Sections(
+    return new ManifestSections(
         flip() ? Totals.ZERO : new Totals(number(), number(), number(), number()), carried);
   }
 
@@ -116,7 +116,7 @@ final class Samples {
 
   List<EncodedRecord> encodedRecords() {
     return some(
-        1, 8, () -> new EncodedRecord(new DeliveryTerms(count(), window(), group()), bytes()));
+        1, 8, () -> new EncodedRecord(new DeliveryMetadata(count(), window(), group()), bytes()));
   }
 
   /** As many as {@code count}, with gaps between some. */
@@ -132,8 +132,8 @@ final class Samples {
         .toList();
   }
 
-  Lease lease() {
-    return new Lease(oneOf(1, 2), number(), window(), positions());
+  WorkerLease lease() {
+    return new WorkerLease(oneOf(1, 2), number(), window(), positions());
   }
 
   MessageRecord record() {
@@ -246,7 +246,7 @@ final class Samples {
   }
 
   private long group() {
-    return flip() ? DeliveryTerms.NO_GROUP : random.nextLong();
+    return flip() ? DeliveryMetadata.NO_GROUP : random.nextLong();
   }
 
   private QueueName queue() {

@@ -151,7 +151,7 @@ final class GoldenBucket {
         queue
             .wire()
             .always(Wire.is(StorePort.Verb.PUT, "manifests/ledger/1."), RequestFault.REQUEST_LOST);
-    Futures.whenOver(queue.queue().operator().setPaused(true), () -> {});
+    Futures.whenDone(queue.queue().admin().setPaused(true), () -> {});
     stall.awaitSprung();
     queue.node().kill();
   }
@@ -177,7 +177,7 @@ final class GoldenBucket {
 
   private void ringAndTombstone() {
     TestQueue dying = create(world.node(), "dying");
-    Futures.whenOver(dying.queue().operator().delete(), () -> {});
+    Futures.whenDone(dying.queue().admin().delete(), () -> {});
     world.runUntil(
         () ->
             world.manifest("dying", 0).state().definition().phase()

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class ManifestInvariantsTest {
   private final World world = new World();
   private final TestQueue queue = world.node().create("q");
-  private ShardState sound;
+  private ManifestState sound;
   private Lane log;
 
   @BeforeEach
@@ -43,8 +43,8 @@ class ManifestInvariantsTest {
     assertRefused(spoiled(log.fresh(), log.extents(), granted), "tokens are below");
   }
 
-  private ShardState spoiled(Positions fresh, List<Extent> extents, long nextToken) {
-    return new ShardState(
+  private ManifestState spoiled(Positions fresh, List<Extent> extents, long nextToken) {
+    return new ManifestState(
         sound.definition(),
         sound.epoch(),
         nextToken,
@@ -56,7 +56,7 @@ class ManifestInvariantsTest {
   }
 
   /** A node that is handed the state fails its call rather than build on it. */
-  private void assertRefused(ShardState state, String rule) {
+  private void assertRefused(ManifestState state, String rule) {
     byte[] stored =
         ManifestCodec.encode(new Manifest(world.manifest("q", 0).history(), state)).shared();
     world.overwrite("manifests/q/0.0", stored);

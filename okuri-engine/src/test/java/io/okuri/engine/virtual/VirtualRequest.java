@@ -55,7 +55,7 @@ public final class VirtualRequest<T> {
           case LANDS_LATE ->
               () -> {
                 timeOut(Duration.ZERO);
-                Futures.whenOver(released, () -> land(stall, unheard -> {}));
+                Futures.whenDone(released, () -> land(stall, unheard -> {}));
               };
           case REFUSED_BY_ITS_OWN_ECHO ->
               () -> land(Duration.ZERO, first -> land(stall, this::answer));
@@ -63,7 +63,7 @@ public final class VirtualRequest<T> {
           case THROTTLED -> () -> refuse(StoreException.Kind.THROTTLED, "429");
           case UNAVAILABLE -> () -> refuse(StoreException.Kind.UNAVAILABLE, "503");
           case FORBIDDEN -> () -> refuse(StoreException.Kind.FORBIDDEN, "403");
-          case REQUEST_HELD -> () -> Futures.whenOver(released, () -> land(stall, this::answer));
+          case REQUEST_HELD -> () -> Futures.whenDone(released, () -> land(stall, this::answer));
           case REPLY_HELD ->
               () -> land(Duration.ZERO, result -> answerLate(result, stall, released));
           case SILENCE -> () -> land(Duration.ZERO, unheard -> {});
@@ -91,7 +91,7 @@ public final class VirtualRequest<T> {
   }
 
   private void answerLate(T result, Duration stall, CompletableFuture<?> released) {
-    Futures.whenOver(released, () -> process.after(stall, () -> answer(result)));
+    Futures.whenDone(released, () -> process.after(stall, () -> answer(result)));
   }
 
   @SuppressWarnings("unchecked") // Only a PUT is answered in this way.

@@ -144,11 +144,11 @@ public record TestQueue(World world, TestNode node, OpenQueue queue) {
   }
 
   public QueueSettings configure(QueueOptions options) {
-    return operate(operator -> operator.configure(options));
+    return operate(admin -> admin.configure(options));
   }
 
   public long redrive(RedriveOptions options) {
-    return operate(operator -> operator.redrive(options));
+    return operate(admin -> admin.redrive(options));
   }
 
   /** The first finding on each subject. */
@@ -166,10 +166,10 @@ public record TestQueue(World world, TestNode node, OpenQueue queue) {
   }
 
   public void setPaused(boolean paused) {
-    operate(operator -> operator.setPaused(paused));
+    operate(admin -> admin.setPaused(paused));
   }
 
   public <T> T operate(Function<AdminOperations, CompletableFuture<T>> call) {
-    return world.await(node.call(() -> call.apply(queue.operator())));
+    return world.await(node.call(() -> call.apply(queue.admin())));
   }
 }

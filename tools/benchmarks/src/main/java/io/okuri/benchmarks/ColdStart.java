@@ -14,8 +14,8 @@ record ColdStart(Path launcher) implements Benchmark {
       List.of(" software.amazon.", " io.minio.", " com.google.cloud.", " com.azure.");
 
   @Override
-  public Report run(Scale scale) throws IOException, InterruptedException {
-    try (Scratch scratch = Scratch.create();
+  public Report run(RunSize scale) throws IOException, InterruptedException {
+    try (ScratchDirectory scratch = ScratchDirectory.create();
         Okuri okuri = Okuri.open(scratch.store())) {
       okuri.openOrCreate(NAME);
       // This first send is not timed, since it may have to build the tool.
@@ -31,13 +31,14 @@ record ColdStart(Path launcher) implements Benchmark {
         throw new IllegalStateException("a message that was sent is not in the queue");
       }
       return Report.of(
-          Figure.of("Whole process, median", Samples.median(millis), Unit.MILLIS).atMost(600),
-          Figure.of("Classes loaded from cloud SDKs", (double) sdkClasses(log), Unit.PLAIN)
+          Measurement.of("Whole process, median", Samples.median(millis), Unit.MILLIS).atMost(600),
+          Measurement.of("Classes loaded from cloud SDKs", (double) sdkClasses(log), Unit.PLAIN)
               .atMost(0));
     }
   }
 
-  private void send(Scratch scratch, String javaOptions) throws IOException, InterruptedException {
+  private void send(ScratchDirectory scratch, String javaOptions)
+      throws IOException, InterruptedException {
     ProcessBuilder command =
         new ProcessBuilder(
             launcher.toAbsolutePath().toString(),
@@ -47,7 +48,7 @@ record ColdStart(Path launcher) implements Benchmark {
             NAME,
             "hello");
     command.environment().put("JAVA_OPTS", javaOptions);
-    Child.run(command);
+    ChildProcess.run(command);
   }
 
   private static long sdkClasses(Path log) throws IOException {

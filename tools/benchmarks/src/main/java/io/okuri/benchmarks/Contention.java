@@ -5,8 +5,8 @@ import static io.okuri.benchmarks.Unit.PERCENT;
 import static io.okuri.benchmarks.Unit.PLAIN;
 
 import io.okuri.OverloadedException;
-import io.okuri.benchmarks.load.Crew;
 import io.okuri.benchmarks.load.Outcome;
+import io.okuri.benchmarks.load.ParallelTasks;
 import io.okuri.benchmarks.load.Requests;
 import io.okuri.benchmarks.load.Workload;
 import java.util.ArrayList;
@@ -26,10 +26,10 @@ final class Contention {
 
   private Contention() {}
 
-  static Report run(Scale scale) throws InterruptedException {
+  static Report run(RunSize scale) throws InterruptedException {
     List<Outcome> runs = new ArrayList<>();
     for (List<Integer> group : GROUPS) {
-      Crew.run(group.stream().map(nodes -> trial(scale, nodes)).toList())
+      ParallelTasks.run(group.stream().map(nodes -> trial(scale, nodes)).toList())
           .forEach(run -> run.ifPresent(runs::add));
     }
     Outcome judged =
@@ -38,10 +38,11 @@ final class Contention {
     String at = NODES_WITH_TARGETS + " nodes: ";
     return new Report(
         List.of(
-            Figure.of(at + "PUT attempts a commit", attempts(judged), PLAIN).atMost(1.2),
-            Figure.of(at + "send p99", judged.send().millisAt(99), MILLIS).atMost(1_200),
-            Figure.of(at + "least share", leastShare(judged), PERCENT).atLeast(50),
-            Figure.of("Runs left out below, since sends timed out", overloaded, PLAIN).atMost(0)),
+            Measurement.of(at + "PUT attempts a commit", attempts(judged), PLAIN).atMost(1.2),
+            Measurement.of(at + "send p99", judged.send().millisAt(99), MILLIS).atMost(1_200),
+            Measurement.of(at + "least share", leastShare(judged), PERCENT).atLeast(50),
+            Measurement.of("Runs left out below, since sends timed out", overloaded, PLAIN)
+                .atMost(0)),
         List.of(
             new Table(
                 List.of(
@@ -58,7 +59,7 @@ final class Contention {
   }
 
   /** Gives nothing if the shard cannot carry so many nodes, which is a finding and not a loss. */
-  private static Callable<Optional<Outcome>> trial(Scale scale, int nodes) {
+  private static Callable<Optional<Outcome>> trial(RunSize scale, int nodes) {
     Workload workload =
         Workload.paced(100)
             .producers(nodes)

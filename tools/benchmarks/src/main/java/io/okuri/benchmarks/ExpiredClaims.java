@@ -9,9 +9,9 @@ import io.okuri.QueueOptions;
 import io.okuri.QueueStats;
 import io.okuri.ReceiveOptions;
 import io.okuri.Worker;
-import io.okuri.benchmarks.load.Crew;
 import io.okuri.benchmarks.load.Ledger;
 import io.okuri.benchmarks.load.MeteredStore;
+import io.okuri.benchmarks.load.ParallelTasks;
 import io.okuri.benchmarks.load.Workload;
 import io.okuri.local.ManualClock;
 import io.okuri.local.MemoryStore;
@@ -51,7 +51,7 @@ final class ExpiredClaims {
 
   private ExpiredClaims() {}
 
-  static Report run(Scale scale) throws InterruptedException {
+  static Report run(RunSize scale) throws InterruptedException {
     Drain first = drain(scale.count(2_000), ATTEMPTS, Consumer.WORKER);
     List<List<String>> rows =
         List.of(
@@ -60,7 +60,7 @@ final class ExpiredClaims {
             drain(scale.count(2_000), ATTEMPTS, Consumer.RECEIVERS).row("Receivers"),
             drain(scale.count(100), EXPIRIES + 1, Consumer.WORKER).row("Worker, last attempt"));
     return new Report(
-        List.of(Figure.of("A worker drains 2,000", first.seconds(), Unit.SECONDS).atMost(20)),
+        List.of(Measurement.of("A worker drains 2,000", first.seconds(), Unit.SECONDS).atMost(20)),
         List.of(new Table(List.of("Consumer", "Messages", "Drained in", "Rate", "PUTs"), rows)),
         Map.of());
   }
@@ -97,7 +97,7 @@ final class ExpiredClaims {
     try (Okuri okuri = Okuri.open(objects, OkuriOptions.defaults().withClock(clock))) {
       MessageQueue queue =
           okuri.openOrCreate(NAME, QueueOptions.none().withMaxAttempts(maxAttempts));
-      Bulk.send(queue, count, () -> Message.of(ledger.issue(0)));
+      BulkSender.send(queue, count, () -> Message.of(ledger.issue(0)));
       for (int attempt = 1; attempt <= EXPIRIES; attempt++) {
         long claimed =
             Stream.generate(() -> queue.receive(TEN).size())
@@ -129,7 +129,7 @@ final class ExpiredClaims {
           ledger.awaitAll(PATIENCE);
           return count;
         };
-    Crew.run(
+    ParallelTasks.run(
         Stream.concat(Stream.of(auditor), Collections.nCopies(RECEIVERS, receiver).stream())
             .toList());
   }

@@ -42,10 +42,10 @@ public final class Main {
           out.println("\n## " + name + "\n");
           long start = System.nanoTime();
           try {
-            Report report = benchmark.run(Scale.FULL);
+            Report report = benchmark.run(RunSize.FULL);
             long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
             out.println(report.markdown() + "\n\nTook " + seconds + " s.");
-            if (report.figures().stream().anyMatch(Figure::missed)) {
+            if (report.figures().stream().anyMatch(Measurement::missed)) {
               missed.add(name);
             }
             if (publish) {

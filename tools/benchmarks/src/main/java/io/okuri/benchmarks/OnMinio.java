@@ -25,7 +25,7 @@ final class OnMinio {
   private static final List<Integer> BATCHES = List.of(10, 100, 500, 2_000, 8_000);
 
   /** One style of PostgreSQL queue: its rate at each of the batch sizes, and its best in full. */
-  private record Rival(String style, List<Double> rates, Profile best) {
+  private record Rival(String style, List<Double> rates, CpuUsage best) {
     List<String> row() {
       return Stream.concat(Stream.of(style), rates.stream().map(A_SECOND::format)).toList();
     }
@@ -33,16 +33,17 @@ final class OnMinio {
 
   private OnMinio() {}
 
-  static Report run(Scale scale) throws Exception {
-    Profile okuri;
-    Profile raw;
+  static Report run(RunSize scale) throws Exception {
+    CpuUsage okuri;
+    CpuUsage raw;
     try (StandaloneServer<MinioBucket> minio = StandaloneServer.minio()) {
       MinioBucket bucket = minio.create();
       // The JIT compiler takes this long to get through the SDK, and competes for the cores.
       flatOut(bucket, scale.seconds(40));
-      okuri = Profile.of("okuri on MinIO", () -> flatOut(bucket, scale.seconds(15)));
+      okuri = CpuUsage.of("okuri on MinIO", () -> flatOut(bucket, scale.seconds(15)));
       try (ConditionalObjectStore store = client(bucket)) {
-        raw = Profile.of("MinIO alone, PUT then GET", () -> RawStore.rate(store, scale.seconds(8)));
+        raw =
+            CpuUsage.of("MinIO alone, PUT then GET", () -> RawStore.rate(store, scale.seconds(8)));
       }
     }
     try (StandaloneServer<PostgresDatabase> postgres = StandaloneServer.postgres()) {
@@ -55,8 +56,8 @@ final class OnMinio {
     }
   }
 
-  private static Report report(Profile okuri, Profile raw, Rival claiming, Rival deleting) {
-    List<Figure> figures =
+  private static Report report(CpuUsage okuri, CpuUsage raw, Rival claiming, Rival deleting) {
+    List<Measurement> figures =
         List.of(
             okuri.figure(),
             raw.figure(),
@@ -74,12 +75,12 @@ final class OnMinio {
             List.of(claiming.row(), deleting.row()));
     return new Report(
         figures,
-        List.of(byBatch, Profile.table(okuri, raw, claiming.best(), deleting.best())),
+        List.of(byBatch, CpuUsage.table(okuri, raw, claiming.best(), deleting.best())),
         Map.of());
   }
 
-  private static Figure ratio(String other, Profile okuri, Profile theirs) {
-    return Figure.of("okuri to " + other, okuri.rate() / theirs.rate(), TIMES);
+  private static Measurement ratio(String other, CpuUsage okuri, CpuUsage theirs) {
+    return Measurement.of("okuri to " + other, okuri.rate() / theirs.rate(), TIMES);
   }
 
   private static double flatOut(MinioBucket bucket, Duration time) throws InterruptedException {
@@ -88,7 +89,7 @@ final class OnMinio {
   }
 
   /** Tries each batch size briefly, which is also the warm-up, and then times the fastest. */
-  private static Rival rival(String name, PostgresDatabase database, Style style, Scale scale)
+  private static Rival rival(String name, PostgresDatabase database, Style style, RunSize scale)
       throws Exception {
     List<Double> rates = new ArrayList<>();
     for (int batch : BATCHES) {
@@ -97,7 +98,7 @@ final class OnMinio {
     int batch = BATCHES.get(rates.indexOf(Collections.max(rates)));
     String what = "PostgreSQL, %s, batches of %s".formatted(name, Unit.PLAIN.format(batch));
     PostgresQueue best = PostgresQueue.inNewTable(database, style, batch);
-    return new Rival(name, rates, Profile.of(what, () -> best.rate(scale.seconds(10))));
+    return new Rival(name, rates, CpuUsage.of(what, () -> best.rate(scale.seconds(10))));
   }
 
   static ConditionalObjectStore client(MinioBucket bucket) {

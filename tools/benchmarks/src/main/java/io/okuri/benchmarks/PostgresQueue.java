@@ -3,8 +3,8 @@ package io.okuri.benchmarks;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.okuri.benchmarks.load.Crew;
 import io.okuri.benchmarks.load.Ledger;
+import io.okuri.benchmarks.load.ParallelTasks;
 import io.okuri.benchmarks.load.Workload;
 import io.okuri.fixtures.postgres.PostgresDatabase;
 import java.nio.ByteBuffer;
@@ -110,7 +110,11 @@ final class PostgresQueue {
     for (int i = 0; i < CONSUMERS; i++) {
       tasks.add(this::consume);
     }
-    long end = Crew.run(tasks).stream().mapToLong(finished -> finished - start).max().orElseThrow();
+    long end =
+        ParallelTasks.run(tasks).stream()
+            .mapToLong(finished -> finished - start)
+            .max()
+            .orElseThrow();
     ledger.awaitAll(Duration.ZERO);
     return ledger.arrived() * 1e9 / end;
   }

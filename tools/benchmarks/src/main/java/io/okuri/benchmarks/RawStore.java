@@ -1,6 +1,6 @@
 package io.okuri.benchmarks;
 
-import io.okuri.benchmarks.load.Crew;
+import io.okuri.benchmarks.load.ParallelTasks;
 import io.okuri.benchmarks.load.Workload;
 import io.okuri.spi.ConditionalObjectStore;
 import java.time.Duration;
@@ -24,7 +24,9 @@ final class RawStore {
     long start = System.nanoTime();
     Callable<List<String>> thread = () -> putAndGet(store, start + time.toNanos());
     List<String> keys =
-        Crew.run(Collections.nCopies(THREADS, thread)).stream().flatMap(List::stream).toList();
+        ParallelTasks.run(Collections.nCopies(THREADS, thread)).stream()
+            .flatMap(List::stream)
+            .toList();
     double objectsASecond = keys.size() * 1e9 / (System.nanoTime() - start);
     store.delete(keys);
     return objectsASecond * OBJECT_BYTES / Workload.BODY_BYTES;

@@ -12,8 +12,8 @@ import java.util.stream.Stream;
  * @param tables those that follow the figures
  * @param files the text of files that go beside the page, by name
  */
-record Report(List<Figure> figures, List<Table> tables, Map<String, String> files) {
-  static Report of(Figure... figures) {
+record Report(List<Measurement> figures, List<Table> tables, Map<String, String> files) {
+  static Report of(Measurement... figures) {
     return new Report(List.of(figures), List.of(), Map.of());
   }
 
@@ -21,7 +21,7 @@ record Report(List<Figure> figures, List<Table> tables, Map<String, String> file
     Table first =
         new Table(
             List.of("Figure", "Measured", "Target", "Result"),
-            figures.stream().map(Figure::row).toList());
+            figures.stream().map(Measurement::row).toList());
     return Stream.concat(Stream.of(first), tables.stream())
         .map(Table::markdown)
         .collect(joining("\n\n"));

@@ -1,6 +1,6 @@
 package io.okuri.benchmarks;
 
-import io.okuri.benchmarks.load.ObservedStore;
+import io.okuri.benchmarks.load.InterceptingStore;
 import io.okuri.benchmarks.load.Outcome;
 import io.okuri.benchmarks.load.Trial;
 import io.okuri.benchmarks.load.Workload;
@@ -14,7 +14,7 @@ import java.util.function.Supplier;
  * A store in memory with a model of S3's latency: log-normal, whatever the object's size. A request
  * takes effect halfway through its time.
  */
-final class S3Like extends ObservedStore {
+final class S3Like extends InterceptingStore {
   private static final Duration GET_MEDIAN = Duration.ofMillis(25);
   private static final Duration PUT_MEDIAN = Duration.ofMillis(60);
   private static final double SIGMA = 0.4;

@@ -26,7 +26,7 @@ final class SlowLink {
 
   private SlowLink() {}
 
-  static Report run(Scale scale) throws IOException, InterruptedException {
+  static Report run(RunSize scale) throws IOException, InterruptedException {
     int count = scale.count(600);
     Ledger ledger = new Ledger(BODY_BYTES);
     try (StandaloneServer<MinioBucket> minio = StandaloneServer.minio()) {
@@ -41,10 +41,11 @@ final class SlowLink {
         double receiving = receive(store, ledger);
         double ideal = (double) count * BODY_BYTES / LINK_BYTES_A_SECOND;
         return Report.of(
-            Figure.of("Sent in", sending, Unit.SECONDS),
-            Figure.of("Share of the uplink", 100 * ideal / sending, Unit.PERCENT).atLeast(50),
-            Figure.of("Handled and acked in", receiving, Unit.SECONDS),
-            Figure.of("Share of the downlink", 100 * ideal / receiving, Unit.PERCENT).atLeast(50));
+            Measurement.of("Sent in", sending, Unit.SECONDS),
+            Measurement.of("Share of the uplink", 100 * ideal / sending, Unit.PERCENT).atLeast(50),
+            Measurement.of("Handled and acked in", receiving, Unit.SECONDS),
+            Measurement.of("Share of the downlink", 100 * ideal / receiving, Unit.PERCENT)
+                .atLeast(50));
       }
     }
   }

@@ -46,7 +46,7 @@ final class SqsLoad {
   }
 
   /** Messages a second that were sent, received and deleted, after a warm-up. */
-  static double rate(URI endpoint, Scale scale) throws InterruptedException {
+  static double rate(URI endpoint, RunSize scale) throws InterruptedException {
     try (SqsClient sqs =
         SqsClient.builder()
             .endpointOverride(endpoint)
@@ -72,9 +72,9 @@ final class SqsLoad {
     }
   }
 
-  private double measure(Scale scale) throws InterruptedException {
+  private double measure(RunSize scale) throws InterruptedException {
     List<Thread> clients =
-        IntStream.range(0, scale == Scale.FULL ? CONNECTIONS : 2)
+        IntStream.range(0, scale == RunSize.FULL ? CONNECTIONS : 2)
             .mapToObj(i -> new Thread(this::work, "sqs-client-" + i))
             .toList();
     for (Thread client : clients) {

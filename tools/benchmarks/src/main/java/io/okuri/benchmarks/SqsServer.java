@@ -41,7 +41,7 @@ record SqsServer(Process process, URI endpoint) implements AutoCloseable {
 
   static SqsServer elasticMq(Path pom, Path home) throws IOException, InterruptedException {
     Path jars = home.resolve("classpath");
-    Child.run(
+    ChildProcess.run(
         new ProcessBuilder(
             "mvn",
             "-B",

@@ -25,13 +25,13 @@ public final class ThrottledProxy implements AutoCloseable {
   private final ExecutorService threads =
       Executors.newCachedThreadPool(task -> new Thread(task, "throttled-proxy"));
   private final int serverPort;
-  private final RateLimiter up;
-  private final RateLimiter down;
+  private final BandwidthLimiter up;
+  private final BandwidthLimiter down;
 
   ThrottledProxy(int serverPort, int bytesASecond) throws IOException {
     this.serverPort = serverPort;
-    this.up = new RateLimiter(bytesASecond);
-    this.down = new RateLimiter(bytesASecond);
+    this.up = new BandwidthLimiter(bytesASecond);
+    this.down = new BandwidthLimiter(bytesASecond);
     listener.setReceiveBufferSize(SOCKET_BUFFER_BYTES);
     listener.bind(new InetSocketAddress(loopback, 0));
     threads.execute(this::accept);
@@ -85,7 +85,7 @@ public final class ThrottledProxy implements AutoCloseable {
     relay(client, server, up);
   }
 
-  private void relay(Socket from, Socket to, RateLimiter rate) {
+  private void relay(Socket from, Socket to, BandwidthLimiter rate) {
     byte[] chunk = new byte[CHUNK_BYTES];
     try {
       to.setTcpNoDelay(true);

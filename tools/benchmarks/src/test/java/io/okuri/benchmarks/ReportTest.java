@@ -13,15 +13,15 @@ import org.junit.jupiter.api.io.TempDir;
 class ReportTest {
   @Test
   void aTargetIsJudgedBeforeRounding() {
-    assertThat(Figure.of("p50", 200.2, Unit.MILLIS).atMost(200).row())
+    assertThat(Measurement.of("p50", 200.2, Unit.MILLIS).atMost(200).row())
         .containsExactly("p50", "200 ms", "≤ 200 ms", "**missed**");
-    assertThat(Figure.of("rate", 51_234, Unit.A_SECOND).atLeast(50_000).row())
+    assertThat(Measurement.of("rate", 51_234, Unit.A_SECOND).atLeast(50_000).row())
         .containsExactly("rate", "51,200/s", "≥ 50,000/s", "met");
   }
 
   @Test
   void aFigureThatCouldNotBeMeasuredMeetsNoTarget() {
-    assertThat(Figure.of("cost", Double.NaN, Unit.DOLLARS).atMost(1).row())
+    assertThat(Measurement.of("cost", Double.NaN, Unit.DOLLARS).atMost(1).row())
         .containsExactly("cost", "n/a", "≤ $1.00", "**missed**");
   }
 
@@ -39,7 +39,7 @@ class ReportTest {
   void publishingReplacesOnlyTheBenchmarksOwnPart(@TempDir Path docs) throws IOException {
     Path file = docs.resolve("page.md");
     Files.writeString(file, "before\n<!-- begin a -->\nstale\n<!-- end a -->\nafter\n");
-    Report report = Report.of(Figure.of("fresh", 1, Unit.PLAIN));
+    Report report = Report.of(Measurement.of("fresh", 1, Unit.PLAIN));
     Page page = new Page(file);
 
     page.publish("a", report, "here");

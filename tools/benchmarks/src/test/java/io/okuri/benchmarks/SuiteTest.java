@@ -35,7 +35,7 @@ class SuiteTest {
   @ParameterizedTest
   @MethodSource("withoutServers")
   void runsAtATinySize(String name) throws Exception {
-    Report report = Suite.all(ROOT).get(name).run(Scale.TINY);
+    Report report = Suite.all(ROOT).get(name).run(RunSize.TINY);
     Path page = Files.copy(ROOT.resolve("docs/performance.md"), docs.resolve("page.md"));
     new Page(page).publish(name, report, "a test");
 

@@ -44,7 +44,7 @@ enum PlantedBug {
       "if (result instanceof WriteResult.Unknown unknown) {",
       """
       if (result instanceof WriteResult.Refused) {
-        return ring.refresh().thenApply(fresh -> false);
+        return manifests.refresh().thenApply(fresh -> false);
       } else if (result instanceof WriteResult.Unknown unknown) {""",
       "One ack"),
   EVICTION_READ_AS_A_LOSS(
@@ -59,7 +59,7 @@ enum PlantedBug {
   FIFO_OLD_HOLDER_NOT_FENCED(
       "transition/FifoSelector", "if (taken > 0) {", "if (false) {", "Ordered"),
   FIFO_JOBS_RUN_SIDE_BY_SIDE(
-      "worker/TaskQueue", "if (group != DeliveryTerms.NO_GROUP) {", "if (false) {", "Ordered"),
+      "worker/TaskQueue", "if (group != DeliveryMetadata.NO_GROUP) {", "if (false) {", "Ordered"),
   FIFO_JOBS_GO_ON_AFTER_A_FAILURE(
       "worker/WorkerLoop", "giveBack(unstartedTasks.removeGroup(task.group()));", "", "Ordered"),
   MOVE_RESETS_THE_SEND_TIME(
@@ -84,7 +84,7 @@ enum PlantedBug {
       "if (draft.findLane(source.lane()).isPresent()) {",
       "One ack"),
   LEASE_IGNORED(
-      "model/Lease",
+      "model/WorkerLease",
       "return live.contains(now) && tokens.contains(token);",
       "return false;",
       "Timely"),
@@ -98,16 +98,16 @@ enum PlantedBug {
   LOST_MANIFEST_TAKEN_FOR_ABSENT(
       "storage/LostManifestCheck", "!followed", "true", "Live", "Durable"),
   SALVAGE_MISSES_LATER_EPOCHS(
-      "salvage/RingRewriter",
+      "salvage/ManifestRebuilder",
       "QuarantineEntry.lostManifest(epoch)",
       "QuarantineEntry.lostManifest(0)",
       "Salvaged"),
   SALVAGE_SKIPS_SMALL_BATCHES(
-      "salvage/RingRewriter",
+      "salvage/ManifestRebuilder",
       "keep ? uploadInlineSegments()",
       "false ? uploadInlineSegments()",
       "Salvaged"),
-  SUSPECT_LOTS_NEVER_GROW("receive/SuspectAllowance", "return size;", "return 0;", "Live"),
+  SUSPECT_LOTS_NEVER_GROW("receive/PoisonSuspectLimit", "return size;", "return 0;", "Live"),
   PAUSE_NOT_SPREAD("model/QueueDefinition", "changed.shards() > 1", "false", "Obedient"),
   SWEEP_SKIPS_LEASES(
       "format/ShardKeys",

@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /** Counts the requests that pass through it. It knows a manifest by its documented key. */
-public final class MeteredStore extends ObservedStore {
+public final class MeteredStore extends InterceptingStore {
   private static final String MANIFESTS = "manifests/";
 
   private final AtomicInteger largestManifest = new AtomicInteger();

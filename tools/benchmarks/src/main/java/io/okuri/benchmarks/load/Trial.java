@@ -74,7 +74,7 @@ public final class Trial {
   }
 
   private Outcome measure(MessageQueue unmetered) throws InterruptedException {
-    Traffic traffic = new Traffic(workload);
+    LoadGenerator traffic = new LoadGenerator(workload);
     List<Worker> workers =
         nodes.stream().skip(workload.producers).map(n -> traffic.consume(n.queue())).toList();
     Reading first = produce(traffic);
@@ -102,7 +102,7 @@ public final class Trial {
   }
 
   /** Sends everything, and gives the reading that was taken when the warm-up ended. */
-  private Reading produce(Traffic traffic) throws InterruptedException {
+  private Reading produce(LoadGenerator traffic) throws InterruptedException {
     List<Callable<Reading>> tasks = new ArrayList<>();
     tasks.add(
         () -> {
@@ -116,16 +116,17 @@ public final class Trial {
             return read(traffic);
           });
     }
-    return Crew.run(tasks).get(0);
+    return ParallelTasks.run(tasks).get(0);
   }
 
-  private static void finish(List<Worker> workers, Traffic traffic) throws InterruptedException {
+  private static void finish(List<Worker> workers, LoadGenerator traffic)
+      throws InterruptedException {
     traffic.ledger.awaitAll(PATIENCE);
     workers.forEach(Worker::stop);
     workers.forEach(Worker::close);
   }
 
-  private Reading read(Traffic traffic) {
+  private Reading read(LoadGenerator traffic) {
     return new Reading(
         System.nanoTime(),
         traffic.ledger.arrived(),

@@ -90,7 +90,7 @@ final class AdminDriver extends ClientDriver {
   private CompletableFuture<?> redrive(SimulatedClient.Handle queue) {
     RedriveOptions options = redriveOptions(queue.queue().name());
     return client
-        .operate(queue, Request.Admin.REDRIVE, operator -> operator.redrive(options))
+        .operate(queue, Request.Admin.REDRIVE, admin -> admin.redrive(options))
         .thenAccept(moved -> world.coverage.sawIf(moved > 0, RarePath.REDRIVEN));
   }
 
@@ -113,6 +113,6 @@ final class AdminDriver extends ClientDriver {
             ? tag
             : tag.withMaxAttempts(scenario.attempts() + random.between(0, 2))
                 .withDelay(scenario.delay().plusSeconds(random.oneOf(0, 0, 4)));
-    return client.operate(queue, Request.Admin.OTHER, operator -> operator.configure(change));
+    return client.operate(queue, Request.Admin.OTHER, admin -> admin.configure(change));
   }
 }

@@ -42,7 +42,7 @@ abstract class ClientDriver {
       Futures.when(
           client.open(queue()),
           queue ->
-              Futures.whenOver(isActive() ? act(queue) : Futures.done(), () -> startAfter(rest())),
+              Futures.whenDone(isActive() ? act(queue) : Futures.done(), () -> startAfter(rest())),
           unopened -> startAfter(rest().plus(random.upTo(ofSeconds(2)))));
     }
   }

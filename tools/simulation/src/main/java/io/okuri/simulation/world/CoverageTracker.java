@@ -5,14 +5,14 @@ import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.DedupTable;
-import io.okuri.engine.model.DeliveryTerms;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.ShardState;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.transition.HoldTable;
 import java.util.EnumMap;
@@ -84,7 +84,7 @@ final class CoverageTracker {
       Manifest next = ManifestCodec.decode(key, Bytes.wrap(body));
       recorder.note(() -> "  " + key + " is now " + ManifestSummary.of(next));
       Manifest last = heads.put(shard, next);
-      compareDefinitions(shard, last == null ? ShardState.INITIAL : last.state(), next);
+      compareDefinitions(shard, last == null ? ManifestState.INITIAL : last.state(), next);
       if (last != null) {
         compareHistories(last.history(), next.history());
         compareLanes(last.state(), next.state());
@@ -97,7 +97,7 @@ final class CoverageTracker {
     }
   }
 
-  private void compareDefinitions(String shard, ShardState last, Manifest next) {
+  private void compareDefinitions(String shard, ManifestState last, Manifest next) {
     QueueDefinition before = last.definition();
     QueueDefinition after = next.state().definition();
     long writer = next.history().last().writer();
@@ -116,7 +116,7 @@ final class CoverageTracker {
     sawIf(next.remembersFrom() > last.remembersFrom(), RarePath.WRITER_EVICTED);
   }
 
-  private void compareLanes(ShardState last, ShardState next) {
+  private void compareLanes(ManifestState last, ManifestState next) {
     for (Lane lane : next.lanes()) {
       Lane old = last.lane(lane.id()).orElse(Lane.empty(lane.id()));
       sawIf(lane.successor().isPresent() && old.successor().isEmpty(), RarePath.RUNS_MERGING);
@@ -145,7 +145,7 @@ final class CoverageTracker {
         : RarePath.SPARSE_SEGMENTS_COMPACTED;
   }
 
-  private void compareHolds(ShardState last, ShardState next, long writer) {
+  private void compareHolds(ManifestState last, ManifestState next, long writer) {
     long charged = 0;
     for (Map.Entry<Hold, Positions> entry : next.holds().entrySet()) {
       Hold hold = entry.getKey();
@@ -155,7 +155,7 @@ final class CoverageTracker {
       } else if (hold.status() instanceof Hold.Claimed
           && hold.status().token() >= last.nextToken()) {
         sawIf(
-            hold.hidden().isEmpty() && hold.group() != DeliveryTerms.NO_GROUP,
+            hold.hidden().isEmpty() && hold.group() != DeliveryMetadata.NO_GROUP,
             RarePath.GROUP_FENCED);
         sawIf(
             hold.attempts() > 1 && wasClaimed(last, hold.lane(), entry.getValue().first()),
@@ -182,7 +182,7 @@ final class CoverageTracker {
     }
   }
 
-  private static boolean wasClaimed(ShardState state, long lane, long position) {
+  private static boolean wasClaimed(ManifestState state, long lane, long position) {
     return state.holds().entrySet().stream()
         .anyMatch(
             held ->

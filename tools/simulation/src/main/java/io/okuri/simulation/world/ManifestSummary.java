@@ -6,8 +6,8 @@ import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ShardState;
 import java.util.Map;
 
 /** A manifest on one line of a trace. */
@@ -15,7 +15,7 @@ final class ManifestSummary {
   private ManifestSummary() {}
 
   static String of(Manifest manifest) {
-    ShardState state = manifest.state();
+    ManifestState state = manifest.state();
     return "commit %d by %s: %s #%d, epoch %d, lanes [%s], holds [%s], %d keys and %d runs of them"
         .formatted(
             manifest.sequence(),

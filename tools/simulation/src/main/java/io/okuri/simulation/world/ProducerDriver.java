@@ -36,7 +36,7 @@ final class ProducerDriver extends ClientDriver {
   @Override
   CompletableFuture<?> act(SimulatedClient.Handle queue) {
     for (int left = random.between(1, LONGEST_BURST); left > 0; left--) {
-      Futures.whenOver(send(queue), () -> {});
+      Futures.whenDone(send(queue), () -> {});
     }
     if (random.chance(0.3)) {
       queue.queue().flush();

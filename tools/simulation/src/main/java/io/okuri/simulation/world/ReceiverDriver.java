@@ -85,7 +85,7 @@ final class ReceiverDriver extends ClientDriver {
   private void settle(SimulatedClient.Handle from, List<ClaimedMessage> messages) {
     if (isActive()) {
       Verdict verdict = random.oneOf(VERDICTS);
-      Futures.whenOver(
+      Futures.whenDone(
           client.settle(
               from, messages, verdict, verdict == Verdict.ACK ? Duration.ZERO : someTime()),
           () -> {

@@ -184,7 +184,7 @@ final class SimulatedClient {
 
   <T> CompletableFuture<T> operate(
       Handle on, Request.Admin kind, Function<AdminOperations, CompletableFuture<T>> step) {
-    return call(on, kind, () -> step.apply(on.queue().operator()), result -> new Reply.Done());
+    return call(on, kind, () -> step.apply(on.queue().admin()), result -> new Reply.Done());
   }
 
   /** Starts a worker, given the number of the call that stands for it. */
@@ -230,7 +230,7 @@ final class SimulatedClient {
 
   private static CompletableFuture<Handle> identify(OpenQueue queue) {
     return queue
-        .operator()
+        .admin()
         .inspect()
         .thenApply(
             tree -> {

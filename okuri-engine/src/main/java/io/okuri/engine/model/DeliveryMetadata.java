@@ -1,0 +1,13 @@
+package io.okuri.engine.model;
+
+/**
+ * What a segment's index says of a message: all that is needed to decide whether to deliver it.
+ *
+ * @param attempts how often it had been delivered when it was written here
+ * @param hidden when it is not due
+ * @param group the hash of its FIFO group, or {@link #NO_GROUP}
+ */
+public record DeliveryMetadata(int attempts, TimeWindow hidden, long group) {
+  public static final long NO_GROUP = 0;
+  public static final DeliveryMetadata PLAIN = new DeliveryMetadata(0, TimeWindow.NEVER, NO_GROUP);
+}

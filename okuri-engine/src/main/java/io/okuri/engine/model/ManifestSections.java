@@ -1,0 +1,24 @@
+package io.okuri.engine.model;
+
+import java.util.Collections;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * The parts of a manifest that format 2 adds. Each is stored under a tag, and only while it is in
+ * use.
+ *
+ * @param carried by tag, the sections of a later release that this one copies without knowing them
+ */
+public record ManifestSections(Totals totals, SortedMap<Long, Bytes> carried) {
+  public static final int FIRST_FORMAT = 2;
+  public static final ManifestSections NONE = new ManifestSections(Totals.ZERO, new TreeMap<>());
+
+  public ManifestSections {
+    carried = Collections.unmodifiableSortedMap(new TreeMap<>(carried));
+  }
+
+  public ManifestSections with(Totals changed) {
+    return new ManifestSections(changed, carried);
+  }
+}

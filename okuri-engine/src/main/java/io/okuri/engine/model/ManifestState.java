@@ -1,0 +1,97 @@
+package io.okuri.engine.model;
+
+import io.okuri.QueueSettings;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * All that a manifest says about its queue. Transitions change this, and leave the {@link
+ * CommitHistory} to the committer.
+ *
+ * @param epoch fences uploads: only those of this epoch or the one before may be added
+ * @param nextToken the next number to give to a claim or a delay lane
+ * @param lanes in order of id, so the log comes first
+ */
+public record ManifestState(
+    QueueDefinition definition,
+    long epoch,
+    long nextToken,
+    List<Lane> lanes,
+    Map<Hold, Positions> holds,
+    DedupTable keys,
+    List<QuarantineEntry> quarantine,
+    ManifestSections sections) {
+
+  /** The state of a shard that has no manifest yet. */
+  public static final ManifestState INITIAL =
+      new ManifestState(
+          QueueDefinition.NONE,
+          0,
+          1,
+          List.of(Lane.emptyLog()),
+          Map.of(),
+          DedupTable.NONE,
+          List.of(),
+          ManifestSections.NONE);
+
+  public ManifestState {
+    lanes = List.copyOf(lanes);
+    holds = Collections.unmodifiableMap(new LinkedHashMap<>(holds));
+    quarantine = List.copyOf(quarantine);
+  }
+
+  public Lane log() {
+    return lanes.get(0);
+  }
+
+  public Optional<Lane> lane(long id) {
+    return lanes.stream().filter(lane -> lane.id() == id).findFirst();
+  }
+
+  /** The positions of a lane that are under a hold of some kind. */
+  public Positions held(long lane, Predicate<Hold> kind) {
+    return Positions.union(
+        holds.entrySet().stream()
+            .filter(entry -> entry.getKey().lane() == lane && kind.test(entry.getKey()))
+            .map(Map.Entry::getValue)
+            .toList());
+  }
+
+  public Positions unsettled(Lane lane) {
+    return lane.fresh().plus(held(lane.id(), hold -> true));
+  }
+
+  /** The purge watermark: the position of the log below which everything is settled. */
+  public long watermark() {
+    Positions unsettled = unsettled(log());
+    return unsettled.isEmpty() ? log().end() : unsettled.first();
+  }
+
+  public boolean isQuarantined(ObjectId object) {
+    return quarantine.stream().anyMatch(entry -> entry.object().equals(object));
+  }
+
+  /** While a salvage is unfinished, the last epoch whose segments it has to copy. */
+  public Optional<Long> salvagingThrough() {
+    return quarantine.stream()
+        .filter(QuarantineEntry::isLostManifest)
+        .map(entry -> entry.object().epoch())
+        .findAny();
+  }
+
+  public QueueSettings settings() {
+    return definition.settings();
+  }
+
+  /** How many messages are unsettled. */
+  public long size() {
+    return Stream.concat(lanes.stream().map(Lane::fresh), holds.values().stream())
+        .mapToLong(Positions::size)
+        .sum();
+  }
+}

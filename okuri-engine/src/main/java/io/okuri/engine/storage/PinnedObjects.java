@@ -1,0 +1,258 @@
+package io.okuri.engine.storage;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.okuri.DamagedObjectException;
+import io.okuri.StoreException;
+import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.DedupEntry;
+import io.okuri.engine.model.DedupRun;
+import io.okuri.engine.model.DedupRunIndex;
+import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.WorkerLease;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.RetryingStore;
+import io.okuri.engine.read.LoadedObjectReader;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/**
+ * The reader for one run of a pure function, and for its reruns. It keeps all that it has handed
+ * out, so each rerun gets further however small the cache is.
+ */
+final class PinnedObjects implements LoadedObjectReader {
+  private static final int PARALLEL_LOADS = 16;
+
+  /** Until a segment is committed, each attempt may find other repeats in it to omit. */
+  private record GroupsOf(ObjectId segment, Positions omitted) {}
+
+  private record Groups(List<Long> all) {}
+
+  private final RetryingStore bucket;
+  private final Function<FetchedRange.Range, CompletableFuture<Optional<byte[]>>> download;
+  private final ShardKeys keys;
+  private final ObjectCache cache;
+  private final DamageTracker damageTracker;
+  private final Map<ObjectPart<?>, Object> loadedParts = new HashMap<>();
+  private final Map<ObjectPart<?>, DamagedObjectException> failed = new HashMap<>();
+  private final Set<ObjectPart<?>> wanted = new LinkedHashSet<>();
+  private final Map<ObjectId, WorkerLease> leases = new HashMap<>();
+  private final Set<ObjectId> wantedLeases = new LinkedHashSet<>();
+
+  PinnedObjects(
+      RetryingStore bucket,
+      Function<FetchedRange.Range, CompletableFuture<Optional<byte[]>>> download,
+      ShardKeys keys,
+      ObjectCache cache,
+      DamageTracker damageTracker) {
+    this.download = download;
+    this.bucket = bucket;
+    this.keys = keys;
+    this.cache = cache;
+    this.damageTracker = damageTracker;
+  }
+
+  @Override
+  public List<Extent> page(Extent page) {
+    return get(new ObjectPart.Page((Extent.Page) page.content()));
+  }
+
+  @Override
+  public List<IndexEntry> index(Extent extent) {
+    return extent.content() instanceof Extent.Inline inline
+        ? SegmentCodec.decodeIndex(keyOf(extent), extent, inline.segment())
+        : get(new ObjectPart.Index(extent, (Extent.Segment) extent.content()));
+  }
+
+  @Override
+  public List<Long> groups(Extent extent) {
+    Optional<GroupsOf> key = extent.object().map(id -> new GroupsOf(id, extent.omitted()));
+    if (key.isPresent() && cache.values().get(key.get()) instanceof Groups known) {
+      return known.all();
+    }
+    List<Long> all =
+        index(extent).stream().map(entry -> entry.metadata().group()).distinct().toList();
+    key.ifPresent(k -> cache.values().put(k, new Groups(all), 128 + 32L * all.size()));
+    return all;
+  }
+
+  @Override
+  public Records records(Extent extent, IndexEntry first, IndexEntry last) {
+    int start = first.offset();
+    int length = last.end() - start;
+    Bytes span =
+        extent.content() instanceof Extent.Inline inline
+            ? inline.segment().slice(start, length)
+            : get(new ObjectPart.Records(extent.object().orElseThrow(), start, length));
+    String key = keyOf(extent);
+    return entry ->
+        SegmentCodec.encoded(key, entry, span.slice(entry.offset() - start, entry.length()));
+  }
+
+  @Override
+  public DedupRunIndex keyIndex(DedupRun run) {
+    return get(new ObjectPart.KeyDirectory(run));
+  }
+
+  @Override
+  public List<DedupEntry> keyBlock(DedupRun run, DedupRunIndex.Block block) {
+    return get(new ObjectPart.KeyBlock(run.object(), block));
+  }
+
+  @Override
+  public List<DedupEntry> keys(DedupRun run) {
+    return get(new ObjectPart.AllKeys(run));
+  }
+
+  @Override
+  public boolean renews(ObjectId lease, long token, Instant now, int shardFormat) {
+    if (cache.values().get(lease) instanceof WorkerLease known
+        && known.keeps(token, now, shardFormat)) {
+      return true;
+    }
+    WorkerLease read = leases.get(lease);
+    if (read == null) {
+      wantedLeases.add(lease);
+      throw new NotLoaded();
+    }
+    return read.keeps(token, now, shardFormat);
+  }
+
+  @Override
+  public String keyOf(Extent extent) {
+    return extent.object().map(keys::of).orElseGet(() -> keys.manifest(0));
+  }
+
+  /** Loads some of what the last run wanted, and says whether all of that was sound. */
+  CompletableFuture<Boolean> loadWanted() {
+    List<ObjectPart<?>> parts = wanted.stream().limit(PARALLEL_LOADS).toList();
+    List<ObjectId> unread = wantedLeases.stream().limit(PARALLEL_LOADS).toList();
+    wanted.clear();
+    wantedLeases.clear();
+    return Futures.each(parts, this::load)
+        .thenCombine(
+            Futures.each(unread, this::loadLease), (sound, read) -> !sound.contains(false));
+  }
+
+  private CompletableFuture<Void> loadLease(ObjectId object) {
+    return LeaseFile.read(bucket, keys.of(object))
+        .thenAccept(
+            lease -> {
+              leases.put(object, lease);
+              cache.values().put(object, lease, 256 + 16L * lease.tokens().rangeCount());
+            });
+  }
+
+  private CompletableFuture<Boolean> load(ObjectPart<?> part) {
+    return Futures.recover(loadOrFail(part), failure -> passOverIfRefused(part, failure));
+  }
+
+  /**
+   * One forbidden or archived object must not stop a queue. If the manifest is refused too, as with
+   * bad credentials, the read of it that follows fails the call.
+   */
+  private CompletableFuture<Boolean> passOverIfRefused(
+      ObjectPart<?> part, RuntimeException failure) {
+    if (!(failure instanceof StoreException)
+        || Futures.isRetryable(failure)
+        || part.object().kind() == ObjectId.Kind.KEYS) {
+      return failedFuture(failure);
+    }
+    DamagedObjectException refusal =
+        new DamagedObjectException(
+            keys.of(part.object()), "the store refuses to read it (" + failure.getMessage() + ")");
+    refusal.initCause(failure);
+    failed.put(part, refusal);
+    return completedFuture(false);
+  }
+
+  private CompletableFuture<Boolean> loadOrFail(ObjectPart<?> part) {
+    String key = keys.of(part.object());
+    return fetch(part)
+        .thenApply(
+            found -> {
+              try {
+                FetchedRange chunk =
+                    found.orElseThrow(() -> new DamagedObjectException(key, "it is missing"));
+                loadedParts.put(part, decode(part, chunk));
+                if (chunk.bytes().length() > part.length()) {
+                  cache.bytes().put(part.object(), chunk, chunk.bytes().length());
+                }
+                return true;
+              } catch (DamagedObjectException damage) {
+                failed.put(part, damage);
+                return false;
+              }
+            });
+  }
+
+  /**
+   * Claims that share a commit read neighbouring records at the same moment, so they share reads.
+   */
+  private CompletableFuture<Optional<FetchedRange>> fetch(ObjectPart<?> part) {
+    for (Map.Entry<FetchedRange.Range, CompletableFuture<Optional<FetchedRange>>> read :
+        cache.reads().entrySet()) {
+      if (read.getKey().covers(part)) {
+        return read.getValue();
+      }
+    }
+    FetchedRange.Range range =
+        new FetchedRange.Range(part.object(), part.offset(), part.fetchLength());
+    CompletableFuture<Optional<FetchedRange>> read =
+        download
+            .apply(range)
+            .whenComplete((found, failure) -> cache.reads().remove(range))
+            .thenApply(found -> found.map(bytes -> new FetchedRange(range, Bytes.wrap(bytes))));
+    cache.reads().put(range, read);
+    return read;
+  }
+
+  @SuppressWarnings("unchecked") // Each value was decoded by a part equal to its key.
+  private <T> T get(ObjectPart<T> part) {
+    DamagedObjectException damage = failed.get(part);
+    if (damage != null) {
+      // It is wanted again under a manifest read since, so it was not merely collected.
+      damageTracker.add(damage);
+    }
+    if (!damageTracker.isEmpty()) {
+      damageTracker.requireSound(keys.of(part.object()));
+    }
+    Object value = loadedParts.containsKey(part) ? loadedParts.get(part) : cache.values().get(part);
+    if (value == null
+        && cache.bytes().get(part.object()) instanceof FetchedRange chunk
+        && chunk.range().covers(part)) {
+      try {
+        value = decode(part, chunk);
+      } catch (DamagedObjectException perhapsOnlyThisCopy) {
+        cache.bytes().remove(part.object());
+      }
+    }
+    if (value == null) {
+      wanted.add(part);
+      throw new NotLoaded();
+    }
+    loadedParts.put(part, value);
+    return (T) value;
+  }
+
+  private Object decode(ObjectPart<?> part, FetchedRange chunk) {
+    Object value = part.decode(keys.of(part.object()), chunk.of(part));
+    if (part.weight() > 0) {
+      cache.values().put(part, value, part.weight());
+    }
+    return value;
+  }
+}

@@ -1,0 +1,136 @@
+package io.okuri.benchmarks;
+
+import static io.okuri.benchmarks.Unit.DOLLARS;
+
+import io.okuri.Durations;
+import io.okuri.OkuriOptions;
+import io.okuri.benchmarks.load.Outcome;
+import io.okuri.benchmarks.load.ParallelTasks;
+import io.okuri.benchmarks.load.Prices;
+import io.okuri.benchmarks.load.Workload;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** What a message's whole life costs in requests, between one producer and one consumer node. */
+final class CostBenchmark {
+  private static final List<Double> LIGHT_RATES = List.of(0.1, 1.0, 10.0, 100.0);
+  private static final List<Double> HEAVY_RATES = List.of(1_000.0, 10_000.0);
+  private static final List<Duration> LINGERS =
+      List.of(Duration.ZERO, Duration.ofMillis(100), Duration.ofSeconds(1));
+  private static final Duration MONTH = Duration.ofDays(30);
+
+  /** A million messages on SQS take three million requests, or a tenth of that in batches. */
+  private static final double SQS_SINGLY = 3 * 0.40;
+
+  private static final double SQS_IN_TENS = SQS_SINGLY / 10;
+
+  private record Cell(double rate, Duration linger, Outcome run) {}
+
+  private CostBenchmark() {}
+
+  static Report run(RunSize scale) throws InterruptedException {
+    // The light cells mostly wait, so they can share the processor. The heavy ones cannot.
+    List<Callable<Cell>> light = new ArrayList<>();
+    for (double rate : LIGHT_RATES) {
+      for (Duration linger : LINGERS) {
+        light.add(() -> measure(rate, linger, scale.seconds(5), scale.seconds(60)));
+      }
+    }
+    List<Cell> cells = new ArrayList<>(ParallelTasks.run(light));
+    for (double rate : HEAVY_RATES) {
+      for (Duration linger : LINGERS) {
+        cells.add(measure(rate, linger, scale.seconds(2), scale.seconds(18)));
+      }
+    }
+    return new Report(
+        List.of(target(cells, 100, 1.00), target(cells, 1_000, 0.15), target(cells, 10_000, 0.03)),
+        List.of(prices(), costs(cells), breakEvens(cells)),
+        Map.of());
+  }
+
+  private static Cell measure(double rate, Duration linger, Duration warmUp, Duration measured)
+      throws InterruptedException {
+    return new Cell(
+        rate, linger, S3Like.run(Workload.paced(rate).linger(linger).lasting(warmUp, measured)));
+  }
+
+  private static Measurement target(List<Cell> cells, double rate, double limit) {
+    Cell cell =
+        with(OkuriOptions.defaults().linger(), cells)
+            .filter(c -> c.rate() == rate)
+            .findFirst()
+            .orElseThrow();
+    String what = "A million messages at " + Unit.A_SECOND.format(rate);
+    return Measurement.of(what, cell.run().dollarsAMillion(Prices.S3), DOLLARS).atMost(limit);
+  }
+
+  private static Table prices() {
+    return new Table(
+        row(List.of("List price of a million"), Prices::provider),
+        List.of(
+            row(List.of("PUTs"), prices -> DOLLARS.format(prices.put())),
+            row(List.of("GETs"), prices -> DOLLARS.format(prices.get()))));
+  }
+
+  private static Table costs(List<Cell> cells) {
+    return new Table(
+        row(List.of("Rate", "Linger", "Send p50", "PUTs", "GETs"), Prices::provider),
+        cells.stream().map(CostBenchmark::costRow).toList());
+  }
+
+  private static List<String> costRow(Cell cell) {
+    Outcome run = cell.run();
+    double millionsAMonth = cell.rate() * MONTH.toSeconds() / 1e6;
+    return row(
+        List.of(
+            Unit.A_SECOND.format(cell.rate()),
+            linger(cell.linger()),
+            Unit.MILLIS.format(run.send().millisAt(50)),
+            Unit.PLAIN.format((double) run.requests().puts() / run.sent()),
+            Unit.PLAIN.format((double) run.requests().gets() / run.sent())),
+        prices ->
+            "%s (%s)"
+                .formatted(
+                    DOLLARS.format(run.dollarsAMillion(prices)),
+                    DOLLARS.format(run.dollarsAMillion(prices) * millionsAMonth)));
+  }
+
+  private static Table breakEvens(List<Cell> cells) {
+    List<List<String>> rows = new ArrayList<>();
+    for (double sqs : List.of(SQS_SINGLY, SQS_IN_TENS)) {
+      String how = (sqs == SQS_SINGLY ? "Singly, " : "In tens, ") + DOLLARS.format(sqs);
+      for (Duration linger : LINGERS) {
+        rows.add(
+            row(List.of(how, linger(linger)), prices -> curve(cells, linger, prices).below(sqs)));
+      }
+    }
+    return new Table(row(List.of("SQS is cheaper below", "Linger"), Prices::provider), rows);
+  }
+
+  private static CostCurve curve(List<Cell> cells, Duration linger, Prices prices) {
+    return new CostCurve(
+        with(linger, cells)
+            .sorted(Comparator.comparingDouble(Cell::rate))
+            .map(cell -> new CostCurve.Point(cell.rate(), cell.run().dollarsAMillion(prices)))
+            .toList());
+  }
+
+  private static Stream<Cell> with(Duration linger, List<Cell> cells) {
+    return cells.stream().filter(cell -> cell.linger().equals(linger));
+  }
+
+  private static String linger(Duration linger) {
+    return linger.isZero() ? "0" : Durations.format(linger);
+  }
+
+  /** Some cells, and then one for each provider. */
+  private static List<String> row(List<String> first, Function<Prices, String> cell) {
+    return Stream.concat(first.stream(), Prices.ALL.stream().map(cell)).toList();
+  }
+}
