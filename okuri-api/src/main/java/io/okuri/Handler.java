@@ -30,11 +30,24 @@ public interface Handler<T> {
   void handle(T work) throws Exception;
 
   /**
-   * Calls this handler as a worker does, for code that wraps one. It throws what the handler
-   * throws. The stage is the handler's own if it returned one, and is otherwise complete.
+   * Calls a handler as a worker does, for code that wraps one. It throws what the handler throws.
+   * The stage is the handler's own if it returned one, and is otherwise complete.
    */
-  default CompletionStage<?> begin(T work) throws Exception {
-    handle(work);
+  static <T> CompletionStage<?> begin(Handler<T> handler, T work) throws Exception {
+    // Static, since a proxy would pass an instance method to its target, and never see handle().
+    if (handler instanceof Returning<T> returning) {
+      Object result = returning.start(work);
+      if (result instanceof CompletionStage<?> stage) {
+        return stage;
+      } else if (result instanceof Future<?> future) {
+        future.get();
+      } else if (result != null && Returning.isPublisher(result.getClass())) {
+        throw new IllegalStateException(
+            "the handler returned a publisher, which nobody subscribes to. Return a future");
+      }
+    } else {
+      handler.handle(work);
+    }
     return CompletableFuture.completedFuture(null);
   }
 
@@ -59,21 +72,7 @@ public interface Handler<T> {
     @Override
     @SuppressWarnings("FunctionalInterfaceMethodChanged") // Being a subtype is what picks this one.
     default void handle(T work) throws Exception {
-      begin(work).toCompletableFuture().get();
-    }
-
-    @Override
-    default CompletionStage<?> begin(T work) throws Exception {
-      Object result = start(work);
-      if (result instanceof CompletionStage<?> stage) {
-        return stage;
-      } else if (result instanceof Future<?> future) {
-        future.get();
-      } else if (result != null && isPublisher(result.getClass())) {
-        throw new IllegalStateException(
-            "the handler returned a publisher, which nobody subscribes to. Return a future");
-      }
-      return CompletableFuture.completedFuture(null);
+      Handler.begin(this, work).toCompletableFuture().get();
     }
 
     /** By name, since okuri does not depend on Reactive Streams. */

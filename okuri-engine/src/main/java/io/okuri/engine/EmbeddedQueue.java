@@ -183,7 +183,7 @@ final class EmbeddedQueue implements MessageQueue {
   @SuppressWarnings("overloads")
   public Worker.Builder worker(Handler<Job> handler) {
     requireNonNull(handler);
-    Handler.Returning<List<Job>> single = jobs -> handler.begin(jobs.get(0));
+    Handler.Returning<List<Job>> single = jobs -> Handler.begin(handler, jobs.get(0));
     return new WorkerBuilder(bridge, queue, 1, single);
   }
 

@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -137,12 +138,17 @@ final class HandlerCall implements HandlerRunner.Run {
 
   /** Calls the interceptors from this one on, and inside them the handler. */
   private CompletionStage<?> callFrom(int interceptor, List<Job> shown) throws Exception {
-    if (interceptor < interceptors.size()) {
-      return requireNonNull(
-          interceptors.get(interceptor).intercept(shown, () -> callFrom(interceptor + 1, shown)),
-          "an interceptor returned null");
+    if (isUnwanted()) {
+      throw new CancellationException("the job was cancelled before its handler was called");
     }
-    CompletionStage<?> stage = handler.begin(shown);
+    CompletionStage<?> stage =
+        interceptor == interceptors.size()
+            ? Handler.begin(handler, shown)
+            : requireNonNull(
+                interceptors
+                    .get(interceptor)
+                    .intercept(shown, () -> callFrom(interceptor + 1, shown)),
+                "an interceptor returned null");
 
     if (stage instanceof Future<?> future) {
       jobs.forEach(job -> job.onCancel(() -> cancelIfUnwanted(future)));

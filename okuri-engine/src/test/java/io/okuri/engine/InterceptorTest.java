@@ -2,8 +2,11 @@ package io.okuri.engine;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.okuri.Handler;
 import io.okuri.HandlerInterceptor;
+import io.okuri.Job;
 import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
@@ -11,8 +14,12 @@ import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
 import io.okuri.local.MemoryStore;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -87,6 +94,47 @@ class InterceptorTest {
 
     assertThat(steps).containsExactly("NumberFormatException");
     assertThat(queue.stats().totals().orElseThrow().acked()).isOne();
+  }
+
+  @Test
+  @SuppressWarnings("unchecked")
+  void aProxyAroundAHandlerSeesHandleCalled() {
+    Handler<Job> target = job -> steps.add("target");
+    Object proxy =
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {Handler.class},
+            (self, method, arguments) -> {
+              steps.add(method.getName());
+              return method.invoke(target, arguments);
+            });
+    queue.send(Message.of("a"));
+
+    queue.worker((Handler<Job>) proxy).untilEmpty().run();
+
+    assertThat(steps).containsExactly("handle", "target");
+  }
+
+  @Test
+  void oneThatWaitsIsCancelledWithItsJobAndTheHandlerIsThenNotCalled() {
+    CompletableFuture<Void> permit = new CompletableFuture<>();
+    CompletableFuture<Callable<?>> late = new CompletableFuture<>();
+    queue.send(Message.of("a"));
+
+    queue
+        .worker(job -> steps.add("handler"))
+        .intercept(
+            (jobs, handler) -> {
+              late.complete(handler);
+              return permit;
+            })
+        .maxRunTime(Duration.ofSeconds(1))
+        .untilEmpty()
+        .run();
+
+    assertThatThrownBy(permit::join).isInstanceOf(CancellationException.class);
+    assertThatThrownBy(late.join()::call).isInstanceOf(CancellationException.class);
+    assertThat(steps).isEmpty();
   }
 
   private HandlerInterceptor noting(String name) {

@@ -71,7 +71,10 @@ class UpgradeTest {
 
     deadLetter(world.node().create("q", QueueOptions.none().withFormat(version)));
 
-    assertThat(format("q-dlq", 0)).isEqualTo(version);
+    world.node().create("r", QueueOptions.none().withFormat(version));
+    world.node().create("r-dlq");
+
+    assertThat(List.of(format("q-dlq", 0), format("r-dlq", 0))).containsOnly(version);
   }
 
   @Test
@@ -79,10 +82,10 @@ class UpgradeTest {
     TestQueue own = world.node().create("own", OLD);
     TestQueue sharing = world.node().create("sharing", OLD.withDeadLetterQueue("shared"));
     deadLetter(own);
-    deadLetter(sharing);
 
     upgrade(own);
     upgrade(sharing);
+    deadLetter(sharing);
     deadLetter(sharing);
 
     assertThat(format("own-dlq", 0)).isEqualTo(2);
@@ -169,6 +172,34 @@ class UpgradeTest {
         .hasMessageContaining("cannot go back to 1", "okuri redrive new --to");
 
     assertThat(old.wire().count(Wire.COMMIT) + current.wire().count(Wire.COMMIT)).isZero();
+  }
+
+  @Test
+  void aSalvageWithNoManifestToGoByUpgradesNothing() {
+    world.node().create("q", OLD).send(large("a"));
+    world.store().delete(List.of("manifests/q/0.0"));
+
+    world.node().salvage("q");
+
+    assertThat(format("q", 0)).isOne();
+  }
+
+  @Test
+  void aRootRestoredFromBeforeTheUpgradeTakesNoShardBack() {
+    TestQueue queue = world.node().create("q", OLD.withShards(2));
+    byte[] backup = world.bytes("manifests/q/0.0");
+    upgrade(queue);
+    TestQueue.numbered(20).forEach(key -> queue.send(Message.of(key).withDedupKey(key)));
+    queue.node().kill();
+    world.overwrite("manifests/q/0.0", backup);
+    TestQueue restored = world.node().open("q");
+
+    restored.setPaused(true);
+    restored.setPaused(false);
+
+    assertThat(format("q", 1)).isEqualTo(2);
+    upgrade(restored);
+    assertThat(restored.drain()).isNotEmpty();
   }
 
   private int format(String queue, int shard) {

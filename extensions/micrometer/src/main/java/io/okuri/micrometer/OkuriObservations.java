@@ -89,7 +89,7 @@ public final class OkuriObservations {
   public Handler.Returning<Job> handler(MessageQueue queue, Handler<Job> handler) {
     requireNonNull(handler);
     HandlerInterceptor observing = interceptor(queue);
-    return job -> observing.intercept(List.of(job), () -> handler.begin(job));
+    return job -> observing.intercept(List.of(job), () -> Handler.begin(handler, job));
   }
 
   /** As {@link #handler(MessageQueue, Handler)}, lasting until a returned future completes. */

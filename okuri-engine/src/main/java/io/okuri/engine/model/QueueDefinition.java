@@ -69,4 +69,15 @@ public record QueueDefinition(
   public QueueDefinition spread() {
     return new QueueDefinition(phase, incarnation, revision, false, settings);
   }
+
+  /**
+   * This, in the format that a shard already has if that is newer. A root that was restored from
+   * before an upgrade must not take the other shards back.
+   */
+  public QueueDefinition noOlderThan(QueueDefinition shard) {
+    int format = shard.settings.format();
+    return phase == Phase.LIVE && incarnation == shard.incarnation && format > settings.format()
+        ? new QueueDefinition(phase, incarnation, revision, spreading, settings.withFormat(format))
+        : this;
+  }
 }

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
 
@@ -65,6 +66,14 @@ public final class SettingsRules {
     return settings.deadLetterQueue().equals(deadLetterQueueOf(name));
   }
 
+  /** The queue whose default dead-letter queue has this name, unless its name was shortened. */
+  public static Optional<QueueName> sourceOf(QueueName name) {
+    int stem = name.value().length() - DEAD_SUFFIX.length();
+    return isNamedForDeadLetters(name) && stem > 0
+        ? Optional.of(new QueueName(name.value().substring(0, stem)))
+        : Optional.empty();
+  }
+
   /** Refuses options that ask for something other than the queue has. */
   public static void requireMet(QueueName name, QueueOptions options, QueueSettings actual) {
     requireFormat(name, apply(name, options, actual), actual);
@@ -109,7 +118,7 @@ public final class SettingsRules {
     }
     if (asked.format() < actual.format()) {
       throw new SettingsConflictException(
-          "%s has format %d, and cannot go back to %d. Create a queue with 'okuri create OTHER --format %<d', and move the messages with 'okuri redrive %s --to OTHER'"
+          "%s has format %d, and cannot go back to %d. Leave the format out, or run 'okuri create OTHER --format %<d' and move the messages, once they are ready, with 'okuri redrive %s --to OTHER'"
               .formatted(name, actual.format(), asked.format(), name));
     }
   }

@@ -70,29 +70,33 @@ public final class AdminOperations {
   }
 
   /**
-   * The dead-letter queue goes second, since one that is created meanwhile takes its source's
-   * format.
+   * A dead-letter queue that does not exist yet would take its source's format. So a default one is
+   * upgraded second, and a named one, which others may share, is created first.
    */
   public CompletableFuture<QueueSettings> upgrade() {
-    return upgradeAlone()
+    return settings()
         .thenCompose(
-            settings ->
-                !SettingsRules.hasDefaultDeadLetterQueue(lifecycle.name(), settings)
-                    ? completedFuture(settings)
-                    : Futures.recover(
-                            node.openIfLive(settings.deadLetterQueue())
-                                .thenCompose(
-                                    dead ->
-                                        dead.map(queue -> queue.admin().upgradeAlone())
-                                            .orElseGet(() -> completedFuture(settings))),
-                            failure ->
-                                failedFuture(
-                                    new UnknownOutcomeException(
-                                        lifecycle.name()
-                                            + " is upgraded, but its dead-letter queue may not be: "
-                                            + failure.getMessage(),
-                                        failure)))
-                        .thenApply(both -> settings));
+            old ->
+                SettingsRules.hasDefaultDeadLetterQueue(lifecycle.name(), old)
+                    ? upgradeAlone().thenCompose(this::upgradeDeadLetterQueue)
+                    : node.findDeadLetterQueue(old.deadLetterQueue(), old.format())
+                        .thenCompose(exists -> upgradeAlone()));
+  }
+
+  private CompletableFuture<QueueSettings> upgradeDeadLetterQueue(QueueSettings source) {
+    return Futures.recover(
+        node.openIfLive(source.deadLetterQueue())
+            .thenCompose(
+                dead ->
+                    dead.map(queue -> queue.admin().upgradeAlone().thenApply(both -> source))
+                        .orElseGet(() -> completedFuture(source))),
+        failure ->
+            failedFuture(
+                new UnknownOutcomeException(
+                    lifecycle.name()
+                        + " is upgraded, but its dead-letter queue may not be: "
+                        + failure.getMessage(),
+                    failure)));
   }
 
   private CompletableFuture<QueueSettings> upgradeAlone() {

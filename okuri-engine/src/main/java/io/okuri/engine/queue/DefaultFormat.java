@@ -3,6 +3,7 @@ package io.okuri.engine.queue;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.okuri.QueueName;
 import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
@@ -38,7 +39,15 @@ final class DefaultFormat {
     }
   }
 
-  CompletableFuture<Integer> find() {
+  /** A queue that is named for another's dead letters takes that one's format. */
+  CompletableFuture<Integer> find(QueueName name) {
+    return SettingsRules.sourceOf(name)
+        .map(new QueueCatalog(ports)::formatOf)
+        .orElseGet(() -> completedFuture(OptionalInt.empty()))
+        .thenCompose(source -> source.isPresent() ? completedFuture(source.getAsInt()) : ofStore());
+  }
+
+  private CompletableFuture<Integer> ofStore() {
     if (!ports.loop().hasPassed(knownUntil)) {
       return completedFuture(format);
     }

@@ -160,11 +160,11 @@ public final class Node implements MoveTarget.Directory {
   }
 
   /** The settings of a queue that is about to be created, in the format that suits the store. */
-  public CompletableFuture<QueueSettings> newSettings(QueueName name, QueueOptions options) {
+  private CompletableFuture<QueueSettings> newSettings(QueueName name, QueueOptions options) {
     return SettingsRules.choosesFormat(name, options)
         ? completedFuture(SettingsRules.of(name, options))
         : defaultFormat
-            .find()
+            .find(name)
             .thenApply(format -> SettingsRules.of(name, options.withFormat(format)));
   }
 

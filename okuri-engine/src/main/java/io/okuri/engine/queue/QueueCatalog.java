@@ -50,7 +50,17 @@ final class QueueCatalog {
   /** The highest format of any queue, if there is a queue. */
   CompletableFuture<OptionalInt> highestFormat() {
     stopAtNewestFormat = true;
-    return liveQueues().thenApply(found -> live.values().stream().mapToInt(format -> format).max());
+    return liveQueues().thenApply(found -> highestSeen());
+  }
+
+  /** The format of one queue, if it is live. */
+  CompletableFuture<OptionalInt> formatOf(QueueName name) {
+    stopAtNewestFormat = true;
+    return examine(name).thenApply(examined -> highestSeen());
+  }
+
+  private OptionalInt highestSeen() {
+    return live.values().stream().mapToInt(format -> format).max();
   }
 
   /** How many messages a queue has, if it exists. Unlike opening it, this never writes. */

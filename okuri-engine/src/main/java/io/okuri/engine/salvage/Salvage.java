@@ -113,11 +113,8 @@ public final class Salvage {
     int shards =
         survey.broken().stream().mapToInt(ring -> ring.keys().shard() + 1).max().orElseThrow();
     return (keep ? wasFifo(survey) : completedFuture(Optional.<Boolean>empty()))
-        .thenCombine(
-            node.newSettings(name, options),
-            (fifo, asNew) ->
-                latest.createdWith(
-                    inferSettings(options.withFormat(asNew.format()), shards, fifo)));
+        // In format 1 unless the options choose, since only an upgrade may lock older releases out.
+        .thenApply(fifo -> latest.createdWith(inferSettings(options, shards, fifo)));
   }
 
   private QueueSettings inferSettings(QueueOptions options, int shards, Optional<Boolean> fifo) {

@@ -168,12 +168,17 @@ final class HoldFindings {
 
   private Finding blocked(Hold hold) {
     String why =
-        hold.status() instanceof Hold.Claimed claimed
-            ? "%s has held for %s"
-                .formatted(
-                    nameOf(claimed.holder().writer()), FindingText.between(claimed.since(), now))
-            : "is retried in %s, after attempt %d"
-                .formatted(FindingText.between(now, hold.hidden().end()), hold.attempts());
+        hold.status()
+            .match(
+                claimed ->
+                    "%s has held for %s"
+                        .formatted(
+                            nameOf(claimed.holder().writer()),
+                            FindingText.between(claimed.since(), now)),
+                waiting ->
+                    "is retried in %s, after attempt %d"
+                        .formatted(FindingText.between(now, hold.hidden().end()), hold.attempts()),
+                leaving -> "is on its way to " + leaving.target());
     String who =
         firstOf(hold)
             .map(

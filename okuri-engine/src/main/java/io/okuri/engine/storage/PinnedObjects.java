@@ -72,9 +72,12 @@ final class PinnedObjects implements LoadedObjectReader {
 
   @Override
   public List<IndexEntry> index(Extent extent) {
-    return extent.content() instanceof Extent.Inline inline
-        ? SegmentCodec.decodeIndex(keyOf(extent), extent, inline.segment())
-        : get(new ObjectPart.Index(extent, (Extent.Segment) extent.content()));
+    return extent
+        .content()
+        .match(
+            inline -> SegmentCodec.decodeIndex(keyOf(extent), extent, inline.segment()),
+            segment -> get(new ObjectPart.Index(extent, segment)),
+            PinnedObjects::notASegment);
   }
 
   @Override
@@ -94,9 +97,12 @@ final class PinnedObjects implements LoadedObjectReader {
     int start = first.offset();
     int length = last.end() - start;
     Bytes span =
-        extent.content() instanceof Extent.Inline inline
-            ? inline.segment().slice(start, length)
-            : get(new ObjectPart.Records(extent.object().orElseThrow(), start, length));
+        extent
+            .content()
+            .match(
+                inline -> inline.segment().slice(start, length),
+                segment -> get(new ObjectPart.Records(segment.object(), start, length)),
+                PinnedObjects::notASegment);
     String key = keyOf(extent);
     return entry ->
         SegmentCodec.encoded(key, entry, span.slice(entry.offset() - start, entry.length()));
@@ -254,5 +260,9 @@ final class PinnedObjects implements LoadedObjectReader {
       cache.values().put(part, value, part.weight());
     }
     return value;
+  }
+
+  private static <T> T notASegment(Extent.Page page) {
+    throw new IllegalArgumentException("a page holds extents, not records");
   }
 }

@@ -32,7 +32,7 @@ public final class LifecycleTransitions {
         if (!root.is(QueueDefinition.Phase.LIVE, old.incarnation())) {
           wipe(draft);
         }
-        redefine(draft, root.spread());
+        redefine(draft, root.spread().noOlderThan(draft.definition()));
       }
       return draft.definition();
     };
