@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.okuri.Message;
 import io.okuri.ReceiveOptions;
+import io.okuri.SendResult;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.port.Futures;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -177,5 +179,22 @@ class TimeoutTest {
       assertThat(world.elapsed().minus(began)).isLessThan(ofSeconds(1));
       world.run(ofSeconds(2));
     }
+  }
+
+  @Test
+  void anOverdueUploadDoesNotWaitBehindALaterOneThatHangs() {
+    TestQueue other = queue.node().create("other");
+    queue.wire().always(Wire.UPLOAD, RequestFault.REQUEST_HELD);
+    Duration began = world.elapsed();
+    // More than a producer starts at once, so the last reach the link after the other queue's.
+    List<CompletableFuture<SendResult>> early =
+        Stream.generate(() -> queue.startSend(Message.of(new byte[3 << 20]))).limit(12).toList();
+    world.run(ofSeconds(20));
+    CompletableFuture<?> later = other.startSend(Message.of(new byte[3 << 20]));
+
+    world.runUntil(() -> early.stream().allMatch(CompletableFuture::isCompletedExceptionally));
+
+    assertThat(world.elapsed().minus(began)).isLessThan(LIMIT);
+    assertThat(later).isNotDone();
   }
 }
