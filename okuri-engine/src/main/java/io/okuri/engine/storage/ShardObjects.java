@@ -119,14 +119,14 @@ public final class ShardObjects {
   }
 
   private <R> CompletableFuture<R> run(
-      BiFunction<ManifestState, LoadedObjectReader, R> query, PinnedObjects session) {
+      BiFunction<ManifestState, LoadedObjectReader, R> query, PinnedObjects pinned) {
     try {
-      return completedFuture(query.apply(manifests.state(), session));
+      return completedFuture(query.apply(manifests.state(), pinned));
     } catch (LoadedObjectReader.NotLoaded e) {
       CompletableFuture<R> result = new CompletableFuture<>();
       Futures.when(
-          session.loadWanted().thenCompose(sound -> sound ? Futures.done() : manifests.refresh()),
-          loaded -> Futures.relay(run(query, session), result),
+          pinned.loadWanted().thenCompose(sound -> sound ? Futures.done() : manifests.refresh()),
+          loaded -> Futures.relay(run(query, pinned), result),
           result::completeExceptionally);
       return result;
     } catch (RuntimeException | Error e) {
