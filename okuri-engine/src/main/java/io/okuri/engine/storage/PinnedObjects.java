@@ -77,7 +77,9 @@ final class PinnedObjects implements LoadedObjectReader {
         .match(
             inline -> SegmentCodec.decodeIndex(keyOf(extent), extent, inline.segment()),
             segment -> get(new ObjectPart.Index(extent, segment)),
-            PinnedObjects::notASegment);
+            page -> {
+              throw notASegment();
+            });
   }
 
   @Override
@@ -102,7 +104,9 @@ final class PinnedObjects implements LoadedObjectReader {
             .match(
                 inline -> inline.segment().slice(start, length),
                 segment -> get(new ObjectPart.Records(segment.object(), start, length)),
-                PinnedObjects::notASegment);
+                page -> {
+                  throw notASegment();
+                });
     String key = keyOf(extent);
     return entry ->
         SegmentCodec.encoded(key, entry, span.slice(entry.offset() - start, entry.length()));
@@ -262,7 +266,7 @@ final class PinnedObjects implements LoadedObjectReader {
     return value;
   }
 
-  private static <T> T notASegment(Extent.Page page) {
-    throw new IllegalArgumentException("a page holds extents, not records");
+  private static RuntimeException notASegment() {
+    return new IllegalArgumentException("a page holds extents, not records");
   }
 }
