@@ -77,6 +77,7 @@ class InterceptorTest {
   }
 
   @Test
+  @SuppressWarnings("FutureReturnValueIgnored") // The worker awaits what its handler returns.
   void itSeesTheLateFailureOfAHandlersStageAndCanTurnItIntoAnAck() {
     queue.send(Message.of("a"));
 
