@@ -113,7 +113,29 @@ enum PlantedBug {
       "format/ShardKeys",
       "Stream.of(ObjectId.Kind.values())",
       "Stream.of(ObjectId.Kind.values()).filter(k -> k != ObjectId.Kind.LEASE)",
-      "Bounded");
+      "Bounded"),
+  ACK_NOT_COUNTED(
+      "transition/Settle", "draft.count(Totals.ofAcked(positions.size()));", "", "Counted"),
+  REPEAT_COUNTED_AS_SENT(
+      "transition/Append",
+      "Totals.ofSent(batch.count() - repeats.size())",
+      "Totals.ofSent(batch.count())",
+      "Counted"),
+  UPGRADE_GIVES_NO_GRACE(
+      "transition/LifecycleTransitions",
+      "next.settings().format() > draft.settings().format()",
+      "false",
+      "Timely"),
+  LEASE_KEEPS_ITS_FIRST_FORMAT(
+      "worker/LeaseRenewer",
+      "int format = shard.state().settings().format();",
+      "int format = writtenFormat > 0 ? writtenFormat : shard.state().settings().format();",
+      "Timely"),
+  PAUSE_UNDOES_AN_UPGRADE(
+      "queue/AdminOperations",
+      "settings.withPaused(paused)",
+      "settings.withPaused(paused).withFormat(1)",
+      "Versioned");
 
   private static final Path ENGINE = Path.of("../../okuri-engine/src/main/java/io/okuri/engine");
 

@@ -3,18 +3,22 @@ package io.okuri.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Proves that the checker can fail. The same seeds pass in {@link SimulationTest}. */
 class PlantedBugsTest {
+  /** Those that early seeds catch. Hunting all takes minutes, and {@code -Dplants} asks for it. */
+  private static final String QUICK =
+      "ACK_WITHOUT_THE_TOKEN|UNKNOWN_READ_AS_APPLIED|FIFO_GROUP_UNLOCKED_EARLY|ACK_NOT_COUNTED";
+
   @ParameterizedTest
   @EnumSource
   void stillFitsTheEngine(PlantedBug plant, @TempDir Path directory) throws Exception {
@@ -24,10 +28,8 @@ class PlantedBugsTest {
   }
 
   @ParameterizedTest
-  @EnumSource
-  @EnabledIfSystemProperty(named = "plants", matches = ".+", disabledReason = "takes minutes")
+  @MethodSource("hunted")
   void isCaught(PlantedBug plant, @TempDir Path directory) throws Exception {
-    assumeTrue(plant.name().matches(System.getProperty("plants")));
     plant.compileInto(directory);
     try (PatchedSimulator sandbox = new PatchedSimulator(directory)) {
       for (long seed = 1; seed <= SimulationTest.SEEDS; seed++) {
@@ -40,6 +42,11 @@ class PlantedBugsTest {
       }
     }
     fail("no seed showed %s", plant);
+  }
+
+  static Stream<PlantedBug> hunted() {
+    String names = System.getProperty("plants", QUICK);
+    return Stream.of(PlantedBug.values()).filter(plant -> plant.name().matches(names));
   }
 
   @Test

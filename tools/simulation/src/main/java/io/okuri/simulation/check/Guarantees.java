@@ -11,6 +11,7 @@ import java.util.Optional;
  * @param mostAttempts the highest
  * @param leasesHold whether nothing ever kept a worker from renewing in time
  * @param manifestBytes how large a manifest may be
+ * @param firstFormat the format in which queues are created until one is upgraded
  */
 public record Guarantees(
     Optional<Duration> skew,
@@ -18,4 +19,5 @@ public record Guarantees(
     int fewestAttempts,
     int mostAttempts,
     boolean leasesHold,
-    long manifestBytes) {}
+    long manifestBytes,
+    int firstFormat) {}

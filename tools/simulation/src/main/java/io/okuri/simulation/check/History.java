@@ -76,7 +76,7 @@ final class History {
   }
 
   Stream<Delivery> deliveries() {
-    return messages().stream().flatMap(messageHistory -> messageHistory.deliveries().stream());
+    return messages().stream().flatMap(message -> message.deliveries().stream());
   }
 
   /** The deliveries of each group of each FIFO queue. */
@@ -97,6 +97,11 @@ final class History {
   boolean mayHave(Request.Admin kind, QueueIncarnation place, long from, long until) {
     return admin(kind).stream()
         .anyMatch(c -> c.place().equals(place) && c.mayActWithin(from, until));
+  }
+
+  /** When the first upgrade that may have had an effect began, or {@link Call#NEVER}. */
+  long firstUpgrade() {
+    return admin(Request.Admin.UPGRADE).stream().mapToLong(Call::begin).min().orElse(Call.NEVER);
   }
 
   /** The calls that may have claimed or moved any message of a queue between two times. */

@@ -17,6 +17,9 @@ public sealed interface Reply extends Serializable {
   /** What a handler is about to tell its worker, which may or may not get to commit it. */
   record Handled(Verdict verdict) implements Reply {}
 
+  /** A queue's format, with its totals if they were asked for and it keeps them. */
+  record Described(int format, @Nullable Totals totals) implements Reply {}
+
   record Done() implements Reply {}
 
   /** The call had no effect, and never will. */

@@ -41,6 +41,7 @@ public sealed interface Request extends Serializable {
     PURGE,
     DELETE,
     REDRIVE,
+    UPGRADE,
     /** Anything that should make no difference to which messages there are. */
     OTHER
   }

@@ -69,7 +69,7 @@ final class AdminDriver extends ClientDriver {
 
   private CompletableFuture<?> look(SimulatedClient.Handle queue) {
     return switch (random.between(1, 4)) {
-      case 1 -> client.operate(queue, Request.Admin.OTHER, AdminOperations::stats);
+      case 1 -> client.stats(queue);
       case 2 -> client.operate(queue, Request.Admin.OTHER, AdminOperations::status);
       case 3 ->
           client

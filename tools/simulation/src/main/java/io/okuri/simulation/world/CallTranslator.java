@@ -7,6 +7,8 @@ import io.okuri.DeadLetter;
 import io.okuri.Delivery;
 import io.okuri.Message;
 import io.okuri.OkuriException;
+import io.okuri.QueueSettings;
+import io.okuri.QueueStats;
 import io.okuri.QueuedMessage;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
@@ -16,6 +18,7 @@ import io.okuri.UnsafeStoreException;
 import io.okuri.simulation.check.DeliveredMessage;
 import io.okuri.simulation.check.Reply;
 import io.okuri.simulation.check.Request;
+import io.okuri.simulation.check.Totals;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -61,6 +64,21 @@ public final class CallTranslator {
 
   public static Reply settled(List<Settlement> results) {
     return new Reply.Settled(results.stream().map(Settlement.APPLIED::equals).toList());
+  }
+
+  static Reply described(QueueSettings settings) {
+    return new Reply.Described(settings.format(), null);
+  }
+
+  /** Totals are there in format 2 and only then, so they tell the format too. */
+  static Reply described(QueueStats stats) {
+    return stats
+        .totals()
+        .map(
+            t ->
+                new Reply.Described(
+                    2, new Totals(t.sent(), t.acked(), t.failed(), t.deadLettered())))
+        .orElseGet(() -> new Reply.Described(1, null));
   }
 
   public static Reply failed(RuntimeException failure) {

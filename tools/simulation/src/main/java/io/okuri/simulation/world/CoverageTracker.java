@@ -1,5 +1,6 @@
 package io.okuri.simulation.world;
 
+import io.okuri.engine.format.LeaseCodec;
 import io.okuri.engine.format.ManifestCodec;
 import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Bytes;
@@ -29,6 +30,8 @@ final class CoverageTracker {
   private final Map<RarePath, Long> counts = new EnumMap<>(RarePath.class);
   private final Map<String, Manifest> heads = new HashMap<>();
   private final Map<String, Long> changers = new HashMap<>();
+  private final Map<String, Long> upgraders = new HashMap<>();
+  private final Map<String, Integer> leaseFormats = new HashMap<>();
   private final Map<Long, String> uploads = new HashMap<>();
   private final SizeLimits limits;
   private final HistoryRecorder recorder;
@@ -72,8 +75,12 @@ final class CoverageTracker {
 
   void written(String key, byte[] body, long hash) {
     recorder.mix(hash);
-    sawIf(key.endsWith(".lease"), RarePath.LEASE_RENEWED);
-    if (key.endsWith(".segment")) {
+    if (key.endsWith(".lease")) {
+      saw(RarePath.LEASE_RENEWED);
+      int format = LeaseCodec.decode(key, Bytes.wrap(body)).format();
+      Integer earlier = leaseFormats.put(key, format);
+      sawIf(earlier != null && earlier < format, RarePath.LEASE_REWRITTEN_IN_FORMAT_2);
+    } else if (key.endsWith(".segment")) {
       String earlier = uploads.put(hash, key);
       sawIf(
           earlier != null && !epochOf(earlier).equals(epochOf(key)),
@@ -86,6 +93,7 @@ final class CoverageTracker {
       Manifest last = heads.put(shard, next);
       compareDefinitions(shard, last == null ? ManifestState.INITIAL : last.state(), next);
       if (last != null) {
+        compareFormats(shard, last.state().definition(), next);
         compareHistories(last.history(), next.history());
         compareLanes(last.state(), next.state());
         compareHolds(last.state(), next.state(), next.history().last().writer());
@@ -109,6 +117,22 @@ final class CoverageTracker {
     sawIf(
         before.incarnation() > 0 && after.incarnation() > before.incarnation(),
         RarePath.QUEUE_CREATED_AGAIN);
+  }
+
+  private void compareFormats(String shard, QueueDefinition before, Manifest next) {
+    QueueDefinition after = next.state().definition();
+    long writer = next.history().last().writer();
+    if (!after.is(QueueDefinition.Phase.LIVE, before.incarnation())) {
+      upgraders.remove(shard);
+    } else if (after.settings().format() > before.settings().format()) {
+      saw(RarePath.UPGRADED);
+      if (after.spreading()) {
+        upgraders.put(shard, writer);
+      }
+    } else if (!after.spreading()) {
+      Long upgrader = upgraders.remove(shard);
+      sawIf(upgrader != null && upgrader != writer, RarePath.UPGRADE_FINISHED_BY_ANOTHER_NODE);
+    }
   }
 
   private void compareHistories(CommitHistory last, CommitHistory next) {

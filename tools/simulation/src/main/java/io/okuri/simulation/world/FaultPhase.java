@@ -55,6 +55,7 @@ final class FaultPhase {
             : Duration.ZERO;
     new ProducerDriver(world, client).startAfter(Duration.ZERO);
     new AdminDriver(world, client).startAfter(random.upTo(ofSeconds(5)));
+    new FormatDriver(world, client).startAfter(random.upTo(ofSeconds(5)));
     if (scenario.has(Feature.WORKERS) && random.chance(0.6)) {
       new WorkerDriver(world, client).startAfter(late);
     } else {

@@ -31,7 +31,11 @@ enum Feature {
   /** A manifest is ruined, and the queue is salvaged. */
   MANIFEST_SALVAGED(0.12),
   /** Consumers fail for so long that every claim expires many times. */
-  CONSUMER_OUTAGE(0.12);
+  CONSUMER_OUTAGE(0.12),
+  /** Queues are created in format 1. Without this they have format 2 from the start. */
+  FORMAT_1(0.6),
+  /** Operators upgrade the queues of format 1, while some jobs run for very long. */
+  UPGRADE(0.65);
 
   final double share;
 

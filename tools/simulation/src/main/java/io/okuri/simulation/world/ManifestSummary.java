@@ -16,17 +16,19 @@ final class ManifestSummary {
 
   static String of(Manifest manifest) {
     ManifestState state = manifest.state();
-    return "commit %d by %s: %s #%d, epoch %d, lanes [%s], holds [%s], %d keys and %d runs of them"
+    return "commit %d by %s: %s #%d, format %d, epoch %d, lanes [%s], holds [%s], %d keys and %d runs of them, %s"
         .formatted(
             manifest.sequence(),
             manifest.history().last().name(),
             state.definition().phase(),
             state.definition().incarnation(),
+            state.settings().format(),
             state.epoch(),
             state.lanes().stream().map(ManifestSummary::of).collect(joining("; ")),
             state.holds().entrySet().stream().map(ManifestSummary::of).collect(joining("; ")),
             state.keys().recent().size(),
-            state.keys().runs().size());
+            state.keys().runs().size(),
+            state.sections().totals());
   }
 
   private static String of(Lane lane) {

@@ -43,6 +43,7 @@ final class RecoveryPhase {
     }
     world.recorder.add(Event.Drained::new);
     calls.closeAll();
+    readTotals();
     checkLastMessage();
     collect();
   }
@@ -117,10 +118,17 @@ final class RecoveryPhase {
         empty = false;
         calls.persist(() -> client.settle(queue, messages, Verdict.ACK, Duration.ZERO));
       }
-      empty &=
-          calls.await(client.operate(queue, Request.Admin.OTHER, AdminOperations::stats)).isEmpty();
+      empty &= calls.await(client.stats(queue)).isEmpty();
     }
     return empty;
+  }
+
+  /** With the queues empty and nothing under way, the checker can balance their totals. */
+  private void readTotals() {
+    SimulatedClient client = calls.newClient();
+    for (QueueName name : QUEUES) {
+      calls.await(client.stats(calls.await(client.open(name))));
+    }
   }
 
   /** One node has seen the queue empty, another sends, and the ack comes long after the expiry. */
@@ -129,8 +137,7 @@ final class RecoveryPhase {
     SimulatedClient sender = calls.newClient();
     SimulatedClient.Handle from = calls.await(receiver.open(Scenario.WORK));
     SimulatedClient.Handle to = calls.await(sender.open(Scenario.WORK));
-    Duration delay =
-        calls.await(sender.operate(to, Request.Admin.OTHER, AdminOperations::settings)).delay();
+    Duration delay = calls.await(sender.settings(to)).delay();
     calls.await(receiver.receive(from, 1, Duration.ZERO, ofSeconds(1)));
     Message message = CallTranslator.labelled("last", 0);
     calls.await(

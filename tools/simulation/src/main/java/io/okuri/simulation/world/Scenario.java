@@ -51,10 +51,18 @@ record Scenario(
     Set<Feature> features = EnumSet.noneOf(Feature.class);
     Stream.of(Feature.values()).filter(f -> random.chance(f.share)).forEach(features::add);
     // Only where nothing goes wrong can leases be expected to hold.
-    boolean calm = random.chance(0.05);
+    boolean calm = random.chance(0.08);
     if (calm) {
       features.add(Feature.WORKERS);
       features.removeAll(EnumSet.of(Feature.BLACKOUTS, Feature.SKEW, Feature.WILD_CLOCKS));
+    }
+    if (calm && random.chance(0.5)) {
+      features.addAll(EnumSet.of(Feature.FORMAT_1, Feature.UPGRADE));
+      // These would keep jobs from running across the upgrade, or hide a takeover.
+      features.removeAll(EnumSet.of(Feature.BACKLOG, Feature.PAUSE, Feature.PURGE, Feature.DELETE));
+    }
+    if (!features.contains(Feature.FORMAT_1)) {
+      features.remove(Feature.UPGRADE);
     }
     if (features.contains(Feature.REDRIVE)) {
       features.remove(Feature.CONSUMER_OUTAGE); // It would use up the few attempts.
@@ -63,7 +71,8 @@ record Scenario(
         features,
         random.oneOf(2, 2, 3, 3, 3, 4, 4, 5, 6, 8),
         random.chance(0.05) ? SizeLimits.STANDARD : tinyLimits(random),
-        ofSeconds(random.between(10, 22)),
+        // A lease has to outlast the grace that an upgrade gives to its claims.
+        ofSeconds(calm && features.contains(Feature.UPGRADE) ? 24 : random.between(10, 22)),
         ofMillis(random.oneOf(15, 40, 40, 80)),
         ofMillis(random.oneOf(0, 0, 0, 125, 200, 1000)),
         calm ? List.of() : random.someOf(List.of(RequestFault.values()), 0.6),
@@ -85,7 +94,9 @@ record Scenario(
   }
 
   QueueOptions queueOptions() {
-    return QueueOptions.none()
+    // A node that is forbidden to list the store chooses format 1 unless it is told otherwise.
+    boolean byDefault = firstFormat() == 2 && !faultKinds.contains(RequestFault.FORBIDDEN);
+    return (byDefault ? QueueOptions.none() : QueueOptions.none().withFormat(firstFormat()))
         .withFifo(has(Feature.FIFO))
         .withShards(shards)
         .withMaxAttempts(attempts)
@@ -106,7 +117,12 @@ record Scenario(
             && !has(Feature.BLACKOUTS)
             && !has(Feature.SKEW)
             && visibility.toSeconds() >= 4,
-        manifestBytes());
+        manifestBytes(),
+        firstFormat());
+  }
+
+  private int firstFormat() {
+    return has(Feature.FORMAT_1) ? 1 : 2;
   }
 
   /** The sum of the limits on a manifest's parts, or the 1 MiB that is promised if that is less. */

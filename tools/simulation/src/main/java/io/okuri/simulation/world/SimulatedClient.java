@@ -14,6 +14,8 @@ import io.okuri.OverloadedException;
 import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
+import io.okuri.QueueSettings;
+import io.okuri.QueueStats;
 import io.okuri.Receipt;
 import io.okuri.ReceiveOptions;
 import io.okuri.SendResult;
@@ -185,6 +187,21 @@ final class SimulatedClient {
   <T> CompletableFuture<T> operate(
       Handle on, Request.Admin kind, Function<AdminOperations, CompletableFuture<T>> step) {
     return call(on, kind, () -> step.apply(on.queue().admin()), result -> new Reply.Done());
+  }
+
+  CompletableFuture<QueueStats> stats(Handle of) {
+    return call(
+        of, Request.Admin.OTHER, () -> of.queue().admin().stats(), CallTranslator::described);
+  }
+
+  CompletableFuture<QueueSettings> settings(Handle of) {
+    return call(
+        of, Request.Admin.OTHER, () -> of.queue().admin().settings(), CallTranslator::described);
+  }
+
+  CompletableFuture<QueueSettings> upgrade(Handle on) {
+    return call(
+        on, Request.Admin.UPGRADE, () -> on.queue().admin().upgrade(), CallTranslator::described);
   }
 
   /** Starts a worker, given the number of the call that stands for it. */

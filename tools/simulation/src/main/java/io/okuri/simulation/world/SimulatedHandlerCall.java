@@ -96,13 +96,16 @@ final class SimulatedHandlerCall implements HandlerRunner.Run {
               client.process().name(), place, CallTranslator.job(worker, batch, job)));
     }
     cancelled.stream().forEach(index -> end(index, Verdict.NACK));
-    Duration takes =
-        !faulty
-            ? ofMillis(1)
-            : random.chance(0.95)
-                ? random.between(ofMillis(1), ofMillis(100))
-                : random.between(ofMillis(500), ofSeconds(10));
-    client.process().after(takes, this::finish);
+    client.process().after(faulty ? runTime() : ofMillis(1), this::finish);
+  }
+
+  private Duration runTime() {
+    if (world.scenario.has(Feature.UPGRADE) && random.chance(0.03)) {
+      return random.between(ofSeconds(16), ofSeconds(24));
+    }
+    return random.chance(0.95)
+        ? random.between(ofMillis(1), ofMillis(100))
+        : random.between(ofMillis(500), ofSeconds(10));
   }
 
   private void finish() {

@@ -43,7 +43,8 @@ class ChaosTest {
 
   /** All share one wall clock, which a time service may still nudge. */
   private static final Guarantees TERMS =
-      new Guarantees(Optional.of(ofMillis(500)), DEDUP_WINDOW, ATTEMPTS, ATTEMPTS, false, 1 << 20);
+      new Guarantees(
+          Optional.of(ofMillis(500)), DEDUP_WINDOW, ATTEMPTS, ATTEMPTS, false, 1 << 20, 2);
 
   private final long origin = System.nanoTime();
 

@@ -24,7 +24,9 @@ class CheckerTest {
   private static final Reply STORED = new Reply.Sent(ID, false, null);
   private static final Request.Send SEND = new Request.Send("m", 7, null, null, Duration.ZERO);
   private static final Guarantees TERMS =
-      new Guarantees(Optional.of(Duration.ZERO), ofMinutes(5), 3, 3, false, 1000);
+      new Guarantees(Optional.of(Duration.ZERO), ofMinutes(5), 3, 3, false, 1000, 2);
+  private static final Guarantees FORMAT_1 =
+      new Guarantees(Optional.of(Duration.ZERO), ofMinutes(5), 3, 3, false, 1000, 1);
 
   private final List<Event> events = new ArrayList<>();
   private long now;
@@ -119,6 +121,79 @@ class CheckerTest {
   }
 
   @Test
+  void aQueueKeepsItsFormatUntilAnUpgrade() {
+    call(Request.Admin.OTHER, new Reply.Described(2, null));
+
+    assertThat(verdict(FORMAT_1)).singleElement().asString().contains("Versioned", "has another");
+  }
+
+  @Test
+  void anUpgradeMustRaiseTheFormat() {
+    call(Request.Admin.UPGRADE, new Reply.Described(1, null));
+
+    assertThat(verdict(FORMAT_1)).singleElement().asString().contains("Versioned", "left");
+  }
+
+  @Test
+  void anUnknownUpgradeMayLandLateButNotBeUndone() {
+    call(Request.Admin.UPGRADE, new Reply.Unknown("timed out"));
+    call(Request.Admin.OTHER, new Reply.Described(1, null));
+    call(Request.Admin.OTHER, new Reply.Described(2, null));
+    call(Request.Admin.OTHER, new Reply.Described(1, null));
+
+    assertThat(verdict(FORMAT_1)).singleElement().asString().contains("Versioned", "went back");
+  }
+
+  @Test
+  void aTotalMustNotGoDown() {
+    readTotals(0, 0, 2, 0);
+    readTotals(0, 0, 1, 0);
+
+    assertThat(verdict(1000)).singleElement().asString().contains("Counted", "went down");
+  }
+
+  @Test
+  void totalsLeaveOutWhatCameBeforeTheUpgrade() {
+    call(SEND, STORED);
+    consume(sighting(7, 1, null));
+    call(Request.Admin.UPGRADE, new Reply.Described(2, null));
+    readTotals(0, 0, 0, 0);
+    readTotals(0, 1, 0, 0);
+
+    assertThat(verdict(FORMAT_1)).singleElement().asString().contains("acked is 1", "at most 0");
+  }
+
+  @Test
+  void aSendAndANackMustBeCounted() {
+    call(SEND, STORED);
+    call(new Request.Receive(ofSeconds(30)), new Reply.Received(List.of(sighting(7, 1, null))));
+    call(
+        new Request.Settle(Verdict.NACK, Duration.ZERO, List.of("receipt")),
+        new Reply.Settled(List.of(true)));
+    readTotals(0, 0, 0, 0);
+
+    assertThat(verdict(1000).toString())
+        .contains("sent is 0, but must be at least 1", "failed is 0, but must be at least 1");
+  }
+
+  @Test
+  void aDeadLetterMustHaveFailed() {
+    readTotals(0, 0, 0, 1);
+
+    assertThat(verdict(1000)).singleElement().asString().contains("dead-lettered is 1");
+  }
+
+  @Test
+  void theTotalsOfADrainedQueueMustBalance() {
+    call(SEND, STORED);
+    consume(sighting(7, 1, null));
+    events.add(new Event.Drained(++now));
+    readTotals(1, 1, 1, 1);
+
+    assertThat(verdict(1000)).singleElement().asString().contains("Counted", "queue is empty");
+  }
+
+  @Test
   void aRunThatStopsEarlyDoesNotPass() {
     assertThat(Checker.judge(List.of(), TERMS))
         .singleElement()
@@ -157,10 +232,23 @@ class CheckerTest {
     events.add(new Event.Ended(++now, number, reply));
   }
 
+  private void readTotals(long sent, long acked, long failed, long deadLettered) {
+    call(
+        Request.Admin.OTHER, new Reply.Described(2, new Totals(sent, acked, failed, deadLettered)));
+  }
+
+  private List<Violation> verdict(Guarantees guarantees) {
+    return verdict(1000, guarantees);
+  }
+
   private List<Violation> verdict(long largestManifest) {
+    return verdict(largestManifest, TERMS);
+  }
+
+  private List<Violation> verdict(long largestManifest, Guarantees guarantees) {
     events.add(new Event.Quiet(++now));
     events.add(new Event.Drained(++now));
     events.add(new Event.Collected(++now, List.of("manifests/q/0.0"), largestManifest));
-    return Checker.judge(events, TERMS);
+    return Checker.judge(events, guarantees);
   }
 }
