@@ -85,7 +85,8 @@ public final class PooledStore implements StorePort {
     @Override
     public void run() {
       Request<T> request = unsent.getAndSet(null);
-      if (request == null) {
+      // Its caller may hear of a cancellation before the request has been let go.
+      if (request == null || result.isDone()) {
         return;
       }
       MonotonicTime began = threads.now();
