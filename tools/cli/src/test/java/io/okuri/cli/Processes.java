@@ -71,11 +71,20 @@ final class Processes implements AutoCloseable {
 
   /** The same, as the last arguments of another command. */
   Running startOkuriUnder(List<String> wrapper, String... args) throws IOException {
+    return startBuild(TARGET, wrapper, args);
+  }
+
+  /** Starts the tool that is packaged in the directory {@code build}. */
+  Running startOkuriFrom(Path build, String... args) throws IOException {
+    return startBuild(build, List.of(), args);
+  }
+
+  private Running startBuild(Path build, List<String> wrapper, String... args) throws IOException {
     List<String> command = new ArrayList<>(wrapper);
     command.add(JAVA_HOME.resolve("bin/java").toString());
     command.add("-XX:TieredStopAtLevel=1"); // It ends before the optimizing compiler pays off.
     command.addAll(javaOptions);
-    command.addAll(List.of("-Xmx256m", "-jar", TARGET.resolve("okuri-cli.jar").toString()));
+    command.addAll(List.of("-Xmx256m", "-jar", build.resolve("okuri-cli.jar").toString()));
     command.addAll(List.of(args));
     return start(command.toArray(String[]::new));
   }
