@@ -25,6 +25,8 @@ public final class OkuriOptions {
     boolean blockWhenFull = true;
     InstantSource clock = InstantSource.system();
     OkuriListener listener = new OkuriListener() {};
+    Duration idlePoll = Duration.ofSeconds(1);
+    @Nullable PeerOptions peers;
     @Nullable String name;
     @Nullable ClassLoader classLoader;
     @Nullable Executor storeExecutor;
@@ -37,6 +39,8 @@ public final class OkuriOptions {
       copy.blockWhenFull = blockWhenFull;
       copy.clock = clock;
       copy.listener = listener;
+      copy.idlePoll = idlePoll;
+      copy.peers = peers;
       copy.name = name;
       copy.classLoader = classLoader;
       copy.storeExecutor = storeExecutor;
@@ -112,6 +116,28 @@ public final class OkuriOptions {
     return with(v -> v.name = name);
   }
 
+  /**
+   * The slowest poll of an idle queue: once a second by default. A message from another node may
+   * wait this long for a receiver, and each poll costs a GET. For the nodes that use a coordinator,
+   * its setting counts.
+   */
+  public OkuriOptions withIdlePoll(Duration interval) {
+    Checks.within("the idle poll", interval, Duration.ofMillis(50), Duration.ofHours(1));
+    return with(v -> v.idlePoll = interval);
+  }
+
+  /**
+   * Shares commits with other nodes, through a coordinator. By default a node knows only the
+   * bucket.
+   */
+  public OkuriOptions withPeers(PeerOptions peers) {
+    if (peers.listenAddress().isPresent() && peers.advertisedAddress().isEmpty()) {
+      throw new IllegalArgumentException(
+          "a node that listens on every interface needs an address to advertise to the others");
+    }
+    return with(v -> v.peers = peers);
+  }
+
   /** Where to look for adapters and the engine. */
   public OkuriOptions withClassLoader(ClassLoader loader) {
     return with(v -> v.classLoader = requireNonNull(loader));
@@ -153,6 +179,16 @@ public final class OkuriOptions {
   /** See {@link #withListener}. */
   public OkuriListener listener() {
     return values.listener;
+  }
+
+  /** See {@link #withIdlePoll}. */
+  public Duration idlePoll() {
+    return values.idlePoll;
+  }
+
+  /** See {@link #withPeers}. */
+  public Optional<PeerOptions> peers() {
+    return Optional.ofNullable(values.peers);
   }
 
   /** See {@link #withName}. */
