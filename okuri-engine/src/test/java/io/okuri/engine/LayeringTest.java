@@ -37,7 +37,6 @@ class LayeringTest {
           "context",
           "storage",
           "port",
-          "transport",
           "transition",
           "read",
           "format",
@@ -54,7 +53,7 @@ class LayeringTest {
               "\\.join\\(\\)|::join\\b|[a-z]Async\\(|[oO]rTimeout\\(|OnTimeout\\(|concurrent\\.(locks|atomic)",
               "System\\.(nanoTime|currentTimeMillis)|(Instant|Date|Time)\\.now\\(|(Clock|InstantSource)\\.system",
               "randomUUID|new \\w*Random\\(|SecureRandom|Math\\.random|RandomGenerator\\.(of|getDefault)|shuffle\\(\\w+\\)|identityHashCode",
-              "java\\.nio\\.file|java\\.net\\.(?!InetSocketAddress)|new InetSocketAddress"));
+              "java\\.nio\\.file|java\\.net"));
 
   @ParameterizedTest
   @ValueSource(
