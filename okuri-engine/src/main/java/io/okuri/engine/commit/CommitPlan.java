@@ -5,10 +5,12 @@ import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.transition.ManifestDraft;
 import io.okuri.engine.transition.ManifestFullException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -29,8 +31,19 @@ record CommitPlan(
     return answers.stream().filter(Proposal.Answer::changedDraft).count();
   }
 
+  /**
+   * Applies the proposals, claims last, so that those can take what the others add or free.
+   *
+   * @param riders given a draft that is going to be committed, the proposals that join it
+   */
   static CommitPlan of(
-      List<Proposal<?>> proposals, ManifestStore.Mark confirmed, Supplier<ManifestDraft> drafts) {
+      List<Proposal<?>> waiting,
+      ManifestStore.Mark confirmed,
+      Supplier<ManifestDraft> drafts,
+      Function<ManifestDraft, List<Proposal<?>>> riders) {
+    List<Proposal<?>> proposals = new ArrayList<>(waiting);
+    proposals.sort(Comparator.comparing(proposal -> proposal.kind() == Proposal.Kind.CLAIM));
+    boolean ridersAsked = false;
     Map<Proposal<?>, RuntimeException> refused = new HashMap<>();
     List<Proposal.Answer> answers = new ArrayList<>();
     List<Proposal<?>> deferred = new ArrayList<>();
@@ -59,6 +72,10 @@ record CommitPlan(
           deferred.clear();
           next = 0;
         }
+      }
+      if (next == proposals.size() && draft.changes() > 0 && !ridersAsked) {
+        ridersAsked = true;
+        proposals.addAll(riders.apply(draft));
       }
     }
     Optional<ManifestDraft.Outcome> outcome =

@@ -20,6 +20,7 @@ import io.okuri.engine.transition.Transition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -40,6 +41,22 @@ public final class GroupCommitter {
   /** How often a proposal that found the manifest full tries again. */
   private static final Duration FULL_MANIFEST_RETRY = Duration.ofMillis(250);
 
+  /** In a crowd of this size or more, an ack waits longer for a ride: this long for each node. */
+  private static final int CROWD = 6;
+
+  private static final Duration RIDE_WAIT_A_NODE = Duration.ofMillis(400);
+  private static final Duration USUAL_RIDE_WAIT = Duration.ofSeconds(1);
+  private static final Duration LONGEST_RIDE_WAIT = Duration.ofSeconds(10);
+
+  /** Something that can save a commit of its own by knowing when one is coming. */
+  public interface Observer {
+    /** This node has waited in a long line, and has time for an upload before its turn. */
+    default void turnIsNear() {}
+
+    /** The draft, which must not be changed, is to be committed. What is submitted now joins it. */
+    default void committing(ManifestDraft draft) {}
+  }
+
   private final NodeContext node;
   private final EventLoop loop;
   private final ManifestStore manifests;
@@ -48,7 +65,9 @@ public final class GroupCommitter {
   private final Runnable onNoRoom;
   private final long id;
   private final Writer writer;
+  private final CommitDemand demand;
   private final TurnTaking turns;
+  private final Set<Observer> observers = new LinkedHashSet<>();
   private final CoalescingTimer alarm;
   private final CoalescingTimer expiry;
   private final List<Proposal<?>> waiting = new ArrayList<>();
@@ -78,7 +97,14 @@ public final class GroupCommitter {
     this.onNoRoom = onNoRoom;
     this.id = node.ports().random().nextLong();
     this.writer = new Writer(node, manifests, id);
-    this.turns = new TurnTaking(node, manifests, id);
+    this.demand = new CommitDemand(loop);
+    this.turns =
+        new TurnTaking(
+            node,
+            manifests,
+            id,
+            demand,
+            () -> List.copyOf(observers).forEach(Observer::turnIsNear));
     this.alarm = new CoalescingTimer(loop, this::startRound);
     this.expiry = new CoalescingTimer(loop, this::expire);
     this.pausedUntil = loop.now();
@@ -134,7 +160,45 @@ public final class GroupCommitter {
 
   /** Notes operations that suggest that this node will be back for another commit at once. */
   public void expectMoreLike(int operations) {
-    turns.count(operations);
+    demand.count(operations);
+  }
+
+  /** Notes something that cannot wait for a ride in another commit. */
+  public void noteNeed() {
+    demand.noteNeed();
+  }
+
+  public void observe(Observer observer) {
+    observers.add(observer);
+  }
+
+  public void unobserve(Observer observer) {
+    observers.remove(observer);
+  }
+
+  /** How many nodes have been seen to commit lately. */
+  public int crowd() {
+    return turns.line().crowd();
+  }
+
+  /** About how long the busy writers take to have one turn each. */
+  public Duration round() {
+    return turns.round();
+  }
+
+  /** How long something that nobody waits for should wait for a ride in another commit. */
+  public Duration rideWait() {
+    Duration linger = node.options().linger();
+    if (turns.line().isExpectedBack()) {
+      return linger; // Others are waiting for this node to take its turn.
+    }
+    int crowd = crowd();
+    Duration wait =
+        crowd < CROWD
+            ? Collections.min(List.of(linger.multipliedBy(10), USUAL_RIDE_WAIT))
+            : Collections.min(List.of(RIDE_WAIT_A_NODE.multipliedBy(crowd), LONGEST_RIDE_WAIT));
+    Duration safe = manifests.state().settings().visibility().dividedBy(4);
+    return Collections.max(List.of(linger, Collections.min(List.of(wait, safe))));
   }
 
   private <R> CompletableFuture<R> submit(
@@ -191,7 +255,12 @@ public final class GroupCommitter {
                 .formatted(waiting.size(), read ? " and a read first" : ""));
     Futures.when(
         turns
-            .await(read)
+            .await(
+                read,
+                waiting.stream()
+                    .map(Proposal::deadline)
+                    .reduce(MonotonicTime::min)
+                    .orElse(loop.now()))
             .thenCompose(fresh -> objects.query(this::plan))
             .thenCompose(this::carryOut),
         done -> {
@@ -215,7 +284,13 @@ public final class GroupCommitter {
   private CommitPlan plan(ManifestState state, LoadedObjectReader reader) {
     Instant now = node.ports().now();
     return CommitPlan.of(
-        List.copyOf(waiting), manifests.confirmed(), () -> draft(state, reader, now));
+        waiting, manifests.confirmed(), () -> draft(state, reader, now), this::riders);
+  }
+
+  private List<Proposal<?>> riders(ManifestDraft draft) {
+    int before = waiting.size();
+    List.copyOf(observers).forEach(observer -> observer.committing(draft));
+    return List.copyOf(waiting.subList(before, waiting.size()));
   }
 
   private ManifestDraft draft(ManifestState state, LoadedObjectReader reader, Instant now) {
@@ -269,6 +344,7 @@ public final class GroupCommitter {
                   } else {
                     debug(() -> "another node won, so the operations are computed again");
                     losses++;
+                    turns.lost(began);
                   }
                 }),
         failure -> {
@@ -303,6 +379,7 @@ public final class GroupCommitter {
     writing.clear();
     if (waiting.isEmpty()) {
       expiry.cancel();
+      turns.idle();
     }
     running = false;
     waiting.stream().map(Proposal::due).reduce(MonotonicTime::min).ifPresent(this::wakeFor);

@@ -1,26 +1,25 @@
 package io.okuri.engine.commit;
 
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.CommitRecord;
+import io.okuri.engine.model.CommitHistory;
+import io.okuri.engine.model.Manifest;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.storage.ManifestStore;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Decides when this node should try to commit, so that busy nodes take turns and do not race.
+ * Decides when this node should try to commit, so that a crowd costs time and not requests.
  *
  * <p>Retrying at once wastes most PUTs, and backing off lets the last winner win for ever. So a
- * writer that is sure to be back marks its commit busy. Busy writers go in order of longest wait,
- * watch with conditional GETs, and skip one that does not show up. A writer that is not busy never
- * waits. All this is a hint: safety never depends on it.
+ * writer that is likely to be back before its turn comes round marks its commit busy. Busy writers
+ * go in order of longest wait, watch with conditional GETs, and skip one that does not show up. Any
+ * other writer races, and pauses only once it keeps losing. All this is a hint: safety never
+ * depends on it.
  */
 final class TurnTaking {
   /** For this long after another node has committed, a GET is a better first guess than a PUT. */
@@ -29,54 +28,70 @@ final class TurnTaking {
   /** A manifest that was read this recently is not worth reading again before a write. */
   private static final Duration JUST_READ = Duration.ofMillis(5);
 
-  /**
-   * A writer is busy if this many operations have come since its last commit but one, at this pace.
-   */
-  private static final int BUSY_OPERATIONS = 3;
-
-  private static final Duration BUSY_PACE = Duration.ofMillis(250);
-
   /** A newcomer needs a GET and a PUT, so it cannot get in between commits that have no gap. */
   private static final int COMMITS_WITHOUT_A_GAP = 12;
 
   private static final Duration SLOWEST_FIRST_PUT = Duration.ofMillis(500);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+
+  /** With this many writers ahead, there is still time for an upload before this node's turn. */
+  private static final int NEAR = 10;
+
+  /** A light crowd loses this many races in a row by chance, and a pause would only slow it. */
+  private static final int FREE_LOSSES = 9;
+
+  /** A commit accounts for this many PUTs' time. Beyond that, the line has been standing still. */
+  private static final int PUTS_A_TURN = 3;
 
   private final NodeContext node;
   private final EventLoop loop;
   private final ManifestStore manifests;
   private final long writer;
-  private final Set<CommitRecord> absentWriters = new HashSet<>();
-
+  private final WriterLine line;
+  private final CommitDemand demand;
+  private final Runnable onTurnNear;
   private Duration putTime = Duration.ZERO;
-  private long operations;
-  private long operationsBefore;
-  private MonotonicTime countedFrom;
+  private Duration lostAttemptTime = Duration.ZERO;
   private int streak;
+  private int lossesInARow;
   private long lastSequenceSeen = -1;
   private MonotonicTime committedAt;
+  private MonotonicTime firstLossAt;
   private MonotonicTime sharedUntil;
   private MonotonicTime heardAt;
 
-  TurnTaking(NodeContext node, ManifestStore manifests, long writer) {
+  TurnTaking(
+      NodeContext node,
+      ManifestStore manifests,
+      long writer,
+      CommitDemand demand,
+      Runnable onTurnNear) {
     this.node = node;
     this.loop = node.loop();
     this.manifests = manifests;
     this.writer = writer;
+    this.demand = demand;
+    this.onTurnNear = onTurnNear;
+    this.line = new WriterLine(loop, writer);
     this.committedAt = loop.now();
-    this.countedFrom = committedAt;
+    this.firstLossAt = committedAt;
     this.sharedUntil = committedAt;
     this.heardAt = committedAt;
     manifests.watch(this::noticeOtherWriters);
   }
 
-  /** Notes sends or settlements of a kind that tend to keep coming. */
-  void count(int more) {
-    operations += more;
+  WriterLine line() {
+    return line;
+  }
+
+  /** About how long the busy writers take to have one turn each. */
+  Duration round() {
+    return (putTime.isZero() ? lostAttemptTime : putTime).multipliedBy(line.size());
   }
 
   boolean isBusy() {
-    long steady = loop.now().since(countedFrom).dividedBy(BUSY_PACE);
-    return operationsBefore + operations >= Math.max(BUSY_OPERATIONS, steady)
+    Duration raced = lossesInARow == 0 ? Duration.ZERO : loop.now().since(firstLossAt);
+    return demand.isExpectedWithin(Collections.max(List.of(round(), raced)))
         && !node.pending().isClosing();
   }
 
@@ -86,84 +101,107 @@ final class TurnTaking {
     Duration took = Collections.min(List.of(loop.now().since(began), most));
     putTime = putTime.isZero() ? took : putTime.multipliedBy(7).plus(took).dividedBy(8);
     streak = began.since(committedAt).compareTo(putTime) < 0 ? streak + 1 : 0;
-    countedFrom = committedAt;
     committedAt = loop.now();
-    operationsBefore = operations;
-    operations = 0;
+    lossesInARow = 0;
+    demand.committed();
   }
 
-  /** Completes when it is this node's turn, with a manifest that is likely to be the newest. */
-  CompletableFuture<Void> await(boolean mustRead) {
+  void lost(MonotonicTime began) {
+    firstLossAt = lossesInARow++ == 0 ? began : firstLossAt;
+    lostAttemptTime = Collections.min(List.of(loop.now().since(began), SLOWEST_FIRST_PUT));
+  }
+
+  /** Hears that nothing is left to commit. */
+  void idle() {
+    lossesInARow = 0;
+  }
+
+  /**
+   * Completes when it is this node's turn, with a manifest that is likely to be the newest.
+   *
+   * @param deadline of the operation that has least time left
+   */
+  CompletableFuture<Void> await(boolean mustRead, MonotonicTime deadline) {
+    Duration pause = pauseAfterLosses(deadline);
     if (streak >= COMMITS_WITHOUT_A_GAP) {
       streak = 0;
-      return loop.sleep(putTime.multipliedBy(2)).thenCompose(woken -> await(mustRead));
+      pause = putTime.multipliedBy(2);
     }
+    return pause.isZero()
+        ? readAndQueueUp(mustRead)
+        : loop.sleep(pause).thenCompose(woken -> readAndQueueUp(mustRead));
+  }
+
+  /** Random, and up to twice as long with each loss, but shorter again as time runs out. */
+  private Duration pauseAfterLosses(MonotonicTime deadline) {
+    if (lossesInARow < FREE_LOSSES || line.isExpectedBack()) {
+      return Duration.ZERO;
+    }
+    Duration longest =
+        Collections.min(
+            List.of(
+                lostAttemptTime.multipliedBy(1L << Math.min(lossesInARow - FREE_LOSSES, 10)),
+                deadline.since(loop.now()).dividedBy(8),
+                LONGEST_PAUSE));
+    return Duration.ofNanos(
+        (long) (Math.max(0, longest.toNanos()) * node.ports().random().nextDouble()));
+  }
+
+  private CompletableFuture<Void> readAndQueueUp(boolean mustRead) {
     boolean stale = !loop.hasPassed(sharedUntil) && loop.hasPassed(heardAt.plus(JUST_READ));
     return (mustRead || stale ? manifests.refresh() : Futures.done())
-        .thenCompose(read -> queueUp());
+        .thenCompose(read -> line.ahead() == 0 ? Futures.done() : new Wait().watch());
   }
 
-  private CompletableFuture<Void> queueUp() {
-    List<CommitRecord> ahead = ahead();
-    if (ahead.isEmpty()) {
-      return Futures.done();
-    }
-    node.log()
-        .debug(
-            () ->
-                manifests.keys()
-                    + ": waiting for "
-                    + ahead.size()
-                    + " busy nodes to take their turns");
-    // Those further back are more patient, so that they do not all give up at once.
-    Duration timeout = putTime.multipliedBy(3L + 2L * ahead.size()).dividedBy(2);
-    MonotonicTime giveUp = loop.now().plus(timeout).plus(node.ports().jittered(putTime));
-    return watch(ahead, manifests.nextSequence(), giveUp);
-  }
+  /** One wait in the line. */
+  private final class Wait {
+    private final Duration jitter = node.ports().jittered(putTime);
+    private long sequence = manifests.nextSequence();
+    private MonotonicTime stillSince = loop.now();
+    private boolean far;
 
-  private CompletableFuture<Void> watch(
-      List<CommitRecord> ahead, long sequence, MonotonicTime giveUp) {
-    if (manifests.nextSequence() != sequence) {
-      return queueUp();
+    Wait() {
+      node.log()
+          .debug(
+              () ->
+                  "%s: waiting for %d busy nodes to take their turns"
+                      .formatted(manifests.keys(), line.ahead()));
     }
-    if (loop.hasPassed(giveUp)) {
-      absentWriters.addAll(ahead);
-      return Futures.done();
-    }
-    // Half the expected wait, since one that oversleeps its turn holds up all the others.
-    Duration pause =
-        putTime.multipliedBy(ahead.size() - 1L).dividedBy(2).plus(putTime.dividedBy(16));
-    return loop.sleepUntil(loop.now().plus(pause).min(giveUp))
-        .thenCompose(woken -> manifests.refresh())
-        .thenCompose(read -> watch(ahead, sequence, giveUp));
-  }
 
-  /** The busy writers that have waited longer than this one, if it is busy itself. */
-  private List<CommitRecord> ahead() {
-    List<CommitRecord> table =
-        manifests.head().map(head -> head.history().writers()).orElse(List.of());
-    absentWriters.retainAll(table);
-    List<CommitRecord> busy = table.stream().filter(CommitRecord::busy).toList();
-    // One that has missed a whole round has left.
-    List<CommitRecord> line =
-        busy.stream()
-            .filter(commit -> manifests.nextSequence() - commit.sequence() <= busy.size() + 3)
-            .filter(commit -> !absentWriters.contains(commit))
-            .toList();
-    List<CommitRecord> ahead =
-        line.stream().takeWhile(commit -> commit.writer() != writer).toList();
-    return ahead.size() < line.size() ? ahead : List.of();
+    CompletableFuture<Void> watch() {
+      int ahead = line.ahead();
+      if (far && ahead <= NEAR) {
+        onTurnNear.run();
+      }
+      far = ahead > NEAR;
+      long commits = manifests.nextSequence() - sequence;
+      sequence += commits;
+      stillSince = stillSince.plus(putTime.multipliedBy(PUTS_A_TURN * commits)).min(loop.now());
+      // Those further back are more patient, so that they do not all give up at once.
+      MonotonicTime giveUp =
+          stillSince.plus(putTime.multipliedBy(3L + 2L * ahead).dividedBy(2)).plus(jitter);
+      if (ahead == 0 || loop.hasPassed(giveUp)) {
+        line.skipThoseAhead();
+        return Futures.done();
+      }
+      // Half the expected wait, since one that oversleeps its turn holds up all the others.
+      Duration pause = putTime.multipliedBy(ahead - 1L).dividedBy(2).plus(putTime.dividedBy(16));
+      return loop.sleepUntil(loop.now().plus(pause).min(giveUp))
+          .thenCompose(woken -> manifests.refresh())
+          .thenCompose(read -> watch());
+    }
   }
 
   private void noticeOtherWriters() {
     heardAt = loop.now();
-    Optional<CommitRecord> last = manifests.head().map(head -> head.history().last());
-    if (last.isPresent() && last.get().sequence() > lastSequenceSeen) {
-      if (lastSequenceSeen >= 0 && last.get().writer() != writer) {
+    CommitHistory history = manifests.head().map(Manifest::history).orElse(null);
+    if (history != null && history.sequence() > lastSequenceSeen) {
+      if (lastSequenceSeen >= 0 && history.last().writer() != writer) {
         sharedUntil = heardAt.plus(SHARING_MEMORY);
         streak = 0;
       }
-      lastSequenceSeen = last.get().sequence();
+      lastSequenceSeen = history.sequence();
+      line.update(history);
     }
   }
 }

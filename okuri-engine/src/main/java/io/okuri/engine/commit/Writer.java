@@ -53,7 +53,7 @@ final class Writer {
     CommitRecord commit =
         new CommitRecord(
             id, ++attempts, manifests.nextSequence(), busy, node.options().name().orElse(""));
-    Manifest manifest = new Manifest(manifests.historyOf(commit, node.limits().writers()), state);
+    Manifest manifest = new Manifest(manifests.historyOf(commit, node.limits()), state);
     Attempt attempt = new Attempt(manifest, ManifestCodec.encode(manifest), deadline);
     lastFault = null;
     attempt.debug("writing " + attempt.encoded.length() + " bytes");

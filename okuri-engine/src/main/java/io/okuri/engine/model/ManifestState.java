@@ -1,7 +1,9 @@
 package io.okuri.engine.model;
 
 import io.okuri.QueueSettings;
+import java.time.Instant;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -93,5 +95,17 @@ public record ManifestState(
     return Stream.concat(lanes.stream().map(Lane::fresh), holds.values().stream())
         .mapToLong(Positions::size)
         .sum();
+  }
+
+  /** The next time at which a message may become ready without any commit. */
+  public Optional<Instant> nextDue(Instant now) {
+    return Stream.of(
+            holds.keySet().stream().map(Hold::hidden),
+            lanes.stream().filter(lane -> !lane.fresh().isEmpty()).map(Lane::notDue),
+            log().extents().stream().map(extent -> extent.summary().allHidden()))
+        .flatMap(windows -> windows)
+        .filter(window -> window.contains(now))
+        .map(TimeWindow::end)
+        .min(Comparator.naturalOrder());
   }
 }

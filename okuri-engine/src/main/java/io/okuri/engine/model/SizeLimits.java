@@ -11,7 +11,7 @@ package io.okuri.engine.model;
  * @param pageExtents how many extents a page takes over from the manifest
  * @param mergeLanes how many delay lanes of like size are merged into one
  * @param claimBytes how much of the manifest holds may fill before new claims wait
- * @param writers how many recent writers a manifest remembers
+ * @param writers how many recent writers a manifest remembers, beside the busy ones
  */
 public record SizeLimits(
     int batchBytes,
@@ -111,5 +111,10 @@ public record SizeLimits(
   /** A transfer this large takes a noticeable share of a slow link, and so waits its turn. */
   public int bulkBytes() {
     return batchBytes / 64;
+  }
+
+  /** How many writers a manifest remembers, however many are busy. */
+  public int mostWriters() {
+    return 16 * writers;
   }
 }

@@ -159,7 +159,7 @@ public final class ShardConsumer {
         });
   }
 
-  private Forecast forecast(List<ClaimRequest> requests, ManifestDraft draft) {
+  Forecast forecast(List<ClaimRequest> requests, ManifestDraft draft) {
     Map<Integer, Long> served = new HashMap<>();
     List<ClaimGrant> grants = new ArrayList<>();
     for (int i = 0; i < requests.size(); i++) {

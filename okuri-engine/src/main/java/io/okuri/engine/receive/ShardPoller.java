@@ -1,13 +1,18 @@
 package io.okuri.engine.receive;
 
+import io.okuri.OkuriException;
+import io.okuri.engine.commit.GroupCommitter;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.storage.ManifestStore;
+import io.okuri.engine.transition.ManifestDraft;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +20,16 @@ import org.jspecify.annotations.Nullable;
  * Polls one shard's manifest for as long as any receive waits. Only those that the known manifest
  * can serve go on to make a claim.
  *
+ * <p>A receive that is waiting also claims in any commit that this node makes, such as the one that
+ * adds the message.
+ *
  * <p>Idle nodes must not all race for each new message. So a node whose claim came back empty
  * starts yielding: it leaves new messages to the others for a moment, and claims only if some are
  * then still there. A claim that succeeds ends that.
  */
-public final class ShardPoller {
-  private static final Duration FASTEST_POLL = Duration.ofMillis(50);
-  private static final Duration SLOWEST_POLL = Duration.ofSeconds(1);
+public final class ShardPoller implements GroupCommitter.Observer {
+  private static final Duration STALE_AFTER = Duration.ofSeconds(1);
+  private static final Duration REST_AFTER_FAULT = Duration.ofSeconds(1);
   private static final Duration YIELD_TIME = Duration.ofMillis(600);
 
   /** Messages were seen before {@code logEnd}, and are left to others until some moment. */
@@ -30,6 +38,8 @@ public final class ShardPoller {
   private final NodeContext node;
   private final ManifestStore manifests;
   private final EventLoop loop;
+  private final GroupCommitter committer;
+  private final PollPace pace;
   private final ShardConsumer consumer;
   private final ReceiveScheduler scheduler;
   private final Runnable onActivity;
@@ -50,6 +60,7 @@ public final class ShardPoller {
   public ShardPoller(
       NodeContext node,
       ManifestStore manifests,
+      GroupCommitter committer,
       ShardConsumer consumer,
       ReceiveScheduler scheduler,
       Runnable onActivity) {
@@ -57,11 +68,13 @@ public final class ShardPoller {
     this.node = node;
     this.manifests = manifests;
     this.loop = node.loop();
+    this.committer = committer;
+    this.pace = new PollPace(node, manifests, committer);
     this.consumer = consumer;
     this.scheduler = scheduler;
     this.tryServeWaiters = new CoalescingTimer(loop, this::tryServeWaiters);
     this.poll = new CoalescingTimer(loop, this::poll);
-    this.failedAt = loop.now().plus(SLOWEST_POLL.negated());
+    this.failedAt = loop.now().plus(REST_AFTER_FAULT.negated());
   }
 
   ManifestStore manifests() {
@@ -70,10 +83,12 @@ public final class ShardPoller {
 
   void start() {
     manifests.watch(onNews);
+    committer.observe(this);
   }
 
   void stop() {
     manifests.unwatch(onNews);
+    committer.unobserve(this);
     tryServeWaiters.cancel();
     poll.cancel();
   }
@@ -84,7 +99,7 @@ public final class ShardPoller {
 
   /** Reads the manifest, unless a poll lately has. */
   CompletableFuture<Void> refreshIfStale() {
-    return loop.hasPassed(manifests.confirmedAt().plus(SLOWEST_POLL))
+    return loop.hasPassed(manifests.confirmedAt().plus(STALE_AFTER))
         ? manifests.refresh()
         : Futures.done();
   }
@@ -92,6 +107,28 @@ public final class ShardPoller {
   void hurryFor(PendingReceive receive) {
     if (receive.isHeldUpBy(manifests)) {
       reviewSoon();
+    }
+  }
+
+  @Override
+  public void committing(ManifestDraft draft) {
+    List<PendingReceive> waiting = scheduler.waitingToClaim();
+    if (waiting.isEmpty() || isFull()) {
+      return;
+    }
+    Map<Integer, Long> served;
+    try {
+      served =
+          consumer
+              .forecast(waiting.stream().map(PendingReceive::request).toList(), draft.fork())
+              .served();
+    } catch (LoadedObjectReader.NotLoaded | OkuriException leftToTheNextReview) {
+      return; // A ride must neither delay nor fail the commit.
+    }
+    for (int i = 0; i < waiting.size() && !isFull(); i++) {
+      if (served.containsKey(i)) {
+        claimFor(waiting.get(i), served.get(i), true);
+      }
     }
   }
 
@@ -114,7 +151,7 @@ public final class ShardPoller {
             if (bytes == null) {
               receive.sawEmpty(manifests, confirmed);
             } else if (!isFull() && (!holdBack || receive.isOutOfTime())) {
-              claimFor(receive, bytes);
+              claimFor(receive, bytes, false);
             }
           }
           endReview();
@@ -156,7 +193,7 @@ public final class ShardPoller {
     reviewSoon();
   }
 
-  private void claimFor(PendingReceive receive, long bytes) {
+  private void claimFor(PendingReceive receive, long bytes, boolean riding) {
     if (!receive.isIdle()) {
       // Another shard got there first, and this one may have something for the next in line.
       reviewSoon();
@@ -169,6 +206,9 @@ public final class ShardPoller {
       return;
     }
     receive.setClaiming(true);
+    if (!riding) {
+      committer.noteNeed();
+    }
     long winsBefore = wins;
     CompletableFuture<List<ClaimedMessage>> claim = consumer.claim(receive::request);
     node.pending().add(claim);
@@ -190,7 +230,10 @@ public final class ShardPoller {
           receive.setClaiming(false);
           wins += claimed.isEmpty() ? 0 : 1;
           // It may have lost only to another claim of this node's.
-          yielding = wins == winsBefore;
+          yielding = riding ? yielding : wins == winsBefore;
+          if (!riding && !claimed.isEmpty()) {
+            pace.paidOff();
+          }
           if (claimed.isEmpty() && !node.pending().isClosing()) {
             scheduler.reviewAll();
           } else if (!receive.result().complete(claimed)) {
@@ -200,7 +243,6 @@ public final class ShardPoller {
         receive.result()::completeExceptionally);
   }
 
-  /** Polls come quickly after a change and slow down as the quiet lasts. */
   private void schedulePoll() {
     List<PendingReceive> waitingToClaim = scheduler.waitingToClaim();
     poll.cancel();
@@ -211,12 +253,9 @@ public final class ShardPoller {
       poll.runSoon();
       return;
     }
-    MonotonicTime last = manifests.confirmedAt();
     MonotonicTime due =
-        last.plus(last.since(manifests.advancedAt()).dividedBy(4))
-            .max(last.plus(yielding ? YIELD_TIME : FASTEST_POLL))
-            .min(last.plus(SLOWEST_POLL));
-    poll.runBy((deferral == null ? due : deferral.until()).max(failedAt.plus(SLOWEST_POLL)));
+        deferral == null ? pace.next(yielding ? YIELD_TIME : Duration.ZERO) : deferral.until();
+    poll.runBy(due.max(failedAt.plus(REST_AFTER_FAULT)));
   }
 
   private void poll() {

@@ -10,6 +10,7 @@ import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.EncodedRecord;
+import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Ordering;
 import io.okuri.engine.model.QueueDefinition;
@@ -17,6 +18,7 @@ import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.Append;
 import io.okuri.engine.transition.Transition;
@@ -37,7 +39,7 @@ import java.util.concurrent.CompletableFuture;
  * manifest, and a large one is uploaded first, several at a time. Batches are committed in the
  * order of their calls, whichever upload finishes first.
  */
-public final class ShardProducer {
+public final class ShardProducer implements GroupCommitter.Observer {
   private static final int PARALLEL_UPLOADS = 8;
   private static final int UPLOADS_A_COMMIT = 4;
   private static final Duration MAX_ADAPTIVE_LINGER = Duration.ofSeconds(1);
@@ -46,6 +48,7 @@ public final class ShardProducer {
   private static final Duration BUSY_LINGER = Duration.ofMillis(250);
 
   private final NodeContext node;
+  private final ManifestStore manifests;
   private final ShardObjects objects;
   private final GroupCommitter committer;
   private final BackgroundWork background;
@@ -65,6 +68,9 @@ public final class ShardProducer {
   private boolean proposed;
   private boolean flushing;
 
+  /** Whether the coming commit takes only uploads, since the manifest has enough riding inside. */
+  private boolean uploadsOnly;
+
   /** Whether the last commit had too much to ride inside the manifest, as the next is likely to. */
   private boolean tooMuchToInline;
 
@@ -77,6 +83,7 @@ public final class ShardProducer {
   /** See {@link Append.Batch} for {@code ownDelay}. */
   public ShardProducer(
       NodeContext node,
+      ManifestStore manifests,
       ShardObjects objects,
       GroupCommitter committer,
       BackgroundWork background,
@@ -86,6 +93,7 @@ public final class ShardProducer {
     this.onUpload = onUpload;
     this.ordering = definition.ordering();
     this.node = node;
+    this.manifests = manifests;
     this.objects = objects;
     this.committer = committer;
     this.background = background;
@@ -111,6 +119,7 @@ public final class ShardProducer {
     if (node.options().linger().compareTo(BUSY_LINGER) <= 0) {
       committer.expectMoreLike(1);
     }
+    committer.noteNeed();
     boolean fittedInline = fitsInline(batch);
     CompletableFuture<SendResult> result = batch.add(outgoing);
     if (fittedInline != fitsInline(batch) || isFull(batch)) {
@@ -129,6 +138,21 @@ public final class ShardProducer {
     if (!batches.isEmpty()) {
       flushing = true;
       alarm.runSoon();
+    }
+  }
+
+  /**
+   * In a long line, every node's batch would ride in the manifest for a round, until it is acked.
+   * They would not fit, and each node that was refused would lose its turn.
+   */
+  @Override
+  public void turnIsNear() {
+    long riding = manifests.state().lanes().stream().mapToInt(Lane::inlineBytes).sum();
+    SendBatch last = batches.peekLast();
+    if (last != null && last.isOpen() && riding + last.bytes() > limits.inlineBatchBytes()) {
+      uploadsOnly = true;
+      last.close();
+      startUploads();
     }
   }
 
@@ -189,6 +213,7 @@ public final class ShardProducer {
 
   private void propose(Duration linger, MonotonicTime deadline) {
     proposed = true;
+    committer.observe(this);
     MonotonicTime due = node.loop().now().plus(linger);
     Futures.when(
         committer.submit(this::append, linger, deadline),
@@ -214,6 +239,8 @@ public final class ShardProducer {
 
   private void endProposal() {
     proposed = false;
+    uploadsOnly = false;
+    committer.unobserve(this);
     offered = List.of();
     advance();
   }
@@ -228,7 +255,7 @@ public final class ShardProducer {
   private List<SendBatch> readyBatches() {
     List<SendBatch> ready = new ArrayList<>();
     for (SendBatch batch : batches) {
-      if (batch.isOpen() && fitsInline(batch)) {
+      if (batch.isOpen() && fitsInline(batch) && !uploadsOnly) {
         batch.place(batch.close().inline());
       }
       if (!batch.isReady()) {
@@ -313,8 +340,11 @@ public final class ShardProducer {
   /** When commits are slow, lingers longer, so that each has only a few uploads to pay for. */
   private Duration linger() {
     Duration asked = node.options().linger();
+    Duration longest =
+        Collections.max(
+            List.of(MAX_ADAPTIVE_LINGER, committer.round().dividedBy(UPLOADS_A_COMMIT)));
     Duration adaptive =
-        Collections.min(List.of(lastCommitWait.dividedBy(UPLOADS_A_COMMIT), MAX_ADAPTIVE_LINGER));
+        Collections.min(List.of(lastCommitWait.dividedBy(UPLOADS_A_COMMIT), longest));
     return mayInline() || adaptive.compareTo(asked) < 0 ? asked : adaptive;
   }
 

@@ -27,6 +27,7 @@ import io.okuri.engine.storage.LostManifestCheck;
 import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.Transition;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -115,6 +116,11 @@ public final class Shard {
     committer.hurry();
   }
 
+  /** See {@link GroupCommitter#rideWait}. */
+  public Duration rideWait() {
+    return committer.rideWait();
+  }
+
   /** What this node is called in the shard's manifest. */
   public long writerId() {
     return committer.id();
@@ -151,7 +157,14 @@ public final class Shard {
   /** See {@link Append.Batch} for {@code timed}. */
   public ShardProducer newProducer(QueueDefinition definition, boolean timed) {
     return new ShardProducer(
-        node, objects, committer, background, definition, timed, maintenance::noteBulkSend);
+        node,
+        manifests,
+        objects,
+        committer,
+        background,
+        definition,
+        timed,
+        maintenance::noteBulkSend);
   }
 
   public ShardConsumer newConsumer(QueueDefinition definition) {
@@ -159,7 +172,7 @@ public final class Shard {
   }
 
   public ShardPoller newPoller(ShardConsumer consumer, ReceiveScheduler scheduler) {
-    return new ShardPoller(node, manifests, consumer, scheduler, () -> onActivity.run());
+    return new ShardPoller(node, manifests, committer, consumer, scheduler, () -> onActivity.run());
   }
 
   /** See {@link MessageBrowser#MessageBrowser}. */

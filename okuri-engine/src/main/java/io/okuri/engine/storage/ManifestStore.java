@@ -12,6 +12,7 @@ import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.CommitRecord;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ManifestState;
+import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
@@ -138,9 +139,11 @@ public final class ManifestStore {
   }
 
   /** The history that {@code commit} would have, on top of the head. */
-  public CommitHistory historyOf(CommitRecord commit, int writers) {
+  public CommitHistory historyOf(CommitRecord commit, SizeLimits limits) {
     if (head != null) {
-      return head.history().then(commit, writers);
+      long busy = head.history().writers().stream().filter(CommitRecord::busy).count();
+      return head.history()
+          .then(commit, (int) Math.min(limits.writers() + busy, limits.mostWriters()));
     }
     return new CommitHistory(
         ports.random().nextLong(), sizeFor(ports.store().limits()), List.of(commit), 0);

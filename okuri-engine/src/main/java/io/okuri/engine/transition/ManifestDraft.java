@@ -68,6 +68,11 @@ public final class ManifestDraft {
     base.lanes().forEach(lane -> lanes.put(lane.id(), lane));
   }
 
+  /** A separate draft that starts from where this one is. */
+  public ManifestDraft fork() {
+    return new ManifestDraft(state(), reader, limits, now, writer);
+  }
+
   /** Grows with every change, and is zero while there is nothing to commit. */
   public int changes() {
     return changes + holds.changes();

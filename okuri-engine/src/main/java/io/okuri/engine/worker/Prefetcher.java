@@ -8,6 +8,7 @@ import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.ClaimRequest;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -113,8 +114,11 @@ final class Prefetcher {
     long number = opened++;
     boolean quiet = worker.isQuiet() && open.isEmpty();
     long before = deliveries;
+    // A receive that runs out of time ends with a read, which must not add to a slow idle poll.
+    Duration longPoll =
+        Collections.max(List.of(LONG_POLL, queue.node().options().idlePoll().multipliedBy(2)));
     Duration wait =
-        endless ? LONG_POLL : !quiet ? BUSY_POLL : sawNothing ? QUIET_POLL : Duration.ZERO;
+        endless ? longPoll : !quiet ? BUSY_POLL : sawNothing ? QUIET_POLL : Duration.ZERO;
     CompletableFuture<List<ClaimedMessage>> receive = queue.receive(() -> request(number), wait);
     open.put(number, receive);
     Futures.when(

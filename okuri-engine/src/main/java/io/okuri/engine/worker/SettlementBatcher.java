@@ -18,29 +18,37 @@ import java.util.function.Consumer;
 /**
  * Commits a worker's verdicts, and tries again for as long as the worker runs.
  *
- * <p>A shard's acks go one batch at a time, so that a FIFO message is never acked before the one
- * ahead of it. Other verdicts go separately, because they may have to wait for room that acks make.
+ * <p>A FIFO shard's acks go one batch at a time, so that a message is never acked before the one
+ * ahead of it. Elsewhere nobody waits for an ack, so it waits for a commit to ride in. Other
+ * verdicts go separately, because they may have to wait for room that acks make.
  */
 final class SettlementBatcher {
   /** Verdicts gather for this long before they are proposed, to be a few proposals and not many. */
   private static final Duration GATHERING = Duration.ofMillis(2);
 
+  /** The same, while earlier acks are waiting for a ride. */
+  private static final Duration GATHERING_MORE = Duration.ofMillis(25);
+
   private record Kind(int shard, boolean acks) {}
 
   private final OpenQueue queue;
   private final NodeContext node;
+  private final boolean endless;
   private final Consumer<WorkerTask> onStaleAck;
   private final Consumer<List<WorkerTask>> onSettled;
   private final Consumer<RuntimeException> onFailure;
   private final Map<Kind, Channel> channels = new LinkedHashMap<>();
   private boolean hurried;
 
+  /** A worker that is not {@code endless} waits for its acks, to find out whether it is done. */
   SettlementBatcher(
       OpenQueue queue,
+      boolean endless,
       Consumer<WorkerTask> onStaleAck,
       Consumer<List<WorkerTask>> onSettled,
       Consumer<RuntimeException> onFailure) {
     this.queue = queue;
+    this.endless = endless;
     this.node = queue.node();
     this.onStaleAck = onStaleAck;
     this.onSettled = onSettled;
@@ -49,7 +57,7 @@ final class SettlementBatcher {
 
   void settle(WorkerTask task, Settle.Verdict verdict) {
     Kind kind = new Kind(task.decodedReceipt().shard(), verdict instanceof Settle.Ack);
-    channels.computeIfAbsent(kind, unseen -> new Channel()).add(verdict, List.of(task));
+    channels.computeIfAbsent(kind, Channel::new).add(verdict, List.of(task));
   }
 
   /** Ends all lingering, now and from now on. */
@@ -66,16 +74,26 @@ final class SettlementBatcher {
   private final class Channel {
     private final CoalescingTimer alarm = new CoalescingTimer(node.loop(), this::send);
     private Map<Settle.Verdict, List<WorkerTask>> waiting = new LinkedHashMap<>();
-    private boolean sending;
+    private final Kind kind;
+    private int sending;
     private boolean abandoned;
     private int failures;
     private MonotonicTime restingUntil = node.loop().now();
 
+    Channel(Kind kind) {
+      this.kind = kind;
+    }
+
     void add(Settle.Verdict verdict, List<WorkerTask> tasks) {
       waiting.computeIfAbsent(verdict, unseen -> new ArrayList<>()).addAll(tasks);
-      if (!sending && !abandoned) {
-        alarm.runBy(node.loop().now().plus(GATHERING).max(restingUntil));
+      if (!abandoned && (sending == 0 || (rides() && failures == 0))) {
+        alarm.runBy(
+            node.loop().now().plus(sending == 0 ? GATHERING : GATHERING_MORE).max(restingUntil));
       }
+    }
+
+    private boolean rides() {
+      return kind.acks() && endless && !queue.isFifo();
     }
 
     void abandon() {
@@ -86,7 +104,7 @@ final class SettlementBatcher {
     private void send() {
       Map<Settle.Verdict, List<WorkerTask>> batch = waiting;
       waiting = new LinkedHashMap<>();
-      sending = true;
+      sending++;
       Futures.when(
           Futures.each(batch.entrySet(), entry -> send(entry.getKey(), entry.getValue())),
           settled -> {
@@ -104,7 +122,10 @@ final class SettlementBatcher {
         Settle.Verdict verdict, List<WorkerTask> tasks) {
       // In a FIFO queue the rest of a group is waiting for this, and the next suspects wait too.
       boolean awaited = queue.isFifo() || tasks.stream().anyMatch(task -> task.grant().suspect());
-      Duration linger = hurried || awaited ? Duration.ZERO : node.options().linger();
+      Duration linger =
+          hurried || awaited
+              ? Duration.ZERO
+              : rides() ? queue.shards().get(kind.shard()).rideWait() : node.options().linger();
       return queue
           .settle(tasks.stream().map(task -> task.decodedReceipt()).toList(), verdict, linger)
           .whenComplete(
@@ -123,7 +144,8 @@ final class SettlementBatcher {
     }
 
     private void sent(Duration pause) {
-      sending = false;
+      sending--;
+      alarm.cancel();
       restingUntil = node.loop().now().plus(pause);
       if (!waiting.isEmpty() && !abandoned) {
         alarm.runBy(restingUntil);

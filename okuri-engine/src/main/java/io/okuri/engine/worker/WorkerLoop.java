@@ -87,9 +87,10 @@ public final class WorkerLoop implements ManagedWorker {
     this.estimator = new PrefetchEstimator(settings.concurrency());
     this.retryPolicy = new RetryPolicy(queue, settings.backoff());
     this.leases = new LeaseRenewer(queue, this::lose, this::abortIfLasting);
-    this.settlements = new SettlementBatcher(queue, this::leaveGroup, this::forget, this::failed);
-    this.prefetcher =
-        new Prefetcher(queue, settings.until() == WorkerSettings.Until.STOPPED, new Capacity());
+    boolean endless = settings.until() == WorkerSettings.Until.STOPPED;
+    this.settlements =
+        new SettlementBatcher(queue, endless, this::leaveGroup, this::forget, this::failed);
+    this.prefetcher = new Prefetcher(queue, endless, new Capacity());
     this.startDeadline = new CoalescingTimer(loop, this::advance);
     this.shutdown = new CoalescingTimer(loop, this::runOutOfTime);
   }

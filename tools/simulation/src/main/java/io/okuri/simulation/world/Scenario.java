@@ -132,7 +132,7 @@ record Scenario(
         limits.inlineBytes()
             + limits.takeOverBytes()
             + 64L * limits.recentKeys()
-            + 40L * limits.writers()
+            + 40L * limits.mostWriters()
             + 100L * limits.objects(lanes);
     return Math.min(1024 + parts, 1 << 20);
   }
