@@ -35,6 +35,26 @@ record ListenerPair(OkuriListener first, OkuriListener second) implements OkuriL
     tell(listener -> listener.onRequest(kind, took, failed));
   }
 
+  @Override
+  public void onForward(QueueName queue) {
+    tell(listener -> listener.onForward(queue));
+  }
+
+  @Override
+  public void onFallback(QueueName queue) {
+    tell(listener -> listener.onFallback(queue));
+  }
+
+  @Override
+  public void onCoordinatorChange(String address, boolean thisNode) {
+    tell(listener -> listener.onCoordinatorChange(address, thisNode));
+  }
+
+  @Override
+  public void onPeerFault(OkuriException fault) {
+    tell(listener -> listener.onPeerFault(fault));
+  }
+
   private void tell(Consumer<OkuriListener> event) {
     try {
       event.accept(first);

@@ -4,6 +4,7 @@ import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.EngineProvider;
 import io.okuri.spi.StoreUrl;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
 
 /**
@@ -96,6 +97,14 @@ public interface Okuri extends AutoCloseable {
    */
   default void delete(String name) {
     queue(name).admin().delete();
+  }
+
+  /**
+   * Where other nodes reach this one, as {@code HOST:PORT}, if it {@linkplain PeerOptions#listenOn
+   * listens}.
+   */
+  default Optional<String> peerAddress() {
+    return Optional.empty();
   }
 
   /** The queues in the store, in order of name. */

@@ -44,6 +44,27 @@ public interface OkuriListener {
   /** This node's attempt to commit has won, or has lost a race and will be made again. */
   default void onCommit(QueueName queue, boolean won) {}
 
+  /** The coordinator has committed a batch of this node's sends and settlements. */
+  default void onForward(QueueName queue) {}
+
+  /**
+   * This node has {@linkplain OkuriOptions#withPeers peers}, yet has made a commit of its own for
+   * its sends or settlements.
+   */
+  default void onFallback(QueueName queue) {}
+
+  /**
+   * This node has begun to use another coordinator, or has become it.
+   *
+   * @param address where the coordinator listens, as {@code HOST:PORT}
+   */
+  default void onCoordinatorChange(String address, boolean thisNode) {}
+
+  /**
+   * This node cannot use a coordinator, and writes to the bucket directly. The fault is logged too.
+   */
+  default void onPeerFault(OkuriException fault) {}
+
   /**
    * A call of the store has ended.
    *

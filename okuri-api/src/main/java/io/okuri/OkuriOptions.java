@@ -26,6 +26,7 @@ public final class OkuriOptions {
     InstantSource clock = InstantSource.system();
     OkuriListener listener = new OkuriListener() {};
     Duration idlePoll = Duration.ofSeconds(1);
+    @Nullable PeerOptions peers;
     @Nullable String name;
     @Nullable ClassLoader classLoader;
     @Nullable Executor storeExecutor;
@@ -39,7 +40,7 @@ public final class OkuriOptions {
       copy.clock = clock;
       copy.listener = listener;
       copy.idlePoll = idlePoll;
-
+      copy.peers = peers;
       copy.name = name;
       copy.classLoader = classLoader;
       copy.storeExecutor = storeExecutor;
@@ -117,11 +118,24 @@ public final class OkuriOptions {
 
   /**
    * The slowest poll of an idle queue: once a second by default. A message from another node may
-   * wait this long for a receiver, and each poll costs a GET.
+   * wait this long for a receiver, and each poll costs a GET. For the nodes that use a coordinator,
+   * its setting counts.
    */
   public OkuriOptions withIdlePoll(Duration interval) {
     Checks.within("the idle poll", interval, Duration.ofMillis(50), Duration.ofHours(1));
     return with(v -> v.idlePoll = interval);
+  }
+
+  /**
+   * Shares commits with other nodes, through a coordinator. By default a node knows only the
+   * bucket.
+   */
+  public OkuriOptions withPeers(PeerOptions peers) {
+    if (peers.listenAddress().isPresent() && peers.advertisedAddress().isEmpty()) {
+      throw new IllegalArgumentException(
+          "a node that listens on every interface needs an address to advertise to the others");
+    }
+    return with(v -> v.peers = peers);
   }
 
   /** Where to look for adapters and the engine. */
@@ -170,6 +184,11 @@ public final class OkuriOptions {
   /** See {@link #withIdlePoll}. */
   public Duration idlePoll() {
     return values.idlePoll;
+  }
+
+  /** See {@link #withPeers}. */
+  public Optional<PeerOptions> peers() {
+    return Optional.ofNullable(values.peers);
   }
 
   /** See {@link #withName}. */

@@ -92,6 +92,41 @@ final class EventPublisher implements OkuriListener, DebugLog {
   }
 
   @Override
+  public void onForward(QueueName queue) {
+    publish(EVENT_BYTES, 0, () -> listener.onForward(queue));
+  }
+
+  @Override
+  public void onFallback(QueueName queue) {
+    publish(EVENT_BYTES, 0, () -> listener.onFallback(queue));
+  }
+
+  @Override
+  public void onCoordinatorChange(String address, boolean thisNode) {
+    publish(
+        EVENT_BYTES,
+        RESERVE_BYTES,
+        () -> {
+          LOG.log(
+              Level.INFO,
+              thisNode ? "this node coordinates, at {0}" : "this node uses the coordinator at {0}",
+              address);
+          listener.onCoordinatorChange(address, thisNode);
+        });
+  }
+
+  @Override
+  public void onPeerFault(OkuriException fault) {
+    publish(
+        FAILURE_BYTES,
+        RESERVE_BYTES,
+        () -> {
+          LOG.log(Level.WARNING, "{0}", fault.getMessage());
+          listener.onPeerFault(fault);
+        });
+  }
+
+  @Override
   public void onRequest(Request kind, Duration took, boolean failed) {
     publish(EVENT_BYTES, 0, () -> listener.onRequest(kind, took, failed));
   }

@@ -37,6 +37,7 @@ class LayeringTest {
           "context",
           "storage",
           "port",
+          "transport",
           "transition",
           "read",
           "format",
@@ -53,7 +54,7 @@ class LayeringTest {
               "\\.join\\(\\)|::join\\b|[a-z]Async\\(|[oO]rTimeout\\(|OnTimeout\\(|concurrent\\.(locks|atomic)",
               "System\\.(nanoTime|currentTimeMillis)|(Instant|Date|Time)\\.now\\(|(Clock|InstantSource)\\.system",
               "randomUUID|new \\w*Random\\(|SecureRandom|Math\\.random|RandomGenerator\\.(of|getDefault)|shuffle\\(\\w+\\)|identityHashCode",
-              "java\\.nio\\.file|java\\.net"));
+              "java\\.nio\\.file|java\\.net\\.(?!InetSocketAddress)|new InetSocketAddress"));
 
   @ParameterizedTest
   @ValueSource(
