@@ -10,6 +10,7 @@ import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.engine.salvage.Salvage;
 import java.util.List;
+import java.util.Optional;
 
 /** A node on threads of its own. */
 final class EmbeddedOkuri implements Okuri {
@@ -47,6 +48,11 @@ final class EmbeddedOkuri implements Okuri {
   public void delete(String name) {
     QueueName checked = new QueueName(name);
     bridge.run(() -> new Salvage(bridge.node(), checked).delete());
+  }
+
+  @Override
+  public Optional<String> peerAddress() {
+    return bridge.peerAddress();
   }
 
   @Override

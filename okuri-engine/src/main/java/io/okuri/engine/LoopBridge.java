@@ -17,6 +17,7 @@ import io.okuri.engine.runtime.NodeThreads;
 import io.okuri.engine.runtime.PooledStore;
 import io.okuri.engine.runtime.ProcessName;
 import io.okuri.spi.ConditionalObjectStore;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -35,6 +36,7 @@ final class LoopBridge {
   private final EventPublisher reporter;
   private final Node node;
   private final SendMemoryLimiter sendLimiter;
+  private final Optional<NodePeers> peers;
   private final Set<Thread> inHandler = ConcurrentHashMap.newKeySet();
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private final AtomicBoolean closing = new AtomicBoolean();
@@ -52,6 +54,19 @@ final class LoopBridge {
             reporter,
             reporter);
     this.sendLimiter = new SendMemoryLimiter(options);
+    try {
+      this.peers =
+          options
+              .peers()
+              .map(wanted -> NodePeers.start(node, wanted, options.classLoader(), threads));
+    } catch (RuntimeException | Error e) {
+      threads.stop();
+      throw e;
+    }
+  }
+
+  Optional<String> peerAddress() {
+    return peers.flatMap(NodePeers::address);
   }
 
   Node node() {
@@ -202,6 +217,7 @@ final class LoopBridge {
     try {
       closed.join();
     } finally {
+      peers.ifPresent(started -> started.network().close());
       threads.stop();
     }
   }

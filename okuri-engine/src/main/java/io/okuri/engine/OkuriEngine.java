@@ -23,7 +23,12 @@ public final class OkuriEngine implements EngineProvider {
   @Override
   public Okuri open(StoreUrl url, OkuriOptions options) {
     ConditionalObjectStore store = Stores.open(url, options.classLoader());
-    return new EmbeddedOkuri(new LoopBridge(store, options), store::close);
+    try {
+      return new EmbeddedOkuri(new LoopBridge(store, options), store::close);
+    } catch (RuntimeException | Error e) {
+      store.close();
+      throw e;
+    }
   }
 
   @Override

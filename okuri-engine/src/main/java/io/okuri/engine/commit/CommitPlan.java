@@ -26,6 +26,10 @@ record CommitPlan(
     List<Proposal<?>> deferred,
     Optional<ManifestDraft.Outcome> next) {
 
+  long count(Proposal.Kind kind) {
+    return answers.stream().filter(answer -> answer.proposal().kind() == kind).count();
+  }
+
   /** How many of the answers changed the draft. */
   long changes() {
     return answers.stream().filter(Proposal.Answer::changedDraft).count();

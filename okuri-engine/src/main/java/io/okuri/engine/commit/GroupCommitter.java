@@ -41,6 +41,11 @@ public final class GroupCommitter {
   /** How often a proposal that found the manifest full tries again. */
   private static final Duration FULL_MANIFEST_RETRY = Duration.ofMillis(250);
 
+  /**
+   * Commits that serve several nodes are no closer than this, since the next node is never far off.
+   */
+  private static final Duration FLEET_INTERVAL = Duration.ofMillis(100);
+
   /** In a crowd of this size or more, an ack waits longer for a ride: this long for each node. */
   private static final int CROWD = 6;
 
@@ -134,6 +139,22 @@ public final class GroupCommitter {
 
   public <R> CompletableFuture<R> submitMaintenance(Transition<R> transition, Duration linger) {
     return submit(Proposal.Kind.MAINTENANCE, () -> transition, linger, node.deadline(linger));
+  }
+
+  /** Submits another node's operations. */
+  public <R> CompletableFuture<R> submitForward(Transition<R> transition, Duration linger) {
+    demand.count(1);
+    turns.carryOthers();
+    return submit(Proposal.Kind.FORWARD, () -> transition, linger, node.deadline(linger));
+  }
+
+  /**
+   * Takes back what was submitted, unless a write of it is under way. Its result then means
+   * nothing.
+   */
+  boolean withdraw(CompletableFuture<?> result) {
+    return waiting.removeIf(
+        proposal -> proposal.result() == result && !result.isDone() && !writing.contains(proposal));
   }
 
   /** Ends the linger of all that is waiting. */
@@ -246,6 +267,9 @@ public final class GroupCommitter {
   }
 
   private void startRound() {
+    if (waiting.isEmpty()) {
+      return;
+    }
     running = true;
     boolean read = mustRead || !manifests.canWrite();
     mustRead = false;
@@ -336,10 +360,14 @@ public final class GroupCommitter {
                   if (won) {
                     debug(() -> "committed in " + Durations.format(loop.now().since(began)));
                     turns.committed(began);
+                    if (plan.count(Proposal.Kind.FORWARD) > 1) {
+                      pausedUntil =
+                          began.plus(
+                              Collections.min(List.of(FLEET_INTERVAL, node.options().linger())));
+                    }
                     onCommit.accept(
                         next.dropped(),
-                        plan.answers().stream()
-                            .anyMatch(a -> a.proposal().kind() != Proposal.Kind.MAINTENANCE));
+                        plan.count(Proposal.Kind.MAINTENANCE) < plan.answers().size());
                     plan.answers().forEach(answer -> answer.complete().run());
                   } else {
                     debug(() -> "another node won, so the operations are computed again");

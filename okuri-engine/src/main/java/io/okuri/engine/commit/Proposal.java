@@ -17,6 +17,8 @@ final class Proposal<R> {
      * A receive, which has a deadline of its own. A claim that comes late can still be given back.
      */
     CLAIM,
+    /** Another node, which does not rely on this one for its deadline. */
+    FORWARD,
     /** Nobody. */
     MAINTENANCE
   }

@@ -52,6 +52,8 @@ final class TurnTaking {
   private final Runnable onTurnNear;
   private Duration putTime = Duration.ZERO;
   private Duration lostAttemptTime = Duration.ZERO;
+  private CompletableFuture<Void> sleep = Futures.done();
+  private boolean carriesOthers;
   private int streak;
   private int lossesInARow;
   private long lastSequenceSeen = -1;
@@ -111,8 +113,17 @@ final class TurnTaking {
     lostAttemptTime = Collections.min(List.of(loop.now().since(began), SLOWEST_FIRST_PUT));
   }
 
+  /** Hears that the next commit serves other nodes too, and so gives way to one writer at most. */
+  void carryOthers() {
+    if (!carriesOthers) {
+      carriesOthers = true;
+      loop.at(loop.now(), () -> sleep.complete(null));
+    }
+  }
+
   /** Hears that nothing is left to commit. */
   void idle() {
+    carriesOthers = false;
     lossesInARow = 0;
   }
 
@@ -134,7 +145,7 @@ final class TurnTaking {
 
   /** Random, and up to twice as long with each loss, but shorter again as time runs out. */
   private Duration pauseAfterLosses(MonotonicTime deadline) {
-    if (lossesInARow < FREE_LOSSES || line.isExpectedBack()) {
+    if (lossesInARow < FREE_LOSSES || line.isExpectedBack() || carriesOthers) {
       return Duration.ZERO;
     }
     Duration longest =
@@ -169,7 +180,10 @@ final class TurnTaking {
     }
 
     CompletableFuture<Void> watch() {
-      int ahead = line.ahead();
+      int ahead =
+          carriesOthers
+              ? Math.min(line.ahead(), sequence == manifests.nextSequence() ? 1 : 0)
+              : line.ahead();
       if (far && ahead <= NEAR) {
         onTurnNear.run();
       }
@@ -186,9 +200,8 @@ final class TurnTaking {
       }
       // Half the expected wait, since one that oversleeps its turn holds up all the others.
       Duration pause = putTime.multipliedBy(ahead - 1L).dividedBy(2).plus(putTime.dividedBy(16));
-      return loop.sleepUntil(loop.now().plus(pause).min(giveUp))
-          .thenCompose(woken -> manifests.refresh())
-          .thenCompose(read -> watch());
+      sleep = loop.sleepUntil(loop.now().plus(pause).min(giveUp));
+      return sleep.thenCompose(woken -> manifests.refresh()).thenCompose(read -> watch());
     }
   }
 

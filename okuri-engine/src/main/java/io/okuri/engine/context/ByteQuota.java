@@ -11,7 +11,7 @@ public final class ByteQuota {
   private final Set<Runnable> waiting = new LinkedHashSet<>();
   private long used;
 
-  ByteQuota(LongSupplier capacity) {
+  public ByteQuota(LongSupplier capacity) {
     this.capacity = capacity;
   }
 

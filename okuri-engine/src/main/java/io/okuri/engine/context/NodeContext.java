@@ -27,6 +27,7 @@ public record NodeContext(
     ByteQuota claiming,
     ByteQuota prefetched,
     PendingOperations pending,
+    Uplink uplink,
     OkuriListener listener,
     DebugLog log) {
   private static final long CACHE_BYTES = 48 << 20;
@@ -44,6 +45,7 @@ public record NodeContext(
         new ByteQuota(() -> 2 * downloads.readBytes()),
         new ByteQuota(() -> 2L * limits.prefetchBytes()),
         new PendingOperations(ports.loop()),
+        new Uplink(options.timeout()),
         listener,
         log);
   }

@@ -22,91 +22,91 @@ import java.util.function.Supplier;
  * Reads the format's primitive values. No length is believed beyond the bytes that remain, so bad
  * input costs no more memory than its own size suggests.
  */
-final class ByteReader {
+public final class ByteReader {
   private final String key;
   private final Bytes bytes;
   private final ByteBuffer buffer;
 
-  ByteReader(String key, Bytes bytes) {
+  public ByteReader(String key, Bytes bytes) {
     this.key = key;
     this.bytes = bytes;
     this.buffer = bytes.buffer();
   }
 
-  int u8() {
+  public int u8() {
     return next(1).get() & 0xFF;
   }
 
-  boolean flag() {
+  public boolean flag() {
     return atMost(1) == 1;
   }
 
-  int i32() {
+  public int i32() {
     return next(4).getInt();
   }
 
-  long i64() {
+  public long i64() {
     return next(8).getLong();
   }
 
   /** A count, position or other number that is far too small to overflow in a sum. */
-  long varint() {
+  public long varint() {
     long value = unsigned();
     require(value >= 0 && value < Positions.LIMIT, "a number is out of range");
     return value;
   }
 
-  int atMost(int max) {
+  public int atMost(int max) {
     long value = varint();
     require(value <= max, "a number is out of range");
     return (int) value;
   }
 
-  long signed() {
+  public long signed() {
     long value = varint();
     return (value >>> 1) ^ -(value & 1);
   }
 
-  UUID uuid() {
+  public UUID uuid() {
     return new UUID(i64(), i64());
   }
 
-  Duration duration() {
+  public Duration duration() {
     return Duration.ofMillis(varint());
   }
 
-  Instant instant() {
+  public Instant instant() {
     return Instant.ofEpochMilli(signed());
   }
 
-  <T> T choice(List<T> values) {
+  public <T> T choice(List<T> values) {
     return values.get(atMost(values.size() - 1));
   }
 
-  String text() {
+  public String text() {
     return new String(sized().shared(), UTF_8);
   }
 
-  Bytes sized() {
+  public Bytes sized() {
     return raw(atMost(Integer.MAX_VALUE));
   }
 
-  Bytes raw(int length) {
+  public Bytes raw(int length) {
     int start = next(length).position();
     buffer.position(start + length);
     return bytes.slice(start, length);
   }
 
-  Bytes rest() {
+  public Bytes rest() {
     return raw(buffer.remaining());
   }
 
   /** The length of a list whose every item takes a byte or more. */
-  int count() {
+  public int count() {
     return atMost(buffer.remaining());
   }
 
-  <T> List<T> list(Supplier<T> item) {
+  public <T> List<T> list(Supplier<T> item) {
     List<T> items = new ArrayList<>();
     for (int left = count(); left > 0; left--) {
       items.add(item.get());
@@ -114,11 +114,11 @@ final class ByteReader {
     return items;
   }
 
-  <T> Optional<T> optional(Supplier<T> value) {
+  public <T> Optional<T> optional(Supplier<T> value) {
     return flag() ? Optional.of(value.get()) : Optional.empty();
   }
 
-  QueueName queueName() {
+  public QueueName queueName() {
     try {
       return new QueueName(text());
     } catch (IllegalArgumentException e) {
@@ -126,7 +126,7 @@ final class ByteReader {
     }
   }
 
-  Map<String, String> texts() {
+  public Map<String, String> texts() {
     int count = count();
     if (count == 0) {
       return Map.of();
@@ -138,21 +138,21 @@ final class ByteReader {
     return Collections.unmodifiableMap(map);
   }
 
-  int consumed() {
+  public int consumed() {
     return buffer.position();
   }
 
-  void requireEnd() {
+  public void requireEnd() {
     require(!buffer.hasRemaining(), "it has bytes past its end");
   }
 
-  void require(boolean condition, String problem) {
+  public void require(boolean condition, String problem) {
     if (!condition) {
       throw damage(problem);
     }
   }
 
-  DamagedObjectException damage(String problem) {
+  public DamagedObjectException damage(String problem) {
     return new DamagedObjectException(key, problem);
   }
 

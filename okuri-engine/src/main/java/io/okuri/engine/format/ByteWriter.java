@@ -7,36 +7,37 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 
 /** Writes the format's primitive values. */
-final class ByteWriter {
+public final class ByteWriter {
   private ByteBuffer buffer;
 
-  ByteWriter(int expectedSize) {
+  public ByteWriter(int expectedSize) {
     buffer = ByteBuffer.allocate(expectedSize);
   }
 
-  void u8(int value) {
+  public void u8(int value) {
     room(1).put((byte) value);
   }
 
-  void flag(boolean value) {
+  public void flag(boolean value) {
     u8(value ? 1 : 0);
   }
 
-  void i32(int value) {
+  public void i32(int value) {
     room(4).putInt(value);
   }
 
-  void i64(long value) {
+  public void i64(long value) {
     room(8).putLong(value);
   }
 
-  void varint(long value) {
+  public void varint(long value) {
     long rest = value;
     while ((rest & ~0x7FL) != 0) {
       u8((int) rest | 0x80);
@@ -45,47 +46,51 @@ final class ByteWriter {
     u8((int) rest);
   }
 
-  void signed(long value) {
+  public void signed(long value) {
     varint((value << 1) ^ (value >> 63));
   }
 
-  void uuid(UUID value) {
+  public void uuid(UUID value) {
     i64(value.getMostSignificantBits());
     i64(value.getLeastSignificantBits());
   }
 
-  void duration(Duration value) {
+  public void duration(Duration value) {
     varint(value.toMillis());
   }
 
-  void instant(Instant value) {
+  public void instant(Instant value) {
     signed(value.toEpochMilli());
   }
 
-  void text(String value) {
+  public <T> void choice(T value, List<T> values) {
+    varint(values.indexOf(value));
+  }
+
+  public void text(String value) {
     sized(Bytes.wrap(value.getBytes(UTF_8)));
   }
 
-  void sized(Bytes value) {
+  public void sized(Bytes value) {
     varint(value.length());
     raw(value.buffer());
   }
 
-  void raw(ByteBuffer value) {
+  public void raw(ByteBuffer value) {
     room(value.remaining()).put(value);
   }
 
-  <T> void list(Collection<T> items, Consumer<T> item) {
+  public <T> void list(Collection<T> items, Consumer<T> item) {
     varint(items.size());
     items.forEach(item);
   }
 
-  <T> void optional(Optional<T> value, Consumer<T> write) {
+  public <T> void optional(Optional<T> value, Consumer<T> write) {
     flag(value.isPresent());
     value.ifPresent(write);
   }
 
-  void texts(Map<String, String> map) {
+  public void texts(Map<String, String> map) {
     list(
         map.entrySet(),
         entry -> {
@@ -95,7 +100,7 @@ final class ByteWriter {
   }
 
   /** What has been written so far. Later writes leave it as it is. */
-  Bytes bytes() {
+  public Bytes bytes() {
     return Bytes.wrap(buffer.array()).slice(0, buffer.position());
   }
 

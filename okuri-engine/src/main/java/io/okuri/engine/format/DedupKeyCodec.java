@@ -91,7 +91,7 @@ public final class DedupKeyCodec {
     return new DedupTable(in.list(() -> seenKey(in)), in.list(() -> run(in)));
   }
 
-  private static void write(ByteWriter out, DedupEntry seen) {
+  public static void write(ByteWriter out, DedupEntry seen) {
     out.i64(seen.key().high());
     out.i64(seen.key().low());
     out.uuid(seen.id());
@@ -108,7 +108,7 @@ public final class DedupKeyCodec {
     ValueCodec.write(out, run.live());
   }
 
-  private static DedupEntry seenKey(ByteReader in) {
+  public static DedupEntry seenKey(ByteReader in) {
     return new DedupEntry(
         new KeyDigest(in.i64(), in.i64()), in.uuid(), in.varint(), ValueCodec.window(in));
   }

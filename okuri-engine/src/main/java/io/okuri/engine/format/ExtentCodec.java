@@ -71,19 +71,19 @@ public final class ExtentCodec {
     return List.copyOf(extents);
   }
 
-  private static void write(ByteWriter out, ExtentSummary summary) {
+  public static void write(ByteWriter out, ExtentSummary summary) {
     out.varint(summary.largest());
     ValueCodec.write(out, summary.allHidden());
     ValueCodec.write(out, summary.anyHidden());
     out.list(summary.groups(), out::i64);
   }
 
-  private static ExtentSummary summary(ByteReader in) {
+  public static ExtentSummary summary(ByteReader in) {
     return new ExtentSummary(
         in.atMost(MAX_OBJECT_SIZE), ValueCodec.window(in), ValueCodec.window(in), in.list(in::i64));
   }
 
-  private static void write(ByteWriter out, Extent.Content content) {
+  public static void write(ByteWriter out, Extent.Content content) {
     content
         .<Runnable>match(
             inline ->
@@ -110,7 +110,7 @@ public final class ExtentCodec {
         .run();
   }
 
-  private static Extent.Content content(ByteReader in) {
+  public static Extent.Content content(ByteReader in) {
     return switch (in.atMost(PAGE)) {
       case INLINE -> new Extent.Inline(in.sized());
       case SEGMENT ->

@@ -11,14 +11,14 @@ import java.util.Map;
 import java.util.function.ToIntFunction;
 
 /** A manifest's holds, behind a table of the holders that they share. */
-final class HoldCodec {
+public final class HoldCodec {
   private static final int WAITING = 0;
   private static final int CLAIMED = 1;
   private static final int LEAVING = 2;
 
   private HoldCodec() {}
 
-  static void write(ByteWriter out, Map<Hold, Positions> holds) {
+  public static void write(ByteWriter out, Map<Hold, Positions> holds) {
     Map<HoldOwner, Integer> holders = new LinkedHashMap<>();
     ToIntFunction<HoldOwner> indexOf =
         holder -> holders.computeIfAbsent(holder, h -> holders.size());
@@ -38,7 +38,7 @@ final class HoldCodec {
     out.raw(entries.bytes().buffer());
   }
 
-  static Map<Hold, Positions> read(ByteReader in) {
+  public static Map<Hold, Positions> read(ByteReader in) {
     List<HoldOwner> holders =
         in.list(
             () ->

@@ -17,7 +17,8 @@ enum ObjectFrame {
   SEGMENT("OKSG", 1),
   PAGE("OKPG", 1),
   KEYS("OKDK", 1),
-  LEASE("OKLS", 2);
+  LEASE("OKLS", 2),
+  COORDINATOR("OKCO", 2);
 
   /**
    * For each version from 1, the first release that reads it, for older nodes to name in their

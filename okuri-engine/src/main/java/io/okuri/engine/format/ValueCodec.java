@@ -8,20 +8,20 @@ import java.util.BitSet;
 import java.util.List;
 
 /** The small values that several kinds of object contain. */
-final class ValueCodec {
+public final class ValueCodec {
   private static final int RANGES = 0;
   private static final int BITMAP = 1;
 
   private ValueCodec() {}
 
-  static void write(ByteWriter out, TimeWindow window) {
+  public static void write(ByteWriter out, TimeWindow window) {
     out.varint(window.until() - window.from());
     if (!window.isEmpty()) {
       out.signed(window.until());
     }
   }
 
-  static TimeWindow window(ByteReader in) {
+  public static TimeWindow window(ByteReader in) {
     long length = in.varint();
     if (length == 0) {
       return TimeWindow.NEVER;
@@ -32,12 +32,12 @@ final class ValueCodec {
     return new TimeWindow(until - length, until);
   }
 
-  static void write(ByteWriter out, ObjectId object) {
+  public static void write(ByteWriter out, ObjectId object) {
     out.varint(object.epoch());
     out.uuid(object.id());
   }
 
-  static ObjectId objectId(ByteReader in, ObjectId.Kind kind) {
+  public static ObjectId objectId(ByteReader in, ObjectId.Kind kind) {
     return new ObjectId(kind, in.varint(), in.uuid());
   }
 
@@ -45,7 +45,7 @@ final class ValueCodec {
    * Writes ranges or a bitmap, whichever is shorter. The last range is kept out of the bitmap,
    * because in a fresh set that is the whole backlog.
    */
-  static void write(ByteWriter out, Positions positions) {
+  public static void write(ByteWriter out, Positions positions) {
     List<Positions.Range> all = positions.ranges();
     ByteWriter ranges = new ByteWriter(16);
     ranges.u8(RANGES);
@@ -75,7 +75,7 @@ final class ValueCodec {
     }
   }
 
-  static Positions positions(ByteReader in) {
+  public static Positions positions(ByteReader in) {
     Positions.Builder positions = new Positions.Builder();
     long end = 0;
     if (in.atMost(BITMAP) == BITMAP) {

@@ -10,15 +10,21 @@ import java.util.TreeMap;
  *
  * @param carried by tag, the sections of a later release that this one copies without knowing them
  */
-public record ManifestSections(Totals totals, SortedMap<Long, Bytes> carried) {
+public record ManifestSections(
+    Totals totals, ForwardTable forwards, SortedMap<Long, Bytes> carried) {
   public static final int FIRST_FORMAT = 2;
-  public static final ManifestSections NONE = new ManifestSections(Totals.ZERO, new TreeMap<>());
+  public static final ManifestSections NONE =
+      new ManifestSections(Totals.ZERO, ForwardTable.NONE, new TreeMap<>());
 
   public ManifestSections {
     carried = Collections.unmodifiableSortedMap(new TreeMap<>(carried));
   }
 
   public ManifestSections with(Totals changed) {
-    return new ManifestSections(changed, carried);
+    return new ManifestSections(changed, forwards, carried);
+  }
+
+  public ManifestSections with(ForwardTable changed) {
+    return new ManifestSections(totals, changed, carried);
   }
 }

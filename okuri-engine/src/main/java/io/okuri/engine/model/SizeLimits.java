@@ -41,6 +41,16 @@ public record SizeLimits(
     return 2 * sealBytes;
   }
 
+  /** The same for a shard that has a coordinator, whose every commit has many nodes' batches. */
+  public int fleetInlineBytes() {
+    return 8 * inlineBytes();
+  }
+
+  /** How much the records of forwards may fill: as standard, enough for 2,000 nodes. */
+  public int forwardBytes() {
+    return 4096 * writers;
+  }
+
   /** A manifest is folded when it lists this many objects. */
   public int foldObjects(int lanes) {
     return 4 * (pageExtents + lanes - 1);

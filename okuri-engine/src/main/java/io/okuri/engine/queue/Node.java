@@ -13,6 +13,7 @@ import io.okuri.QueueSettings;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.doctor.StoreDoctor;
+import io.okuri.engine.fleet.Membership;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.model.SizeLimits;
@@ -22,6 +23,7 @@ import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;
+import io.okuri.engine.transport.PeerNetwork;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -52,6 +54,8 @@ public final class Node implements MoveTarget.Directory {
 
   private final Map<ManagedWorker, CompletableFuture<Void>> workers = new LinkedHashMap<>();
   private @Nullable CompletableFuture<Void> storeCheck;
+  private final Map<QueueName, CompletableFuture<OpenQueue>> openingForPeers = new HashMap<>();
+  private @Nullable Membership membership;
   private boolean stoppingWorkers;
 
   public Node(Ports ports, OkuriOptions options, SizeLimits limits, OkuriListener listener) {
@@ -62,6 +66,12 @@ public final class Node implements MoveTarget.Directory {
       Ports ports, OkuriOptions options, SizeLimits limits, OkuriListener listener, DebugLog log) {
     this.context = NodeContext.of(ports, options, limits, listener, log);
     this.defaultFormat = new DefaultFormat(ports);
+  }
+
+  /** Gives the node a place in a fleet, which the caller starts before anything else. */
+  public Membership join(PeerNetwork network) {
+    membership = new Membership(context, network, this::openForPeers);
+    return membership;
   }
 
   /** Starts something that a caller waits for, and that {@link #close} therefore waits for too. */
@@ -143,6 +153,9 @@ public final class Node implements MoveTarget.Directory {
   /** Stops the workers first, since their handlers may still make calls. */
   public CompletableFuture<Void> close() {
     stoppingWorkers = true;
+    if (membership != null) {
+      context.pending().add(membership.resign());
+    }
     List<CompletableFuture<Void>> stopping = List.copyOf(workers.values());
     List.copyOf(workers.keySet()).forEach(ManagedWorker::stop);
     return Futures.either(
@@ -206,7 +219,26 @@ public final class Node implements MoveTarget.Directory {
                         .abandon(
                             new UnknownOutcomeException(
                                 "the node was closed before the store answered", null)));
-    return finished.thenRun(timeout::cancel);
+    return finished.thenRun(
+        () -> {
+          timeout.cancel();
+          Optional.ofNullable(membership).ifPresent(Membership::leave);
+        });
+  }
+
+  /** A whole fleet may ask at once, and shares one opening. */
+  private CompletableFuture<OpenQueue> openForPeers(QueueName name, long incarnation) {
+    OpenQueue known = open.get(name);
+    if (known != null && known.incarnation() >= incarnation) {
+      return completedFuture(known);
+    }
+    CompletableFuture<OpenQueue> opening = openingForPeers.get(name);
+    if (opening == null) {
+      opening = open(name);
+      openingForPeers.put(name, opening);
+      Futures.whenDone(opening, () -> openingForPeers.remove(name));
+    }
+    return opening;
   }
 
   /** Checks the store before this node's first creation of a queue. Only a pass is remembered. */

@@ -1,14 +1,18 @@
 package io.okuri.engine.queue;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.Message;
+import io.okuri.OkuriException;
 import io.okuri.QueueName;
 import io.okuri.ReceiveOptions;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
 import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.fleet.ServedQueue;
 import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.Ordering;
 import io.okuri.engine.model.QueueDefinition;
@@ -17,6 +21,7 @@ import io.okuri.engine.move.MoveTarget;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.receive.ClaimedMessage;
+import io.okuri.engine.receive.GrantRelay;
 import io.okuri.engine.receive.ReceiveScheduler;
 import io.okuri.engine.receive.ShardConsumer;
 import io.okuri.engine.shard.Shard;
@@ -28,12 +33,13 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** One incarnation of a queue, as a node sends to it and receives from it. */
-public final class OpenQueue implements MoveTarget {
+public final class OpenQueue implements MoveTarget, ServedQueue {
   private final NodeContext node;
   private final QueueName name;
   private final QueueDefinition definition;
@@ -63,8 +69,17 @@ public final class OpenQueue implements MoveTarget {
     this.scheduler =
         new ReceiveScheduler(
             node,
-            shards.size(),
+            name,
+            definition,
             (i, scheduler) -> shards.get(i).newPoller(consumers.get(i), scheduler));
+    if (node.options().peers().isPresent()
+        && definition.settings().format() < ManifestSections.FIRST_FORMAT) {
+      node.listener()
+          .onPeerFault(
+              new OkuriException(
+                  "queue %s has format 1, so this node writes to it directly. 'okuri upgrade %<s --yes' lets it use a coordinator"
+                      .formatted(name)));
+    }
     this.admin = new AdminOperations(owner, lifecycle, definition, movers);
   }
 
@@ -80,6 +95,7 @@ public final class OpenQueue implements MoveTarget {
     return definition.ordering();
   }
 
+  @Override
   public List<Shard> shards() {
     return shards;
   }
@@ -135,7 +151,26 @@ public final class OpenQueue implements MoveTarget {
    */
   public CompletableFuture<List<ClaimedMessage>> receive(
       Supplier<ClaimRequest> request, Duration wait) {
-    return scheduler.receive(request, wait);
+    return scheduler.receive(request, wait, Optional.empty());
+  }
+
+  @Override
+  public CompletableFuture<?> receiveFor(
+      Supplier<ClaimRequest> request, Duration wait, GrantRelay relay) {
+    return scheduler.receive(request, wait, Optional.of(relay));
+  }
+
+  /** Hears that what the open receives ask for may have changed. */
+  public void requestsChanged() {
+    scheduler.requestsChanged();
+  }
+
+  /** Whether it had no message in any state, as of the last receive or later. */
+  public CompletableFuture<Boolean> wasEmpty() {
+    return Futures.each(
+            shards,
+            shard -> scheduler.isDelegating() ? shard.current() : completedFuture(shard.state()))
+        .thenApply(states -> states.stream().allMatch(state -> state.size() == 0));
   }
 
   /** Settles receipts in one commit for each shard, and gives the results in their order. */
@@ -174,6 +209,7 @@ public final class OpenQueue implements MoveTarget {
     return Futures.each(movers, MessageMover::idle).thenAccept(idle -> {});
   }
 
+  @Override
   public long incarnation() {
     return definition.incarnation();
   }

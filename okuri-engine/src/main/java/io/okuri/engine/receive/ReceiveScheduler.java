@@ -1,8 +1,10 @@
 package io.okuri.engine.receive;
 
+import io.okuri.QueueName;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
@@ -12,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
@@ -31,31 +34,47 @@ public final class ReceiveScheduler {
   private final EventLoop loop;
   private final List<ShardPoller> pollers = new ArrayList<>();
   private final Set<PendingReceive> receives = new LinkedHashSet<>();
+  private final ReceiveDelegation delegation;
   private MonotonicTime preferredUntil;
 
   public ReceiveScheduler(
-      NodeContext node, int shards, BiFunction<Integer, ReceiveScheduler, ShardPoller> newPoller) {
+      NodeContext node,
+      QueueName queue,
+      QueueDefinition definition,
+      BiFunction<Integer, ReceiveScheduler, ShardPoller> newPoller) {
     this.node = node;
     this.loop = node.loop();
     this.preferredUntil = loop.now().plus(PREFERENCE);
-    for (int i = 0; i < shards; i++) {
+    for (int i = 0; i < definition.settings().shards(); i++) {
       pollers.add(newPoller.apply(i, this));
     }
+    this.delegation =
+        new ReceiveDelegation(
+            node,
+            queue,
+            definition.incarnation(),
+            pollers.stream().map(ShardPoller::consumer).toList(),
+            this);
     Collections.rotate(pollers, node.ports().random().nextInt(pollers.size()));
   }
 
   public CompletableFuture<List<ClaimedMessage>> receive(
-      Supplier<ClaimRequest> request, Duration wait) {
+      Supplier<ClaimRequest> request, Duration wait, Optional<GrantRelay> relay) {
     PendingReceive receive =
         new PendingReceive(
-            request, wait.isZero(), pollers.stream().map(ShardPoller::manifests).toList());
+            request,
+            loop.now().plus(wait),
+            wait.isZero(),
+            relay,
+            pollers.stream().map(ShardPoller::manifests).toList());
     if (receives.isEmpty()) {
       pollers.forEach(ShardPoller::start);
+      delegation.start();
     }
     receives.add(receive);
     EventLoop.Timer timer =
         loop.at(
-            loop.now().plus(wait),
+            receive.waitEnd(),
             () -> {
               receive.runOutOfTime();
               receive.giveUpIfDone();
@@ -69,18 +88,40 @@ public final class ReceiveScheduler {
         () -> {
           timer.cancel();
           receives.remove(receive);
+          delegation.ended(receive);
           if (receives.isEmpty()) {
             pollers.forEach(ShardPoller::stop);
+            delegation.stop();
           }
         });
-    movePreference();
-    reviewAll();
+    if (!delegation.take(receive)) {
+      movePreference();
+      reviewAll();
+    }
     return receive.result();
+  }
+
+  /** Hears that what the open receives ask for may have changed. */
+  public void requestsChanged() {
+    delegation.amendSoon();
+  }
+
+  /** Whether this node's manifests may be stale though it is receiving. */
+  public boolean isDelegating() {
+    return delegation.hasDelegated();
+  }
+
+  /** Goes on with a receive whose claim has come to nothing. */
+  void resume(PendingReceive receive) {
+    if (!delegation.take(receive)) {
+      reviewAll();
+    }
   }
 
   /** Ends the waits. A claim that is under way still reaches its caller. */
   public void close() {
     waitingToClaim().forEach(receive -> receive.result().complete(List.of()));
+    delegation.close();
   }
 
   /** In order of preference, since the first that can serve a receive does. */

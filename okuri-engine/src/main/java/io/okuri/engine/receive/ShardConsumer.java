@@ -1,28 +1,22 @@
 package io.okuri.engine.receive;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.OverloadedException;
 import io.okuri.Settlement;
-import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.commit.Forwarder;
 import io.okuri.engine.commit.GroupCommitter;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.format.ReceiptCodec;
+import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.DecodedReceipt;
-import io.okuri.engine.model.DeliveryMetadata;
+import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.Ordering;
-import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
-import io.okuri.engine.read.LoadedObjectReader;
-import io.okuri.engine.read.RecordReadResult;
-import io.okuri.engine.read.UnreadableMessages;
 import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.Claim;
@@ -30,19 +24,18 @@ import io.okuri.engine.transition.ClaimGrant;
 import io.okuri.engine.transition.ClaimRequest;
 import io.okuri.engine.transition.ManifestDraft;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.wire.PeerMessage;
+import io.okuri.engine.wire.SettleOperation;
+import io.okuri.engine.wire.ShardNews;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Claims messages of one shard and reads them, and settles their receipts. */
 public final class ShardConsumer {
@@ -51,28 +44,23 @@ public final class ShardConsumer {
 
   private static final Duration RELEASE_PATIENCE = Duration.ofMinutes(15);
 
-  /**
-   * So many claims in a row that the store refuses to read look like a lack of permission, which a
-   * caller must hear of.
-   */
-  private static final int MAX_REFUSED_CLAIMS = 3;
-
   private final NodeContext node;
   private final ManifestStore manifests;
   private final ShardObjects objects;
   private final GroupCommitter committer;
+  private final Forwarder forwarder;
   private final BackgroundWork background;
   private final long incarnation;
   private final Ordering ordering;
-  private final ReceiptCodec receipts;
+  private final ClaimReader reader;
   private final PoisonSuspectLimit suspectAllowance = new PoisonSuspectLimit();
-  private int refusedClaims;
 
   public ShardConsumer(
       NodeContext node,
       ManifestStore manifests,
       ShardObjects objects,
       GroupCommitter committer,
+      Forwarder forwarder,
       BackgroundWork background,
       QueueDefinition definition) {
     this.ordering = definition.ordering();
@@ -80,9 +68,10 @@ public final class ShardConsumer {
     this.manifests = manifests;
     this.objects = objects;
     this.committer = committer;
+    this.forwarder = forwarder;
     this.background = background;
     this.incarnation = definition.incarnation();
-    this.receipts = new ReceiptCodec(manifests.keys().queue());
+    this.reader = new ClaimReader(node, manifests, objects, ordering, this::release);
   }
 
   /**
@@ -90,25 +79,87 @@ public final class ShardConsumer {
    *
    * @param served by index, the requests that would change it, and the bytes that each would read
    * @param oldest the position in the log of the first message that they would get, or else 0
+   * @param share see {@link #fairly}
    */
-  public record Forecast(Map<Integer, Long> served, long oldest) {}
+  public record Forecast(Map<Integer, Long> served, long oldest, long share) {}
 
   public CompletableFuture<Forecast> forecast(List<ClaimRequest> requests) {
-    return objects.query((state, reader) -> forecast(requests, committer.draft(state, reader)));
+    return objects.query((state, loaded) -> forecast(requests, committer.draft(state, loaded)));
+  }
+
+  /** Commits a claim. */
+  CompletableFuture<List<ClaimGrant>> claim(Supplier<ClaimRequest> request, long share) {
+    return committer.submitClaim(() -> claimFor(fairly(request.get(), share)));
   }
 
   /**
-   * Commits a claim, then reads its messages. Those that are damaged are given back, with the rest
-   * of their FIFO group.
+   * Reads the messages of a claim that was made for this node.
+   *
+   * @param records as in {@link PeerMessage.Granted}
    */
-  public CompletableFuture<List<ClaimedMessage>> claim(Supplier<ClaimRequest> request) {
-    return committer
-        .submitClaim(() -> claimFor(request.get()))
-        .thenCompose(
-            grants -> {
-              grants.forEach(suspectAllowance::granted);
-              return read(grants, node.deadline(Duration.ZERO), 1);
+  CompletableFuture<List<ClaimedMessage>> read(List<ClaimGrant> grants, List<Bytes> records) {
+    grants.forEach(suspectAllowance::granted);
+    return reader.read(grants, records);
+  }
+
+  /**
+   * What to tell the node that a claim was made for, with the records if they are few and at hand.
+   */
+  public CompletableFuture<PeerMessage.Granted> describe(long id, List<ClaimGrant> grants) {
+    return reader
+        .smallRecords(grants)
+        .thenApply(
+            records ->
+                new PeerMessage.Granted(
+                    id,
+                    manifests.keys().shard(),
+                    ShardNews.of(manifests.state()),
+                    grants,
+                    records));
+  }
+
+  /** Gives back a claim that its receiver will never hear of. */
+  public void abandon(List<ClaimGrant> grants) {
+    release(reader.receiptsOf(grants));
+  }
+
+  /** Gives back the live claims that name a holder and have a token above {@code heardOf}. */
+  CompletableFuture<Void> releaseUnheard(long holder, long heardOf) {
+    return manifests
+        .current()
+        .thenAccept(
+            state -> {
+              Instant now = node.ports().now();
+              state
+                  .holds()
+                  .forEach(
+                      (hold, positions) -> {
+                        if (hold.status() instanceof Hold.Claimed claimed
+                            && claimed.holder().writer() == holder
+                            && claimed.token() > heardOf
+                            && hold.hidden().contains(now)) {
+                          release(reader.receiptsOf(claimed.token(), positions).toList());
+                        }
+                      });
             });
+  }
+
+  /** This node as a receiver, over its connection with this number, or with 0 directly. */
+  ClaimRequest.Receiver receiver(long connection) {
+    return new ClaimRequest.Receiver(committer.id() + connection, suspectAllowance.size());
+  }
+
+  Forwarder forwarder() {
+    return forwarder;
+  }
+
+  long lineage() {
+    return manifests.lineage();
+  }
+
+  /** Whether its claims must pass over damage that a coordinator may not know of. */
+  boolean avoidsDamage() {
+    return !objects.unreadable().isEmpty();
   }
 
   public CompletableFuture<List<Settlement>> settle(
@@ -123,9 +174,9 @@ public final class ShardConsumer {
                         : new DecodedReceipt(receipt.shard(), lineage, NO_TOKEN, 0))
             .toList();
     committer.expectMoreLike(receipts.size());
-    Settle settle = new Settle(incarnation, ours, verdict);
-    return committer
-        .submit(() -> settle, linger)
+    SettleOperation settle = new SettleOperation(new Settle(incarnation, ours, verdict));
+    return forwarder
+        .submit(() -> settle, linger, node.deadline(linger))
         .thenApply(
             results -> {
               suspectAllowance.settled(ours, verdict, results);
@@ -162,9 +213,13 @@ public final class ShardConsumer {
   Forecast forecast(List<ClaimRequest> requests, ManifestDraft draft) {
     Map<Integer, Long> served = new HashMap<>();
     List<ClaimGrant> grants = new ArrayList<>();
+    long share =
+        requests.stream().allMatch(request -> request.remote().isEmpty())
+            ? Long.MAX_VALUE
+            : 1 + Math.max(0, draft.readyAtMost() - 1) / requests.size();
     for (int i = 0; i < requests.size(); i++) {
       int before = draft.changes();
-      List<ClaimGrant> granted = claimFor(requests.get(i)).apply(draft);
+      List<ClaimGrant> granted = claimFor(fairly(requests.get(i), share)).apply(draft);
       grants.addAll(granted);
       if (draft.changes() > before) {
         served.put(i, ClaimGrant.bytesToRead(granted, draft));
@@ -176,7 +231,16 @@ public final class ShardConsumer {
         grants.stream()
             .findFirst()
             .filter(grant -> draft.lane(grant.lane()).kind() == Lane.Kind.LOG);
-    return new Forecast(served, first.map(grant -> grant.positions().first()).orElse(0L));
+    return new Forecast(served, first.map(grant -> grant.positions().first()).orElse(0L), share);
+  }
+
+  /**
+   * Keeps the first of several nodes' receivers from taking what the others could start at once. A
+   * FIFO group has one holder, so nothing is gained by cutting that short.
+   */
+  private ClaimRequest fairly(ClaimRequest request, long share) {
+    return request.atMost(
+        ordering == Ordering.BY_GROUP ? Math.max(share, request.perGroup()) : share);
   }
 
   private Claim claimFor(ClaimRequest request) {
@@ -184,94 +248,6 @@ public final class ShardConsumer {
         incarnation,
         request.within(node.downloads().readBytes()),
         objects.unreadable(),
-        suspectAllowance.size());
-  }
-
-  /** The claim is committed, so its messages are worth waiting for, or else giving back. */
-  private CompletableFuture<List<ClaimedMessage>> read(
-      List<ClaimGrant> grants, MonotonicTime deadline, int tries) {
-    return Futures.recover(
-        objects.query((state, reader) -> read(grants, state, reader)),
-        failure -> {
-          if (Futures.isRetryable(failure) && !node.loop().hasPassed(deadline)) {
-            return node.loop()
-                .sleep(node.ports().backoff(tries))
-                .thenCompose(woken -> read(grants, deadline, tries + 1));
-          }
-          release(grants.stream().flatMap(this::receiptsOf).toList());
-          return failedFuture(failure);
-        });
-  }
-
-  private List<ClaimedMessage> read(
-      List<ClaimGrant> grants, ManifestState state, LoadedObjectReader reader) {
-    // Grants share segments, so each lane is read once for all of them.
-    Map<Long, Positions> byLane = new TreeMap<>();
-    grants.forEach(grant -> byLane.merge(grant.lane(), grant.positions(), Positions::plus));
-    Map<Long, RecordReadResult> readings = new TreeMap<>();
-    LoadedObjectReader.forEach(
-        state.lanes().stream().filter(lane -> byLane.containsKey(lane.id())).toList(),
-        lane -> {
-          Positions granted = byLane.getOrDefault(lane.id(), Positions.NONE);
-          readings.put(
-              lane.id(),
-              RecordReadResult.of(lane, granted.intersect(state.unsettled(lane)), reader));
-        });
-
-    Map<Long, Map<Long, RecordReadResult.Found>> found = new HashMap<>();
-    readings.forEach(
-        (lane, reading) -> {
-          reading.losses().forEach(objects::avoid);
-          found.put(lane, reading.byPosition());
-        });
-    readings.values().stream()
-        .flatMap(reading -> reading.losses().stream())
-        .filter(UnreadableMessages::isRefusal)
-        .findFirst()
-        .filter(refusal -> found.values().stream().allMatch(Map::isEmpty))
-        .ifPresentOrElse(this::countRefusal, () -> refusedClaims = 0);
-    return deliveries(grants, found);
-  }
-
-  private void countRefusal(UnreadableMessages refusal) {
-    if (++refusedClaims % MAX_REFUSED_CLAIMS == 0) {
-      throw (StoreException) requireNonNull(refusal.cause().getCause());
-    }
-  }
-
-  private List<ClaimedMessage> deliveries(
-      List<ClaimGrant> grants, Map<Long, Map<Long, RecordReadResult.Found>> found) {
-    List<ClaimedMessage> deliveries = new ArrayList<>();
-    List<DecodedReceipt> unread = new ArrayList<>();
-    Set<Long> brokenGroups = new HashSet<>();
-    for (ClaimGrant grant : grants) {
-      Map<Long, RecordReadResult.Found> records = found.getOrDefault(grant.lane(), Map.of());
-      for (DecodedReceipt receipt : receiptsOf(grant).toList()) {
-        RecordReadResult.Found record = records.get(receipt.position());
-        long group = ordering.keyOf(grant.hold().group());
-        if (record == null
-            || (group != DeliveryMetadata.NO_GROUP && brokenGroups.contains(group))) {
-          unread.add(receipt);
-          brokenGroups.add(group);
-        } else {
-          deliveries.add(new ClaimedMessage(record, grant, receipt, receipts, ordering));
-        }
-      }
-    }
-    release(unread);
-    deliveries.sort(Comparator.comparingLong(delivery -> delivery.sequence().orElse(0)));
-    return deliveries;
-  }
-
-  private Stream<DecodedReceipt> receiptsOf(ClaimGrant grant) {
-    long lineage = lineage();
-    return grant.positions().stream()
-        .mapToObj(
-            position ->
-                new DecodedReceipt(manifests.keys().shard(), lineage, grant.token(), position));
-  }
-
-  private long lineage() {
-    return manifests.head().orElseThrow().history().lineage();
+        request.remote().isEmpty() ? receiver(0) : request.remote().get(manifests.keys().shard()));
   }
 }

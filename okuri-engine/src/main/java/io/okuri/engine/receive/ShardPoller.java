@@ -12,7 +12,6 @@ import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.transition.ManifestDraft;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -77,6 +76,10 @@ public final class ShardPoller implements GroupCommitter.Observer {
     this.failedAt = loop.now().plus(REST_AFTER_FAULT.negated());
   }
 
+  ShardConsumer consumer() {
+    return consumer;
+  }
+
   ManifestStore manifests() {
     return manifests;
   }
@@ -116,18 +119,17 @@ public final class ShardPoller implements GroupCommitter.Observer {
     if (waiting.isEmpty() || isFull()) {
       return;
     }
-    Map<Integer, Long> served;
+    ShardConsumer.Forecast forecast;
     try {
-      served =
-          consumer
-              .forecast(waiting.stream().map(PendingReceive::request).toList(), draft.fork())
-              .served();
+      forecast =
+          consumer.forecast(waiting.stream().map(PendingReceive::request).toList(), draft.fork());
     } catch (LoadedObjectReader.NotLoaded | OkuriException leftToTheNextReview) {
       return; // A ride must neither delay nor fail the commit.
     }
     for (int i = 0; i < waiting.size() && !isFull(); i++) {
-      if (served.containsKey(i)) {
-        claimFor(waiting.get(i), served.get(i), true);
+      Long bytes = forecast.served().get(i);
+      if (bytes != null) {
+        claimFor(waiting.get(i), bytes, forecast.share(), true);
       }
     }
   }
@@ -151,7 +153,7 @@ public final class ShardPoller implements GroupCommitter.Observer {
             if (bytes == null) {
               receive.sawEmpty(manifests, confirmed);
             } else if (!isFull() && (!holdBack || receive.isOutOfTime())) {
-              claimFor(receive, bytes, false);
+              claimFor(receive, bytes, forecast.share(), false);
             }
           }
           endReview();
@@ -193,7 +195,7 @@ public final class ShardPoller implements GroupCommitter.Observer {
     reviewSoon();
   }
 
-  private void claimFor(PendingReceive receive, long bytes, boolean riding) {
+  private void claimFor(PendingReceive receive, long bytes, long share, boolean riding) {
     if (!receive.isIdle()) {
       // Another shard got there first, and this one may have something for the next in line.
       reviewSoon();
@@ -210,7 +212,10 @@ public final class ShardPoller implements GroupCommitter.Observer {
       committer.noteNeed();
     }
     long winsBefore = wins;
-    CompletableFuture<List<ClaimedMessage>> claim = consumer.claim(receive::request);
+    CompletableFuture<List<ClaimedMessage>> claim =
+        consumer
+            .claim(receive::request, share)
+            .thenCompose(grants -> receive.take(consumer, grants));
     node.pending().add(claim);
     bytesClaiming += bytes;
     node.claiming().add(bytes);
@@ -228,16 +233,17 @@ public final class ShardPoller implements GroupCommitter.Observer {
         claim,
         claimed -> {
           receive.setClaiming(false);
-          wins += claimed.isEmpty() ? 0 : 1;
+          boolean won = !claimed.isEmpty() || receive.isRelayed();
+          wins += won ? 1 : 0;
           // It may have lost only to another claim of this node's.
           yielding = riding ? yielding : wins == winsBefore;
-          if (!riding && !claimed.isEmpty()) {
+          if (!riding && won) {
             pace.paidOff();
           }
-          if (claimed.isEmpty() && !node.pending().isClosing()) {
-            scheduler.reviewAll();
-          } else if (!receive.result().complete(claimed)) {
-            consumer.release(claimed.stream().map(ClaimedMessage::decodedReceipt).toList());
+          if (won || node.pending().isClosing()) {
+            receive.deliver(consumer, claimed);
+          } else {
+            scheduler.resume(receive);
           }
         },
         receive.result()::completeExceptionally);

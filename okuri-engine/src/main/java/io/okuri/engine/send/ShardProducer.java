@@ -5,6 +5,7 @@ import io.okuri.OverloadedException;
 import io.okuri.QueueNotFoundException;
 import io.okuri.SendResult;
 import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.commit.Forwarder;
 import io.okuri.engine.commit.GroupCommitter;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
@@ -21,7 +22,8 @@ import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.Append;
-import io.okuri.engine.transition.Transition;
+import io.okuri.engine.wire.AppendOperation;
+import io.okuri.engine.wire.Operation;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -51,6 +53,7 @@ public final class ShardProducer implements GroupCommitter.Observer {
   private final ManifestStore manifests;
   private final ShardObjects objects;
   private final GroupCommitter committer;
+  private final Forwarder forwarder;
   private final BackgroundWork background;
   private final SizeLimits limits;
   private final long incarnation;
@@ -86,6 +89,7 @@ public final class ShardProducer implements GroupCommitter.Observer {
       ManifestStore manifests,
       ShardObjects objects,
       GroupCommitter committer,
+      Forwarder forwarder,
       BackgroundWork background,
       QueueDefinition definition,
       boolean ownDelay,
@@ -96,6 +100,7 @@ public final class ShardProducer implements GroupCommitter.Observer {
     this.manifests = manifests;
     this.objects = objects;
     this.committer = committer;
+    this.forwarder = forwarder;
     this.background = background;
     this.ownDelay = ownDelay;
     this.limits = node.limits();
@@ -167,7 +172,7 @@ public final class ShardProducer implements GroupCommitter.Observer {
       // Proposed at once, a small batch can share a commit that something else causes.
       propose(due ? Duration.ZERO : first.lingerEnd().since(node.loop().now()), deadlineOf(first));
     } else if (due) {
-      committer.hurry();
+      forwarder.hurry();
     }
   }
 
@@ -216,7 +221,7 @@ public final class ShardProducer implements GroupCommitter.Observer {
     committer.observe(this);
     MonotonicTime due = node.loop().now().plus(linger);
     Futures.when(
-        committer.submit(this::append, linger, deadline),
+        forwarder.submit(this::append, linger, deadline),
         result -> {
           int accepted = result.accepted().size();
           batches.removeAll(offered.subList(0, accepted));
@@ -245,10 +250,11 @@ public final class ShardProducer implements GroupCommitter.Observer {
     advance();
   }
 
-  private Transition<Append.Result> append() {
+  private Operation<Append.Result> append() {
     offered = readyBatches();
     // With nothing to offer, the empty append still needs a read, which is a small price.
-    return new Append(incarnation, offered.stream().map(SendBatch::toAppend).toList());
+    return new AppendOperation(
+        new Append(incarnation, offered.stream().map(SendBatch::toAppend).toList()));
   }
 
   /** The batches that can be committed now. A small one that is still open is closed to join. */

@@ -1,13 +1,18 @@
 package io.okuri.engine.shard;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.okuri.engine.browse.MessageBrowser;
 import io.okuri.engine.browse.ShardAudit;
+import io.okuri.engine.commit.Forwarder;
 import io.okuri.engine.commit.GroupCommitter;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.context.Uplink;
 import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.maintenance.GarbageCollector;
 import io.okuri.engine.maintenance.MaintenanceScheduler;
+import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ManifestState;
@@ -27,7 +32,9 @@ import io.okuri.engine.storage.LostManifestCheck;
 import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.Transition;
+import io.okuri.engine.wire.Forward;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,6 +52,7 @@ public final class Shard {
   private final ManifestStore manifests;
   private final ShardObjects objects;
   private final GroupCommitter committer;
+  private final Forwarder forwarder;
   private final MaintenanceScheduler maintenance;
   private final GarbageCollector collector;
   private Runnable onActivity = () -> {};
@@ -64,6 +72,7 @@ public final class Shard {
             background::report);
     this.committer =
         new GroupCommitter(node, manifests, objects, this::committed, this::foundNoRoom);
+    this.forwarder = new Forwarder(node, manifests, committer);
     this.maintenance = new MaintenanceScheduler(node, manifests, objects, committer, background);
     this.collector = new GarbageCollector(node, manifests, objects, committer, background);
   }
@@ -111,14 +120,37 @@ public final class Shard {
     return committer.submit(transition);
   }
 
-  /** Ends the linger of all that waits for a commit. */
-  public void hurry() {
-    committer.hurry();
+  /** Decides another node's forward, together with whatever else is waiting. */
+  public CompletableFuture<Optional<Bytes>> submitForward(Forward forward, Duration linger) {
+    // A node that has been quiet has an old token, and can be told so without waiting for a round.
+    return state()
+            .sections()
+            .forwards()
+            .mayHaveForgotten(forward.id().node(), forward.id().knownToken())
+        ? completedFuture(Optional.empty())
+        : committer.submitForward(
+            forward, Collections.min(List.of(linger, Forwarder.COORDINATOR_LINGER)));
   }
 
-  /** See {@link GroupCommitter#rideWait}. */
+  /** See {@link ManifestStore#lineage}. */
+  public long lineage() {
+    return manifests.lineage();
+  }
+
+  /** Ends the linger of all that waits for a commit. */
+  public void hurry() {
+    forwarder.hurry();
+  }
+
+  /** See {@link GroupCommitter#rideWait}. A coordinator's next commit is never far off. */
   public Duration rideWait() {
-    return committer.rideWait();
+    Duration linger = node.options().linger();
+    return forwarder.route() == Uplink.Route.CONNECTED
+        ? Collections.max(
+            List.of(
+                linger,
+                Collections.min(List.of(linger.multipliedBy(2), Forwarder.COORDINATOR_LINGER))))
+        : committer.rideWait();
   }
 
   /** What this node is called in the shard's manifest. */
@@ -161,6 +193,7 @@ public final class Shard {
         manifests,
         objects,
         committer,
+        forwarder,
         background,
         definition,
         timed,
@@ -168,7 +201,8 @@ public final class Shard {
   }
 
   public ShardConsumer newConsumer(QueueDefinition definition) {
-    return new ShardConsumer(node, manifests, objects, committer, background, definition);
+    return new ShardConsumer(
+        node, manifests, objects, committer, forwarder, background, definition);
   }
 
   public ShardPoller newPoller(ShardConsumer consumer, ReceiveScheduler scheduler) {
@@ -194,7 +228,7 @@ public final class Shard {
 
   /** Ends all lingering, and starts the last maintenance. */
   public void close() {
-    committer.hurry();
+    forwarder.hurry();
     maintenance.close();
   }
 

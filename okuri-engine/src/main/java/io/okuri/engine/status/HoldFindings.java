@@ -6,7 +6,10 @@ import static io.okuri.Finding.Severity.WARNING;
 
 import io.okuri.Finding;
 import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.CommitRecord;
+import io.okuri.engine.model.ForwardRecord;
 import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.HoldOwner;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.Positions;
@@ -27,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What one manifest's holds say: who has what, which groups wait, and whether there is room. */
 final class HoldFindings {
@@ -204,9 +208,15 @@ final class HoldFindings {
   }
 
   private String nameOf(long writer) {
-    return shard.head().orElseThrow().history().writers().stream()
-        .filter(commit -> commit.writer() == writer && !commit.name().isEmpty())
-        .map(commit -> "node " + FindingText.quoted(commit.name()))
+    return Stream.concat(
+            shard.head().orElseThrow().history().writers().stream()
+                .filter(commit -> HoldOwner.isOfWriter(writer, commit.writer()))
+                .map(CommitRecord::name),
+            state.sections().forwards().records().stream()
+                .filter(forward -> HoldOwner.isOfWriter(writer, forward.node()))
+                .map(ForwardRecord::name))
+        .filter(name -> !name.isEmpty())
+        .map(name -> "node " + FindingText.quoted(name))
         .findFirst()
         .orElse("node " + HexFormat.of().toHexDigits(writer));
   }

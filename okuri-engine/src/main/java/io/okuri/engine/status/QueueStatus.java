@@ -3,7 +3,6 @@ package io.okuri.engine.status;
 import static io.okuri.Finding.Severity.FAILURE;
 import static io.okuri.Finding.Severity.OK;
 import static io.okuri.Finding.Severity.WARNING;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.Damage;
 import io.okuri.Finding;
@@ -11,8 +10,6 @@ import io.okuri.QueueName;
 import io.okuri.QueueStats;
 import io.okuri.engine.browse.ShardAudit;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.CommitHistory;
-import io.okuri.engine.model.CommitRecord;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.move.MoveTarget;
@@ -39,9 +36,6 @@ public final class QueueStatus {
   /** Ready messages that are this old are late, though others are being worked on. */
   private static final Duration LATE = Duration.ofMinutes(5);
 
-  /** So many different writers among a shard's latest commits spend much of their time racing. */
-  private static final int CROWD = 8;
-
   /** The subjects of findings that do not say why ready messages wait. */
   private static final Set<String> BESIDE_THE_POINT = Set.of("garbage", "retries");
 
@@ -57,7 +51,10 @@ public final class QueueStatus {
   public CompletableFuture<List<Finding>> of(List<Shard> shards, QueueStats stats) {
     return Futures.each(shards, shard -> of(shard))
         .thenCombine(
-            storeFailures(),
+            storeFailures()
+                .thenCombine(
+                    FleetFindings.of(node, shards),
+                    (store, fleet) -> Stream.concat(store.stream(), fleet.stream()).toList()),
             (byShard, ofStore) -> {
               List<Finding> causes = new ArrayList<>(ofStore);
               for (int i = 0; i < shards.size(); i++) {
@@ -149,8 +146,7 @@ public final class QueueStatus {
                     (state, reader) -> new HoldFindings(node, shard, state, reader).findings()),
                 shard.newAudit().readFront().thenApply(audit -> damage(shard, audit)),
                 moves(shard),
-                GarbageCheck.of(node, shard),
-                completedFuture(contention(shard.head().orElseThrow().history()))))
+                GarbageCheck.of(node, shard)))
         .thenApply(lists -> lists.stream().flatMap(List::stream).toList());
   }
 
@@ -235,22 +231,5 @@ public final class QueueStatus {
   private static Finding stuck(String what, String why) {
     return new Finding(
         FAILURE, "stuck move", what + ", " + why + ". Mend that, or redrive to another queue");
-  }
-
-  private static List<Finding> contention(CommitHistory history) {
-    List<CommitRecord> recent =
-        history.writers().stream()
-            .filter(
-                commit ->
-                    commit.attempt() > 1 && history.sequence() - commit.sequence() < 4 * CROWD)
-            .toList();
-    return recent.size() < CROWD
-        ? List.of()
-        : List.of(
-            new Finding(
-                WARNING,
-                "contention",
-                "%d nodes shared the latest commits, so each waits for the others. Use fewer nodes, or a queue with more shards"
-                    .formatted(recent.size())));
   }
 }

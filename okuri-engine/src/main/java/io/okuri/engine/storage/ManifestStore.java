@@ -101,6 +101,11 @@ public final class ManifestStore {
     return head == null ? ManifestState.INITIAL : head.state();
   }
 
+  /** As in {@link CommitHistory}, for a shard that has a manifest. */
+  public long lineage() {
+    return head().orElseThrow().history().lineage();
+  }
+
   public Mark mark() {
     return new Mark(++marks);
   }

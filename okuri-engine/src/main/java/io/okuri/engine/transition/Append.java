@@ -108,7 +108,7 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
     return content.match(
         inline ->
             draft.lanes().stream().mapToInt(Lane::inlineBytes).sum() + inline.segment().length()
-                <= draft.limits().inlineBytes(),
+                <= draft.inlineBytes(),
         segment -> draft.admits(segment.object()),
         page -> {
           throw new IllegalArgumentException("a batch is never a page");

@@ -15,11 +15,12 @@ import java.util.function.Consumer;
  * decides how many of them this receiver may have, and the {@link ClaimBuilder} grants those.
  *
  * @param unreadable by lane, the positions that this node knows to be damaged
- * @param suspectAllowance how many suspects this node's receivers have shown that they can be
- *     trusted with
  */
 public record Claim(
-    long incarnation, ClaimRequest request, Map<Long, Positions> unreadable, long suspectAllowance)
+    long incarnation,
+    ClaimRequest request,
+    Map<Long, Positions> unreadable,
+    ClaimRequest.Receiver receiver)
     implements Transition<List<ClaimGrant>> {
 
   @Override
@@ -28,8 +29,8 @@ public record Claim(
     if (draft.settings().paused()) {
       return List.of();
     }
-    ClaimAdmission admission = new ClaimAdmission(draft, request, suspectAllowance);
-    ClaimBuilder claim = new ClaimBuilder(draft, request, admission);
+    ClaimAdmission admission = new ClaimAdmission(draft, request, receiver.suspectAllowance());
+    ClaimBuilder claim = new ClaimBuilder(draft, request, receiver.holder(), admission);
     Set<Hold> kept = draft.keptHolds();
     request.worker().ifPresent(self -> kept.addAll(draft.holds().matching(self::holds)));
     Consumer<Set<Hold>> selector =

@@ -31,7 +31,7 @@ final class ClaimBuilder {
   private final HoldOwner owner;
   private final List<ClaimGrant> grants = new ArrayList<>();
 
-  ClaimBuilder(ManifestDraft draft, ClaimRequest request, ClaimAdmission admission) {
+  ClaimBuilder(ManifestDraft draft, ClaimRequest request, long holder, ClaimAdmission admission) {
     Duration asked = request.visibility().orElse(draft.settings().visibility());
     boolean tooShort = request.worker().isPresent() && asked.compareTo(LEAST_LEASE) < 0;
     this.draft = draft;
@@ -39,7 +39,7 @@ final class ClaimBuilder {
     this.visibility = tooShort ? LEAST_LEASE : asked;
     this.owner =
         new HoldOwner(
-            draft.writer(),
+            holder,
             request.worker().map(w -> new ObjectId(ObjectId.Kind.LEASE, draft.epoch(), w.id())));
   }
 

@@ -2,10 +2,11 @@ package io.okuri.engine.transition;
 
 import io.okuri.ReceiveOptions;
 import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Positions;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.LongPredicate;
 
 /**
  * What one receiver asks for.
@@ -14,13 +15,15 @@ import java.util.function.LongPredicate;
  * @param maxBytes about how much it may have to read. The first message always fits
  * @param visibility if it is not the queue's own
  * @param worker the worker that asks, if it is one
+ * @param remote for each shard, who is asking if that is another node. Otherwise empty
  */
 public record ClaimRequest(
     int max,
     int perGroup,
     long maxBytes,
     Optional<Duration> visibility,
-    Optional<Claimant> worker) {
+    Optional<Claimant> worker,
+    List<Receiver> remote) {
   /** As a count of suspects: so many that no more may be taken. */
   public static final long NO_MORE_SUSPECTS = Integer.MAX_VALUE;
 
@@ -28,24 +31,47 @@ public record ClaimRequest(
    * A worker, and what it has already.
    *
    * @param id names its leases
-   * @param holdsToken whether it is still working on a claim. It does not take that over from
-   *     itself, though an outage has let the lease lapse
+   * @param tokens the claims that it is still working on. It does not take those over from itself,
+   *     though an outage has let the lease lapse
    * @param suspects how many messages it has of which one may be killing its holders
    */
-  public record Claimant(UUID id, LongPredicate holdsToken, long suspects) {
+  public record Claimant(UUID id, Positions tokens, long suspects) {
     boolean holds(Hold hold) {
       return hold.lease().filter(lease -> lease.id().equals(id)).isPresent()
-          && holdsToken.test(hold.status().token());
+          && tokens.contains(hold.status().token());
     }
   }
 
+  /**
+   * A node, as it receives from one shard.
+   *
+   * @param holder what its holds are to call it
+   * @param suspectAllowance how many suspects its receivers have shown that they can be trusted
+   *     with
+   */
+  public record Receiver(long holder, long suspectAllowance) {}
+
   public static ClaimRequest of(ReceiveOptions options) {
     return new ClaimRequest(
-        options.max(), options.max(), Long.MAX_VALUE, options.visibility(), Optional.empty());
+        options.max(),
+        options.max(),
+        Long.MAX_VALUE,
+        options.visibility(),
+        Optional.empty(),
+        List.of());
   }
 
   public ClaimRequest within(long bytes) {
-    return new ClaimRequest(max, perGroup, Math.min(maxBytes, bytes), visibility, worker);
+    return new ClaimRequest(max, perGroup, Math.min(maxBytes, bytes), visibility, worker, remote);
+  }
+
+  public ClaimRequest atMost(long messages) {
+    return new ClaimRequest(
+        (int) Math.min(max, messages), perGroup, maxBytes, visibility, worker, remote);
+  }
+
+  public ClaimRequest from(List<Receiver> node) {
+    return new ClaimRequest(max, perGroup, maxBytes, visibility, worker, node);
   }
 
   public long suspectsHeld() {

@@ -5,6 +5,8 @@ import io.okuri.QueueSettings;
 import io.okuri.engine.model.DedupTable;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
+import io.okuri.engine.model.ForwardRecord;
+import io.okuri.engine.model.ForwardTable;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.ManifestSections;
@@ -86,6 +88,7 @@ public final class ManifestDraft {
   /** Drops what is settled or has expired, and gives the result. */
   public Outcome finish() {
     remember(keys.liveAt(now));
+    sections = sections.with(forwards().liveAt(now));
     ManifestState untidy = state();
     Set<Long> written = Lane.successors(untidy.lanes());
     for (Lane lane : untidy.lanes()) {
@@ -148,6 +151,31 @@ public final class ManifestDraft {
     if (settings().format() >= ManifestSections.FIRST_FORMAT) {
       sections = sections.with(sections.totals().plus(more));
     }
+  }
+
+  ForwardTable forwards() {
+    return sections.forwards();
+  }
+
+  void record(ForwardRecord decided) {
+    sections = sections.with(forwards().plus(decided, limits.forwardBytes()));
+    changes++;
+  }
+
+  /** How much may ride inside the manifest. */
+  int inlineBytes() {
+    return forwards().records().isEmpty() ? limits.inlineBytes() : limits.fleetInlineBytes();
+  }
+
+  /** A bound on how many messages claims could have, found without reading anything. */
+  public long readyAtMost() {
+    return lanes.values().stream()
+            .filter(lane -> lane.kind() == Lane.Kind.LOG || !lane.notDue().contains(now))
+            .mapToLong(lane -> lane.fresh().size())
+            .sum()
+        + holds.matching(hold -> !hold.hidden().contains(now)).stream()
+            .mapToLong(hold -> holds.positionsOf(hold).size())
+            .sum();
   }
 
   void clearSections() {

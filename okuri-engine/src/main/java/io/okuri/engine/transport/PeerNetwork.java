@@ -39,7 +39,10 @@ public interface PeerNetwork {
     /** Queues a frame, even while still connecting. Does nothing once the connection has closed. */
     void send(byte[] frame);
 
-    /** Whether about a frame's limit of bytes is waiting to leave. Nothing is read meanwhile. */
+    /**
+     * Whether about a frame's limit of bytes is waiting to leave. An accepted end reads nothing
+     * meanwhile.
+     */
     boolean isBackedUp();
 
     /**

@@ -71,9 +71,14 @@ final class LeaseRenewer {
     return size;
   }
 
-  /** Whether it has tasks of a token, in any shard. */
-  boolean hasToken(long token) {
-    return renewals.values().stream().anyMatch(renewal -> renewal.claims.containsKey(token));
+  /** The tokens that it has tasks of, in any shard. */
+  Positions tokens() {
+    return Positions.of(
+        renewals.values().stream()
+            .flatMap(renewal -> renewal.claims.keySet().stream())
+            .mapToLong(token -> token)
+            .sorted()
+            .distinct());
   }
 
   List<WorkerTask> tasks() {
@@ -201,6 +206,8 @@ final class LeaseRenewer {
           (token, claim) -> {
             Positions still = held.getOrDefault(token, Positions.NONE);
             claim.tasks.stream()
+                // A coordinator may have granted it after this manifest was read.
+                .filter(task -> token < state.nextToken())
                 .filter(
                     task -> !task.isDecided() && !still.contains(task.decodedReceipt().position()))
                 .forEach(lost::add);

@@ -1,6 +1,7 @@
 package io.okuri.engine.worker;
 
 import io.okuri.ReceiveOptions;
+import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Ports;
@@ -46,7 +47,7 @@ final class Prefetcher {
     /** See {@link ClaimRequest.Claimant}. */
     long suspects();
 
-    boolean holdsToken(long token);
+    Positions tokens();
 
     /** Whether it has nothing waiting, running or being settled. */
     boolean isQuiet();
@@ -96,6 +97,7 @@ final class Prefetcher {
     while (!stopped && !resting && worker.wantsMore() && open.size() < receivesWanted()) {
       receive();
     }
+    queue.requestsChanged();
   }
 
   /** What a receive claims after this is given back. */
@@ -158,7 +160,8 @@ final class Prefetcher {
         Optional.of(
             new ClaimRequest.Claimant(
                 id,
-                worker::holdsToken,
-                invitesSuspect ? worker.suspects() : ClaimRequest.NO_MORE_SUSPECTS)));
+                worker.tokens(),
+                invitesSuspect ? worker.suspects() : ClaimRequest.NO_MORE_SUSPECTS)),
+        List.of());
   }
 }

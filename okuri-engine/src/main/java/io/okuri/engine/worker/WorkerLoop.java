@@ -10,6 +10,7 @@ import io.okuri.UnknownOutcomeException;
 import io.okuri.UnsafeStoreException;
 import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.context.BackgroundWork;
+import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
@@ -425,8 +426,8 @@ public final class WorkerLoop implements ManagedWorker {
     }
 
     @Override
-    public boolean holdsToken(long token) {
-      return leases.hasToken(token);
+    public Positions tokens() {
+      return leases.tokens();
     }
 
     @Override
@@ -441,10 +442,17 @@ public final class WorkerLoop implements ManagedWorker {
 
     @Override
     public void foundNothing() {
-      boolean empty = queue.shards().stream().allMatch(shard -> shard.state().size() == 0);
-      if (settings.until() == WorkerSettings.Until.IDLE
-          || (settings.until() == WorkerSettings.Until.EMPTY && empty)) {
+      if (settings.until() == WorkerSettings.Until.IDLE) {
         stop();
+      } else if (settings.until() == WorkerSettings.Until.EMPTY) {
+        Futures.when(
+            queue.wasEmpty(),
+            empty -> {
+              if (empty) {
+                stop();
+              }
+            },
+            this::failed);
       }
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import io.okuri.DamagedObjectException;
 import io.okuri.QueueName;
+import io.okuri.QueueOptions;
 import io.okuri.Receipt;
 import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.model.Bytes;
@@ -19,11 +20,21 @@ import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.KeyDigest;
+import io.okuri.engine.model.Manifest;
+import io.okuri.engine.model.ManifestInvariants;
+import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.transition.LifecycleTransitions;
+import io.okuri.engine.transition.ManifestDraft;
+import io.okuri.engine.wire.PeerCodec;
+import io.okuri.engine.wire.PeerMessage;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -32,6 +43,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -81,6 +93,53 @@ class FuzzTest {
         s -> LeaseCodec.encode(s.lease()),
         b -> LeaseCodec.decode(KEY, b),
         LeaseCodec::encode);
+  }
+
+  @Test
+  void coordinatorRecords() {
+    fuzzFramed(
+        ObjectFrame.COORDINATOR,
+        s -> CoordinatorCodec.encode(s.coordinator()),
+        b -> underOurKey(() -> CoordinatorCodec.decode(b)),
+        CoordinatorCodec::encode);
+  }
+
+  @Test
+  void peerFrames() {
+    Function<Bytes, PeerMessage> decode = b -> underOurKey(() -> PeerCodec.decode(b.copy()));
+    Function<PeerMessage, Bytes> encode = message -> Bytes.wrap(PeerCodec.encode(message));
+    for (int seed = 0; seed < 500; seed++) {
+      PeerMessage message = new Samples(seed).peerMessage();
+      assertThat(decode.apply(encode.apply(message))).isEqualTo(message);
+    }
+    fuzz(
+        s -> encode.apply(s.peerMessage()),
+        Mutator::mutate,
+        decode,
+        rewritable(decode, encode).andThen(FuzzTest::requireHarmless));
+  }
+
+  /** A forward that is accepted shares a commit with other nodes', and must not spoil it. */
+  private static void requireHarmless(PeerMessage message) {
+    if (message instanceof PeerMessage.Commit commit && commit.forward().id().incarnation() == 1) {
+      ManifestDraft draft =
+          new ManifestDraft(ManifestState.INITIAL, null, SizeLimits.STANDARD, Instant.EPOCH, 1);
+      LifecycleTransitions.create(
+              SettingsRules.of(new QueueName("q"), QueueOptions.none().withFormat(2)))
+          .apply(draft);
+      commit.forward().apply(draft);
+      Manifest manifest = new Manifest(new Samples(0).manifest().history(), draft.finish().state());
+      ManifestInvariants.check(manifest.state());
+      assertThat(ManifestCodec.decode(KEY, ManifestCodec.encode(manifest))).isEqualTo(manifest);
+    }
+  }
+
+  private static <T> T underOurKey(Supplier<T> decode) {
+    try {
+      return decode.get();
+    } catch (DamagedObjectException e) {
+      throw new DamagedObjectException(KEY, e.problem());
+    }
   }
 
   @Test

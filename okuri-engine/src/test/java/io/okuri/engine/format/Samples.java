@@ -9,6 +9,7 @@ import io.okuri.QueueSettings;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.CommitRecord;
+import io.okuri.engine.model.CoordinatorRecord;
 import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.DedupEntry;
 import io.okuri.engine.model.DedupRun;
@@ -17,6 +18,8 @@ import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
+import io.okuri.engine.model.ForwardRecord;
+import io.okuri.engine.model.ForwardTable;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.HoldOwner;
 import io.okuri.engine.model.KeyDigest;
@@ -32,6 +35,17 @@ import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
 import io.okuri.engine.model.WorkerLease;
+import io.okuri.engine.transition.Append;
+import io.okuri.engine.transition.ApplyOnce;
+import io.okuri.engine.transition.ClaimGrant;
+import io.okuri.engine.transition.ClaimRequest;
+import io.okuri.engine.transition.Settle;
+import io.okuri.engine.wire.AppendOperation;
+import io.okuri.engine.wire.Forward;
+import io.okuri.engine.wire.Operation;
+import io.okuri.engine.wire.PeerMessage;
+import io.okuri.engine.wire.SettleOperation;
+import io.okuri.engine.wire.ShardNews;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -98,7 +112,18 @@ final class Samples {
     TreeMap<Long, Bytes> carried = new TreeMap<>();
     some(0, 2, this::bytes).forEach(payload -> carried.put(1000 + number(), payload));
     return new ManifestSections(
-        flip() ? Totals.ZERO : new Totals(number(), number(), number(), number()), carried);
+        flip() ? Totals.ZERO : new Totals(number(), number(), number(), number()),
+        flip()
+            ? ForwardTable.NONE
+            : new ForwardTable(
+                some(
+                    0,
+                    3,
+                    () ->
+                        new ForwardRecord(
+                            random.nextLong(), number(), number(), window(), "node", bytes())),
+                number()),
+        carried);
   }
 
   List<Extent> extents() {
@@ -130,6 +155,102 @@ final class Samples {
     return some(1, random.nextInt(10) == 0 ? 600 : 5, this::seenKey).stream()
         .sorted(Comparator.comparing(DedupEntry::key))
         .toList();
+  }
+
+  CoordinatorRecord coordinator() {
+    return new CoordinatorRecord(
+        number(), text(), text(), random.nextInt(65_536), text(), uuid(), flip());
+  }
+
+  PeerMessage peerMessage() {
+    ShardNews news = new ShardNews(number(), number(), number());
+    ClaimGrant grant =
+        new ClaimGrant(
+            hold(),
+            Positions.of(number()),
+            upTo(Duration.ofHours(1)),
+            flip() ? OptionalLong.of(number()) : OptionalLong.empty(),
+            flip());
+    PeerMessage commit =
+        new PeerMessage.Commit(
+            number(),
+            queue(),
+            count(),
+            random.nextLong(),
+            upTo(Duration.ofHours(1)),
+            new Forward(
+                new ApplyOnce.Id(1, random.nextLong(), number(), number(), "node"),
+                some(0, 3, this::operation)));
+    return oneOf(
+        new PeerMessage.Hello(count(), uuid()),
+        new PeerMessage.Declined(number(), flip(), text()),
+        new PeerMessage.Challenge(uuid(), instant()),
+        new PeerMessage.Proved(),
+        new PeerMessage.Welcome(),
+        new PeerMessage.Ping(instant()),
+        new PeerMessage.Pong(instant(), instant()),
+        commit,
+        commit,
+        commit,
+        commit,
+        new PeerMessage.Committed(number(), news, maybe(this::bytes)),
+        new PeerMessage.Receive(
+            number(),
+            queue(),
+            number(),
+            List.of(random.nextLong()),
+            upTo(Duration.ofHours(1)),
+            claimRequest()),
+        new PeerMessage.Amend(number(), claimRequest()),
+        new PeerMessage.Cancel(number()),
+        new PeerMessage.Granted(number(), count(), news, List.of(grant), some(0, 1, this::bytes)),
+        new PeerMessage.Empty(number()));
+  }
+
+  Operation<?> operation() {
+    if (flip()) {
+      Duration time = upTo(Duration.ofDays(1));
+      return new SettleOperation(
+          new Settle(
+              1,
+              some(0, 4, () -> new DecodedReceipt(0, 0, number(), number())),
+              oneOf(
+                  new Settle.Ack(),
+                  new Settle.Nack(time, text()),
+                  new Settle.DeadLetterNow(text()),
+                  new Settle.Release(time),
+                  new Settle.Extend(time))));
+    }
+    List<EncodedRecord> records = encodedRecords();
+    SegmentCodec.Encoded segment = SegmentCodec.encode(records);
+    return new AppendOperation(
+        new Append(
+            1,
+            some(
+                0,
+                2,
+                () ->
+                    new Append.Batch(
+                        records.size(),
+                        segment.summary(),
+                        flip() ? segment.inline() : segment.storedAs(object(ObjectId.Kind.SEGMENT)),
+                        flip(),
+                        some(
+                            0,
+                            1,
+                            () ->
+                                new Append.Keyed(
+                                    0, uuid(), new Append.Key(seenKey().key(), flip())))))));
+  }
+
+  private ClaimRequest claimRequest() {
+    return new ClaimRequest(
+        1 + random.nextInt(100),
+        1 + random.nextInt(100),
+        size(),
+        maybe(() -> upTo(Duration.ofHours(1))),
+        maybe(() -> new ClaimRequest.Claimant(uuid(), positions(), number())),
+        List.of(new ClaimRequest.Receiver(random.nextLong(), number())));
   }
 
   WorkerLease lease() {

@@ -42,7 +42,7 @@ import java.util.stream.IntStream;
  */
 public final class VirtualFleet {
   private static final Duration HANDLER = ofMillis(50);
-  private static final Duration DRAIN = ofSeconds(300);
+  private static final Duration DRAIN = Duration.ofMinutes(5);
   private static final double SECONDS_A_MONTH = 30 * 86_400;
 
   /**
@@ -73,7 +73,7 @@ public final class VirtualFleet {
           QueueOptions.none(),
           Duration.ZERO,
           ofSeconds(30),
-          ofSeconds(60),
+          Duration.ofMinutes(1),
           1);
     }
   }
@@ -109,6 +109,7 @@ public final class VirtualFleet {
   private final EventQueue events = new EventQueue();
   private final SplittableRandom random;
   private final VirtualS3 store;
+  private final VirtualNetwork network;
   private final List<Duration> sends = new ArrayList<>();
   private final List<Duration> toHandler = new ArrayList<>();
   private final Set<UUID> stored = new HashSet<>();
@@ -123,6 +124,9 @@ public final class VirtualFleet {
     this.plan = plan;
     this.random = new SplittableRandom(plan.seed());
     this.store = new VirtualS3(events, empty, plan.writeInterval(), random.split());
+    this.network =
+        new VirtualNetwork(
+            events, (from, to) -> Duration.ofNanos(random.nextInt(250_000, 750_000)));
   }
 
   /** Runs a plan on an empty store that answers at once. */
@@ -172,12 +176,15 @@ public final class VirtualFleet {
 
   private void startReplica(VirtualProcess process) {
     Node node = newNode(process, plan.node());
+    if (plan.node().peers().isPresent()) {
+      network.join(node, process, true);
+    }
     WorkerSettings settings =
         new WorkerSettings(
             4,
             1,
-            new Backoff(ofSeconds(1), ofSeconds(60)),
-            ofSeconds(60),
+            new Backoff(ofSeconds(1), Duration.ofMinutes(1)),
+            Duration.ofMinutes(1),
             ofSeconds(25),
             WorkerSettings.Until.STOPPED,
             List.of());

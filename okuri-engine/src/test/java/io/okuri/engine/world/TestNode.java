@@ -26,21 +26,46 @@ import java.util.function.Supplier;
 /** A real node with its own clock and its own wire to the bucket. */
 public final class TestNode implements EventLoop {
   public final List<OkuriException> faults = new ArrayList<>();
+  public final List<String> peerFaults = new ArrayList<>();
+  public final List<String> coordinators = new ArrayList<>();
   public final Wire wire;
+  public int forwards;
+  public int fallbacks;
 
   private final World world;
   private final Node node;
   private final VirtualProcess process;
 
-  TestNode(World world, OkuriOptions options, SizeLimits limits, SplittableRandom random) {
+  TestNode(
+      World world, String name, OkuriOptions options, SizeLimits limits, SplittableRandom random) {
     this.world = world;
-    this.process = new VirtualProcess(world.events(), "test");
+    this.process = new VirtualProcess(world.events(), name);
     this.wire = new Wire(world, process, random.split());
     OkuriListener listener =
         new OkuriListener() {
           @Override
           public void onFault(QueueName queue, OkuriException fault) {
             faults.add(fault);
+          }
+
+          @Override
+          public void onPeerFault(OkuriException fault) {
+            peerFaults.add(fault.getMessage());
+          }
+
+          @Override
+          public void onCoordinatorChange(String address, boolean thisNode) {
+            coordinators.add(address);
+          }
+
+          @Override
+          public void onForward(QueueName queue) {
+            forwards++;
+          }
+
+          @Override
+          public void onFallback(QueueName queue) {
+            fallbacks++;
           }
         };
     this.node =
@@ -54,6 +79,17 @@ public final class TestNode implements EventLoop {
   public TestNode withClockOffBy(Duration offset) {
     process.clock().set(offset, 1);
     return this;
+  }
+
+  /** Joins its fleet, and has a second to connect or take over. */
+  public TestNode join(boolean listens) {
+    world.network().join(node, process, listens);
+    world.run(Duration.ofSeconds(1));
+    return this;
+  }
+
+  public VirtualProcess process() {
+    return process;
   }
 
   public TestQueue create(String name) {

@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.OkuriOptions;
+import io.okuri.PeerOptions;
 import io.okuri.engine.format.ManifestCodec;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Manifest;
@@ -12,6 +13,8 @@ import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.virtual.EventQueue;
 import io.okuri.engine.virtual.VirtualClock;
+import io.okuri.engine.virtual.VirtualNetwork;
+import io.okuri.engine.virtual.VirtualProcess;
 import io.okuri.local.MemoryStore;
 import io.okuri.spi.KeyPage;
 import java.nio.ByteBuffer;
@@ -19,7 +22,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -38,6 +43,13 @@ public final class World {
   private final SplittableRandom seeds;
   private final SizeLimits limits;
   private final MemoryStore store = new MemoryStore();
+  private final Set<List<VirtualProcess>> cuts = new HashSet<>();
+  private final VirtualNetwork network =
+      new VirtualNetwork(
+          events,
+          (from, to) ->
+              cuts.contains(List.of(from, to)) ? Duration.ofDays(1) : Duration.ofMillis(1));
+  private int nodes;
 
   public World() {
     this(SizeLimits.STANDARD);
@@ -63,7 +75,21 @@ public final class World {
   }
 
   public TestNode node(OkuriOptions options) {
-    return new TestNode(this, options, limits, seeds.split());
+    return new TestNode(this, "node-" + ++nodes, options, limits, seeds.split());
+  }
+
+  /** A node with peers, which has not yet joined its fleet. */
+  public TestNode peer(OkuriOptions options) {
+    return node(options.withPeers(PeerOptions.connectOnly()).withName("node-" + (nodes + 1)));
+  }
+
+  public VirtualNetwork network() {
+    return network;
+  }
+
+  /** From now on nothing gets from one node to another. */
+  public void cut(TestNode from, TestNode to) {
+    cuts.add(List.of(from.process(), to.process()));
   }
 
   /** Runs until the future is done, and gives its value or throws its failure. */

@@ -135,7 +135,34 @@ enum PlantedBug {
       "queue/AdminOperations",
       "settings.withPaused(paused)",
       "settings.withPaused(paused).withFormat(1)",
-      "Versioned");
+      "Versioned"),
+  FORWARD_APPLIED_TWICE(
+      "transition/ApplyOnce",
+      "last.get().number() >= id.number()",
+      "false",
+      "One ack",
+      "Fenced",
+      "Intact"),
+  /** A failure is reported as final while a copy is still with a coordinator. */
+  REFUSED_FORWARD_LANDS_LATER(
+      "commit/Forwarder",
+      "failEach(inDoubt ? unknown(failure) : failure);",
+      "failEach(failure);",
+      "Intact",
+      "Fenced"),
+  REPLY_BEFORE_ITS_COMMIT(
+      "commit/GroupCommitter",
+      "ManifestDraft.Outcome next = plan.next().get();",
+      """
+      ManifestDraft.Outcome next = plan.next().get();
+      plan.answers().stream().filter(a -> a.proposal().kind() == Proposal.Kind.FORWARD).forEach(a -> a.complete().run());""",
+      "Durable"),
+  /** A copy that was given up is applied after the node's later forwards. */
+  FIFO_FORWARDS_OUT_OF_ORDER(
+      "transition/ApplyOnce",
+      "last.get().number() >= id.number()",
+      "last.get().number() == id.number()",
+      "Ordered");
 
   private static final Path ENGINE = Path.of("../../okuri-engine/src/main/java/io/okuri/engine");
 

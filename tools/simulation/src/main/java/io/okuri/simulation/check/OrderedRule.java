@@ -55,6 +55,10 @@ final class OrderedRule extends Rule {
       }
     } else if (queuedBehind && first.returned() != Call.NEVER) {
       findings.add("a send failed, and one that was queued behind it went in", earlier, later);
+    } else if (first.client().equals(second.client())
+        && earlier.deliveries().stream()
+            .anyMatch(d -> copies.isOriginal(d) && d.sequence() > laterSequence)) {
+      findings.add("a send whose outcome was unknown landed after its node's next", earlier, later);
     }
   }
 

@@ -1,13 +1,18 @@
 package io.okuri.simulation.world;
 
+import io.okuri.engine.format.CoordinatorCodec;
 import io.okuri.engine.format.LeaseCodec;
 import io.okuri.engine.format.ManifestCodec;
 import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.CommitHistory;
+import io.okuri.engine.model.CommitRecord;
+import io.okuri.engine.model.CoordinatorRecord;
 import io.okuri.engine.model.DedupTable;
 import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ForwardRecord;
+import io.okuri.engine.model.ForwardTable;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Manifest;
@@ -18,6 +23,7 @@ import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.transition.HoldTable;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -36,6 +42,7 @@ final class CoverageTracker {
   private final SizeLimits limits;
   private final HistoryRecorder recorder;
   private long largestManifest;
+  private Optional<CoordinatorRecord> coordinator = Optional.empty();
 
   CoverageTracker(SizeLimits limits, HistoryRecorder recorder) {
     this.limits = limits;
@@ -44,6 +51,11 @@ final class CoverageTracker {
 
   Map<RarePath, Long> counts() {
     return counts;
+  }
+
+  /** The node that the bucket names as the coordinator. */
+  Optional<String> coordinator() {
+    return coordinator.map(CoordinatorRecord::name);
   }
 
   long largestManifest() {
@@ -85,6 +97,12 @@ final class CoverageTracker {
       sawIf(
           earlier != null && !epochOf(earlier).equals(epochOf(key)),
           RarePath.UPLOAD_OVERTAKEN_BY_THE_EPOCH);
+    } else if (key.equals(CoordinatorRecord.KEY)) {
+      CoordinatorRecord next = CoordinatorCodec.decode(Bytes.wrap(body));
+      recorder.note(() -> "  " + key + " is now " + next + (next.resigned() ? ", resigned" : ""));
+      sawIf(next.resigned(), RarePath.COORDINATOR_RESIGNED);
+      sawIf(!next.resigned() && coordinator.isPresent(), RarePath.COORDINATOR_DEPOSED);
+      coordinator = Optional.of(next).filter(record -> !record.resigned());
     } else if (key.startsWith(ShardKeys.MANIFESTS)) {
       largestManifest = Math.max(largestManifest, body.length);
       String shard = key.substring(0, key.lastIndexOf('.'));
@@ -98,6 +116,7 @@ final class CoverageTracker {
         compareLanes(last.state(), next.state());
         compareHolds(last.state(), next.state(), next.history().last().writer());
         compareKeys(last.state().keys(), next.state().keys());
+        compareForwards(last.state(), next);
         sawIf(
             next.state().epoch() == last.state().epoch() + 1,
             RarePath.EPOCH_ADVANCED_IN_THE_BACKGROUND);
@@ -195,6 +214,26 @@ final class CoverageTracker {
               && !next.holds().containsKey(hold),
           RarePath.MOVE_FINISHED_BY_ANOTHER_NODE);
     }
+  }
+
+  private void compareForwards(ManifestState last, Manifest next) {
+    ForwardTable forwards = next.state().sections().forwards();
+    CommitRecord commit = next.history().last();
+    boolean byAnother =
+        coordinator.filter(named -> !named.name().equals(commit.name())).isPresent();
+    List<ForwardRecord> decided =
+        forwards.records().stream().filter(record -> record.token() >= last.nextToken()).toList();
+    for (ForwardRecord forward : decided) {
+      boolean own = forward.node() == commit.writer();
+      saw(own ? RarePath.FORWARD_COMMITTED_BY_ITS_OWN_NODE : RarePath.FORWARDED);
+      sawIf(!own && byAnother, RarePath.DEPOSED_COORDINATOR_COMMITTED);
+    }
+    sawIf(
+        decided.isEmpty() && byAnother && !forwards.records().isEmpty(),
+        RarePath.DIRECT_WRITE_BESIDE_A_COORDINATOR);
+    sawIf(
+        forwards.remembersFrom() > last.sections().forwards().remembersFrom(),
+        RarePath.FORWARD_RECORD_DROPPED);
   }
 
   private void compareKeys(DedupTable last, DedupTable next) {

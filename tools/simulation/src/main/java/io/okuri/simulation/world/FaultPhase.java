@@ -37,6 +37,7 @@ final class FaultPhase {
       world.eventQueue.run(TICK);
       current.replaceAll(client -> client.isUp() ? client : launch());
       disturbNode(random.oneOf(current));
+      world.peers.disturb(current);
       if (scenario.has(Feature.BLACKOUTS) && (ticks == blackoutAt || ticks == blackoutAt / 2)) {
         blackOut();
       }

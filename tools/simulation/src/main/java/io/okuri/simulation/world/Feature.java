@@ -33,9 +33,11 @@ enum Feature {
   /** Consumers fail for so long that every claim expires many times. */
   CONSUMER_OUTAGE(0.12),
   /** Queues are created in format 1. Without this they have format 2 from the start. */
-  FORMAT_1(0.6),
+  FORMAT_1(0.45),
   /** Operators upgrade the queues of format 1, while some jobs run for very long. */
-  UPGRADE(0.65);
+  UPGRADE(0.65),
+  /** Most nodes share commits through a coordinator, once the queue has format 2. */
+  PEERS(0.8);
 
   final double share;
 

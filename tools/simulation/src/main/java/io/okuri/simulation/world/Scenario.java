@@ -129,7 +129,9 @@ record Scenario(
   private long manifestBytes() {
     int lanes = has(Feature.FIFO) ? 1 : limits.lanes();
     long parts =
-        limits.inlineBytes()
+        (has(Feature.PEERS)
+                ? limits.fleetInlineBytes() + limits.forwardBytes()
+                : limits.inlineBytes())
             + limits.takeOverBytes()
             + 64L * limits.recentKeys()
             + 40L * limits.mostWriters()

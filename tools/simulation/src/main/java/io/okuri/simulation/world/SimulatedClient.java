@@ -11,6 +11,7 @@ import io.okuri.OkuriException;
 import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
 import io.okuri.OverloadedException;
+import io.okuri.PeerOptions;
 import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
@@ -75,8 +76,11 @@ final class SimulatedClient {
             "n" + world.nextSerial(),
             world.random.oneOf(MONOTONIC_ORIGINS),
             world.faultInjector::maybeSlipTime);
+    boolean hasPeers = world.scenario.has(Feature.PEERS) && world.random.chance(0.85);
     OkuriOptions options =
-        OkuriOptions.defaults()
+        (hasPeers
+                ? OkuriOptions.defaults().withPeers(PeerOptions.connectOnly())
+                : OkuriOptions.defaults())
             .withName(process.name())
             .withLinger(ofMillis(world.random.oneOf(0, 20, 100, 400)))
             .withTimeout(
@@ -88,6 +92,14 @@ final class SimulatedClient {
             world.recorder.note(() -> process.name() + " reports " + fault);
             examine(fault);
           }
+
+          @Override
+          public void onPeerFault(OkuriException fault) {
+            world.recorder.note(() -> process.name() + " warns: " + fault.getMessage());
+            world.coverage.sawIf(
+                String.valueOf(fault.getMessage()).contains("its clock"),
+                RarePath.COORDINATOR_CLOCK_REFUSED);
+          }
         };
     Ports ports =
         new Ports(
@@ -97,6 +109,9 @@ final class SimulatedClient {
             new SimulatedNetwork(world, process),
             options.timeout());
     this.node = new Node(ports, options, world.scenario.limits(), listener);
+    if (hasPeers) {
+      world.peers.network().join(node, process, world.random.chance(0.75));
+    }
   }
 
   VirtualProcess process() {
@@ -307,6 +322,8 @@ final class SimulatedClient {
   private void examine(RuntimeException failure) {
     String text = String.valueOf(failure.getMessage());
     world.coverage.sawIf(failure instanceof UnknownOutcomeException, RarePath.OUTCOME_UNKNOWN);
+    world.coverage.sawIf(
+        text.contains("a coordinator may or may not"), RarePath.FORWARD_LEFT_IN_DOUBT);
     world.coverage.sawIf(failure instanceof OverloadedException, RarePath.OVERLOADED);
     world.coverage.sawIf(text.contains("too many other nodes"), RarePath.OUTCOME_LOST_TO_EVICTION);
     world.coverage.sawIf(

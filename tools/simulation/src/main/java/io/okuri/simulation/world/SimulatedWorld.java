@@ -16,6 +16,7 @@ final class SimulatedWorld {
   final CoverageTracker coverage;
   final SimulatedStore store;
   final FaultInjector faultInjector;
+  final PeerFaults peers;
 
   /** Receipts that were put aside, for any node to use at any later time. */
   final List<ClaimedMessage> savedReceipts = new ArrayList<>();
@@ -32,6 +33,7 @@ final class SimulatedWorld {
     this.coverage = new CoverageTracker(scenario.limits(), recorder);
     this.store = new SimulatedStore(scenario, random, coverage);
     this.faultInjector = new FaultInjector(scenario, random, eventQueue, recorder);
+    this.peers = new PeerFaults(this);
   }
 
   /** A number that nothing else in this run has. */

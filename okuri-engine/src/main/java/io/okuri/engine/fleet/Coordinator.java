@@ -1,0 +1,104 @@
+package io.okuri.engine.fleet;
+
+import io.okuri.engine.context.ByteQuota;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.CoordinatorRecord;
+import io.okuri.engine.port.CoalescingTimer;
+import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.transport.PeerNetwork;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One term of this node as the coordinator: the connections to it, and the memory that they share.
+ */
+final class Coordinator {
+  /** Bounds the requests that are being served. Past it they are declined, and go to the bucket. */
+  private static final long MAX_BYTES = 64 << 20;
+
+  private static final int MAX_SESSIONS = 8192;
+
+  private final NodeContext node;
+  private final CoordinatorRecord record;
+  private final PeerObjects objects;
+  private final ServedQueue.Directory queues;
+  private final Runnable onDeparture;
+  private final CoalescingTimer tick;
+  private final Set<PeerSession> sessions = new LinkedHashSet<>();
+  private final ByteQuota memory = new ByteQuota(() -> MAX_BYTES);
+  private final MonotonicTime since;
+
+  /** {@code onDeparture} hears of each admitted node that has gone. */
+  Coordinator(
+      NodeContext node,
+      CoordinatorRecord record,
+      PeerObjects objects,
+      ServedQueue.Directory queues,
+      Runnable onDeparture) {
+    this.node = node;
+    this.record = record;
+    this.objects = objects;
+    this.queues = queues;
+    this.onDeparture = onDeparture;
+    this.tick = new CoalescingTimer(node.loop(), this::tick);
+    this.since = node.loop().now();
+  }
+
+  static PeerNetwork.Receiver refuse(PeerNetwork.Connection connection) {
+    connection.close();
+    return new PeerNetwork.Receiver() {
+      @Override
+      public void onFrame(byte[] frame) {}
+
+      @Override
+      public void onClosed(String reason) {}
+    };
+  }
+
+  CoordinatorRecord record() {
+    return record;
+  }
+
+  boolean hasServedFor(Duration time) {
+    return node.loop().hasPassed(since.plus(time))
+        && sessions.stream().anyMatch(PeerSession::isAdmitted);
+  }
+
+  PeerNetwork.Receiver accept(PeerNetwork.Connection connection) {
+    if (sessions.size() == MAX_SESSIONS) {
+      return refuse(connection);
+    }
+    PeerSession session =
+        new PeerSession(
+            node,
+            record,
+            objects,
+            connection,
+            new PeerRequests(connection, queues, memory),
+            this::closed);
+    sessions.add(session);
+    tick.runBy(node.loop().now().plus(CoordinatorConnection.PING_INTERVAL));
+    return session;
+  }
+
+  void close() {
+    tick.cancel();
+    List.copyOf(sessions).forEach(PeerSession::close);
+  }
+
+  private void closed(PeerSession session) {
+    sessions.remove(session);
+    if (session.isAdmitted()) {
+      onDeparture.run();
+    }
+  }
+
+  private void tick() {
+    List.copyOf(sessions).forEach(PeerSession::tick);
+    if (!sessions.isEmpty()) {
+      tick.runBy(node.loop().now().plus(CoordinatorConnection.PING_INTERVAL));
+    }
+  }
+}
