@@ -33,6 +33,18 @@ final class BackpressureSender {
     return admit(buffer.costOf(message), () -> queue.send(message));
   }
 
+  /** As {@link #send}, on a future that the application may do anything with. */
+  CompletableFuture<SendResult> sendForCaller(Message message) {
+    queue.check(message);
+    int cost = buffer.costOf(message);
+    try {
+      buffer.acquire(cost, this::flush);
+    } catch (OkuriException e) {
+      return failedFuture(e);
+    }
+    return bridge.startForCaller(() -> queue.send(message), () -> buffer.release(cost));
+  }
+
   CompletableFuture<List<SendResult>> sendAll(List<Message> all) {
     List<Message> messages = List.copyOf(all);
     messages.forEach(queue::check);

@@ -57,7 +57,7 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public CompletableFuture<SendResult> sendAsync(Message message) {
-    return bridge.handOver(sender.send(message));
+    return sender.sendForCaller(message);
   }
 
   @Override

@@ -84,14 +84,40 @@ final class LoopBridge {
 
   /** Starts an operation on the loop. The future completes there, so no user may be given it. */
   <T> CompletableFuture<T> start(Supplier<CompletableFuture<T>> operation) {
-    return Futures.recover(
-        startRead(operation),
-        // An Error may have struck at any point, after the commit too.
-        failure ->
-            failedFuture(
-                failure.getCause() instanceof Error error
-                    ? new UnknownOutcomeException("the call was broken off by " + error, error)
-                    : failure));
+    return Futures.recover(startRead(operation), failure -> failedFuture(ofChange(failure)));
+  }
+
+  /**
+   * As {@link #start} and then {@link #handOver}, with none of the futures between them, which cost
+   * more than the rest of a small send. Runs {@code onEnd} before the result is given.
+   */
+  <T> CompletableFuture<T> startForCaller(
+      Supplier<CompletableFuture<T>> operation, Runnable onEnd) {
+    CompletableFuture<T> external = new CompletableFuture<>();
+    Runnable task =
+        () ->
+            Futures.when(
+                Futures.attempt(() -> call(operation)),
+                value -> {
+                  onEnd.run();
+                  threads.callBack(() -> external.complete(value));
+                },
+                failure -> {
+                  onEnd.run();
+                  threads.callBack(() -> external.completeExceptionally(ofChange(failure)));
+                });
+    if (!threads.post(task)) {
+      onEnd.run();
+      external.completeExceptionally(refusal());
+    }
+    return external;
+  }
+
+  /** An Error may have struck at any point, after the commit too. */
+  private static RuntimeException ofChange(RuntimeException failure) {
+    return failure.getCause() instanceof Error error
+        ? new UnknownOutcomeException("the call was broken off by " + error, error)
+        : failure;
   }
 
   private <T> CompletableFuture<T> startRead(Supplier<CompletableFuture<T>> operation) {

@@ -19,6 +19,11 @@ final class CommitDemand {
   /** With this many needs expected in a round, missed turns cost less than lost races would. */
   private static final double LIKELY = 0.4;
 
+  /**
+   * A shorter round means a few writers, who do better by racing than by waiting for each other.
+   */
+  private static final Duration LONG_ROUND = Duration.ofMillis(400);
+
   private final EventLoop loop;
   private final Deque<MonotonicTime> needs = new ArrayDeque<>();
   private long operations;
@@ -58,6 +63,7 @@ final class CommitDemand {
     long steady = loop.now().since(countedFrom).dividedBy(STEADY_PACE);
     return operationsBefore + operations >= Math.max(STEADY_OPERATIONS, steady)
         || (needs.size() > 1
+            && round.compareTo(LONG_ROUND) >= 0
             && (needs.size() - 1.0) * round.toNanos()
                 >= LIKELY * loop.now().since(needs.getFirst()).toNanos());
   }

@@ -3,17 +3,26 @@ package io.okuri.engine.context;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** The work that a node finishes before it closes. */
 public final class PendingOperations {
-  private final Map<Long, CompletableFuture<?>> open = new LinkedHashMap<>();
+  /** A link in a ring. Every send has one, and a hash map's entry would cost more. */
+  private static final class Entry {
+    final CompletableFuture<?> operation;
+    Entry previous = this;
+    Entry next = this;
+
+    Entry(CompletableFuture<?> operation) {
+      this.operation = operation;
+    }
+  }
+
+  private final Entry head = new Entry(Futures.done());
   private final CompletableFuture<Void> finished = new CompletableFuture<>();
   private final CoalescingTimer check;
-  private long added;
   private boolean closing;
 
   public PendingOperations(EventLoop loop) {
@@ -23,19 +32,25 @@ public final class PendingOperations {
         new CoalescingTimer(
             loop,
             () -> {
-              if (open.isEmpty()) {
+              if (head.next == head) {
                 finished.complete(null);
               }
             });
   }
 
   public void add(CompletableFuture<?> operation) {
-    long number = added++;
-    open.put(number, operation);
+    Entry entry = new Entry(operation);
+    entry.previous = head.previous;
+    entry.next = head;
+    head.previous.next = entry;
+    head.previous = entry;
     Futures.whenDone(
         operation,
         () -> {
-          open.remove(number);
+          entry.previous.next = entry.next;
+          entry.next.previous = entry.previous;
+          entry.previous = entry; // So that a dead entry in the old generation keeps no other.
+          entry.next = entry;
           if (closing) {
             check.runSoon();
           }
@@ -54,7 +69,11 @@ public final class PendingOperations {
   }
 
   public void abandon(RuntimeException reason) {
-    List.copyOf(open.values()).forEach(operation -> operation.completeExceptionally(reason));
+    List<CompletableFuture<?>> open = new ArrayList<>();
+    for (Entry entry = head.next; entry != head; entry = entry.next) {
+      open.add(entry.operation);
+    }
+    open.forEach(operation -> operation.completeExceptionally(reason));
     finished.complete(null);
   }
 }

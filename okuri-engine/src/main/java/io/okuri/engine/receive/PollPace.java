@@ -20,6 +20,8 @@ final class PollPace {
   /** The most that a crowd slows a poll for a message that is known to come due. */
   private static final Duration SLOWEST_WHEN_DUE = Duration.ofSeconds(1);
 
+  private static final int FEW = 4;
+
   private final NodeContext node;
   private final ManifestStore manifests;
   private final GroupCommitter committer;
@@ -35,6 +37,13 @@ final class PollPace {
   /** Hears that a claim which rode in no other commit has found messages. */
   void paidOff() {
     paidOffAt = node.loop().now();
+  }
+
+  /** In a crowd the next commit takes such messages anyway. Among a few, only a poll would. */
+  void rodeForOthersMessages() {
+    if (committer.crowd() <= FEW) {
+      paidOff();
+    }
   }
 
   MonotonicTime next(Duration leastInterval) {

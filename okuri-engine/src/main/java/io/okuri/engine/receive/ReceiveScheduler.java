@@ -30,6 +30,8 @@ import java.util.function.Supplier;
 public final class ReceiveScheduler {
   private static final Duration PREFERENCE = Duration.ofMillis(500);
 
+  private static final Duration REVIEW_DELAY_A_RECEIVE = Duration.ofNanos(20_000);
+
   private final NodeContext node;
   private final EventLoop loop;
   private final List<ShardPoller> pollers = new ArrayList<>();
@@ -96,7 +98,14 @@ public final class ReceiveScheduler {
         });
     if (!delegation.take(receive)) {
       movePreference();
-      reviewAll();
+      // A review goes through all that wait, so a coordinator's many receives share one.
+      MonotonicTime by =
+          loop.now()
+              .plus(
+                  receive.isOwn()
+                      ? Duration.ZERO
+                      : REVIEW_DELAY_A_RECEIVE.multipliedBy(receives.size()));
+      pollers.forEach(poller -> poller.reviewBy(by));
     }
     return receive.result();
   }

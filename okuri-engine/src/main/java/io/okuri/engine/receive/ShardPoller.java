@@ -100,6 +100,10 @@ public final class ShardPoller implements GroupCommitter.Observer {
     tryServeWaiters.runSoon();
   }
 
+  void reviewBy(MonotonicTime when) {
+    tryServeWaiters.runBy(when);
+  }
+
   /** Reads the manifest, unless a poll lately has. */
   CompletableFuture<Void> refreshIfStale() {
     return loop.hasPassed(manifests.confirmedAt().plus(STALE_AFTER))
@@ -125,6 +129,9 @@ public final class ShardPoller implements GroupCommitter.Observer {
           consumer.forecast(waiting.stream().map(PendingReceive::request).toList(), draft.fork());
     } catch (LoadedObjectReader.NotLoaded | OkuriException leftToTheNextReview) {
       return; // A ride must neither delay nor fail the commit.
+    }
+    if (!forecast.served().isEmpty() && forecast.oldest() < manifests.state().log().end()) {
+      pace.rodeForOthersMessages();
     }
     for (int i = 0; i < waiting.size() && !isFull(); i++) {
       Long bytes = forecast.served().get(i);

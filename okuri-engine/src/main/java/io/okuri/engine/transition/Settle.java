@@ -8,11 +8,11 @@ import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 
 /**
  * Acks, nacks, dead-letters, releases or extends deliveries. A receipt is valid by its token, never
@@ -108,25 +108,53 @@ public record Settle(long incarnation, List<DecodedReceipt> receipts, Verdict ve
   @Override
   public List<Settlement> apply(ManifestDraft draft) {
     draft.definition().requireLive(incarnation);
-    Map<Hold, Set<Long>> valid = new LinkedHashMap<>();
-    List<Settlement> results = new ArrayList<>();
+    Map<Hold, Valid> valid = new LinkedHashMap<>();
+    List<Settlement> results = new ArrayList<>(receipts.size());
+    Valid last = null;
     for (DecodedReceipt receipt : receipts) {
-      boolean applies =
-          draft
-              .holds()
-              .claimOf(receipt)
-              .map(hold -> valid.computeIfAbsent(hold, h -> new TreeSet<>()))
-              .map(positions -> positions.add(receipt.position()) || verdict instanceof Extend)
-              .orElse(false);
+      // Receipts come in runs of one claim, and to hash a hold costs more than the rest.
+      if (last == null || !last.covers(receipt)) {
+        last =
+            draft
+                .holds()
+                .claimOf(receipt)
+                .map(
+                    hold ->
+                        valid.computeIfAbsent(
+                            hold, h -> new Valid(receipt, draft.holds().positionsOf(h))))
+                .orElse(null);
+      }
+      boolean applies = last != null && (last.add(receipt) || verdict instanceof Extend);
       results.add(applies ? Settlement.APPLIED : Settlement.STALE);
     }
-    valid.forEach(
-        (hold, sorted) -> {
-          Positions.Builder positions = new Positions.Builder();
-          sorted.forEach(positions::add);
-          verdict.apply(draft, hold, positions.build());
-        });
+    valid.forEach((hold, settled) -> verdict.apply(draft, hold, settled.positions()));
     return List.copyOf(results);
+  }
+
+  /** The positions of one claim that have valid receipts. */
+  private static final class Valid {
+    private final DecodedReceipt first;
+    private final Positions held;
+    private final Set<Long> settled = new HashSet<>();
+
+    Valid(DecodedReceipt first, Positions held) {
+      this.first = first;
+      this.held = held;
+    }
+
+    boolean covers(DecodedReceipt receipt) {
+      return receipt.token() == first.token() && held.contains(receipt.position());
+    }
+
+    boolean add(DecodedReceipt receipt) {
+      return settled.add(receipt.position());
+    }
+
+    Positions positions() {
+      Positions.Builder positions = new Positions.Builder();
+      settled.stream().mapToLong(Long::longValue).sorted().forEach(positions::add);
+      return positions.build();
+    }
   }
 
   private static void deadLetter(

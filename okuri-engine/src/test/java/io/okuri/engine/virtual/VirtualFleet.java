@@ -135,11 +135,13 @@ public final class VirtualFleet {
   }
 
   private Result run() {
-    Node creator = newNode(new VirtualProcess(events, "creator"), OkuriOptions.defaults());
+    VirtualProcess first = new VirtualProcess(events, "creator");
+    Node creator = newNode(first, OkuriOptions.defaults());
     CompletableFuture<?> created =
         Futures.each(names(), name -> creator.openOrCreate(name, plan.queue()))
             .thenCompose(all -> creator.close());
     events.runUntil(created::isDone, DRAIN);
+    first.kill();
     for (int i = 0; i < plan.replicas(); i++) {
       VirtualProcess process = new VirtualProcess(events, "replica-" + i);
       process.after(ofMillis(random.nextInt(1000)), () -> startReplica(process));

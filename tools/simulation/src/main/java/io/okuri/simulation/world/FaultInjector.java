@@ -61,8 +61,14 @@ final class FaultInjector {
   void beginOutage(Predicate<String> nodes) {
     List<RequestFault> kinds = scenario.faultKinds().stream().filter(m -> !m.isCrash()).toList();
     if (!kinds.isEmpty()) {
-      long until = eventQueue.now() + random.between(ofMillis(300), ofSeconds(8)).toNanos();
-      outage = Optional.of(new Outage(random.oneOf(kinds), nodes, until));
+      beginOutage(random.oneOf(kinds), nodes, random.between(ofMillis(300), ofSeconds(8)));
+    }
+  }
+
+  /** Does nothing if the scenario has no faults of this kind. */
+  void beginOutage(RequestFault fault, Predicate<String> nodes, Duration length) {
+    if (scenario.faultKinds().contains(fault)) {
+      outage = Optional.of(new Outage(fault, nodes, eventQueue.now() + length.toNanos()));
     }
   }
 

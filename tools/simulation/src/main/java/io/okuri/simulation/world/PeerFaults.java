@@ -3,6 +3,7 @@ package io.okuri.simulation.world;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
+import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.virtual.VirtualNetwork;
 import io.okuri.engine.virtual.VirtualProcess;
 import java.time.Duration;
@@ -66,10 +67,12 @@ final class PeerFaults {
                 cut(other, client.process(), length);
               });
       case 7 -> {
+        // Forwards are given up, later ones succeed, and only then do the old copies arrive.
+        Duration frozen = length.plusSeconds(6);
         world.recorder.fault(
-            () -> leader.name() + " and " + other.name() + " cannot use the bucket for a while");
-        world.faultInjector.beginOutage(
-            name -> name.equals(leader.name()) || name.equals(other.name()));
+            () -> leader.name() + " is frozen for " + frozen + ", and no node can commit at first");
+        leader.pauseFor(frozen);
+        world.faultInjector.beginOutage(RequestFault.FORBIDDEN, any -> true, ofSeconds(2));
       }
       default -> {
         VirtualProcess victim = random.oneOf(List.of(leader, other));

@@ -125,7 +125,7 @@ record Scenario(
     return has(Feature.FORMAT_1) ? 1 : 2;
   }
 
-  /** The sum of the limits on a manifest's parts, or the 1 MiB that is promised if that is less. */
+  /** The sum of the limits on a manifest's parts, or the size that is promised if that is less. */
   private long manifestBytes() {
     int lanes = has(Feature.FIFO) ? 1 : limits.lanes();
     long parts =
@@ -136,7 +136,7 @@ record Scenario(
             + 64L * limits.recentKeys()
             + 40L * limits.mostWriters()
             + 100L * limits.objects(lanes);
-    return Math.min(1024 + parts, 1 << 20);
+    return Math.min(1024 + parts, has(Feature.PEERS) ? 2 << 20 : 1 << 20);
   }
 
   private static SizeLimits tinyLimits(SeededRandom random) {
