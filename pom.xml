@@ -33,6 +33,7 @@
     <module>extensions/sqs-gateway</module>
     <module>extensions/micrometer</module>
     <module>extensions/jdbc</module>
+    <module>extensions/peers</module>
     <module>examples/invoices</module>
     <module>tools/doc-snippets</module>
     <module>tools/benchmarks</module>
@@ -52,7 +53,7 @@
       The artifacts, without "okuri-", that a release publishes. Any other module is skipped. The
       command is published as the distribution, since its jar runs only beside all the others.
     -->
-    <published>parent|bom|api|engine|adapter-.+|conformance-tests|jdbc|micrometer|sqs-gateway|distribution</published>
+    <published>parent|bom|api|engine|adapter-.+|conformance-tests|jdbc|micrometer|peers|sqs-gateway|distribution</published>
 
     <!--
       The argLine of tests that make requests to a store. Their JVMs end before the optimizing

@@ -76,6 +76,11 @@
       </dependency>
       <dependency>
         <groupId>io.okuri</groupId>
+        <artifactId>okuri-peers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.okuri</groupId>
         <artifactId>okuri-sqs-gateway</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -124,6 +124,19 @@ final class ReleaseTest {
   }
 
   @Test
+  void onlyThePeersModuleSeesInsideTheCore() {
+    assertThat(Stream.of("okuri-api", "okuri-engine", "okuri-adapter-local"))
+        .flatMap(artifact -> module(artifact).exports())
+        .filteredOn(ModuleDescriptor.Exports::isQualified)
+        .singleElement()
+        .satisfies(
+            export -> {
+              assertThat(export.source()).isEqualTo("io.okuri.engine.transport");
+              assertThat(export.targets()).containsExactly(module("okuri-peers").name());
+            });
+  }
+
+  @Test
   void everyOtherJarIsAModuleNamedForItsPackage() {
     assertThat(release.artifactsWithJars().stream().map(ReleaseTest::module))
         .filteredOn(ModuleDescriptor::isAutomatic)
@@ -234,7 +247,9 @@ final class ReleaseTest {
   }
 
   private static Stream<String> exports(String artifact) {
-    return module(artifact).exports().stream().map(ModuleDescriptor.Exports::source);
+    return module(artifact).exports().stream()
+        .filter(export -> !export.isQualified())
+        .map(ModuleDescriptor.Exports::source);
   }
 
   private static Stream<String> names(Path jar) throws IOException {
