@@ -43,6 +43,8 @@ public final class OkuriMetrics implements OkuriListener, AutoCloseable {
   private enum Event {
     COMMIT("okuri.commits", "Commits that this node won"),
     CONFLICT("okuri.commit.conflicts", "Commits that lost a race and had to be made again"),
+    FORWARD("okuri.forwards", "Batches of sends and settlements that a coordinator committed"),
+    FALLBACK("okuri.fallbacks", "Commits that this node made itself, though it has peers"),
     LEASE_LOST("okuri.leases.lost", "Messages that were taken from this node's workers"),
     DEAD_LETTER("okuri.dead.lettered", "Messages that this node moved to the dead-letter queue"),
     HANDLER_FAILURE("okuri.handler.failures", "Jobs that failed in a handler"),
@@ -66,6 +68,8 @@ public final class OkuriMetrics implements OkuriListener, AutoCloseable {
 
   private final MeterRegistry registry;
   private final Tags tags;
+  private final Counter coordinatorChanges;
+  private final Counter peerFaults;
 
   /** Its thread starts with the first watch. */
   private final ScheduledThreadPoolExecutor reader =
@@ -85,6 +89,16 @@ public final class OkuriMetrics implements OkuriListener, AutoCloseable {
     this.tags = Tags.of(tags);
     reader.setRemoveOnCancelPolicy(true);
     // A series that first appears at 1 has no increase, so an alert would miss the first event.
+    coordinatorChanges =
+        Counter.builder("okuri.coordinator.changes")
+            .description("Times that this node began to use a coordinator, or became it")
+            .tags(this.tags)
+            .register(registry);
+    peerFaults =
+        Counter.builder("okuri.peer.faults")
+            .description("Times that this node could not use a coordinator")
+            .tags(this.tags)
+            .register(registry);
     for (Request kind : Request.values()) {
       requests(kind, false);
       requests(kind, true);
@@ -154,6 +168,26 @@ public final class OkuriMetrics implements OkuriListener, AutoCloseable {
   @Override
   public void onCommit(QueueName queue, boolean won) {
     counter(won ? Event.COMMIT : Event.CONFLICT, queue).increment();
+  }
+
+  @Override
+  public void onForward(QueueName queue) {
+    counter(Event.FORWARD, queue).increment();
+  }
+
+  @Override
+  public void onFallback(QueueName queue) {
+    counter(Event.FALLBACK, queue).increment();
+  }
+
+  @Override
+  public void onCoordinatorChange(String address, boolean thisNode) {
+    coordinatorChanges.increment();
+  }
+
+  @Override
+  public void onPeerFault(OkuriException fault) {
+    peerFaults.increment();
   }
 
   @Override

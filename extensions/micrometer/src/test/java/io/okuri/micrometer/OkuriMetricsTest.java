@@ -13,6 +13,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
+import io.okuri.OkuriException;
 import io.okuri.OkuriOptions;
 import io.okuri.PermanentFailureException;
 import io.okuri.QueueOptions;
@@ -104,6 +105,30 @@ class OkuriMetricsTest {
         .contains(
             "okuri_queue_oldest_age_seconds{queue=\"jobs\"} 0.0",
             "okuri_queue_oldest_unfinished_age_seconds{queue=\"jobs\"} 90.0");
+  }
+
+  @Test
+  void aFleetsCountersStartAtZeroAndCountEachEvent() {
+    watchUntilRead(ONCE);
+    assertThat(registry.scrape().lines())
+        .contains(
+            "okuri_forwards_total{queue=\"jobs\"} 0.0",
+            "okuri_fallbacks_total{queue=\"jobs\"} 0.0",
+            "okuri_coordinator_changes_total 0.0",
+            "okuri_peer_faults_total 0.0");
+
+    Collections.nCopies(4, jobs.name()).forEach(metrics::onForward);
+    Collections.nCopies(3, jobs.name()).forEach(metrics::onFallback);
+    metrics.onCoordinatorChange("127.0.0.1:7411", false);
+    metrics.onCoordinatorChange("127.0.0.1:7412", true);
+    metrics.onPeerFault(new OkuriException("no answer"));
+
+    assertThat(registry.scrape().lines())
+        .contains(
+            "okuri_forwards_total{queue=\"jobs\"} 4.0",
+            "okuri_fallbacks_total{queue=\"jobs\"} 3.0",
+            "okuri_coordinator_changes_total 2.0",
+            "okuri_peer_faults_total 1.0");
   }
 
   @Test
@@ -275,7 +300,7 @@ class OkuriMetricsTest {
 
     assertThat(series)
         .isNotEmpty()
-        .allSatisfy(name -> assertThat(registry.scrape()).contains(name + "{"));
+        .allSatisfy(name -> assertThat(registry.scrape()).containsPattern("(?m)^" + name + "[{ ]"));
   }
 
   private void failEverything() {

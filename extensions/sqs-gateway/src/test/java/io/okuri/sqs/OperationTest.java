@@ -145,6 +145,10 @@ class OperationTest extends GatewayTestBase {
             "okuri_commits_total ",
             "okuri_commit_conflicts_total ",
             "okuri_dead_lettered_total 0.0",
+            "okuri_forwards_total 0.0",
+            "okuri_fallbacks_total 0.0",
+            "okuri_coordinator_changes_total 0.0",
+            "okuri_peer_faults_total 0.0",
             "okuri_store_requests_seconds_count{kind=\"put\",outcome=\"answered\"}",
             "okuri_store_requests_seconds_count{kind=\"put\",outcome=\"failed\"} 0")
         .doesNotContain("Made", "jobs");

@@ -56,6 +56,16 @@ public final class GatewayMetrics {
   private final Counter deadLetters =
       counter("okuri_dead_lettered", "Messages that this node moved to a dead-letter queue");
   private final Counter faults = counter("okuri_faults", "Faults that failed no request");
+  private final Counter forwards =
+      counter("okuri_forwards", "Batches of sends and settlements that a coordinator committed");
+  private final Counter fallbacks =
+      counter("okuri_fallbacks", "Commits that this node made itself, though it has peers");
+  private final Counter coordinatorChanges =
+      counter(
+          "okuri_coordinator_changes",
+          "Times that this node began to use a coordinator, or became it");
+  private final Counter peerFaults =
+      counter("okuri_peer_faults", "Times that this node could not use a coordinator");
   private final Map<Event, CounterDataPoint> events = new EnumMap<>(Event.class);
 
   public GatewayMetrics() {
@@ -114,6 +124,26 @@ public final class GatewayMetrics {
       @Override
       public void onCommit(QueueName queue, boolean won) {
         (won ? commits : conflicts).inc();
+      }
+
+      @Override
+      public void onForward(QueueName queue) {
+        forwards.inc();
+      }
+
+      @Override
+      public void onFallback(QueueName queue) {
+        fallbacks.inc();
+      }
+
+      @Override
+      public void onCoordinatorChange(String address, boolean thisNode) {
+        coordinatorChanges.inc();
+      }
+
+      @Override
+      public void onPeerFault(OkuriException fault) {
+        peerFaults.inc();
       }
 
       @Override
