@@ -105,11 +105,17 @@
       <scope>runtime</scope>
     </dependency>
 
-    <!-- Last, so that other commands find their classes without opening Jetty's jars. -->
+    <!-- Last, so that other commands find their classes without opening Jetty's or Netty's jars. -->
     <dependency>
       <groupId>io.okuri</groupId>
       <artifactId>okuri-sqs-gateway</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-peers</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
 
     <dependency>

@@ -23,7 +23,7 @@ final class Cli {
     try {
       CommandParser.ParsedCommand parsed = CommandParser.parse(args);
       CommandContext context =
-          new CommandContext(caller, parsed.store(), parsed.adapters(), shutdown);
+          new CommandContext(caller, parsed.store(), parsed.adapters(), parsed.fleet(), shutdown);
       try (context) {
         parsed.subcommand().run(context);
       }

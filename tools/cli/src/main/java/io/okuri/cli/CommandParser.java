@@ -10,6 +10,7 @@ import io.okuri.cli.admin.RedriveCommand;
 import io.okuri.cli.admin.StatsCommand;
 import io.okuri.cli.admin.StatusCommand;
 import io.okuri.cli.admin.StorageCommands;
+import io.okuri.cli.command.FleetFlags;
 import io.okuri.cli.command.OptionValues;
 import io.okuri.cli.command.Subcommand;
 import io.okuri.cli.console.CommandFailure;
@@ -20,6 +21,7 @@ import io.okuri.cli.receive.PeekCommand;
 import io.okuri.cli.receive.ReceiptCommands;
 import io.okuri.cli.receive.ReceiveCommand;
 import io.okuri.cli.send.SendCommand;
+import io.okuri.cli.serve.CoordinateCommand;
 import io.okuri.cli.serve.ServeCommand;
 import io.okuri.cli.work.WorkCommand;
 import java.time.Duration;
@@ -38,7 +40,8 @@ import picocli.CommandLine.TypeConversionException;
 /** Turns arguments into a subcommand, or into a one-line account of what is wrong with them. */
 final class CommandParser {
   /** What the arguments asked for. */
-  record ParsedCommand(Subcommand subcommand, @Nullable String store, @Nullable String adapters) {}
+  record ParsedCommand(
+      Subcommand subcommand, @Nullable String store, @Nullable String adapters, FleetFlags fleet) {}
 
   private record Entry(String name, Class<? extends Subcommand> type) {}
 
@@ -50,6 +53,7 @@ final class CommandParser {
           new Entry("send", SendCommand.class),
           new Entry("work", WorkCommand.class),
           new Entry("serve", ServeCommand.class),
+          new Entry("coordinate", CoordinateCommand.class),
           new Entry("receive", ReceiveCommand.class),
           new Entry("ack", ReceiptCommands.Ack.class),
           new Entry("nack", ReceiptCommands.Nack.class),
@@ -87,7 +91,11 @@ final class CommandParser {
     RootCommand root = new RootCommand();
     try {
       ParseResult result = parser(root, commandName(words)).parseArgs(words.toArray(String[]::new));
-      return new ParsedCommand(subcommand(root, result), root.store, root.adapters);
+      return new ParsedCommand(
+          subcommand(root, result),
+          root.store,
+          root.adapters,
+          new FleetFlags(root.peers, root.advertise, root.idlePoll));
     } catch (ParameterException e) {
       throw UsageErrors.explain(e);
     }

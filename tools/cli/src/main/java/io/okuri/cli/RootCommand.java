@@ -1,5 +1,6 @@
 package io.okuri.cli;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -46,17 +47,47 @@ final class RootCommand {
   @Nullable String adapters;
 
   @Option(
+      names = "--peers",
+      paramLabel = "WHERE",
+      scope = ScopeType.INHERIT,
+      order = 102,
+      description = {
+        "HOST:PORT to listen and perhaps coordinate, 'connect' to only use a coordinator, or 'off'.",
+        "Default: OKURI_PEERS, else off."
+      })
+  @Nullable String peers;
+
+  @Option(
+      names = "--advertise",
+      paramLabel = "HOST",
+      scope = ScopeType.INHERIT,
+      order = 103,
+      description = {
+        "The HOST or HOST:PORT at which peers reach it.",
+        "Default: OKURI_ADVERTISE, else where it listens."
+      })
+  @Nullable String advertise;
+
+  @Option(
+      names = "--idle-poll",
+      paramLabel = "D",
+      scope = ScopeType.INHERIT,
+      order = 104,
+      description = "The slowest poll of an idle queue. Default: 1s.")
+  @Nullable Duration idlePoll;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       scope = ScopeType.INHERIT,
-      order = 102,
+      order = 105,
       description = "Show this help.")
   boolean help;
 
   @Option(
       names = {"-V", "--version"},
       versionHelp = true,
-      order = 103,
+      order = 106,
       description = "Show the version.")
   boolean version;
 }

@@ -42,6 +42,7 @@ final class UsageTest {
         "nack",
         "extend",
         "work",
+        "coordinate",
         "status",
         "redrive",
         "stats",
@@ -106,6 +107,18 @@ final class UsageTest {
           list --store jobs                    | it has no scheme
           list --store ftp://host/jobs         | no adapter for the scheme 'ftp'
           list --store mem:jobs?colour=red     | unknown option 'colour'
+          list --peers yes                     | --peers: the address to listen on must be HOST:PORT
+          list --peers 127.0.0.1:70000         | or 'connect'
+          list --peers 0.0.0.0:7411            | Add --advertise
+          list --advertise 127.0.0.1           | --advertise goes with --peers HOST:PORT
+          list --peers connect --advertise a   | --advertise goes with --peers HOST:PORT
+          list --peers 127.0.0.1:0 --advertise a/b | --advertise: the address to advertise must be
+          list --idle-poll 1ms                 | the idle poll must be from 50ms to 1h
+          --idle-poll soon list                | --idle-poll: bad duration
+          serve --peers yes                    | --peers: the address
+          bench --peers yes                    | --peers: the address
+          coordinate                           | needs an address
+          coordinate --peers connect           | needs an address
           demo --store mem:jobs                | Leave out --store
           """)
   void wrongUsageIsOneLineAndWritesNothing(String arguments, String problem) {

@@ -2,6 +2,8 @@ package io.okuri.benchmarks.load;
 
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
+import io.okuri.OkuriOptions;
+import io.okuri.PeerOptions;
 import io.okuri.QueueStats;
 import io.okuri.Worker;
 import io.okuri.spi.ConditionalObjectStore;
@@ -44,7 +46,7 @@ public final class Trial {
 
   private Outcome run() throws InterruptedException {
     try (ConditionalObjectStore store = clients.get();
-        Okuri owner = Okuri.open(store, workload.node)) {
+        Okuri owner = Okuri.open(store, OkuriOptions.defaults())) {
       MessageQueue queue = owner.openOrCreate(name, workload.queue);
       try {
         for (int i = 0; i < workload.producers + workload.consumers; i++) {
@@ -63,7 +65,10 @@ public final class Trial {
 
   private Node open() {
     MeteredStore store = new MeteredStore(clients.get());
-    Okuri okuri = Okuri.open(store, workload.node);
+    boolean connects = workload.node.peers().isPresent() && !nodes.isEmpty();
+    Okuri okuri =
+        Okuri.open(
+            store, connects ? workload.node.withPeers(PeerOptions.connectOnly()) : workload.node);
     try {
       return new Node(store, okuri, okuri.queue(name));
     } catch (RuntimeException e) {

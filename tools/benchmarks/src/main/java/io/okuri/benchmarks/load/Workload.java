@@ -67,6 +67,12 @@ public final class Workload {
     return this;
   }
 
+  /** Every node's options. If they listen for peers, the first node does and the others connect. */
+  public Workload nodes(OkuriOptions options) {
+    node = options;
+    return this;
+  }
+
   /** The queue's shards. */
   public Workload shards(int shards) {
     queue = queue.withShards(shards);

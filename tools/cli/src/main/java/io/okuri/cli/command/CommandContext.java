@@ -28,6 +28,7 @@ public final class CommandContext implements AutoCloseable {
   private final CallerEnvironment caller;
   private final @Nullable String storeOption;
   private final @Nullable String adaptersOption;
+  private final FleetFlags fleet;
   private final GracefulShutdown shutdown;
   private final StandardOutput out;
   private final FaultReporter faults;
@@ -38,10 +39,12 @@ public final class CommandContext implements AutoCloseable {
       CallerEnvironment caller,
       @Nullable String storeOption,
       @Nullable String adaptersOption,
+      FleetFlags fleet,
       GracefulShutdown shutdown) {
     this.caller = caller;
     this.storeOption = storeOption;
     this.adaptersOption = adaptersOption;
+    this.fleet = fleet;
     this.shutdown = shutdown;
     this.out = new StandardOutput(caller.out());
     this.faults = new FaultReporter(caller);
@@ -68,9 +71,15 @@ public final class CommandContext implements AutoCloseable {
     shutdown.onSignal(finish);
   }
 
+  /** Adds the peers and the idle poll that the caller asked for, as {@link #open} does. */
+  public OkuriOptions withFleetFlags(OkuriOptions options) {
+    return fleet.applyTo(options, caller.env());
+  }
+
   /** Opens the node, which a command does once, after it has checked its arguments. */
-  Okuri open(OkuriOptions options) {
-    node = Okuri.open(storeUrl(), options.withListener(faults).withClassLoader(loadAdapters()));
+  public Okuri open(OkuriOptions options) {
+    OkuriOptions all = withFleetFlags(options).withListener(faults.andThen(options.listener()));
+    node = Okuri.open(storeUrl(), all.withClassLoader(loadAdapters()));
     return node;
   }
 

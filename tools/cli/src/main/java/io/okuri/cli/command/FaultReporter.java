@@ -39,6 +39,12 @@ public final class FaultReporter implements OkuriListener {
     }
   }
 
+  @Override
+  public void onPeerFault(OkuriException fault) {
+    String problem = CommandFailure.of(fault).getMessage();
+    tellOnce(problem, "warning: " + problem);
+  }
+
   boolean metDamage() {
     return metDamage;
   }

@@ -77,7 +77,8 @@ public final class BenchCommand implements Subcommand {
     if (duration.compareTo(MIN_DURATION) < 0 || duration.compareTo(MAX_DURATION) > 0) {
       throw CommandFailure.usage("--duration must be from 100ms to 30m");
     }
-    Workload steady = shaped(Workload.paced(rate));
+    OkuriOptions node = context.withFleetFlags(OkuriOptions.defaults().withLinger(linger));
+    Workload steady = shaped(Workload.paced(rate), node);
     Supplier<ConditionalObjectStore> clients = context.clients();
     StandardOutput out = context.out();
 
@@ -89,7 +90,7 @@ public final class BenchCommand implements Subcommand {
 
     if (!steadyOnly) {
       heading(out, "Flat out");
-      Outcome flatOut = measure(shaped(Workload.flatOut()), clients);
+      Outcome flatOut = measure(shaped(Workload.flatOut(), node), clients);
       double throughput = flatOut.throughput();
       row(
           out,
@@ -103,12 +104,12 @@ public final class BenchCommand implements Subcommand {
     }
   }
 
-  private Workload shaped(Workload workload) {
+  private Workload shaped(Workload workload, OkuriOptions node) {
     return workload
         .producers(producers)
         .consumers(consumers)
         .bodyBytes(size)
-        .linger(linger)
+        .nodes(node)
         .shards(shards)
         .lasting(duration.dividedBy(2), duration);
   }

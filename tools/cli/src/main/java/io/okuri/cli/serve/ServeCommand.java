@@ -88,7 +88,10 @@ public final class ServeCommand implements Subcommand {
             .host(host)
             .port(port)
             .node(
-                OkuriOptions.defaults().withLinger(linger).withListener(new FaultReporter(caller)));
+                context
+                    .withFleetFlags(OkuriOptions.defaults())
+                    .withLinger(linger)
+                    .withListener(new FaultReporter(caller)));
     keys(caller).ifPresent(builder::keys);
     if (keystore != null) {
       builder.tls(

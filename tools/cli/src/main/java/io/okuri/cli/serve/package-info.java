@@ -1,6 +1,6 @@
 /**
- * The {@code serve} command, which runs the SQS gateway. Internal: its classes are public only to
- * the tool's other packages.
+ * The commands that serve other processes: {@code serve} and {@code coordinate}. Internal: its
+ * classes are public only to the tool's other packages.
  */
 @NullMarked
 package io.okuri.cli.serve;

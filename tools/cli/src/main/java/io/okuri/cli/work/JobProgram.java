@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.okuri.PermanentFailureException;
 import io.okuri.QueuedMessage;
+import io.okuri.cli.command.FleetFlags;
 import io.okuri.cli.console.CommandFailure;
 import io.okuri.cli.console.JsonWriter;
 import java.io.ByteArrayOutputStream;
@@ -47,6 +48,7 @@ record JobProgram(List<String> command, Path directory) {
   ProcessBuilder commandFor(QueuedMessage message) {
     ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
     Map<String, String> env = builder.environment();
+    FleetFlags.stopListening(env);
     env.put("OKURI_MESSAGE_ID", message.id().toString());
     env.put("OKURI_ATTEMPT", Integer.toString(message.attempt()));
     env.put("OKURI_GROUP", group(message));
