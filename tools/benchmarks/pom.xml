@@ -23,12 +23,11 @@
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>
     </dependency>
-    <!-- Runtime scope keeps the benchmarks to the public API. -->
+    <!-- The benchmarks keep to the public API, apart from the fleets in virtual time. -->
     <dependency>
       <groupId>io.okuri</groupId>
       <artifactId>okuri-engine</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
     </dependency>
 
     <!-- The load generator needs none of the rest, so they do not follow it into the okuri command. -->
@@ -54,6 +53,13 @@
       <groupId>io.okuri</groupId>
       <artifactId>okuri-sqs-gateway</artifactId>
       <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-peers</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -89,4 +95,44 @@
       <optional>true</optional>
     </dependency>
   </dependencies>
+
+  <!-- Virtual time is shared as source, as in the simulator. It stays out of the command's jar. -->
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>virtual-time</id>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>../../okuri-engine/src/test/java</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <includes>
+            <include>io/okuri/benchmarks/**/*.java</include>
+            <include>io/okuri/engine/virtual/*.java</include>
+          </includes>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <excludes>
+            <exclude>io/okuri/engine/**</exclude>
+          </excludes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -18,7 +18,7 @@ final class Chart {
   private static final int TOP = 45;
   private static final int BOTTOM = 250;
   private static final int MOST_STEPS = 5;
-  private static final List<String> COLOURS = List.of("#0072b2", "#d55e00");
+  private static final List<String> COLOURS = List.of("#0072b2", "#d55e00", "#009e73");
 
   private final String axis;
   private final List<String> labels;

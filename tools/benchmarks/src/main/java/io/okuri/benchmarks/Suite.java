@@ -21,6 +21,10 @@ final class Suite {
     all.put("waiting-consumers", ModelledS3Benchmarks::waitingConsumers);
     all.put("contention", Contention::run);
     all.put("quiet-producers", ModelledS3Benchmarks::quietProducers);
+    all.put("fleet", FleetBenchmark::onlyTheBucket);
+    all.put("fleet-coordinated", FleetBenchmark::withACoordinator);
+    all.put("fleet-curve", FleetCurve::run);
+    all.put("failover", FailoverBenchmark::run);
     all.put("backlog-ready", BacklogBenchmark.READY);
     all.put("backlog-delayed", BacklogBenchmark.DELAYED);
     all.put("backlog-nacked", BacklogBenchmark.NACKED);

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -29,7 +30,7 @@ class SuiteTest {
 
   static Stream<String> withoutServers() {
     return Suite.all(ROOT).keySet().stream()
-        .filter(name -> !List.of("minio", "gateway", "slow-link").contains(name));
+        .filter(name -> !List.of("minio", "gateway", "slow-link", "failover").contains(name));
   }
 
   @ParameterizedTest
@@ -69,6 +70,13 @@ class SuiteTest {
   @ExtendWith(MinioExtension.class)
   void theSlowLinkRunsAtATinySize() throws Exception {
     runsAtATinySize("slow-link");
+  }
+
+  @Test
+  @ExtendWith(MinioExtension.class)
+  @EnabledIfSystemProperty(named = "coordinators", matches = "true")
+  void theFailoverRunsAtATinySize() throws Exception {
+    runsAtATinySize("failover");
   }
 
   @Test
