@@ -38,6 +38,12 @@
     </dependency>
     <dependency>
       <groupId>io.okuri</groupId>
+      <artifactId>okuri-peers</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
       <artifactId>okuri-test-fixtures</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

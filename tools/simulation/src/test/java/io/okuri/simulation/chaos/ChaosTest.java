@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.services.s3.S3Client;
 
@@ -50,15 +51,30 @@ class ChaosTest {
 
   @TempDir private Path directory;
 
+  /** One round's blows to the processes. */
+  private interface Round {
+    void strike(ClientProcesses processes) throws Exception;
+  }
+
   @Test
   void everyPromiseIsKept() throws Exception {
+    run(ClientProcess.Mode.ALONE, ChaosTest::stopOneAndKillAnother);
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "coordinators", matches = "true")
+  void everyPromiseIsKeptThroughCoordinators() throws Exception {
+    run(ClientProcess.Mode.LISTENING, ChaosTest::stopTheCoordinatorAndKillItsSuccessor);
+  }
+
+  private void run(ClientProcess.Mode mode, Round round) throws Exception {
     List<Event> events = new ArrayList<>();
     Path ownHistory = directory.resolve("0.history");
     try (KillableMinio minio = new KillableMinio(directory.resolve("minio"));
         HistoryFile historyFile = new HistoryFile(ownHistory, 0, origin)) {
       MinioBucket bucket = minio.newBucket();
       create(bucket);
-      events.addAll(torment(minio, bucket));
+      events.addAll(torment(minio, bucket, mode, round));
       // Whatever the server had taken in and not finished dies with it.
       minio.killAndRestart();
       historyFile.add(Event.Quiet::new);
@@ -91,25 +107,22 @@ class ChaosTest {
   }
 
   /** Each blow falls when every process has got something done since the last. */
-  private List<Event> torment(KillableMinio minio, MinioBucket bucket) throws Exception {
+  private List<Event> torment(
+      KillableMinio minio, MinioBucket bucket, ClientProcess.Mode mode, Round round)
+      throws Exception {
     try (ChaosProxy proxy = new ChaosProxy(minio::endpoint)) {
       String url =
           new MinioBucket(bucket.name(), proxy.endpoint(), bucket.credentials(), bucket.client())
               .storeUrl("");
-      ClientProcesses processes = new ClientProcesses(url, bucket.environment(), directory, origin);
+      ClientProcesses processes =
+          new ClientProcesses(url, bucket.environment(), directory, origin, mode);
       try (processes) {
         for (int i = 0; i < PROCESSES; i++) {
           processes.launch();
         }
-        for (int round = 0; round < ROUNDS; round++) {
+        for (int i = 0; i < ROUNDS; i++) {
           processes.awaitProgress(processes.living(), CALLS_BETWEEN_BLOWS);
-          Process sleeper = processes.living().get(1);
-          ClientProcesses.signal(sleeper, "STOP");
-          processes.living().get(0).destroyForcibly().waitFor();
-          processes.launch();
-          processes.awaitProgress(
-              processes.living().subList(1, PROCESSES), 2 * CALLS_BETWEEN_BLOWS);
-          ClientProcesses.signal(sleeper, "CONT");
+          round.strike(processes);
           processes.awaitProgress(processes.living(), CALLS_BETWEEN_BLOWS);
           minio.killAndRestart();
         }
@@ -119,6 +132,32 @@ class ChaosTest {
       assertThat(proxy.harmDone()).containsKeys(ChaosProxy.Harm.values());
       return processes.events();
     }
+  }
+
+  private static void stopOneAndKillAnother(ClientProcesses processes) throws Exception {
+    Process sleeper = processes.living().get(1);
+    ClientProcesses.signal(sleeper, "STOP");
+    replaceAndWake(processes, processes.living().get(0), sleeper);
+  }
+
+  /** The first wakes two terms late, with whatever it had been forwarded. */
+  private static void stopTheCoordinatorAndKillItsSuccessor(ClientProcesses processes)
+      throws Exception {
+    Process sleeper = processes.awaitCoordinatorAmong(processes.living());
+    ClientProcesses.signal(sleeper, "STOP");
+    replaceAndWake(processes, processes.awaitCoordinatorAmong(allBut(sleeper, processes)), sleeper);
+  }
+
+  private static void replaceAndWake(ClientProcesses processes, Process victim, Process sleeper)
+      throws Exception {
+    victim.destroyForcibly().waitFor();
+    processes.launch();
+    processes.awaitProgress(allBut(sleeper, processes), 2 * CALLS_BETWEEN_BLOWS);
+    ClientProcesses.signal(sleeper, "CONT");
+  }
+
+  private static List<Process> allBut(Process excluded, ClientProcesses processes) {
+    return processes.living().stream().filter(process -> !process.equals(excluded)).toList();
   }
 
   private static void drain(S3Client client, MinioBucket bucket, HistoryFile historyFile)

@@ -9,6 +9,7 @@ import io.okuri.Okuri;
 import io.okuri.OkuriException;
 import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
+import io.okuri.PeerOptions;
 import io.okuri.QueueAdmin;
 import io.okuri.QueueName;
 import io.okuri.RedriveOptions;
@@ -29,13 +30,28 @@ import java.util.concurrent.ThreadLocalRandom;
 final class ClientProcess {
   static final List<String> QUEUES = List.of("plain", "fifo");
 
+  /** Starts a line of its output, when a coordinator has committed for it. The address follows. */
+  static final String FORWARDED = "forwarded to ";
+
+  /** Starts a line of its output, once it listens. The address follows. */
+  static final String LISTENS = "listens on ";
+
+  /** Whether it has peers. */
+  enum Mode {
+    ALONE,
+    LISTENING
+  }
+
   private interface Step {
     void take() throws InterruptedException;
   }
 
   private ClientProcess() {}
 
-  /** Takes the store's URL, the path of its history file, its number and the origin of time. */
+  /**
+   * Takes the store's URL, the path of its history file, its number, the origin of time and its
+   * mode.
+   */
   public static void main(String[] args) throws IOException {
     HistoryFile historyFile =
         new HistoryFile(Path.of(args[1]), Integer.parseInt(args[2]), Long.parseLong(args[3]));
@@ -44,14 +60,29 @@ final class ClientProcess {
             historyFile.add(at -> new Event.Alarm(at, thread.getName() + " died of " + e)));
     OkuriListener listener =
         new OkuriListener() {
+          private volatile String coordinator;
+
+          @Override
+          public void onCoordinatorChange(String address, boolean thisNode) {
+            coordinator = address;
+          }
+
+          @Override
+          public void onForward(QueueName queue) {
+            System.out.println(FORWARDED + coordinator);
+          }
+
           @Override
           public void onFault(QueueName queue, OkuriException fault) {
             historyFile.examine(fault);
           }
         };
-    Okuri node =
-        Okuri.open(
-            args[0], OkuriOptions.defaults().withTimeout(ofSeconds(3)).withListener(listener));
+    OkuriOptions options = OkuriOptions.defaults().withTimeout(ofSeconds(3)).withListener(listener);
+    if (Mode.valueOf(args[4]) == Mode.LISTENING) {
+      options = options.withPeers(PeerOptions.listenOn("127.0.0.1:0"));
+    }
+    Okuri node = Okuri.open(args[0], options);
+    node.peerAddress().ifPresent(address -> System.out.println(LISTENS + address));
     for (String queue : QUEUES) {
       new Thread(() -> use(new RecordingClient("p" + args[2], open(node, queue), historyFile)))
           .start();

@@ -1,5 +1,6 @@
 package io.okuri.simulation.chaos;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -24,9 +26,16 @@ final class ClientProcesses implements AutoCloseable {
   private final Map<String, String> environment;
   private final Path directory;
   private final long origin;
+  private final ClientProcess.Mode mode;
   private final List<Member> members = new ArrayList<>();
 
-  ClientProcesses(String url, Map<String, String> environment, Path directory, long origin) {
+  ClientProcesses(
+      String url,
+      Map<String, String> environment,
+      Path directory,
+      long origin,
+      ClientProcess.Mode mode) {
+    this.mode = mode;
     this.url = url;
     this.environment = environment;
     this.directory = directory;
@@ -49,7 +58,8 @@ final class ClientProcesses implements AutoCloseable {
                 url,
                 historyFile.toString(),
                 Integer.toString(number),
-                Long.toString(origin))
+                Long.toString(origin),
+                mode.name())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
     builder.environment().clear();
@@ -85,6 +95,29 @@ final class ClientProcesses implements AutoCloseable {
     }
   }
 
+  /** Waits until one of some processes commits for another of them, and gives the first. */
+  Process awaitCoordinatorAmong(List<Process> processes) throws IOException, InterruptedException {
+    List<Member> among = members.stream().filter(m -> processes.contains(m.process())).toList();
+    Map<Member, Integer> earlier = new HashMap<>();
+    for (Member member : among) {
+      earlier.put(member, said(member, ClientProcess.FORWARDED).size());
+    }
+    for (long began = System.nanoTime(); System.nanoTime() - began < PATIENCE.toNanos(); ) {
+      Thread.sleep(100);
+      for (Member sender : among) {
+        List<String> forwards = said(sender, ClientProcess.FORWARDED);
+        for (Member other : among) {
+          if (!other.equals(sender)
+              && forwards.size() > earlier.get(sender)
+              && said(other, ClientProcess.LISTENS).contains(forwards.get(forwards.size() - 1))) {
+            return other.process();
+          }
+        }
+      }
+    }
+    return fail("no process came to commit for another");
+  }
+
   List<Event> events() throws IOException {
     List<Event> events = new ArrayList<>();
     for (Member member : members) {
@@ -96,6 +129,14 @@ final class ClientProcesses implements AutoCloseable {
   @Override
   public void close() {
     members.forEach(member -> member.process().destroyForcibly().onExit().join());
+  }
+
+  /** The rest of each line of a process's output that has this start. */
+  private static List<String> said(Member member, String start) throws IOException {
+    return Files.readAllLines(member.log(), ISO_8859_1).stream()
+        .filter(line -> line.startsWith(start))
+        .map(line -> line.substring(start.length()))
+        .toList();
   }
 
   private static long progress(Member member, long since) throws IOException {
