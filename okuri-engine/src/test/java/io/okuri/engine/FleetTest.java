@@ -18,6 +18,7 @@ import io.okuri.engine.world.World;
 import io.okuri.local.MemoryStore;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -49,6 +50,25 @@ class FleetTest {
     assertThat(result.dollarsAMonth()).isLessThan(dollars);
     assertThat(percentile(result.toHandler(), 50)).isLessThan(ofMillis(200));
     assertThat(percentile(result.toHandler(), 99)).isLessThan(ofMillis(500));
+  }
+
+  @Test
+  void aCrowdThatHasFallenBackReturnsToACoordinator() {
+    World world = new World();
+    List<TestQueue> crowd =
+        Stream.generate(() -> world.peer(BUCKET).join(false).create("q")).limit(100).toList();
+    crowd.forEach(queue -> queue.wire().varyLatency());
+    world.sendSteadily(crowd, 100, ofSeconds(20));
+    world.peer(BUCKET).join(true);
+    world.sendSteadily(crowd, 100, ofSeconds(40));
+
+    crowd.forEach(queue -> queue.wire().resetCounts());
+    assertThat(world.sendSteadily(crowd, 100, ofSeconds(3)))
+        .allMatch(took -> took.toMillis() < 500);
+    assertThat(crowd).allMatch(queue -> queue.wire().count(Wire.COMMIT) == 0);
+    assertThat(crowd)
+        .as("none gave it up on the way")
+        .allMatch(queue -> queue.node().peerFaults.size() == 1);
   }
 
   @Test

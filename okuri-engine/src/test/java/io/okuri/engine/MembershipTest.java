@@ -26,6 +26,7 @@ import io.okuri.engine.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
@@ -181,7 +182,8 @@ class MembershipTest {
     TestQueue queue = peer().join(false).create("q");
     Client greedy = admitted();
     ClaimRequest request =
-        ClaimRequest.of(ReceiveOptions.upTo(1)).from(List.of(new ClaimRequest.Receiver(1, 0)));
+        ClaimRequest.of(ReceiveOptions.upTo(1))
+            .from(List.of(new ClaimRequest.Receiver(1, 0, Map.of())));
     List<Long> lineages = List.of(world.manifest("q", 0).history().lineage());
     for (int id = 1; id <= 9000; id++) {
       greedy.connection.send(

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,12 @@ public final class Forwarder {
   /** A forward goes to this many coordinators before the node commits it itself. */
   private static final int COORDINATORS_ASKED = 2;
 
+  /**
+   * A forward that goes unanswered can be settled only if its token is newer than the records that
+   * expire meanwhile. So an older token than this is renewed first.
+   */
+  private static final Duration TOKEN_LIFE = Duration.ofSeconds(30);
+
   private static final int MAX_BYTES = PeerNetwork.MAX_FRAME_BYTES / 2;
 
   private final NodeContext node;
@@ -71,7 +78,10 @@ public final class Forwarder {
   /** The incarnation in which a copy of a forward may still be applied, or 0. */
   private long unsettledIn;
 
+  private MonotonicTime heardAt;
+  private boolean askingForNews;
   private MonotonicTime restingUntil;
+  private long restingConnection;
 
   public Forwarder(NodeContext node, ManifestStore manifests, GroupCommitter committer) {
     this.node = node;
@@ -81,6 +91,7 @@ public final class Forwarder {
     this.committer = committer;
     this.alarm = new CoalescingTimer(loop, this::advance);
     this.restingUntil = loop.now();
+    this.heardAt = restingUntil;
   }
 
   /** As {@link GroupCommitter#submit(Supplier, Duration, MonotonicTime)}. */
@@ -114,13 +125,15 @@ public final class Forwarder {
     Uplink.Route route = uplink.route();
     boolean forwardable =
         manifests.state().settings().format() >= ManifestSections.FIRST_FORMAT
-            && loop.hasPassed(restingUntil);
+            && !isResting()
+            && !manifests.isUnsafe();
     return forwardable || route == Uplink.Route.DIRECT ? route : Uplink.Route.FALLBACK;
   }
 
   /** Takes in what the coordinator says of the shard. */
   public void hear(ShardNews news) {
     knownToken = Math.max(knownToken, news.nextToken());
+    heardAt = loop.now();
     if (news.outdates(manifests.state())) {
       Futures.whenDone(manifests.refresh(), () -> {}); // If this fails, the next reply tries again.
     }
@@ -128,7 +141,10 @@ public final class Forwarder {
 
   /** Goes to the bucket for a while, where the call will meet the cause for itself if it has to. */
   public void declined(PeerMessage.Declined reply) {
-    if (loop.hasPassed(restingUntil)) {
+    if (reply.unknown()) {
+      uplink.giveUp("it could not finish a commit: " + reply.reason());
+    } else if (!isResting()) {
+      restingConnection = uplink.connection();
       restingUntil = loop.now().plus(REST);
       node.listener()
           .onPeerFault(
@@ -136,6 +152,10 @@ public final class Forwarder {
                   "the coordinator declined a request for %s, so this node writes directly: %s"
                       .formatted(manifests.keys(), reply.reason())));
     }
+  }
+
+  private boolean isResting() {
+    return restingConnection == uplink.connection() && !loop.hasPassed(restingUntil);
   }
 
   /** What waits in a long line for the bucket is better off with a coordinator that has come. */
@@ -161,16 +181,66 @@ public final class Forwarder {
         || (route != Uplink.Route.WAITING && isUnsettled())) {
       MonotonicTime due =
           waiting.stream().map(call -> call.due).reduce(MonotonicTime::min).orElseThrow();
-      if (loop.hasPassed(due.plus(COORDINATOR_LINGER.negated()))) {
-        forward(due);
+      MonotonicTime leave = due.plus(COORDINATOR_LINGER.negated());
+      if (!loop.hasPassed(leave)) {
+        alarm.runBy(leave);
+      } else if (route == Uplink.Route.CONNECTED
+          && loop.hasPassed(heardAt.max(manifests.confirmedAt()).plus(TOKEN_LIFE))) {
+        askForNews();
       } else {
-        alarm.runBy(due.plus(COORDINATOR_LINGER.negated()));
+        forward(due);
       }
     } else if (route != Uplink.Route.WAITING) {
       List<Call<?>> calls = List.copyOf(waiting);
       waiting.clear();
       calls.forEach(Call::goDirect);
     }
+  }
+
+  /** A forward of nothing, which leaves no doubt if it goes unanswered. */
+  private void askForNews() {
+    if (!askingForNews) {
+      askingForNews = true;
+      ask(
+          new Forward(nextId(), List.of()),
+          Duration.ZERO,
+          reply -> {
+            askingForNews = false;
+            alarm.runSoon();
+          });
+    }
+  }
+
+  private void ask(Forward forward, Duration linger, Consumer<Optional<PeerMessage.Reply>> onEnd) {
+    long id = uplink.newId();
+    ShardKeys keys = manifests.keys();
+    EventLoop.Timer stall =
+        loop.at(loop.now().plus(linger).plus(uplink.patience()), () -> uplink.giveUpOn(id));
+    Futures.when(
+        uplink.ask(
+            id,
+            new PeerMessage.Commit(
+                id, keys.queue(), keys.shard(), manifests.lineage(), linger, forward)),
+        reply -> {
+          stall.cancel();
+          if (reply.orElse(null) instanceof PeerMessage.Committed committed) {
+            hear(committed.news());
+          } else if (reply.orElse(null) instanceof PeerMessage.Declined declined) {
+            declined(declined);
+          }
+          onEnd.accept(reply);
+        },
+        never -> {});
+  }
+
+  private ApplyOnce.Id nextId() {
+    knownToken = Math.max(knownToken, manifests.state().nextToken());
+    return new ApplyOnce.Id(
+        manifests.state().definition().incarnation(),
+        committer.id(),
+        ++number,
+        knownToken,
+        node.options().name().orElse(""));
   }
 
   private boolean isUnsettled() {
@@ -196,13 +266,9 @@ public final class Forwarder {
       }
     }
     if (!parts.isEmpty()) {
-      knownToken = Math.max(knownToken, manifests.state().nextToken());
-      ApplyOnce.Id id =
-          new ApplyOnce.Id(
-              incarnation, committer.id(), ++number, knownToken, node.options().name().orElse(""));
       current =
           new Attempt(
-              id,
+              nextId(),
               parts,
               due,
               parts.size() == 1 && PeerCodec.sizeOf(parts.get(0).operation()) > MAX_BYTES);
@@ -323,41 +389,21 @@ public final class Forwarder {
       Uplink.Route route = asksLeft > 0 ? route() : Uplink.Route.FALLBACK;
       parked = route == Uplink.Route.WAITING;
       if (route == Uplink.Route.CONNECTED) {
-        ask();
+        asksLeft--;
+        ask(forward, due.max(loop.now()).since(loop.now()), reply -> answered(reply.orElse(null)));
       } else if (!parked) {
         commitItself();
       }
     }
 
-    private void ask() {
-      asksLeft--;
-      long id = uplink.newId();
-      Duration linger = due.max(loop.now()).since(loop.now());
-      ShardKeys keys = manifests.keys();
-      EventLoop.Timer stall =
-          loop.at(loop.now().plus(linger).plus(uplink.patience()), () -> uplink.giveUpOn(id));
-      Futures.when(
-          uplink.ask(
-              id,
-              new PeerMessage.Commit(
-                  id, keys.queue(), keys.shard(), manifests.lineage(), linger, forward)),
-          reply -> {
-            stall.cancel();
-            answered(reply.orElse(null));
-          },
-          this::fail);
-    }
-
     private void answered(PeerMessage.@Nullable Reply reply) {
       if (reply instanceof PeerMessage.Committed committed) {
-        hear(committed.news());
         committed
             .outcome()
             .ifPresent(outcome -> node.listener().onForward(manifests.keys().queue()));
         decided(committed.outcome());
       } else if (reply instanceof PeerMessage.Declined declined) {
         inDoubt |= declined.unknown();
-        declined(declined);
         commitItself();
       } else {
         inDoubt = true;

@@ -2,6 +2,7 @@ package io.okuri.engine.context;
 
 import static java.util.Objects.requireNonNull;
 
+import io.okuri.Durations;
 import io.okuri.engine.wire.PeerMessage;
 import java.time.Duration;
 import java.util.Collections;
@@ -34,8 +35,8 @@ public final class Uplink {
   public interface Link {
     void send(PeerMessage message);
 
-    /** Gives the connection up, since a request has gone unanswered. */
-    void stalled();
+    /** Gives the connection up, since the coordinator does not get its commits done. */
+    void stalled(String reason);
   }
 
   private final Duration patience;
@@ -95,8 +96,14 @@ public final class Uplink {
 
   /** Ends the connection, unless this request has ended. */
   public void giveUpOn(long id) {
-    if (link != null && asked.containsKey(id)) {
-      link.stalled();
+    if (asked.containsKey(id)) {
+      giveUp("it left a request unanswered for " + Durations.format(patience));
+    }
+  }
+
+  public void giveUp(String reason) {
+    if (link != null) {
+      link.stalled(reason);
     }
   }
 

@@ -38,6 +38,8 @@ final class CoordinatorConnection implements PeerNetwork.Receiver, Uplink.Link {
     UNREACHABLE,
     /** It was in use, and was closed. */
     BROKEN,
+    /** The coordinator answers pings, and does not get its commits done. */
+    STALLED,
     /** The coordinator is there, but this node cannot use it. */
     UNUSABLE
   }
@@ -88,11 +90,9 @@ final class CoordinatorConnection implements PeerNetwork.Receiver, Uplink.Link {
   }
 
   @Override
-  public void stalled() {
+  public void stalled(String reason) {
     // One that has also missed its last pings has more likely stopped than met a slow store.
-    end(
-        silentPings > 2 ? Ending.UNREACHABLE : Ending.UNUSABLE,
-        "it left a request unanswered for " + Durations.format(node.uplink().patience()));
+    end(silentPings > 2 ? Ending.UNREACHABLE : Ending.STALLED, reason);
   }
 
   @Override

@@ -64,6 +64,7 @@ public final class Membership {
 
   private @Nullable CoordinatorRecord unreachable;
   private @Nullable CoordinatorRecord struck;
+  private @Nullable CoordinatorRecord stalled;
   private CompletableFuture<Void> looking = Futures.done();
   private PeerObjects.Read latest = new PeerObjects.Read(Optional.empty(), Optional.empty());
   private String warned = "";
@@ -316,17 +317,24 @@ public final class Membership {
       if (admittedAt != null && loop.hasPassed(admittedAt.plus(STABLE))) {
         takeovers.forgive();
         rests = 0;
+        stalled = null;
       }
+      // One stall may be the store's. After a second, a node that can write does better itself.
+      boolean stalledAgain =
+          ending == CoordinatorConnection.Ending.STALLED && coordinator.equals(stalled);
+      boolean stalledOnce = ending == CoordinatorConnection.Ending.STALLED && !stalledAgain;
+      stalled = stalledOnce ? coordinator : stalled;
       // Each admission costs a PUT, so a connection that keeps breaking is not remade at once.
-      if (ending == CoordinatorConnection.Ending.UNUSABLE
+      if (stalledOnce
+          || ending == CoordinatorConnection.Ending.UNUSABLE
           || (ending == CoordinatorConnection.Ending.BROKEN && rests++ > 2)) {
         fallBack("%s cannot be used: %s".formatted(coordinator, reason));
         return;
       }
-      if (ending == CoordinatorConnection.Ending.UNREACHABLE) {
+      if (stalledAgain || ending == CoordinatorConnection.Ending.UNREACHABLE) {
         unreachable = coordinator;
         whyUnreachable = reason;
-        if (!coordinator.equals(reached) && !coordinator.equals(struck)) {
+        if ((stalledAgain || !coordinator.equals(reached)) && !coordinator.equals(struck)) {
           struck = coordinator;
           takeovers.neverReached();
         }

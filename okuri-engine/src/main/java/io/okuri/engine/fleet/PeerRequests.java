@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.okuri.OkuriException;
 import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
+import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.context.ByteQuota;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.receive.GrantRelay;
@@ -15,6 +16,7 @@ import io.okuri.engine.transition.ClaimRequest;
 import io.okuri.engine.transport.PeerNetwork;
 import io.okuri.engine.wire.PeerCodec;
 import io.okuri.engine.wire.PeerMessage;
+import io.okuri.engine.wire.SettleOperation;
 import io.okuri.engine.wire.ShardNews;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +33,7 @@ final class PeerRequests {
   /** What a request takes beside its frame. */
   private static final int OVERHEAD = 1024;
 
+  private static final int RECEIPT_BYTES = 48;
   private static final int MAX_REASON = 500;
 
   private final PeerNetwork.Connection connection;
@@ -52,7 +55,15 @@ final class PeerRequests {
   /** Says false if the message is no request that a node may make. */
   boolean serve(PeerMessage message, int size) {
     if (message instanceof PeerMessage.Commit commit) {
-      charged(commit.id(), size, () -> commit(commit));
+      int receipts =
+          commit.forward().operations().stream()
+              .mapToInt(
+                  operation ->
+                      operation instanceof SettleOperation settle
+                          ? settle.settle().receipts().size()
+                          : 0)
+              .sum();
+      charged(commit.id(), size + RECEIPT_BYTES * receipts, () -> commit(commit));
     } else if (message instanceof PeerMessage.Receive receive
         && !receives.containsKey(receive.id())) {
       charged(receive.id(), size, () -> new Standing(receive, size).start());
@@ -169,7 +180,8 @@ final class PeerRequests {
       Futures.when(
           find(asked.queue(), asked.incarnation()).thenCompose(this::receiveFrom),
           over -> end(new PeerMessage.Empty(asked.id())),
-          failure -> end(declined(asked.id(), false, failure)));
+          failure ->
+              end(declined(asked.id(), failure instanceof UnknownOutcomeException, failure)));
       return ended;
     }
 
@@ -193,11 +205,7 @@ final class PeerRequests {
                     } else {
                       // A node that is slow to read gets no records, and so cannot make replies
                       // pile up.
-                      end(
-                          connection.isBackedUp()
-                              ? new PeerMessage.Granted(
-                                  reply.id(), reply.shard(), reply.news(), grants, List.of())
-                              : reply);
+                      end(connection.isBackedUp() ? reply.withRecords(List.of()) : reply);
                     }
                   });
       return grantsSent;

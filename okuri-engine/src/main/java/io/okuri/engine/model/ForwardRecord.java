@@ -13,6 +13,6 @@ public record ForwardRecord(
     long node, long number, long token, TimeWindow live, String name, Bytes outcome) {
   /** About what it takes in a manifest. */
   int bytes() {
-    return 32 + 3 * name.length() + outcome.length();
+    return 32 + name.length() + outcome.length();
   }
 }

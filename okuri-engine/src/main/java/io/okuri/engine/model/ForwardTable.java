@@ -1,5 +1,6 @@
 package io.okuri.engine.model;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +47,13 @@ public record ForwardTable(List<ForwardRecord> records, long remembersFrom) {
   public ForwardTable liveAt(Instant now) {
     return withoutFirst(
         (int) records.stream().takeWhile(record -> !record.live().contains(now)).count());
+  }
+
+  /** As {@link #liveAt}, for a writer whose clock no coordinator has checked. */
+  public ForwardTable withoutLongExpired(Instant now) {
+    Instant longAgo = now.minus(Duration.ofHours(1));
+    return withoutFirst(
+        (int) records.stream().takeWhile(record -> record.live().end().isBefore(longAgo)).count());
   }
 
   private ForwardTable withoutFirst(int count) {

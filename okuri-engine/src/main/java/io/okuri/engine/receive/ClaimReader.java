@@ -96,11 +96,22 @@ final class ClaimReader {
     return Futures.attempt(() -> completedFuture(deliveries(grants, found)));
   }
 
-  /** The records of the grants in turn, or none if they are bulky, damaged or slow to come. */
-  CompletableFuture<List<Bytes>> smallRecords(List<ClaimGrant> grants) {
+  long bytesToRead(List<ClaimGrant> grants) {
+    ReadBudget budget = new ReadBudget(node.limits());
+    grants.forEach(
+        grant ->
+            manifests
+                .state()
+                .lane(grant.lane())
+                .ifPresent(lane -> budget.spend(lane, grant.positions())));
+    return node.limits().readBytes() - budget.left();
+  }
+
+  /** The records of the grants in turn, or none if any is damaged or slow to come. */
+  CompletableFuture<List<Bytes>> records(List<ClaimGrant> grants) {
     CompletableFuture<List<Bytes>> records = new CompletableFuture<>();
     Futures.when(
-        objects.query((state, reader) -> smallRecords(grants, state, reader)),
+        objects.query((state, reader) -> records(grants, state, reader)),
         records::complete,
         failure -> records.complete(List.of()));
     if (!records.isDone()) {
@@ -120,14 +131,8 @@ final class ClaimReader {
             position -> new DecodedReceipt(manifests.keys().shard(), lineage, token, position));
   }
 
-  private List<Bytes> smallRecords(
+  private static List<Bytes> records(
       List<ClaimGrant> grants, ManifestState state, LoadedObjectReader reader) {
-    ReadBudget budget = new ReadBudget(node.limits(), node.limits().bulkBytes());
-    grants.forEach(
-        grant -> state.lane(grant.lane()).ifPresent(lane -> budget.spend(lane, grant.positions())));
-    if (budget.left() < 0) {
-      return List.of();
-    }
     Map<Long, Map<Long, RecordReadResult.Found>> found =
         byPosition(readLanes(grants, state, reader));
     List<Bytes> records = new ArrayList<>();

@@ -77,8 +77,9 @@ final class ReceiveDelegation {
     if ((route != Uplink.Route.CONNECTED && route != Uplink.Route.WAITING)
         || !receive.isOwn()
         || !receive.isIdle()
+        || node.claiming().isFull()
         || shards.stream()
-            .anyMatch(shard -> shard.forwarder().route() != route || shard.avoidsDamage())) {
+            .anyMatch(shard -> shard.forwarder().route() != route || shard.avoidsMuchDamage())) {
       return false;
     }
     receive.setClaiming(true);
@@ -211,13 +212,22 @@ final class ReceiveDelegation {
       standing.remove(receive);
       PeerMessage.Reply message = answer.orElse(null);
       if (message instanceof PeerMessage.Granted granted && granted.shard() < shards.size()) {
+        granted
+            .grants()
+            .forEach(
+                grant ->
+                    heard.tokens[granted.shard()] =
+                        Math.max(heard.tokens[granted.shard()], grant.token()));
+        shards.get(granted.shard()).forwarder().hear(granted.news());
         read(shards.get(granted.shard()), granted);
       } else if (message instanceof PeerMessage.Empty) {
         receive.result().complete(List.of());
       } else {
         if (message instanceof PeerMessage.Declined declined) {
           shards.get(0).forwarder().declined(declined);
-        } else {
+        }
+        // Only once the connection has ended is no claim still on its way.
+        if (uplink.route() != Uplink.Route.CONNECTED) {
           heard.lost();
         }
         takeBack();
@@ -225,20 +235,21 @@ final class ReceiveDelegation {
     }
 
     private void read(ShardConsumer shard, PeerMessage.Granted granted) {
-      granted
-          .grants()
-          .forEach(
-              grant ->
-                  heard.tokens[granted.shard()] =
-                      Math.max(heard.tokens[granted.shard()], grant.token()));
-      shard.forwarder().hear(granted.news());
       if (receive.result().isDone()) {
         shard.abandon(granted.grants());
         return;
       }
+      if (granted.records().isEmpty()
+          && granted.bytes() >= node.limits().bulkBytes()
+          && node.claiming().isFull()) {
+        node.claiming().whenFree(() -> read(shard, granted));
+        return;
+      }
+      node.claiming().add(granted.bytes());
       CompletableFuture<List<ClaimedMessage>> reading =
           shard.read(granted.grants(), granted.records());
       node.pending().add(reading);
+      Futures.whenDone(reading, () -> node.claiming().remove(granted.bytes()));
       Futures.when(
           reading,
           messages -> {

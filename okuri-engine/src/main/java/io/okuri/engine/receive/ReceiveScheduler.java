@@ -129,7 +129,10 @@ public final class ReceiveScheduler {
 
   /** Ends the waits. A claim that is under way still reaches its caller. */
   public void close() {
-    waitingToClaim().forEach(receive -> receive.result().complete(List.of()));
+    // Another node's receive must not be told "empty". It goes back when its connection ends.
+    waitingToClaim().stream()
+        .filter(PendingReceive::isOwn)
+        .forEach(receive -> receive.result().complete(List.of()));
     delegation.close();
   }
 

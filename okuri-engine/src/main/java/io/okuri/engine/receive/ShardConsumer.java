@@ -1,5 +1,6 @@
 package io.okuri.engine.receive;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.OverloadedException;
@@ -14,6 +15,7 @@ import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Ordering;
+import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
@@ -42,6 +44,7 @@ public final class ShardConsumer {
   /** No claim has this token, so a receipt that bears it is stale. */
   private static final long NO_TOKEN = 0;
 
+  private static final int MAX_DAMAGED_RANGES = 1024;
   private static final Duration RELEASE_PATIENCE = Duration.ofMinutes(15);
 
   private final NodeContext node;
@@ -106,16 +109,18 @@ public final class ShardConsumer {
    * What to tell the node that a claim was made for, with the records if they are few and at hand.
    */
   public CompletableFuture<PeerMessage.Granted> describe(long id, List<ClaimGrant> grants) {
-    return reader
-        .smallRecords(grants)
-        .thenApply(
-            records ->
-                new PeerMessage.Granted(
-                    id,
-                    manifests.keys().shard(),
-                    ShardNews.of(manifests.state()),
-                    grants,
-                    records));
+    long bytes = reader.bytesToRead(grants);
+    PeerMessage.Granted granted =
+        new PeerMessage.Granted(
+            id,
+            manifests.keys().shard(),
+            ShardNews.of(manifests.state()),
+            grants,
+            bytes,
+            List.of());
+    return bytes > node.limits().bulkBytes() || node.claiming().isFull()
+        ? completedFuture(granted)
+        : reader.records(grants).thenApply(granted::withRecords);
   }
 
   /** Gives back a claim that its receiver will never hear of. */
@@ -146,7 +151,8 @@ public final class ShardConsumer {
 
   /** This node as a receiver, over its connection with this number, or with 0 directly. */
   ClaimRequest.Receiver receiver(long connection) {
-    return new ClaimRequest.Receiver(committer.id() + connection, suspectAllowance.size());
+    return new ClaimRequest.Receiver(
+        committer.id() + connection, suspectAllowance.size(), objects.unreadable());
   }
 
   Forwarder forwarder() {
@@ -157,9 +163,10 @@ public final class ShardConsumer {
     return manifests.lineage();
   }
 
-  /** Whether its claims must pass over damage that a coordinator may not know of. */
-  boolean avoidsDamage() {
-    return !objects.unreadable().isEmpty();
+  /** Whether it knows of more damage than a request to a coordinator should list. */
+  boolean avoidsMuchDamage() {
+    return objects.unreadable().values().stream().mapToInt(Positions::rangeCount).sum()
+        > MAX_DAMAGED_RANGES;
   }
 
   public CompletableFuture<List<Settlement>> settle(
@@ -223,7 +230,8 @@ public final class ShardConsumer {
       grants.addAll(granted);
       if (draft.changes() > before) {
         served.put(i, ClaimGrant.bytesToRead(granted, draft));
-      } else if (requests.get(i).suspectsHeld() == 0) {
+      } else if (requests.get(i).suspectsHeld() == 0
+          && requests.get(i).remote().stream().allMatch(from -> from.unreadable().isEmpty())) {
         break; // It would have taken anything, so there is nothing for the rest.
       }
     }
@@ -247,7 +255,6 @@ public final class ShardConsumer {
     return new Claim(
         incarnation,
         request.within(node.downloads().readBytes()),
-        objects.unreadable(),
         request.remote().isEmpty() ? receiver(0) : request.remote().get(manifests.keys().shard()));
   }
 }

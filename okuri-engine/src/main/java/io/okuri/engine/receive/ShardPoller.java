@@ -119,8 +119,8 @@ public final class ShardPoller implements GroupCommitter.Observer {
 
   @Override
   public void committing(ManifestDraft draft) {
-    List<PendingReceive> waiting = scheduler.waitingToClaim();
-    if (waiting.isEmpty() || isFull()) {
+    List<PendingReceive> waiting = servable();
+    if (waiting.isEmpty()) {
       return;
     }
     ShardConsumer.Forecast forecast;
@@ -133,17 +133,17 @@ public final class ShardPoller implements GroupCommitter.Observer {
     if (!forecast.served().isEmpty() && forecast.oldest() < manifests.state().log().end()) {
       pace.rodeForOthersMessages();
     }
-    for (int i = 0; i < waiting.size() && !isFull(); i++) {
+    for (int i = 0; i < waiting.size(); i++) {
       Long bytes = forecast.served().get(i);
-      if (bytes != null) {
+      if (bytes != null && hasRoomFor(waiting.get(i))) {
         claimFor(waiting.get(i), bytes, forecast.share(), true);
       }
     }
   }
 
   private void tryServeWaiters() {
-    List<PendingReceive> waitingToClaim = scheduler.waitingToClaim();
-    if (reviewing || waitingToClaim.isEmpty() || isFull()) {
+    List<PendingReceive> waitingToClaim = servable();
+    if (reviewing || waitingToClaim.isEmpty()) {
       reviewAgain = reviewing;
       return;
     }
@@ -159,7 +159,7 @@ public final class ShardPoller implements GroupCommitter.Observer {
             Long bytes = forecast.served().get(i);
             if (bytes == null) {
               receive.sawEmpty(manifests, confirmed);
-            } else if (!isFull() && (!holdBack || receive.isOutOfTime())) {
+            } else if (hasRoomFor(receive) && (!holdBack || receive.isOutOfTime())) {
               claimFor(receive, bytes, forecast.share(), false);
             }
           }
@@ -197,12 +197,23 @@ public final class ShardPoller implements GroupCommitter.Observer {
     return awaitingMemory || bytesClaiming > node.limits().readBytes();
   }
 
+  /** Another node reads its bulk itself. */
+  private boolean hasRoomFor(PendingReceive receive) {
+    return !isFull() || !receive.isOwn();
+  }
+
+  private List<PendingReceive> servable() {
+    List<PendingReceive> waiting = scheduler.waitingToClaim();
+    return isFull() ? waiting.stream().filter(this::hasRoomFor).toList() : waiting;
+  }
+
   private void memoryFreed() {
     awaitingMemory = false;
     reviewSoon();
   }
 
-  private void claimFor(PendingReceive receive, long bytes, long share, boolean riding) {
+  private void claimFor(PendingReceive receive, long toRead, long share, boolean riding) {
+    long bytes = receive.isOwn() || toRead < node.limits().bulkBytes() ? toRead : 0;
     if (!receive.isIdle()) {
       // Another shard got there first, and this one may have something for the next in line.
       reviewSoon();
@@ -247,7 +258,7 @@ public final class ShardPoller implements GroupCommitter.Observer {
           if (!riding && won) {
             pace.paidOff();
           }
-          if (won || node.pending().isClosing()) {
+          if (won || (node.pending().isClosing() && receive.isOwn())) {
             receive.deliver(consumer, claimed);
           } else {
             scheduler.resume(receive);
@@ -257,9 +268,9 @@ public final class ShardPoller implements GroupCommitter.Observer {
   }
 
   private void schedulePoll() {
-    List<PendingReceive> waitingToClaim = scheduler.waitingToClaim();
+    List<PendingReceive> waitingToClaim = servable();
     poll.cancel();
-    if (polling || waitingToClaim.isEmpty() || isFull()) {
+    if (polling || waitingToClaim.isEmpty()) {
       return;
     }
     if (waitingToClaim.stream().anyMatch(receive -> receive.isHeldUpBy(manifests))) {
@@ -286,11 +297,15 @@ public final class ShardPoller implements GroupCommitter.Observer {
         });
   }
 
-  /** A long poll rides out a fault that may pass, for as long as it has time left. */
+  /**
+   * A long poll rides out a fault that may pass, for as long as it has time left. Another node's
+   * goes back to it, since the fault may be this node's alone.
+   */
   private void failWaiters(RuntimeException failure) {
     failedAt = loop.now();
     scheduler.waitingToClaim().stream()
-        .filter(receive -> receive.isOutOfTime() || !Futures.isRetryable(failure))
+        .filter(
+            receive -> receive.isOutOfTime() || !receive.isOwn() || !Futures.isRetryable(failure))
         .forEach(receive -> receive.result().completeExceptionally(failure));
   }
 }

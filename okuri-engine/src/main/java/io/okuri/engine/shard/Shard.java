@@ -122,11 +122,8 @@ public final class Shard {
 
   /** Decides another node's forward, together with whatever else is waiting. */
   public CompletableFuture<Optional<Bytes>> submitForward(Forward forward, Duration linger) {
-    // A node that has been quiet has an old token, and can be told so without waiting for a round.
-    return state()
-            .sections()
-            .forwards()
-            .mayHaveForgotten(forward.id().node(), forward.id().knownToken())
+    // One with no operations only asks for the shard's news.
+    return forward.operations().isEmpty()
         ? completedFuture(Optional.empty())
         : committer.submitForward(
             forward, Collections.min(List.of(linger, Forwarder.COORDINATOR_LINGER)));

@@ -106,6 +106,11 @@ public final class ManifestStore {
     return head().orElseThrow().history().lineage();
   }
 
+  /** Whether this node has seen the bucket go back in time, and has stopped writing. */
+  public boolean isUnsafe() {
+    return unsafe != null;
+  }
+
   public Mark mark() {
     return new Mark(++marks);
   }

@@ -1,6 +1,7 @@
 package io.okuri.engine.transition;
 
 import io.okuri.OkuriException;
+import io.okuri.UnsafeStoreException;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.ForwardRecord;
 import io.okuri.engine.model.ManifestSections;
@@ -36,6 +37,10 @@ public record ApplyOnce(Id id, Transition<Bytes> work) implements Transition<Opt
     draft.definition().requireLive(id.incarnation());
     if (draft.settings().format() < ManifestSections.FIRST_FORMAT) {
       throw new OkuriException("a queue of format 1 cannot take a forward");
+    }
+    if (id.knownToken() > draft.nextToken()) {
+      throw new UnsafeStoreException(
+          "the queue has gone back to before what this node has heard of it: the store was restored. Restart the node");
     }
     Optional<ForwardRecord> last = draft.forwards().lastOf(id.node());
     if (last.isPresent() && last.get().number() >= id.number()) {

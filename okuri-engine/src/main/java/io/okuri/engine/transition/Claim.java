@@ -3,7 +3,6 @@ package io.okuri.engine.transition;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Positions;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -13,14 +12,8 @@ import java.util.function.Consumer;
  *
  * <p>It has three parts. A selector chooses which messages go next, the {@link ClaimAdmission}
  * decides how many of them this receiver may have, and the {@link ClaimBuilder} grants those.
- *
- * @param unreadable by lane, the positions that this node knows to be damaged
  */
-public record Claim(
-    long incarnation,
-    ClaimRequest request,
-    Map<Long, Positions> unreadable,
-    ClaimRequest.Receiver receiver)
+public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receiver receiver)
     implements Transition<List<ClaimGrant>> {
 
   @Override
@@ -46,6 +39,6 @@ public record Claim(
   }
 
   private Positions unreadableIn(long lane) {
-    return unreadable.getOrDefault(lane, Positions.NONE);
+    return receiver.unreadable().getOrDefault(lane, Positions.NONE);
   }
 }

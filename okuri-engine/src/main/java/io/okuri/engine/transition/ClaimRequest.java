@@ -5,6 +5,7 @@ import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Positions;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -48,8 +49,9 @@ public record ClaimRequest(
    * @param holder what its holds are to call it
    * @param suspectAllowance how many suspects its receivers have shown that they can be trusted
    *     with
+   * @param unreadable by lane, the positions that it knows to be damaged
    */
-  public record Receiver(long holder, long suspectAllowance) {}
+  public record Receiver(long holder, long suspectAllowance, Map<Long, Positions> unreadable) {}
 
   public static ClaimRequest of(ReceiveOptions options) {
     return new ClaimRequest(

@@ -88,7 +88,7 @@ public final class ManifestDraft {
   /** Drops what is settled or has expired, and gives the result. */
   public Outcome finish() {
     remember(keys.liveAt(now));
-    sections = sections.with(forwards().liveAt(now));
+    sections = sections.with(forwards().withoutLongExpired(now));
     ManifestState untidy = state();
     Set<Long> written = Lane.successors(untidy.lanes());
     for (Lane lane : untidy.lanes()) {
@@ -158,7 +158,7 @@ public final class ManifestDraft {
   }
 
   void record(ForwardRecord decided) {
-    sections = sections.with(forwards().plus(decided, limits.forwardBytes()));
+    sections = sections.with(forwards().liveAt(now).plus(decided, limits.forwardBytes()));
     changes++;
   }
 

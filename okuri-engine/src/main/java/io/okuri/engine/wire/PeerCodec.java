@@ -159,6 +159,7 @@ public final class PeerCodec {
     out.varint(granted.shard());
     granted.news().write(out);
     out.list(granted.grants(), grant -> ClaimCodec.write(out, grant));
+    out.varint(granted.bytes());
     out.list(granted.records(), out::sized);
   }
 
@@ -169,6 +170,7 @@ public final class PeerCodec {
             in.atMost(Integer.MAX_VALUE),
             ShardNews.read(in),
             in.list(() -> ClaimCodec.grant(in)),
+            in.atMost(Integer.MAX_VALUE),
             in.list(in::sized));
     long messages = granted.grants().stream().mapToLong(grant -> grant.positions().size()).sum();
     in.require(

@@ -68,11 +68,21 @@ public sealed interface PeerMessage {
   /**
    * Claims that are committed. On one connection, a shard's come in the order of their tokens.
    *
+   * @param bytes about how much there is to read
    * @param records of each grant's positions in turn, or none if the node is to read them itself
    */
   record Granted(
-      @Override long id, int shard, ShardNews news, List<ClaimGrant> grants, List<Bytes> records)
-      implements Reply {}
+      @Override long id,
+      int shard,
+      ShardNews news,
+      List<ClaimGrant> grants,
+      long bytes,
+      List<Bytes> records)
+      implements Reply {
+    public Granted withRecords(List<Bytes> read) {
+      return new Granted(id, shard, news, grants, bytes, read);
+    }
+  }
 
   /** The receive has ended with nothing. */
   record Empty(@Override long id) implements Reply {}

@@ -121,7 +121,9 @@ class FuzzTest {
 
   /** A forward that is accepted shares a commit with other nodes', and must not spoil it. */
   private static void requireHarmless(PeerMessage message) {
-    if (message instanceof PeerMessage.Commit commit && commit.forward().id().incarnation() == 1) {
+    if (message instanceof PeerMessage.Commit commit
+        && commit.forward().id().incarnation() == 1
+        && commit.forward().id().knownToken() <= 1) {
       ManifestDraft draft =
           new ManifestDraft(ManifestState.INITIAL, null, SizeLimits.STANDARD, Instant.EPOCH, 1);
       LifecycleTransitions.create(

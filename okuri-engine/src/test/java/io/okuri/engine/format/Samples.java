@@ -179,7 +179,7 @@ final class Samples {
             random.nextLong(),
             upTo(Duration.ofHours(1)),
             new Forward(
-                new ApplyOnce.Id(1, random.nextLong(), number(), number(), "node"),
+                new ApplyOnce.Id(1, random.nextLong(), number(), 1, "node"),
                 some(0, 3, this::operation)));
     return oneOf(
         new PeerMessage.Hello(count(), uuid()),
@@ -203,7 +203,8 @@ final class Samples {
             claimRequest()),
         new PeerMessage.Amend(number(), claimRequest()),
         new PeerMessage.Cancel(number()),
-        new PeerMessage.Granted(number(), count(), news, List.of(grant), some(0, 1, this::bytes)),
+        new PeerMessage.Granted(
+            number(), count(), news, List.of(grant), size(), some(0, 1, this::bytes)),
         new PeerMessage.Empty(number()));
   }
 
@@ -250,7 +251,8 @@ final class Samples {
         size(),
         maybe(() -> upTo(Duration.ofHours(1))),
         maybe(() -> new ClaimRequest.Claimant(uuid(), positions(), number())),
-        List.of(new ClaimRequest.Receiver(random.nextLong(), number())));
+        List.of(
+            new ClaimRequest.Receiver(random.nextLong(), number(), Map.of(number(), positions()))));
   }
 
   WorkerLease lease() {

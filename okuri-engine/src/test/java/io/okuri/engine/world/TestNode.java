@@ -128,6 +128,10 @@ public final class TestNode implements EventLoop {
     return world.await(node.doctor());
   }
 
+  public void beginClose() {
+    var unused = node.close();
+  }
+
   public void close() {
     world.await(node.close());
     kill();
