@@ -3,6 +3,7 @@ package io.okuri.spi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.okuri.Durations;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
@@ -19,8 +20,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Where a store is: {@code scheme://bucket/prefix?option=value}, {@code scheme:path}, or a plain
- * path that starts with {@code /} or {@code .}.
+ * Where a store is: {@code scheme://bucket/prefix?option=value}, {@code scheme://host:port/prefix},
+ * {@code scheme:path}, or a plain path that starts with {@code /} or {@code .}.
  *
  * <p>A plain path is taken letter for letter as a {@code file:} URL. Elsewhere {@code %XX} escapes
  * are decoded and {@code +} is itself. Secrets do not belong in a URL. In case one is there anyway,
@@ -31,6 +32,8 @@ public final class StoreUrl {
       Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*):(?://([^/?]*))?([^?]*)(?:\\?(.*))?");
   private static final Pattern WINDOWS_PATH = Pattern.compile("[A-Za-z]:[\\\\/].*");
   private static final Pattern BUCKET = Pattern.compile("[A-Za-z0-9._-]{0,255}");
+  private static final Pattern SERVER =
+      Pattern.compile("([A-Za-z0-9._-]{1,255}|\\[[0-9A-Fa-f:.]{2,45}])(?::([0-9]{1,5}))?");
   private static final Pattern OPTION_NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_.-]{0,63}");
 
   private final String scheme;
@@ -64,10 +67,12 @@ public final class StoreUrl {
               + "; write s3://bucket/prefix, say, or a path that starts with / or .");
     }
     String authority = Objects.requireNonNullElse(parts.group(2), "");
-    if (!BUCKET.matcher(authority).matches()) {
+    // A password that starts with digits and a slash looks like a port, until its @.
+    boolean server = SERVER.matcher(authority).matches() && !url.contains("@");
+    if (!server && !BUCKET.matcher(authority).matches()) {
       throw bad(
-          "only a bucket's name may follow //. Credentials come from the environment, and a"
-              + " server's address goes in ?endpoint=");
+          "only a bucket's name, or a host and a port, may follow //. Credentials come from the"
+              + " environment");
     }
     return new StoreUrl(
         parts.group(1).toLowerCase(Locale.ROOT),
@@ -84,13 +89,34 @@ public final class StoreUrl {
   /**
    * The bucket or container.
    *
-   * @throws IllegalArgumentException if the URL names none
+   * @throws IllegalArgumentException if the URL names none, or has a port in its place
    */
   public String bucket() {
     if (authority.isEmpty()) {
       throw bad("it names no bucket; write " + scheme + "://bucket/prefix");
     }
+    if (!BUCKET.matcher(authority).matches()) {
+      throw bad("only a bucket's name may follow //. A server's address goes in ?endpoint=");
+    }
     return authority;
+  }
+
+  /**
+   * The host and port of a store that has them in place of a bucket, such as {@code
+   * pg://db:5432/jobs}. The host is not resolved, and an IPv6 address keeps its brackets.
+   *
+   * @throws IllegalArgumentException if the URL names no host, or its port is out of range
+   */
+  public InetSocketAddress server(int defaultPort) {
+    Matcher server = SERVER.matcher(authority);
+    if (!server.matches()) {
+      throw bad("it names no host; write " + scheme + "://host:port/name");
+    }
+    int port = server.group(2) == null ? defaultPort : Integer.parseInt(server.group(2));
+    if (port < 1 || port > 65_535) {
+      throw bad("its port must be from 1 to 65535");
+    }
+    return InetSocketAddress.createUnresolved(server.group(1), port);
   }
 
   /**
@@ -191,6 +217,9 @@ public final class StoreUrl {
       uri = new URI(value);
     } catch (URISyntaxException repeatsTheValue) {
       throw bad(problem);
+    }
+    if (uri.getHost() == null && String.valueOf(uri.getRawAuthority()).matches("[^@]*_[^@]*")) {
+      throw bad("the option '" + name + "' has '_' in its host's name; use an alias with '-'");
     }
     boolean http = "http".equals(uri.getScheme()) || "https".equals(uri.getScheme());
     if (!http || uri.getHost() == null || uri.getPort() > 65_535 || uri.getRawQuery() != null) {

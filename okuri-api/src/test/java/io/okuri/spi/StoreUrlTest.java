@@ -3,6 +3,7 @@ package io.okuri.spi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -74,7 +75,7 @@ final class StoreUrlTest {
     "'s3://b/SECRET\r', control character",
     "s3://user:SECRET@b/p, Credentials come from the environment",
     "s3://user:SECRET/with/slashes@b/p, Credentials come from the environment",
-    "minio://localhost:9000/b, ?endpoint=",
+    "pg://user:123/SECRET@host/db, Credentials come from the environment",
     "s3://b?region, option 'region' has no value",
     "s3://b?region=, option 'region' has no value",
     "s3://b?=SECRET, name=value",
@@ -104,6 +105,29 @@ final class StoreUrlTest {
     assertRefused(() -> url.booleanOption("setting"), "'setting' must be true or false");
     assertRefused(() -> url.durationOption("setting"), "'setting' must be a duration");
     assertRefused(() -> url.httpOption("setting"), "'setting' must");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"db:6432, db, 6432", "db, db, 5432", "[::1]:6432, [::1], 6432"})
+  void aProviderCanTakeAHostAndAPort(String authority, String host, int port) {
+    StoreUrl url = StoreUrl.parse("pg://" + authority + "/jobs");
+
+    assertThat(url.server(5432)).isEqualTo(InetSocketAddress.createUnresolved(host, port));
+    assertThat(url.prefix()).isEqualTo("jobs/");
+  }
+
+  @Test
+  void aServerIsNoBucketAndMustMakeSense() {
+    assertRefused(() -> StoreUrl.parse("minio://localhost:9000/b").bucket(), "?endpoint=");
+    assertRefused(() -> StoreUrl.parse("pg:jobs").server(5432), "names no host");
+    assertRefused(() -> StoreUrl.parse("pg://db:65536").server(5432), "from 1 to 65535");
+  }
+
+  @Test
+  void aServicesNameWithAnUnderscoreIsExplained() {
+    StoreUrl url = StoreUrl.parse("s3://b?endpoint=http://my_minio:9000");
+
+    assertRefused(() -> url.httpOption("endpoint"), "has '_' in its host's name");
   }
 
   @Test
