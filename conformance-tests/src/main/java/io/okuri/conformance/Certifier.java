@@ -3,6 +3,7 @@ package io.okuri.conformance;
 import io.okuri.StoreException;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreDescription;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -67,6 +69,22 @@ public final class Certifier {
     return new Certifier(factories.with(FailureHook.MISSING_BUCKET, astray), only, soak);
   }
 
+  /**
+   * Also checks that a write which landed and lost its reply does not throw, behind a TCP proxy
+   * that the run starts on 127.0.0.1. Without this, or if a client cannot list through the proxy,
+   * that is a caveat on the certificate.
+   *
+   * @param endpoint the server's, as {@code scheme://host:port}. It may have a path
+   * @param through opens a client of the same bucket and prefix, given that endpoint with the
+   *     proxy's host and port. A run closes it
+   * @throws IllegalArgumentException if the endpoint has no host or no port
+   */
+  public Certifier withProxiedClient(
+      URI endpoint, Function<URI, ? extends ConditionalObjectStore> through) {
+    return new Certifier(
+        factories.with(Optional.of(new ProxiedClients(endpoint, through))), only, soak);
+  }
+
   /** Every rule, required or not, in order of number. */
   public static List<Rule> rules() {
     return Rulebook.CHECKS.stream().map(RuleCheck::rule).toList();
@@ -87,7 +105,7 @@ public final class Certifier {
     RuleCheck check = Rulebook.CHECKS.get(number - 1);
     if (!factories.canRun(check)) {
       throw new IllegalArgumentException(
-          "rule %d needs %s, which only Java code can supply"
+          "rule %d needs %s, which this run has not been given"
               .formatted(number, check.hook().orElseThrow()));
     }
     return new Certifier(factories, Optional.of(check), soak);
@@ -114,6 +132,15 @@ public final class Certifier {
    * @throws StoreException if the store cannot be listed at all. Nothing has then been written
    */
   public Report run(Consumer<? super Verdict> progress) {
+    Optional<String> obstacle =
+        factories.proxied().filter(any -> only.isEmpty()).flatMap(ProxiedClients::obstacle);
+    return obstacle.isEmpty()
+        ? run(progress, List.of())
+        : new Certifier(factories.with(Optional.empty()), only, soak)
+            .run(progress, List.of("A client could not use the kit's proxy: " + obstacle.get()));
+  }
+
+  private Report run(Consumer<? super Verdict> progress, List<String> caveats) {
     Instant startedAt = Instant.now();
     long start = System.nanoTime();
     Map<Rule, Verdict> verdicts = new LinkedHashMap<>();
@@ -145,7 +172,9 @@ public final class Certifier {
           Duration.ofNanos(System.nanoTime() - start),
           passes,
           List.copyOf(verdicts.values()),
-          Stream.concat(description.caveats().stream(), factories.caveats().stream()).toList(),
+          Stream.of(description.caveats(), caveats, factories.caveats())
+              .flatMap(List::stream)
+              .toList(),
           leftovers);
     }
   }

@@ -6,22 +6,28 @@ import io.okuri.spi.ConditionalObjectStore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Where a run gets its clients, which decides the rules that it can check. */
 record ClientFactories(
     Supplier<? extends ConditionalObjectStore> ordinary,
-    Map<FailureHook, Supplier<? extends ConditionalObjectStore>> hooks) {
+    Map<FailureHook, Supplier<? extends ConditionalObjectStore>> hooks,
+    Optional<ProxiedClients> proxied) {
 
   static ClientFactories of(Supplier<? extends ConditionalObjectStore> ordinary) {
-    return new ClientFactories(requireNonNull(ordinary), Map.of());
+    return new ClientFactories(requireNonNull(ordinary), Map.of(), Optional.empty());
   }
 
   ClientFactories with(FailureHook hook, Supplier<? extends ConditionalObjectStore> factory) {
     Map<FailureHook, Supplier<? extends ConditionalObjectStore>> more = new HashMap<>(hooks);
     more.put(hook, factory);
-    return new ClientFactories(ordinary, Map.copyOf(more));
+    return new ClientFactories(ordinary, Map.copyOf(more), proxied);
+  }
+
+  ClientFactories with(Optional<ProxiedClients> other) {
+    return new ClientFactories(ordinary, hooks, other);
   }
 
   ConditionalObjectStore open() {
@@ -50,6 +56,13 @@ record ClientFactories(
   }
 
   boolean canRun(RuleCheck check) {
-    return check.hook().map(hooks::containsKey).orElse(true);
+    return check
+        .hook()
+        .map(
+            hook ->
+                hook instanceof FailureHook failing
+                    ? hooks.containsKey(failing)
+                    : proxied.isPresent())
+        .orElse(true);
   }
 }

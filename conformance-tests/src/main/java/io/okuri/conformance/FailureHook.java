@@ -3,7 +3,7 @@ package io.okuri.conformance;
 import io.okuri.StoreException.Kind;
 
 /** A client that the kit cannot make for itself, and whose every request must fail in one way. */
-enum FailureHook {
+enum FailureHook implements Hook {
   DENIED("a client that is denied access", Kind.FORBIDDEN),
   MISSING_BUCKET("a client of a missing bucket", Kind.NO_BUCKET);
 

@@ -17,6 +17,9 @@ final class KeyRules {
   /** More than the 1,000 that most stores put in a page, or take in one delete. */
   private static final int MANY = 1_050;
 
+  /** How many keys are written, in turn, until a listing has a second page. Azure's hold 5,000. */
+  private static final List<Integer> PAGING_STEPS = List.of(MANY, 2 * MANY, 5 * MANY);
+
   private KeyRules() {}
 
   static void oddKeys(RuleContext context) {
@@ -70,7 +73,8 @@ final class KeyRules {
   }
 
   static void listing(RuleContext context) {
-    List<String> keys = List.of("a/1", "a/b/2", "a/b/c/3", "a-b/4", "a.b/5", "ab/6", "A/7", "top");
+    List<String> keys =
+        List.of("a/1", "a/b/2", "a/b/c/3", "a-b/4", "a.b/5", "ab/6", "A/7", "a_b/8", "top");
     RetryingClient reader = context.client(1);
     expectKeys(context, "", List.of(), reader.keys(""));
     keys.forEach(context.client(0)::create);
@@ -78,22 +82,41 @@ final class KeyRules {
       List<String> under = keys.stream().filter(key -> key.startsWith(prefix)).toList();
       expectKeys(context, prefix, under, reader.keys(prefix));
     }
+    expectKeys(
+        context,
+        "a_b/",
+        ", since '_' is no wildcard, as it is in SQL's LIKE",
+        List.of("a_b/8"),
+        reader.keys("a_b/"));
+    expectKeys(
+        context,
+        "a.b/",
+        ", since '.' is no wildcard, as it is in a regex",
+        List.of("a.b/5"),
+        reader.keys("a.b/"));
   }
 
   static void paging(RuleContext context) {
-    List<String> keys = numbered(MANY);
-    context.threads().forEach(keys, context.client(0)::create);
     RetryingClient sweeper = context.client(1);
-
+    List<String> keys = new ArrayList<>();
     List<KeyPage> pages = new ArrayList<>();
-    sweeper.forEachPage("keys/", pages::add);
+    for (int count : PAGING_STEPS) {
+      List<String> more = numbered(count).subList(keys.size(), count);
+      context.threads().forEach(more, context.client(0)::create);
+      keys.addAll(more);
+      pages.clear();
+      sweeper.forEachPage("keys/", pages::add);
+      if (withKeys(pages) > 1) {
+        break;
+      }
+    }
     List<String> listed = pages.stream().flatMap(page -> page.keys().stream()).toList();
     expectKeys(context, "keys/", keys, listed);
     if (listed.size() > keys.size()) {
       context.note("a listing gives some keys twice");
     }
-    if (pages.size() == 1) {
-      context.note(MANY + " keys fit in one page, so no page token was tried");
+    if (withKeys(pages) == 1) {
+      context.note(keys.size() + " keys fit in one page, so no page token was tried");
     }
 
     // Deleting the ends of a page upsets tokens that are offsets, and those that must exist.
@@ -108,11 +131,25 @@ final class KeyRules {
                 Stream.of(found.get(0), found.get(found.size() - 1)).distinct().toList());
           }
         });
-    expectKeys(context, "keys/", keys, swept);
+    expectKeys(
+        context,
+        "keys/",
+        " while some are deleted, so a page token cannot be an offset",
+        keys,
+        swept);
+  }
+
+  private static long withKeys(List<KeyPage> pages) {
+    return pages.stream().filter(page -> !page.keys().isEmpty()).count();
   }
 
   private static void expectKeys(
       RuleContext context, String prefix, List<String> expected, List<String> listed) {
+    expectKeys(context, prefix, "", expected, listed);
+  }
+
+  private static void expectKeys(
+      RuleContext context, String prefix, String why, List<String> expected, List<String> listed) {
     Set<String> missing = new TreeSet<>(expected);
     listed.forEach(missing::remove);
     Set<String> extra = new TreeSet<>(listed);
@@ -120,7 +157,12 @@ final class KeyRules {
     if (!missing.isEmpty() || !extra.isEmpty()) {
       throw context.violation(
           prefix,
-          "a listing of '" + prefix + "' to give its " + expected.size() + " keys",
+          "a listing of '"
+              + prefix
+              + "' to give its "
+              + expected.size()
+              + (expected.size() == 1 ? " key" : " keys")
+              + why,
           missing.isEmpty()
               ? "one that also has " + ReplyText.some(extra)
               : "one without " + ReplyText.some(missing));

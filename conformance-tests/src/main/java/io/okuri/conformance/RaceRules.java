@@ -7,7 +7,6 @@ import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -76,22 +75,9 @@ final class RaceRules {
 
   private static void race(
       RuleContext context, List<String> keys, Function<String, ConditionalWrite> writes) {
-    List<List<Racer>> rounds = new ArrayList<>();
-    for (String key : keys) {
-      List<ConditionalWrite> entries =
-          Stream.generate(() -> writes.apply(key)).limit(RACERS).toList();
-      context.client(0).awaitTurn(key);
-      List<Racer> round =
-          context.threads().together(RACERS, n -> enter(context.client(n), entries.get(n)));
-      long winners = round.stream().filter(Racer::won).count();
-      if (winners > 1) {
-        throw context.violation(
-            key,
-            "at most one of " + RACERS + " racing writes to be applied",
-            winners + " applied, in round " + (rounds.size() + 1));
-      }
-      rounds.add(round);
-    }
+    // A server may keep the losers waiting: SeaweedFS turns away one a second.
+    List<List<Racer>> rounds =
+        context.threads().staggered(keys, (key, onWin) -> round(context, key, writes, onWin));
     long decided =
         context.threads().map(rounds, round -> judge(context, round)).stream()
             .filter(landed -> landed)
@@ -103,6 +89,33 @@ final class RaceRules {
     if (decided < rounds.size()) {
       context.note("in some races no write landed");
     }
+  }
+
+  private static List<Racer> round(
+      RuleContext context, String key, Function<String, ConditionalWrite> writes, Runnable onWin) {
+    List<ConditionalWrite> entries =
+        Stream.generate(() -> writes.apply(key)).limit(RACERS).toList();
+    context.client(0).awaitTurn(key);
+    List<Racer> round =
+        context
+            .threads()
+            .together(
+                RACERS,
+                n -> {
+                  Racer racer = enter(context.client(n), entries.get(n));
+                  if (racer.won()) {
+                    onWin.run();
+                  }
+                  return racer;
+                });
+    long winners = round.stream().filter(Racer::won).count();
+    if (winners > 1) {
+      throw context.violation(
+          key,
+          "at most one of " + RACERS + " racing writes to be applied",
+          winners + " applied, in " + key.replace('-', ' '));
+    }
+    return round;
   }
 
   private static Racer enter(RetryingClient client, ConditionalWrite write) {

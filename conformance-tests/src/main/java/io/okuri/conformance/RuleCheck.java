@@ -9,17 +9,13 @@ import java.util.function.Consumer;
  *
  * @param hook what an optional rule cannot be checked without
  */
-record RuleCheck(Rule rule, Optional<FailureHook> hook, Consumer<RuleContext> experiment) {
+record RuleCheck(Rule rule, Optional<Hook> hook, Consumer<RuleContext> experiment) {
   RuleCheck(int number, String statement, String reason, Consumer<RuleContext> experiment) {
     this(new Rule(number, statement, reason, true), Optional.empty(), experiment);
   }
 
-  RuleCheck(
-      int number,
-      String statement,
-      String reason,
-      FailureHook hook,
-      BiConsumer<RuleContext, FailureHook> experiment) {
+  <H extends Hook> RuleCheck(
+      int number, String statement, String reason, H hook, BiConsumer<RuleContext, H> experiment) {
     this(
         new Rule(number, statement, reason, false),
         Optional.of(hook),

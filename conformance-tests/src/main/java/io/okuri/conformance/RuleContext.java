@@ -45,6 +45,16 @@ final class RuleContext {
     return client(factories.open(hook), "failing client");
   }
 
+  /** A proxy before the store's server, for the caller to close. */
+  FaultProxy startProxy() {
+    return factories.proxied().orElseThrow().startProxy();
+  }
+
+  /** A client that goes through a proxy, for the caller to close. */
+  RetryingClient newClient(FaultProxy proxy) {
+    return client(factories.proxied().orElseThrow().open(proxy), "proxied client");
+  }
+
   /** How many characters of a key's limit the prefix takes. */
   int prefixLength() {
     return prefix.length();

@@ -137,14 +137,19 @@ final class Rulebook {
               "a missing bucket is never reported as an absent key",
               "a mistyped bucket would pass for one with no queues",
               FailureHook.MISSING_BUCKET,
-              FailureRules::neverAbsent));
+              FailureRules::neverAbsent),
+          new RuleCheck(
+              27,
+              "a write that landed and lost its reply does not throw",
+              "a node would take a stored message for unsent, and send it twice or delete its body",
+              Hook.Proxy.CLIENT,
+              (context, hook) -> LostReplyRule.neverThrown(context)));
 
   /** The promises of the SPI that no experiment on a healthy store can test. */
   static final List<String> CAVEATS =
       List.of(
           "An applied write may not survive a crash or a power cut.",
           "Conditions may not hold while the server has lost disks or peers.",
-          "When a reply is lost, the adapter may throw for a write that landed.",
           "When a reply is lost, the adapter may repeat a conditional write.",
           "When the server stalls, a call may have no deadline.",
           "Closing the store may close a client that was lent to it.",

@@ -3,8 +3,10 @@ package io.okuri.conformance;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -12,7 +14,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -25,6 +29,7 @@ final class RunThreads implements AutoCloseable {
   /** How many requests are made at a time where they need not race. */
   private static final int WIDTH = 16;
 
+  private static final Duration STAGGER = Duration.ofMillis(150);
   private static final Duration GRACE = Duration.ofSeconds(5);
 
   private final AtomicInteger started = new AtomicInteger();
@@ -78,6 +83,62 @@ final class RunThreads implements AutoCloseable {
                           return task.apply(number);
                         }))
             .toList();
+    return resultsOf(running);
+  }
+
+  /**
+   * Runs a task for each item in turn, until one fails, and then ends as {@link #together} does. A
+   * task that has run the {@link Runnable} that it is given holds up the next for only a moment.
+   */
+  <I, T> List<T> staggered(List<I> items, BiFunction<I, Runnable, T> task) {
+    List<Future<T>> running = new ArrayList<>();
+    AtomicBoolean failed = new AtomicBoolean();
+    for (int i = 0; i < items.size() && !failed.get(); i++) {
+      I item = items.get(i);
+      CountDownLatch mayFollow = new CountDownLatch(1);
+      Future<T> next =
+          start(
+              () -> {
+                try {
+                  return task.apply(item, mayFollow::countDown);
+                } catch (RuntimeException e) {
+                  failed.set(true);
+                  throw e;
+                } finally {
+                  mayFollow.countDown();
+                }
+              });
+      running.add(next);
+      try {
+        mayFollow.await();
+      } catch (InterruptedException e) {
+        throw Inconclusive.interrupted();
+      }
+      endsWithin(STAGGER, next);
+    }
+    return resultsOf(running);
+  }
+
+  /** What a task gives, unless it takes too long. It is then left to end by itself. */
+  <T> Optional<T> within(Duration patience, Supplier<T> task) {
+    Future<T> running = start(task);
+    return endsWithin(patience, running)
+        ? Optional.of(resultsOf(List.of(running)).get(0))
+        : Optional.empty();
+  }
+
+  private static boolean endsWithin(Duration patience, Future<?> task) {
+    try {
+      task.get(patience.toNanos(), TimeUnit.NANOSECONDS);
+      return true;
+    } catch (ExecutionException | TimeoutException e) {
+      return task.isDone();
+    } catch (InterruptedException e) {
+      throw Inconclusive.interrupted();
+    }
+  }
+
+  private static <T> List<T> resultsOf(List<Future<T>> running) {
     List<T> results = new ArrayList<>();
     RuntimeException failure = null;
     for (Future<T> result : running) {

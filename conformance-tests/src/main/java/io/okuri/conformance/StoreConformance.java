@@ -1,6 +1,7 @@
 package io.okuri.conformance;
 
 import io.okuri.spi.ConditionalObjectStore;
+import java.net.URI;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -21,9 +22,9 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * }</pre>
  *
  * <p>A rule that cannot be run fails: nothing is skipped. The optional rules become tests when
- * {@link #openDeniedClient} and {@link #openClientOfMissingBucket} are overridden. Notes and
- * caveats are printed on standard output. All the rules run in order, between one
- * {@code @BeforeEach} and one {@code @AfterEach}.
+ * {@link #openDeniedClient}, {@link #openClientOfMissingBucket} and {@link #endpointToProxy} are
+ * overridden. Notes and caveats are printed on standard output. All the rules run in order, between
+ * one {@code @BeforeEach} and one {@code @AfterEach}.
  */
 public abstract class StoreConformance {
   /** For subclasses. */
@@ -49,6 +50,24 @@ public abstract class StoreConformance {
    */
   protected Optional<ConditionalObjectStore> openClientOfMissingBucket() {
     return Optional.empty();
+  }
+
+  /**
+   * The server's endpoint, as {@code scheme://host:port}, for the kit to put its TCP proxy before.
+   * Override {@link #openClientThrough} too. By default there is none, and its rule is a caveat.
+   */
+  protected Optional<URI> endpointToProxy() {
+    return Optional.empty();
+  }
+
+  /**
+   * Opens a new client of the same bucket and prefix. The kit closes it.
+   *
+   * @param proxy {@link #endpointToProxy}, with the proxy's host and port
+   */
+  protected ConditionalObjectStore openClientThrough(URI proxy) {
+    throw new UnsupportedOperationException(
+        "override openClientThrough, as well as endpointToProxy");
   }
 
   @TestFactory
@@ -78,7 +97,11 @@ public abstract class StoreConformance {
   }
 
   private ClientFactories factories() {
-    ClientFactories plain = ClientFactories.of(this::openClient);
+    ClientFactories plain =
+        ClientFactories.of(this::openClient)
+            .with(
+                endpointToProxy()
+                    .map(server -> new ProxiedClients(server, this::openClientThrough)));
     ClientFactories denied = withIfGiven(plain, FailureHook.DENIED, this::openDeniedClient);
     return withIfGiven(denied, FailureHook.MISSING_BUCKET, this::openClientOfMissingBucket);
   }

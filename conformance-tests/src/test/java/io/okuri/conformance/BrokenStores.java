@@ -19,6 +19,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -47,7 +48,16 @@ final class BrokenStores {
     return Stream.of(
             ofRequiredRules(),
             FailingStores.broken(25, StoreException.Kind.FORBIDDEN),
-            FailingStores.broken(26, StoreException.Kind.NO_BUCKET))
+            FailingStores.broken(26, StoreException.Kind.NO_BUCKET),
+            List.of(
+                new Case(
+                    27,
+                    new ThrowsInDoubt(write -> write.expected().isEmpty()),
+                    "WriteResult.Unknown"),
+                new Case(
+                    27,
+                    new ThrowsInDoubt(write -> write.expected().isPresent()),
+                    "WriteResult.Unknown")))
         .flatMap(List::stream)
         .toList();
   }
@@ -79,8 +89,15 @@ final class BrokenStores {
         new Case(16, new FoldsCase(), "whose condition holds"),
         new Case(17, new DeletesOneBatch(), "after the delete"),
         new Case(18, new ListsByStem(), "also has a-b/4"),
+        new Case(
+            18,
+            new ListsByPattern(prefix -> prefix.replace(".", "\\.").replace('_', '.')),
+            "SQL's LIKE"),
+        new Case(18, new ListsByPattern(prefix -> prefix), "a regex"),
         new Case(19, new ListsOnePage(), "one without"),
-        new Case(19, new PagesByOffset(), "one without"),
+        new Case(19, new PagesByOffset(500), "cannot be an offset"),
+        new Case(19, new PagesByOffset(2_000), "cannot be an offset"),
+        new Case(19, new PagesByOffset(5_000), "cannot be an offset"),
         new Case(20, new SharesAFieldBetweenThreads(), "a read to give"),
         new Case(21, new HidesItsLimit(), "throttled"),
         new Case(22, new ClosesASharedClient(), "shut down"),
@@ -141,6 +158,22 @@ final class BrokenStores {
         throw new StoreException(StoreException.Kind.UNAVAILABLE, "timed out");
       }
       return REFUSED;
+    }
+  }
+
+  private static final class ThrowsInDoubt extends SoundStore {
+    private final Predicate<ConditionalWrite> affected;
+
+    ThrowsInDoubt(Predicate<ConditionalWrite> affected) {
+      this.affected = affected;
+    }
+
+    @Override
+    WriteResult afterLostReply(ConditionalWrite write, StoreException failure) {
+      if (affected.test(write)) {
+        throw failure;
+      }
+      return super.afterLostReply(write, failure);
     }
   }
 
@@ -307,13 +340,34 @@ final class BrokenStores {
     }
   }
 
+  private static final class ListsByPattern extends SoundStore {
+    private final UnaryOperator<String> asRegex;
+
+    ListsByPattern(UnaryOperator<String> asRegex) {
+      this.asRegex = asRegex;
+    }
+
+    @Override
+    public KeyPage list(String prefix, String pageToken) {
+      return new KeyPage(
+          keys("").stream().filter(key -> key.matches(asRegex.apply(prefix) + ".*")).toList(),
+          Optional.empty());
+    }
+  }
+
   private static final class PagesByOffset extends SoundStore {
+    private final int size;
+
+    PagesByOffset(int size) {
+      this.size = size;
+    }
+
     @Override
     public KeyPage list(String prefix, String pageToken) {
       int offset = pageToken == null ? 0 : Integer.parseInt(pageToken);
-      List<String> page = keys(prefix).stream().skip(offset).limit(500).toList();
+      List<String> page = keys(prefix).stream().skip(offset).limit(size).toList();
       return new KeyPage(
-          page, page.isEmpty() ? Optional.empty() : Optional.of("" + (offset + 500)));
+          page, page.isEmpty() ? Optional.empty() : Optional.of("" + (offset + size)));
     }
   }
 

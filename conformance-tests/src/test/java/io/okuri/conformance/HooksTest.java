@@ -29,7 +29,9 @@ final class HooksTest {
         .filteredOn(caveat -> caveat.startsWith("Not checked"))
         .containsExactly(
             "Not checked, for want of a client of a missing bucket: rule 26: a missing bucket is"
-                + " never reported as an absent key.");
+                + " never reported as an absent key.",
+            "Not checked, for want of a client that goes through the kit's proxy: rule 27: a write"
+                + " that landed and lost its reply does not throw.");
   }
 
   @Test

@@ -23,13 +23,17 @@ import org.junit.jupiter.params.provider.MethodSource;
 final class RulesTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("io.okuri.conformance.BrokenStores#all")
-  void aRuleCatchesAStoreThatBreaksIt(BrokenStores.Case broken) {
-    Report report =
-        Certifier.of(broken::store)
-            .withDeniedClient(broken::hooked)
-            .withClientOfMissingBucket(broken::hooked)
-            .onlyRule(broken.rule())
-            .run(verdict -> {});
+  void aRuleCatchesAStoreThatBreaksIt(BrokenStores.Case broken) throws IOException {
+    Report report;
+    try (EchoServer server = new EchoServer()) {
+      report =
+          Certifier.of(broken::store)
+              .withDeniedClient(broken::hooked)
+              .withClientOfMissingBucket(broken::hooked)
+              .withProxiedClient(server.endpoint(), broken.store()::at)
+              .onlyRule(broken.rule())
+              .run(verdict -> {});
+    }
 
     assertThat(report.verdicts().get(broken.rule() - 1).outcome())
         .isInstanceOfSatisfying(

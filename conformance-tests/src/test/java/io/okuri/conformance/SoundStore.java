@@ -1,5 +1,6 @@
 package io.okuri.conformance;
 
+import io.okuri.StoreException;
 import io.okuri.local.MemoryStore;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.KeyPage;
@@ -8,6 +9,7 @@ import io.okuri.spi.StoreLimits;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -62,6 +64,15 @@ class SoundStore implements ConditionalObjectStore {
 
   @Override
   public void close() {}
+
+  /** The client that reaches this store by way of an {@link EchoServer}'s endpoint. */
+  SoundStore at(URI endpoint) {
+    return new RemoteStore(this, endpoint, this::afterLostReply);
+  }
+
+  WriteResult afterLostReply(ConditionalWrite write, StoreException failure) {
+    return new WriteResult.Unknown(failure);
+  }
 
   /** Both kinds of conditional write. */
   WriteResult write(ConditionalWrite write) {
