@@ -38,7 +38,12 @@
       <artifactId>okuri-adapter-support</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <!-- Requests go through the JDK's HTTP client, so Netty is left out. Avro serves only queries. -->
+    <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+      <version>5.6.4</version>
+    </dependency>
+    <!-- Requests go through Apache's HTTP client, so Netty is left out. Avro serves only queries. -->
     <dependency>
       <groupId>com.azure</groupId>
       <artifactId>azure-storage-blob</artifactId>

@@ -10,4 +10,12 @@
 
   <artifactId>okuri-adapter-support</artifactId>
   <description>Internal: what okuri's own adapters share. Not for applications.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.okuri</groupId>
+      <artifactId>okuri-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
 </project>

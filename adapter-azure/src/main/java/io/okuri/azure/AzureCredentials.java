@@ -6,29 +6,42 @@ import com.azure.core.credential.TokenCredential;
 import com.azure.identity.DefaultAzureCredentialBuilder;
 import com.azure.storage.blob.BlobServiceClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
-import java.net.http.HttpClient;
+import com.microsoft.aad.msal4j.MsalServiceException;
+import io.okuri.support.Causes;
+import io.okuri.support.CredentialErrors;
+import io.okuri.support.HttpError;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** A way to sign requests. Some ways also say which storage account they are for. */
 sealed interface AzureCredentials {
   String VARIABLE = "AZURE_STORAGE_CONNECTION_STRING";
 
   /** The environment's connection string, or else Azure's default chain. */
-  static AzureCredentials from(Map<String, String> environment, Duration timeout) {
+  static AzureCredentials from(Map<String, String> environment, Supplier<HttpTransport> forTokens) {
     String text = environment.getOrDefault(VARIABLE, "");
     return text.isBlank()
-        ? new Token(() -> defaultChain(timeout))
+        ? new Token(() -> new DefaultAzureCredentialBuilder().httpClient(forTokens.get()).build())
         : ConnectionString.parse(VARIABLE, text);
   }
 
-  /** Its transport is its own: the store's proxy and CA would cut off the sources of tokens. */
-  private static TokenCredential defaultChain(Duration timeout) {
-    return new DefaultAzureCredentialBuilder()
-        .httpClient(new JdkHttpTransport(HttpClient.newBuilder(), timeout))
-        .build();
+  /** Explains why none of these ways could sign a request. */
+  static CredentialErrors errors(Duration timeout) {
+    String advice = "set %s, run 'az login', or use a managed identity".formatted(VARIABLE);
+    return new CredentialErrors(advice, timeout, AzureCredentials::tokenReplyIn);
+  }
+
+  /** Entra ID's own code is only in its words. MSAL drops the status of {@code invalid_grant}. */
+  private static Optional<HttpError> tokenReplyIn(Throwable e) {
+    Optional<String> code = Causes.find(e, Pattern.compile("\\b(AADSTS\\d{1,10})\\b"));
+    return Causes.cause(e, MsalServiceException.class)
+        .map(MsalServiceException::statusCode)
+        .or(() -> CredentialErrors.statusIn(e).map(HttpError::status))
+        .or(() -> code.map(any -> 400))
+        .map(status -> new HttpError(status, code.orElse(""), ""));
   }
 
   /** The address of an account in Azure's public cloud. */

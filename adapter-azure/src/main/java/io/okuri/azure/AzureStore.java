@@ -25,6 +25,9 @@ import io.okuri.spi.StoreUrl;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
+import io.okuri.support.BucketPrefix;
+import io.okuri.support.ByteRange;
+import io.okuri.support.Checksums;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +63,9 @@ public final class AzureStore implements ConditionalObjectStore {
     this.connection = connection;
     this.container = container;
     this.root = root;
-    this.errors = new AzureErrors(container, root, connection.server(), connection.timeout());
+    this.errors =
+        new AzureErrors(
+            new BucketPrefix("azure", container, root), connection.route(), connection.timeout());
   }
 
   /** Starts to describe a store in a container, which must already exist. */
@@ -113,16 +118,14 @@ public final class AzureStore implements ConditionalObjectStore {
   @Override
   public Optional<byte[]> readRange(String key, long offset, int length) {
     requireNonNull(key);
-    if (offset < 0 || length < 1) {
-      throw new IllegalArgumentException("cannot read " + length + " bytes from offset " + offset);
-    }
+    ByteRange wanted = new ByteRange(offset, length);
     // No blob comes near this size, and the range's end must not overflow.
     BlobRange range = new BlobRange(Math.min(offset, Long.MAX_VALUE - length), (long) length);
     try {
       return Optional.of(
           connection.call(
               client ->
-                  get(client, key, range, null).flatMap(got -> ReplyDecoder.range(got, range))));
+                  get(client, key, range, null).flatMap(got -> ReplyDecoder.range(got, wanted))));
     } catch (RuntimeException e) {
       if (AzureErrors.isAbsent(e)) {
         return Optional.empty();
@@ -186,7 +189,7 @@ public final class AzureStore implements ConditionalObjectStore {
    */
   @Override
   public StoreDescription describe() {
-    return AccountDescriber.of(connection.server(), blobsUnder("", null), softDelete());
+    return AccountDescriber.of(errors.server(), blobsUnder("", null), softDelete());
   }
 
   @Override
@@ -219,6 +222,7 @@ public final class AzureStore implements ConditionalObjectStore {
     requireNonNull(key);
     BlockBlobSimpleUploadOptions put =
         new BlockBlobSimpleUploadOptions(BinaryData.fromBytes(body))
+            .setContentMd5(Checksums.md5(body))
             .setRequestConditions(condition);
     try {
       return new WriteResult.Applied(
@@ -233,11 +237,7 @@ public final class AzureStore implements ConditionalObjectStore {
       if (nothingToReplace || AzureErrors.isConditionFailed(e)) {
         return new WriteResult.Refused();
       }
-      StoreException failure = errors.translate(operation, key, e);
-      if (AzureErrors.mayHaveLanded(e)) {
-        return new WriteResult.Unknown(failure);
-      }
-      throw failure;
+      return errors.failedWrite(operation, key, e);
     }
   }
 

@@ -9,9 +9,11 @@ import com.azure.core.credential.TokenCredential;
 import com.azure.storage.blob.BlobServiceClient;
 import io.okuri.spi.StoreUrl;
 import io.okuri.support.Checks;
+import io.okuri.support.Route;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -161,10 +163,10 @@ public final class AzureStoreBuilder {
 
   /**
    * Reaches the Blob service through an HTTP proxy. Tokens are not fetched through it. Default: the
-   * JVM's, if any.
+   * JVM's or the environment's, if any.
    */
   public AzureStoreBuilder proxy(URI proxy) {
-    // The JDK's client tunnels TLS through a proxy, but cannot speak TLS to one.
+
     check(isAddress("proxy", proxy, "http", "/?"), "'proxy' must look like http://host:port");
     this.proxy = proxy;
     return this;
@@ -175,6 +177,7 @@ public final class AzureStoreBuilder {
    *
    * @throws IllegalArgumentException if settings contradict each other, the CA file or the
    *     environment's connection string is unusable, or nothing names an account
+   * @throws IllegalStateException if a library on the class path is too old
    */
   public AzureStore build() {
     return build(System.getenv());
@@ -186,9 +189,11 @@ public final class AzureStoreBuilder {
         client == null || settings.isEmpty(),
         "a lent client has its own account, endpoint, credentials, caFile and proxy; set them on"
             + " the client");
-    BlobServiceClient model = client != null ? client : settings.newClient(environment, timeout);
-    return new AzureStore(
-        new Connection(model, /* lent= */ client != null, timeout), container, root);
+    Connection connection =
+        client == null
+            ? settings.connect(environment, timeout)
+            : new Connection(client, Route.lent(client.getAccountUrl()), List.of(), timeout);
+    return new AzureStore(connection, container, root);
   }
 
   AzureStoreBuilder optionsOf(StoreUrl url) {
@@ -204,9 +209,6 @@ public final class AzureStoreBuilder {
     check(
         uri.getRawUserInfo() == null && uri.getRawQuery() == null,
         "'" + name + "' must not carry credentials or a query");
-    return String.valueOf(uri.getScheme()).matches(schemes)
-        && uri.getHost() != null
-        && uri.getRawPath().matches(paths)
-        && uri.getRawFragment() == null;
+    return Checks.http(name, uri).getScheme().matches(schemes) && uri.getRawPath().matches(paths);
   }
 }

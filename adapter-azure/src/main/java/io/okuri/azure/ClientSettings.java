@@ -1,18 +1,19 @@
 package io.okuri.azure;
 
-import com.azure.storage.blob.BlobServiceClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
 import com.azure.storage.blob.BlobServiceVersion;
-import io.okuri.support.PrivateCa;
-import java.net.InetSocketAddress;
-import java.net.ProxySelector;
+import io.okuri.support.Checks;
+import io.okuri.support.HttpProxy;
+import io.okuri.support.Route;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,26 +25,36 @@ record ClientSettings(
     @Nullable Path caFile,
     @Nullable URI proxy) {
 
-  /** The SDK's default is its newest, which reaches some regions and emulators months later. */
-  private static final BlobServiceVersion API = BlobServiceVersion.V2024_11_04;
-
   boolean isEmpty() {
     return Stream.of(account, endpoint, credentials, caFile, proxy).allMatch(Objects::isNull);
   }
 
-  BlobServiceClient newClient(Map<String, String> environment, Duration timeout) {
-    JdkHttpTransport http = transport(timeout);
+  Connection connect(Map<String, String> environment, Duration timeout) {
+    Libraries.check();
+    List<HttpTransport> transports = new ArrayList<>();
+    Supplier<HttpTransport> forTokens =
+        () -> {
+          HttpTransport transport = HttpTransport.forTokens(timeout);
+          transports.add(transport);
+          return transport;
+        };
     AzureCredentials signer =
-        credentials != null ? credentials : AzureCredentials.from(environment, timeout);
+        credentials != null ? credentials : AzureCredentials.from(environment, forTokens);
     String address = address(signer.account());
     if (signer instanceof AzureCredentials.Token && !address.startsWith("https:")) {
       throw new IllegalArgumentException(
           "a token is never sent over plain HTTP; use an https 'endpoint', or set "
               + AzureCredentials.VARIABLE);
     }
+    Route route = Route.to(Checks.http("BlobEndpoint", URI.create(address)), proxy);
+    HttpTransport http = HttpTransport.over(route, caFile, timeout);
+    transports.add(http);
     BlobServiceClientBuilder client = new BlobServiceClientBuilder();
     signer.applyTo(client);
-    return client.endpoint(address).serviceVersion(API).httpClient(http).buildClient();
+    // The SDK's default version is its newest, which reaches some regions and emulators months
+    // later.
+    client.endpoint(address).serviceVersion(BlobServiceVersion.V2024_11_04).httpClient(http);
+    return new Connection(client.buildClient(), route, transports, timeout);
   }
 
   private String address(Optional<AzureCredentials.Account> signedFor) {
@@ -62,7 +73,10 @@ record ClientSettings(
           ? endpoint.toString()
           : "%s://%s:%d%s"
               .formatted(
-                  endpoint.getScheme(), endpoint.getHost(), portOf(endpoint), endpoint.getPath());
+                  endpoint.getScheme(),
+                  endpoint.getHost(),
+                  HttpProxy.portOf(endpoint),
+                  endpoint.getPath());
     }
     return signedFor
         .map(AzureCredentials.Account::address)
@@ -72,24 +86,5 @@ record ClientSettings(
                 new IllegalArgumentException(
                     "no storage account is named; add ?account= to the store's URL, or set "
                         + AzureCredentials.VARIABLE));
-  }
-
-  private JdkHttpTransport transport(Duration timeout) {
-    HttpClient.Builder http = HttpClient.newBuilder();
-    if (caFile != null) {
-      http.sslContext(PrivateCa.contextOf(PrivateCa.trustOnly(caFile)));
-    }
-    if (proxy != null) {
-      http.proxy(
-          ProxySelector.of(InetSocketAddress.createUnresolved(proxy.getHost(), portOf(proxy))));
-    }
-    return new JdkHttpTransport(http, timeout);
-  }
-
-  private static int portOf(URI uri) {
-    if (uri.getPort() > 0) {
-      return uri.getPort();
-    }
-    return uri.getScheme().equals("https") ? 443 : 80;
   }
 }

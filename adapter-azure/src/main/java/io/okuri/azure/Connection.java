@@ -8,9 +8,14 @@ import com.azure.storage.blob.BlobServiceClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
 import com.azure.storage.blob.models.CpkInfo;
 import com.azure.storage.blob.models.CustomerProvidedKey;
+import io.okuri.support.CredentialErrors;
+import io.okuri.support.NotSentException;
+import io.okuri.support.Route;
+import io.okuri.support.SendGate;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -21,28 +26,29 @@ import reactor.core.scheduler.Schedulers;
  * reply's body, and abandon the exchange rather than leave a thread waiting on it.
  */
 final class Connection {
-  /** The store was closed, so nothing was sent. */
-  static final class ClosedException extends RuntimeException {}
-
-  private final String server;
+  private final Route route;
+  private final List<HttpTransport> owned;
   private final Duration timeout;
-  private volatile @Nullable JdkHttpTransport owned;
-  private volatile @Nullable BlobServiceAsyncClient client;
+  private final CredentialErrors credentials;
+  private final BlobServiceAsyncClient client;
+  private volatile boolean closed;
 
   /**
-   * Takes the address, credentials and encryption of {@code model}, which is left as it is unless
-   * it is the store's own.
+   * Takes the address, credentials and encryption of {@code model}, which is left as it is.
+   *
+   * @param owned what {@link #close} closes
    */
-  Connection(BlobServiceClient model, boolean lent, Duration timeout) {
+  Connection(BlobServiceClient model, Route route, List<HttpTransport> owned, Duration timeout) {
     // Only a container's client tells the encryption settings. Making one sends nothing.
     BlobContainerClient settings = model.getBlobContainerClient("any");
     CpkInfo key = settings.getCustomerProvidedKey();
-    this.server = model.getAccountUrl();
+    this.route = route;
+    this.owned = List.copyOf(owned);
     this.timeout = timeout;
-    this.owned = lent ? null : (JdkHttpTransport) model.getHttpPipeline().getHttpClient();
+    this.credentials = AzureCredentials.errors(timeout);
     this.client =
         new BlobServiceClientBuilder()
-            .endpoint(server)
+            .endpoint(model.getAccountUrl())
             .serviceVersion(model.getServiceVersion())
             .encryptionScope(settings.getEncryptionScope())
             .customerProvidedKey(
@@ -51,9 +57,8 @@ final class Connection {
             .buildAsyncClient();
   }
 
-  /** The account's address, which never holds a signature. */
-  String server() {
-    return server;
+  Route route() {
+    return route;
   }
 
   Duration timeout() {
@@ -67,23 +72,30 @@ final class Connection {
 
   /** A request whose deadline runs from when it is subscribed to. */
   <T> Mono<T> request(Function<BlobServiceAsyncClient, Mono<T>> request) {
-    BlobServiceAsyncClient open = client;
-    if (open == null) {
-      return Mono.error(new ClosedException());
+    if (closed) {
+      return Mono.error(NotSentException.closed());
     }
-    return Mono.defer(() -> request.apply(open))
+    SendGate gate = new SendGate();
+    return Mono.defer(() -> request.apply(client))
+        .contextWrite(context -> context.put(SendGate.class, gate))
         // Some credentials block as they fetch a token. They must not hold the caller's thread.
         .subscribeOn(Schedulers.boundedElastic())
-        .timeout(timeout);
+        .timeout(timeout)
+        .doOnSuccess(reply -> credentials.worked())
+        .onErrorMap(e -> explain(e, gate));
   }
 
-  /** Lets go of the client too, since Java 17 releases a transport only when it is unreachable. */
   void close() {
-    client = null;
-    JdkHttpTransport transport = owned;
-    owned = null;
-    if (transport != null) {
-      transport.close();
+    closed = true;
+    owned.forEach(HttpTransport::close);
+  }
+
+  /** A request that failed before its gate could not be signed. */
+  private Throwable explain(Throwable e, SendGate gate) {
+    if (!gate.shut()) {
+      credentials.worked();
+      return e;
     }
+    return e instanceof TimeoutException ? credentials.late(e) : credentials.explain(e);
   }
 }

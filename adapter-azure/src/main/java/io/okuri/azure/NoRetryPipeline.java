@@ -11,48 +11,29 @@ import com.azure.core.http.policy.HttpPipelinePolicy;
 import com.azure.core.http.policy.RetryPolicy;
 import com.azure.storage.common.policy.RequestRetryPolicy;
 import com.azure.storage.common.policy.StorageSharedKeyCredentialPolicy;
+import io.okuri.support.SendGate;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.List;
 import reactor.core.publisher.Mono;
 
 /**
- * Copies a client's pipeline without its retries, and tells a request that could not be signed from
- * one that failed on its way.
+ * Copies a client's pipeline without its retries, and has each signed request pass its {@link
+ * SendGate}.
  *
  * <p>A repeated conditional write can be refused because of its own first try, and a repeated read
  * may go to the account's secondary region, which lags.
  */
 final class NoRetryPipeline {
-  /** There was nothing to sign a request with, so it was not sent. */
-  static final class UnsignedException extends RuntimeException {
-    private final boolean signedBefore;
-
-    private UnsignedException(boolean signedBefore, Throwable cause) {
-      super("the request could not be signed", cause);
-      this.signedBefore = signedBefore;
-    }
-
-    /** Whether this is a failure to renew, which may pass, rather than a lack of set-up. */
-    boolean signedBefore() {
-      return signedBefore;
-    }
-  }
-
-  private static final String SENT = "io.okuri.azure.sent";
-
   /** Asks a lent client to read a reply to its end, which frees its connection. */
   private static final String READ_EAGERLY = "azure-eagerly-read-response";
-
-  private volatile boolean signedBefore;
 
   private NoRetryPipeline() {}
 
   @SuppressWarnings("UnnecessaryMethodReference") // It hides the policy's class.
   static HttpPipeline of(HttpPipeline original) {
-    NoRetryPipeline watch = new NoRetryPipeline();
     List<HttpPipelinePolicy> policies = new ArrayList<>();
-    policies.add(watch::beforeSigning);
+
     for (int i = 0; i < original.getPolicyCount(); i++) {
       HttpPipelinePolicy policy = original.getPolicy(i);
       if (!(policy instanceof RequestRetryPolicy || policy instanceof RetryPolicy)) {
@@ -61,7 +42,7 @@ final class NoRetryPipeline {
         policies.add(isSigner(policy) ? policy : policy::process);
       }
     }
-    policies.add(watch::beforeSending);
+    policies.add(NoRetryPipeline::beforeSending);
     return new HttpPipelineBuilder()
         .policies(policies.toArray(HttpPipelinePolicy[]::new))
         .httpClient(original.getHttpClient())
@@ -75,22 +56,18 @@ final class NoRetryPipeline {
         || policy instanceof BearerTokenAuthenticationPolicy;
   }
 
-  private Mono<HttpResponse> beforeSigning(
-      HttpPipelineCallContext call, HttpPipelineNextPolicy next) {
-    return Mono.defer(next::process)
-        .onErrorMap(e -> call.getData(SENT).isEmpty(), e -> new UnsignedException(signedBefore, e));
-  }
-
-  private Mono<HttpResponse> beforeSending(
+  private static Mono<HttpResponse> beforeSending(
       HttpPipelineCallContext call, HttpPipelineNextPolicy next) {
     try {
       call.getHttpRequest().getUrl().toURI();
     } catch (URISyntaxException repeatsTheSignature) {
       throw new IllegalArgumentException("the signature has a character that a URL cannot");
     }
-    signedBefore = true;
-    call.setData(SENT, true);
     call.setData(READ_EAGERLY, true);
-    return next.process();
+    return Mono.deferContextual(
+        context -> {
+          context.get(SendGate.class).pass();
+          return next.process();
+        });
   }
 }

@@ -6,12 +6,13 @@ import com.azure.core.http.rest.Response;
 import com.azure.core.util.FluxUtil;
 import com.azure.storage.blob.models.BlobDownloadAsyncResponse;
 import com.azure.storage.blob.models.BlobItem;
-import com.azure.storage.blob.models.BlobRange;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
+import io.okuri.support.ByteRange;
+import io.okuri.support.Replies;
+import io.okuri.support.UnusableReplyException;
 import java.io.EOFException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,12 +23,6 @@ import reactor.core.publisher.Mono;
  * never taken for a shorter object or listing.
  */
 final class ReplyDecoder {
-  /** A reply that says "success" but is not what Azure sends, as from a web server on that port. */
-  static final class UnusableException extends RuntimeException {
-    private UnusableException(String problem) {
-      super(problem);
-    }
-  }
 
   private ReplyDecoder() {}
 
@@ -36,25 +31,23 @@ final class ReplyDecoder {
     return body(reply).map(bytes -> new StoredObject(bytes, version));
   }
 
-  static Mono<byte[]> range(BlobDownloadAsyncResponse reply, BlobRange range) {
+  static Mono<byte[]> range(BlobDownloadAsyncResponse reply, ByteRange range) {
     version(reply); // Every blob has one, and a web page has none.
     // The range travels in a header of Azure's own, which a cache on the way may not know.
     boolean whole = reply.getHeaders().getValue(HttpHeaderName.CONTENT_RANGE) == null;
-    return body(reply).map(bytes -> whole ? cut(bytes, range) : bytes);
+    return body(reply).map(bytes -> whole ? range.cutFrom(bytes) : bytes);
   }
 
+  /** The SDK takes the quotes off an ETag, but leaves one of them on a weak one. */
   static Version version(Response<?> reply) {
     String eTag = reply.getHeaders().getValue(HttpHeaderName.ETAG);
-    if (eTag == null || eTag.isEmpty()) {
-      throw new UnusableException("has no ETag");
-    }
-    return new Version(eTag);
+    return Replies.version(eTag == null ? null : eTag.replace("\"", ""));
   }
 
   /** The SDK reads any XML at all as a listing with nothing in it. */
   static PagedResponse<BlobItem> listing(PagedResponse<BlobItem> reply) {
     if (reply.getHeaders().getValue(HttpHeaderName.X_MS_REQUEST_ID) == null) {
-      throw new UnusableException("is not a listing");
+      throw new UnusableReplyException("is not a listing");
     }
     return reply;
   }
@@ -85,10 +78,5 @@ final class ReplyDecoder {
     return FluxUtil.collectBytesInByteBufferStream(reply.getValue())
         .filter(bytes -> length == null || bytes.length == length)
         .switchIfEmpty(Mono.error(() -> new EOFException("the reply was cut short")));
-  }
-
-  private static byte[] cut(byte[] whole, BlobRange range) {
-    int from = (int) Math.min(range.getOffset(), whole.length);
-    return Arrays.copyOfRange(whole, from, (int) Math.min(from + range.getCount(), whole.length));
   }
 }

@@ -5,6 +5,7 @@ import io.okuri.conformance.StoreConformance;
 import io.okuri.fixtures.azure.AzureContainer;
 import io.okuri.fixtures.azure.AzuriteExtension;
 import io.okuri.spi.ConditionalObjectStore;
+import java.net.URI;
 import java.util.Optional;
 import java.util.UUID;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -21,6 +22,16 @@ final class AzureConformanceTest extends StoreConformance {
   @Override
   protected ConditionalObjectStore openClient() {
     return TestStores.storeIn(container).build();
+  }
+
+  @Override
+  protected Optional<URI> endpointToProxy() {
+    return Optional.of(container.endpoint()).filter(server -> server.getScheme().equals("http"));
+  }
+
+  @Override
+  protected ConditionalObjectStore openClientThrough(URI proxy) {
+    return TestStores.storeIn(container).endpoint(proxy).build();
   }
 
   @Override

@@ -35,6 +35,7 @@ import io.okuri.fixtures.net.HttpRequest;
 import io.okuri.fixtures.net.Loopback;
 import io.okuri.fixtures.net.PrivateCertificate;
 import io.okuri.spi.WriteResult;
+import io.okuri.support.Route;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -105,7 +106,7 @@ final class AzureSetUpTest {
     AzureStore store = storeIn(container).credentials(key("not base64!")).build();
 
     assertThat(failuresOfEveryOperation(FORBIDDEN, store))
-        .allSatisfy(e -> assertThat(e).hasMessageContaining("no usable credentials"));
+        .allSatisfy(e -> assertThat(e).hasMessageContaining("no credentials"));
   }
 
   @Test
@@ -121,10 +122,8 @@ final class AzureSetUpTest {
     CustomerProvidedKey key = new CustomerProvidedKey(new byte[32]);
     try (FaultProxy tls = FaultProxy.to(container.endpoint(), certificate)) {
       HttpClient trusting =
-          new ClientSettings(null, null, null, certificate.caFile(), null)
-              .newClient(container.environment(), Duration.ofMinutes(1))
-              .getHttpPipeline()
-              .getHttpClient();
+          HttpTransport.over(
+              Route.to(tls.endpoint(), null), certificate.caFile(), Duration.ofMinutes(1));
       BlobServiceClient client =
           clientOf(container.behind(tls))
               .httpClient(trusting)
@@ -190,7 +189,7 @@ final class AzureSetUpTest {
     try (FaultProxy tls = FaultProxy.to(container.endpoint(), certificate);
         AzureStore store = trusting(tls).credentials(request -> vault.get()).build()) {
       assertThat(failure(FORBIDDEN, () -> store.create("k", OLD)))
-          .hasMessageContaining("no usable credentials")
+          .hasMessageContaining("no credentials")
           .hasMessageNotContaining("hunter2");
 
       for (String token : List.of("first", "second")) {

@@ -197,7 +197,9 @@ final class AzureStoreProviderTest {
   }
 
   private static String addressOf(ClientSettings settings, Map<String, String> environment) {
-    return settings.newClient(environment, Duration.ofSeconds(1)).getAccountUrl();
+    Connection connection = settings.connect(environment, Duration.ofSeconds(1));
+    connection.close();
+    return connection.route().server();
   }
 
   private static AzureStore open(String options) {

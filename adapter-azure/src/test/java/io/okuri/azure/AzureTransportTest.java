@@ -12,16 +12,20 @@ import io.okuri.fixtures.net.Fault;
 import io.okuri.fixtures.net.FaultProxy;
 import io.okuri.fixtures.net.Loopback;
 import java.io.IOException;
-import java.net.http.HttpClient;
 import java.time.Duration;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** The blocking calls with which Azure's credentials fetch a token. The store makes none. */
 @Isolated("a port that it found unused must stay so")
 final class AzureTransportTest {
-  private final JdkHttpTransport transport =
-      new JdkHttpTransport(HttpClient.newBuilder(), Duration.ofMinutes(1));
+  private final HttpTransport transport = HttpTransport.forTokens(Duration.ofMinutes(1));
+
+  @AfterEach
+  void close() {
+    transport.close();
+  }
 
   @Test
   void aFormIsPostedAndItsAnswerRead() throws IOException {

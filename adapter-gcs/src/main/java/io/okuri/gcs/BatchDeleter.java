@@ -75,8 +75,7 @@ final class BatchDeleter {
       pause(after);
       return connection.call(api -> send(api, keys));
     } catch (IOException e) {
-      String others = keys.size() > 1 ? " and " + (keys.size() - 1) + " more" : "";
-      throw errors.translate("delete", keys.get(0) + others, e);
+      throw errors.translate("delete", keys, e);
     }
   }
 

@@ -1,5 +1,7 @@
 package io.okuri.gcs;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.api.client.http.HttpTransport;
 import com.google.api.client.http.apache.v2.ApacheHttpTransport;
 import com.google.auth.Credentials;
@@ -7,24 +9,29 @@ import com.google.auth.oauth2.GoogleCredentials;
 import com.google.cloud.NoCredentials;
 import com.google.cloud.http.HttpTransportOptions;
 import com.google.cloud.storage.StorageOptions;
+import io.okuri.support.ConnectionLimits;
+import io.okuri.support.HttpProxy;
 import io.okuri.support.PrivateCa;
+import io.okuri.support.Route;
 import java.io.IOException;
-import java.net.ProxySelector;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import javax.net.ssl.SSLContext;
 import org.apache.http.HttpHost;
+import org.apache.http.auth.AuthScope;
+import org.apache.http.auth.UsernamePasswordCredentials;
+import org.apache.http.client.CredentialsProvider;
 import org.apache.http.config.RegistryBuilder;
-import org.apache.http.conn.routing.HttpRoutePlanner;
 import org.apache.http.conn.socket.ConnectionSocketFactory;
 import org.apache.http.conn.socket.PlainConnectionSocketFactory;
 import org.apache.http.conn.ssl.SSLConnectionSocketFactory;
+import org.apache.http.impl.client.BasicCredentialsProvider;
+import org.apache.http.impl.client.HttpClientBuilder;
 import org.apache.http.impl.client.HttpClients;
-import org.apache.http.impl.conn.DefaultProxyRoutePlanner;
 import org.apache.http.impl.conn.PoolingHttpClientConnectionManager;
-import org.apache.http.impl.conn.SystemDefaultRoutePlanner;
+import org.apache.http.message.BasicHeader;
 import org.apache.http.protocol.HttpContext;
 import org.apache.http.ssl.SSLContexts;
 import org.jspecify.annotations.Nullable;
@@ -36,15 +43,14 @@ record ClientSettings(
     @Nullable Path caFile,
     @Nullable URI proxy) {
 
-  static final int MAX_CONNECTIONS = 128;
-
-  /**
-   * A gateway on the way may forget a connection that has been idle for longer, and say nothing.
-   */
-  private static final long MAX_IDLE_MILLIS = 60_000;
+  private static final URI GOOGLE = URI.create("https://storage.googleapis.com");
 
   boolean isEmpty() {
     return endpoint == null && credentials == null && caFile == null && proxy == null;
+  }
+
+  Route route() {
+    return Route.to(requireNonNullElse(endpoint, GOOGLE), proxy);
   }
 
   StorageOptions options(HttpTransport transport) {
@@ -65,25 +71,42 @@ record ClientSettings(
    * The SDK's default transport shares five idle connections with the whole JVM, and can be neither
    * closed nor interrupted.
    */
-  HttpTransport newTransport() {
+  HttpTransport newTransport(Route route) {
     PoolingHttpClientConnectionManager pool =
         new PoolingHttpClientConnectionManager(
             RegistryBuilder.<ConnectionSocketFactory>create()
                 .register("http", new PlainSockets())
                 .register("https", new TlsSockets(trust()))
                 .build());
-    pool.setMaxTotal(MAX_CONNECTIONS);
-    pool.setDefaultMaxPerRoute(MAX_CONNECTIONS);
-    return new ApacheHttpTransport(
+    pool.setMaxTotal(ConnectionLimits.MAX_CONNECTIONS);
+    pool.setDefaultMaxPerRoute(ConnectionLimits.MAX_CONNECTIONS);
+    HttpClientBuilder client =
         HttpClients.custom()
             .setConnectionManager(pool)
-            .setKeepAliveStrategy((reply, context) -> MAX_IDLE_MILLIS)
-            .setRoutePlanner(routes())
+            .setKeepAliveStrategy((reply, context) -> ConnectionLimits.MAX_IDLE.toMillis())
             .disableAutomaticRetries()
             .disableRedirectHandling()
             .disableContentCompression()
             .disableCookieManagement()
-            .build());
+            .disableConnectionState();
+    route.proxy().ifPresent(found -> sendThrough(found.requirePlain(), route, client));
+    return new ApacheHttpTransport(client.build());
+  }
+
+  private static void sendThrough(HttpProxy proxy, Route route, HttpClientBuilder client) {
+    HttpHost host = new HttpHost(proxy.address().getHost(), proxy.address().getPort());
+    CredentialsProvider logins = new BasicCredentialsProvider();
+    route
+        .tunnelLogin()
+        .map(login -> new UsernamePasswordCredentials(login.user(), login.password()))
+        .ifPresent(login -> logins.setCredentials(new AuthScope(host), login));
+    client
+        .setProxy(host)
+        .setDefaultCredentialsProvider(logins)
+        .setDefaultHeaders(
+            route.requestLogin().stream()
+                .map(login -> new BasicHeader("Proxy-Authorization", login.header()))
+                .toList());
   }
 
   /** A token for Google must not cross the network in the clear, and an emulator wants none. */
@@ -91,12 +114,6 @@ record ClientSettings(
     return endpoint != null && endpoint.getScheme().equals("http")
         ? NoCredentials.getInstance()
         : new DefaultCredentials(GoogleCredentials::getApplicationDefault);
-  }
-
-  private HttpRoutePlanner routes() {
-    return proxy == null
-        ? new SystemDefaultRoutePlanner(ProxySelector.getDefault())
-        : new DefaultProxyRoutePlanner(new HttpHost(proxy.getHost(), proxy.getPort()));
   }
 
   private SSLContext trust() {

@@ -3,6 +3,7 @@ package io.okuri.gcs;
 import com.google.api.client.http.HttpRequest;
 import com.google.api.client.http.HttpRequestInitializer;
 import com.google.api.client.http.HttpResponse;
+import com.google.api.client.http.HttpResponseException;
 import com.google.api.client.http.HttpTransport;
 import com.google.api.client.http.HttpUnsuccessfulResponseHandler;
 import com.google.api.client.json.gson.GsonFactory;
@@ -10,10 +11,20 @@ import com.google.api.services.storage.Storage;
 import com.google.api.services.storage.StorageRequest;
 import com.google.cloud.http.HttpTransportOptions;
 import com.google.cloud.storage.StorageOptions;
+import io.okuri.support.Causes;
+import io.okuri.support.ConnectionLimits;
+import io.okuri.support.CredentialErrors;
+import io.okuri.support.DeadlineRunner;
+import io.okuri.support.HttpError;
+import io.okuri.support.Route;
+import io.okuri.support.SendGate;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,60 +36,62 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connection implements AutoCloseable {
   private static final System.Logger LOG = System.getLogger(Connection.class.getName());
-  private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
+  private static final String ADVICE =
+      "set GOOGLE_APPLICATION_CREDENTIALS, or run 'gcloud auth application-default login'";
+
+  /** OAuth's name for an error, or that of Google's own APIs. */
+  private static final Pattern ERROR_CODE =
+      Pattern.compile("\"(?:error|status)\"\\s*:\\s*\"(\\w{1,64})\"");
 
   /** One request, and the reading of its reply. */
   interface Exchange<T> {
     T on(Storage api) throws IOException;
   }
 
-  /** There was no token to send, so the request was not sent. */
-  static final class NoCredentialsException extends IOException {
-    private NoCredentialsException(Exception cause) {
-      super("no credentials", cause);
-    }
-  }
-
-  private final HttpRequestInitializer credentialsAndHeaders;
-  private final int timeoutMillis;
-  private final DeadlineRunner deadline;
+  private final StorageOptions options;
+  private final Route route;
+  private final @Nullable String project;
+  private final Duration timeout;
   private final Closeable ownTransport;
-  private final Storage api;
+  private final HttpTransport transport;
+  private final HttpRequestInitializer credentialsAndHeaders;
+  private final CredentialErrors credentials;
+  private final DeadlineRunner deadline;
 
   private Connection(
-      StorageOptions options, @Nullable String project, Duration timeout, Closeable ownTransport) {
+      StorageOptions options,
+      Route route,
+      @Nullable String project,
+      Duration timeout,
+      Closeable ownTransport) {
     HttpTransportOptions http = (HttpTransportOptions) options.getTransportOptions();
-    this.credentialsAndHeaders = http.getHttpRequestInitializer(options);
-    this.timeoutMillis = Math.toIntExact(timeout.toMillis());
-    this.deadline = new DeadlineRunner(timeout);
+    this.options = options;
+    this.route = route;
+    this.project = project;
+    this.timeout = timeout;
     this.ownTransport = ownTransport;
-    this.api =
-        new Storage.Builder(
-                http.getHttpTransportFactory().create(),
-                GsonFactory.getDefaultInstance(),
-                this::prepare)
-            .setRootUrl(options.getHost())
-            .setApplicationName(options.getApplicationName())
-            .setGoogleClientRequestInitializer(
-                request ->
-                    ((StorageRequest<?>) request)
-                        .setDisableGZipContent(true)
-                        .set("userProject", project))
-            .build();
+    this.transport = http.getHttpTransportFactory().create();
+    this.credentialsAndHeaders = http.getHttpRequestInitializer(options);
+    this.credentials = new CredentialErrors(ADVICE, timeout, Connection::tokenReplyIn);
+    // The SDK can only bound a connect and a single read. That leaves out a blocked upload, a reply
+    // that trickles, and the fetching of a token.
+    this.deadline = new DeadlineRunner("okuri-gcs", timeout);
   }
 
   static Connection owned(ClientSettings settings, @Nullable String project, Duration timeout) {
-    HttpTransport transport = settings.newTransport();
-    return new Connection(settings.options(transport), project, timeout, transport::shutdown);
+    Libraries.check();
+    Route route = settings.route();
+    HttpTransport transport = settings.newTransport(route);
+    StorageOptions options = settings.options(transport);
+    return new Connection(options, route, project, timeout, transport::shutdown);
   }
 
   static Connection lent(StorageOptions options, @Nullable String project, Duration timeout) {
-    return new Connection(options, project, timeout, () -> {});
+    return new Connection(options, Route.lent(options.getHost()), project, timeout, () -> {});
   }
 
-  /** What errors call the other end. */
-  String server() {
-    return api.getRootUrl().replaceFirst("/$", "");
+  Route route() {
+    return route;
   }
 
   /**
@@ -87,7 +100,12 @@ final class Connection implements AutoCloseable {
    * @throws ErrorReply if the server answers with anything but success
    */
   <T> T call(Exchange<T> exchange) throws IOException {
-    return deadline.call(() -> exchange.on(api));
+    SendGate gate = new SendGate();
+    try {
+      return deadline.call(() -> exchange.on(api(gate)));
+    } catch (InterruptedIOException e) {
+      throw gate.shut() ? new IOException(credentials.late(e)) : e;
+    }
   }
 
   @Override
@@ -100,19 +118,34 @@ final class Connection implements AutoCloseable {
     }
   }
 
-  private void prepare(HttpRequest request) throws IOException {
+  private Storage api(SendGate gate) {
+    return new Storage.Builder(
+            transport, GsonFactory.getDefaultInstance(), request -> prepare(request, gate))
+        .setRootUrl(options.getHost())
+        .setApplicationName(options.getApplicationName())
+        .setGoogleClientRequestInitializer(
+            request ->
+                ((StorageRequest<?>) request)
+                    .setDisableGZipContent(true)
+                    .set("userProject", project))
+        .build();
+  }
+
+  private void prepare(HttpRequest request, SendGate gate) {
     try {
       credentialsAndHeaders.initialize(request);
     } catch (IOException | RuntimeException e) {
-      throw new NoCredentialsException(e);
+      throw credentials.explain(e);
     }
+    credentials.worked();
+    gate.pass();
     HttpUnsuccessfulResponseHandler renewal = request.getUnsuccessfulResponseHandler();
     request
         // A repeated conditional write can be refused because of its own first try.
         .setNumberOfRetries(0)
         .setFollowRedirects(false)
-        .setConnectTimeout(Math.min(CONNECT_TIMEOUT_MILLIS, timeoutMillis))
-        .setReadTimeout(timeoutMillis)
+        .setConnectTimeout(Math.toIntExact(ConnectionLimits.connectTimeout(timeout).toMillis()))
+        .setReadTimeout(Math.toIntExact(timeout.toMillis()))
         // The SDK's request log quotes bodies.
         .setLoggingEnabled(false)
         .setUnsuccessfulResponseHandler(
@@ -126,6 +159,14 @@ final class Connection implements AutoCloseable {
                 throw ErrorReply.read(reply);
               }
             });
+  }
+
+  private static Optional<HttpError> tokenReplyIn(Throwable e) {
+    return Causes.cause(e, HttpResponseException.class)
+        .map(
+            reply ->
+                new HttpError(
+                    reply.getStatusCode(), Causes.find(reply, ERROR_CODE).orElse(""), ""));
   }
 
   /** Gets a new token for the next request. This one's answer stands, however that goes. */

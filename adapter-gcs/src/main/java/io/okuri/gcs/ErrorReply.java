@@ -8,6 +8,7 @@ import com.google.api.client.googleapis.json.GoogleJsonErrorContainer;
 import com.google.api.client.http.HttpHeaders;
 import com.google.api.client.http.HttpResponse;
 import com.google.api.client.json.gson.GsonFactory;
+import io.okuri.support.HttpError;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -57,6 +58,10 @@ final class ErrorReply extends IOException {
   /** The server's words, for a person. */
   String text() {
     return text;
+  }
+
+  HttpError summary() {
+    return new HttpError(status, reason, text);
   }
 
   HttpHeaders headers() {

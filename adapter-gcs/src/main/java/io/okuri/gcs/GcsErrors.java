@@ -5,45 +5,28 @@ import static io.okuri.StoreException.Kind.NO_BUCKET;
 import static io.okuri.StoreException.Kind.REJECTED;
 import static io.okuri.StoreException.Kind.THROTTLED;
 import static io.okuri.StoreException.Kind.UNAVAILABLE;
-import static io.okuri.support.Causes.causedBy;
-import static io.okuri.support.Causes.oneLine;
 
-import com.google.auth.Retryable;
-import io.okuri.Durations;
-import io.okuri.StoreException;
 import io.okuri.StoreException.Kind;
-import io.okuri.gcs.Connection.NoCredentialsException;
-import io.okuri.gcs.DeadlineRunner.NotStartedException;
-import io.okuri.support.Causes;
+import io.okuri.support.BucketPrefix;
+import io.okuri.support.Failure;
+import io.okuri.support.Route;
+import io.okuri.support.StoreErrors;
 import java.io.IOException;
-import java.net.ConnectException;
-import java.net.NoRouteToHostException;
-import java.net.SocketTimeoutException;
-import java.net.UnknownHostException;
-import java.security.cert.CertificateException;
 import java.time.Duration;
-import java.util.List;
-import javax.net.ssl.SSLPeerUnverifiedException;
-import org.apache.http.conn.ConnectTimeoutException;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
-/**
- * The one place that knows what statuses and the SDK's exceptions mean: which of them are really
- * answers, whether a failed write may have landed, and what to tell a person about the rest.
- */
-final class GcsErrors {
-  private record Diagnosis(Kind kind, String explanation) {}
+/** What Cloud Storage's error replies mean, and which of them are really answers. */
+final class GcsErrors extends StoreErrors {
+  /** A policy's refusal has the status, and may have the reason, of a false condition. */
+  private static final Pattern POLICY = Pattern.compile("(?i)constraint|enforcement|polic(y|ies)");
 
-  private final String bucket;
-  private final String root;
-  private final String server;
-  private final Duration timeout;
+  private static final Pattern REQUESTER_PAYS = Pattern.compile("(?i)requester.pays");
+
   private volatile boolean served;
 
-  GcsErrors(String bucket, String root, String server, Duration timeout) {
-    this.bucket = bucket;
-    this.root = root;
-    this.server = server;
-    this.timeout = timeout;
+  GcsErrors(BucketPrefix location, Route route, Duration timeout) {
+    super(location, route, timeout);
   }
 
   /**
@@ -73,11 +56,11 @@ final class GcsErrors {
     return hasStatus(e, 304);
   }
 
-  /** An organization's policy is answered with 412 too. */
   static boolean isConditionFailed(IOException e) {
     return e instanceof ErrorReply reply
         && reply.status() == 412
-        && (reply.reason().isEmpty() || reply.reason().equals("conditionNotMet"));
+        && (reply.reason().isEmpty() || reply.reason().equals("conditionNotMet"))
+        && !POLICY.matcher(reply.text()).find();
   }
 
   static boolean isPastTheEnd(IOException e) {
@@ -93,96 +76,35 @@ final class GcsErrors {
     return reply.status() != 401 && reply.status() != 404 && reply.status() != 407;
   }
 
-  /** True of a failed write unless it never left, or the server turned it down for good. */
-  static boolean mayHaveLanded(IOException e) {
-    if (e instanceof ErrorReply reply) {
-      return kindOf(reply) == UNAVAILABLE || kindOf(reply) == THROTTLED;
-    }
-    return !(e instanceof NotStartedException
-        || e instanceof NoCredentialsException
-        || isUnreachable(e)
-        || isUntrusted(e));
+  @Override
+  protected Optional<Failure> diagnoseReply(Throwable e) {
+    return e instanceof ErrorReply reply ? Optional.of(diagnose(reply)) : Optional.empty();
   }
 
-  StoreException translate(String operation, String key, IOException e) {
-    Diagnosis diagnosis = e instanceof ErrorReply reply ? diagnose(reply) : diagnoseExchange(e);
-    return new StoreException(
-        diagnosis.kind(),
-        "cannot %s gs://%s/%s%s: %s"
-            .formatted(operation, bucket, root, key, diagnosis.explanation()),
-        e);
-  }
-
-  String answered(ErrorReply reply) {
-    String text = oneLine(reply.text());
-    return "%s answered %s%s"
-        .formatted(
-            server, oneLine("" + reply.getMessage()), text.isEmpty() ? "" : " (" + text + ")");
-  }
-
-  private Diagnosis diagnose(ErrorReply reply) {
+  private Failure diagnose(ErrorReply reply) {
     Kind kind = kindOf(reply);
-    if (kind == NO_BUCKET) {
-      return new Diagnosis(
-          kind, "the bucket '%s' does not exist at %s; create it first".formatted(bucket, server));
-    }
+    String answered = answered(reply.summary());
     if (reply.status() == 401) {
       // A token that has run out has by now been renewed, so the next request may well pass.
-      return new Diagnosis(
-          served ? UNAVAILABLE : kind, answered(reply) + "; it does not accept the credentials");
+      return Failure.definite(
+          served ? UNAVAILABLE : kind, answered + "; it does not accept the credentials");
     }
-    return new Diagnosis(kind, answered(reply) + adviceOn(reply, kind));
+    return reply
+        .summary()
+        .failure(kind, kind == NO_BUCKET ? missing("bucket") : answered + adviceOn(reply, kind));
   }
 
   private static String adviceOn(ErrorReply reply, Kind kind) {
-    if (reply.reason().equals("userProjectMissing")) {
+    if (reply.reason().equals("userProjectMissing")
+        || REQUESTER_PAYS.matcher(reply.text()).find()) {
       return "; name the project that pays with project=";
     }
     if (reply.text().contains("serviceusage.services.use")) {
       return "; only a Requester Pays bucket needs project=";
     }
-    return kind == FORBIDDEN && reply.status() == 403
+    return kind == FORBIDDEN && reply.status() == 403 && !reply.text().isEmpty()
         ? "; the credentials need storage.objects.get, create, delete and list"
         : "";
-  }
-
-  private Diagnosis diagnoseExchange(IOException e) {
-    if (e instanceof NoCredentialsException) {
-      return diagnoseCredentials(e);
-    }
-    String detail = Causes.detail(e);
-    if (e instanceof NotStartedException) {
-      return new Diagnosis(UNAVAILABLE, detail);
-    }
-    if (e instanceof ReplyDecoder.UnusableException) {
-      return new Diagnosis(REJECTED, "the reply from %s %s".formatted(server, detail));
-    }
-    if (isUnreachable(e)) {
-      return new Diagnosis(UNAVAILABLE, "%s is unreachable (%s)".formatted(server, detail));
-    }
-    if (isUntrusted(e)) {
-      return new Diagnosis(
-          REJECTED,
-          "the certificate of %s is not trusted (%s); name a private CA with caFile"
-              .formatted(server, detail));
-    }
-    return new Diagnosis(
-        UNAVAILABLE,
-        causedBy(e, SocketTimeoutException.class)
-            ? "%s did not answer in time (timeout=%s)".formatted(server, Durations.format(timeout))
-            : "the request to %s failed (%s)".formatted(server, detail));
-  }
-
-  /** The credentials' own message is left out, as it may quote what they were reading. */
-  private Diagnosis diagnoseCredentials(IOException e) {
-    if (served
-        || Causes.chain(e).anyMatch(cause -> cause instanceof Retryable r && r.isRetryable())) {
-      return new Diagnosis(UNAVAILABLE, "the credentials could not be renewed");
-    }
-    return new Diagnosis(
-        FORBIDDEN,
-        "no usable credentials were found; set GOOGLE_APPLICATION_CREDENTIALS, or run 'gcloud auth"
-            + " application-default login'");
   }
 
   private static Kind kindOf(ErrorReply reply) {
@@ -198,14 +120,12 @@ final class GcsErrors {
     return switch (reply.status()) {
       // The body was damaged on its way.
       case 400 -> reply.text().startsWith("Provided CRC32C") ? UNAVAILABLE : REJECTED;
-      case 401, 403, 407 -> FORBIDDEN;
+
       // A missing object is an answer and does not come here. A 404 with no reason is a proxy's.
       case 404 -> blamesBucket(reply) || reply.reason().equals("notFound") ? NO_BUCKET : REJECTED;
-      // A broken upload, a race with another request, and two ways for an upload to be given up.
-      case 408, 409, 410, 499 -> UNAVAILABLE;
-      case 429 -> THROTTLED;
-      case 501 -> REJECTED;
-      default -> reply.status() >= 500 ? UNAVAILABLE : REJECTED;
+      // A race with another request, and an upload that was given up.
+      case 409, 410 -> UNAVAILABLE;
+      default -> reply.summary().kind();
     };
   }
 
@@ -215,19 +135,5 @@ final class GcsErrors {
 
   private static boolean hasStatus(IOException e, int status) {
     return e instanceof ErrorReply reply && reply.status() == status;
-  }
-
-  private static boolean isUnreachable(IOException e) {
-    return causedBy(
-        e,
-        List.of(
-            ConnectException.class,
-            ConnectTimeoutException.class,
-            NoRouteToHostException.class,
-            UnknownHostException.class));
-  }
-
-  private static boolean isUntrusted(IOException e) {
-    return causedBy(e, List.of(CertificateException.class, SSLPeerUnverifiedException.class));
   }
 }

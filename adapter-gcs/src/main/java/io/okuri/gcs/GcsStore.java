@@ -17,15 +17,14 @@ import io.okuri.spi.StoreUrl;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
+import io.okuri.support.BucketPrefix;
 import io.okuri.support.ByteRange;
+import io.okuri.support.Checksums;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +60,7 @@ public final class GcsStore implements ConditionalObjectStore {
     this.connection = connection;
     this.bucket = bucket;
     this.root = root;
-    this.errors = new GcsErrors(bucket, root, connection.server(), timeout);
+    this.errors = new GcsErrors(new BucketPrefix("gs", bucket, root), connection.route(), timeout);
     this.deleter = new BatchDeleter(connection, bucket, root, errors);
   }
 
@@ -173,13 +172,14 @@ public final class GcsStore implements ConditionalObjectStore {
             HttpResponse reply = api.buckets().get(bucket).executeUnparsed();
             Bucket settings = ReplyDecoder.resource(reply, Bucket.class, "storage#bucket");
             return BucketInspector.describe(
-                connection.server(), reply.getHeaders(), BucketInspector.judge(settings, root));
+                errors.server(), reply.getHeaders(), BucketInspector.judge(settings, root));
           });
     } catch (IOException e) {
       if (e instanceof ErrorReply reply && GcsErrors.isWithheld(reply)) {
-        String why = reply.status() == 403 ? "needs storage.buckets.get" : errors.answered(reply);
+        String why =
+            reply.status() == 403 ? "needs storage.buckets.get" : errors.answered(reply.summary());
         return BucketInspector.describe(
-            connection.server(), reply.headers(), BucketInspector.unseen(why));
+            errors.server(), reply.headers(), BucketInspector.unseen(why));
       }
       throw errors.translate("describe", "", e);
     }
@@ -244,19 +244,15 @@ public final class GcsStore implements ConditionalObjectStore {
     StorageObject object =
         new StorageObject()
             .setName(nameOf(key))
-            .setCrc32c(crc32c(body))
+            .setCrc32c(Checksums.base64(Checksums.crc32c(body)))
             // Google's caches may otherwise serve a public object that is an hour old.
             .setCacheControl("no-store");
     try {
       return new WriteResult.Applied(call(api -> insert(api, object, generation, body)));
     } catch (IOException e) {
-      if (GcsErrors.isConditionFailed(e)) {
-        return new WriteResult.Refused();
-      }
-      if (GcsErrors.mayHaveLanded(e)) {
-        return new WriteResult.Unknown(errors.translate(operation, key, e));
-      }
-      throw errors.translate(operation, key, e);
+      return GcsErrors.isConditionFailed(e)
+          ? new WriteResult.Refused()
+          : errors.failedWrite(operation, key, e);
     } finally {
       deleter.noteWrite(key);
     }
@@ -272,12 +268,5 @@ public final class GcsStore implements ConditionalObjectStore {
             .setFields("kind,generation");
     insert.getMediaHttpUploader().setDirectUploadEnabled(true); // one request, not a session
     return ReplyDecoder.written(insert.executeUnparsed());
-  }
-
-  private static String crc32c(byte[] body) {
-    CRC32C sum = new CRC32C();
-    sum.update(body);
-    byte[] bigEndian = ByteBuffer.allocate(Integer.BYTES).putInt((int) sum.getValue()).array();
-    return Base64.getEncoder().encodeToString(bigEndian);
   }
 }

@@ -123,7 +123,7 @@ public final class GcsStoreBuilder {
 
   /**
    * Sends requests for the bucket, though not those for tokens, through an HTTP proxy. Default: the
-   * JVM's, if any.
+   * JVM's or the environment's, if any.
    */
   public GcsStoreBuilder proxy(URI proxy) {
     this.proxy = origin("proxy", proxy, "http", "http://host:port");
@@ -134,6 +134,7 @@ public final class GcsStoreBuilder {
    * Opens the store, which the caller closes. No request is made, not even for credentials.
    *
    * @throws IllegalArgumentException if settings contradict each other, or the CA file is unusable
+   * @throws IllegalStateException if a library on the class path is too old
    */
   public GcsStore build() {
     ClientSettings settings = new ClientSettings(endpoint, credentials, caFile, proxy);
@@ -158,9 +159,8 @@ public final class GcsStoreBuilder {
 
   /** Checks that an address has a scheme, a host and at most a port. */
   private static URI origin(String name, URI uri, String schemes, String example) {
-    check(uri.getRawUserInfo() == null, "'" + name + "' must not carry credentials");
     check(
-        uri.getHost() != null && uri.toString().matches(schemes + "://[^/?#]+/?"),
+        Checks.http(name, uri).toString().matches(schemes + "://[^/?#]+/?"),
         "'" + name + "' must look like " + example);
     return uri;
   }

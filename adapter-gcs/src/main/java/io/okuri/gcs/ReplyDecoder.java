@@ -12,8 +12,9 @@ import io.okuri.spi.KeyPage;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.support.ByteRange;
+import io.okuri.support.Replies;
+import io.okuri.support.UnusableReplyException;
 import java.io.ByteArrayInputStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -28,13 +29,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReplyDecoder {
   private static final Pattern GENERATION = Pattern.compile("[1-9][0-9]{0,18}");
-
-  /** A reply that says "success" but is not Cloud Storage's, as from a web server on that port. */
-  static final class UnusableException extends IOException {
-    UnusableException(String problem) {
-      super(problem);
-    }
-  }
 
   private ReplyDecoder() {}
 
@@ -84,7 +78,7 @@ final class ReplyDecoder {
       resource = null;
     }
     if (resource == null || !kind.equals(resource.get("kind"))) {
-      throw new UnusableException("is not a " + kind);
+      throw new UnusableReplyException("is not a " + kind);
     }
     return resource;
   }
@@ -94,32 +88,19 @@ final class ReplyDecoder {
     return requireNonNullElseGet(reply.getContent(), InputStream::nullInputStream);
   }
 
-  private static Version version(@Nullable Object generation) throws UnusableException {
+  private static Version version(@Nullable Object generation) {
     if (generation == null || !GENERATION.matcher(generation.toString()).matches()) {
-      throw new UnusableException("has no generation");
+      throw new UnusableReplyException("has no generation");
     }
     return new Version(generation.toString());
   }
 
   private static byte[] readFully(HttpResponse reply) throws IOException {
     try (InputStream in = content(reply)) {
-      Long length = reply.getHeaders().getContentLength();
-      boolean chunked = reply.getHeaders().containsKey("transfer-encoding");
-      if (chunked || reply.getContentEncoding() != null) {
-        return in.readAllBytes(); // fails unless the last chunk, or gzip's trailer, arrives
-      }
-      if (length == null) {
-        throw new UnusableException("has no length, so it may have been cut short");
-      }
-      if (length > Integer.MAX_VALUE) {
-        throw new UnusableException("has " + length + " bytes, too many to be okuri's");
-      }
-      byte[] body = new byte[length.intValue()];
-      int received = in.readNBytes(body, 0, body.length);
-      if (received < body.length) {
-        throw new EOFException("the reply ended after " + received + " of " + length + " bytes");
-      }
-      return body;
+      // A stream that is unzipped fails unless gzip's trailer arrives.
+      boolean framed =
+          reply.getHeaders().containsKey("transfer-encoding") || reply.getContentEncoding() != null;
+      return Replies.body(in, reply.getHeaders().getContentLength(), framed);
     }
   }
 }

@@ -14,6 +14,7 @@ import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreUrl;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -41,6 +42,16 @@ final class GcsConformanceTest extends StoreConformance {
   @Override
   protected ConditionalObjectStore openClient() {
     return TestStores.storeIn(bucket).credentials(credentials).build();
+  }
+
+  @Override
+  protected Optional<URI> endpointToProxy() {
+    return Optional.of(bucket.endpoint()).filter(server -> server.getScheme().equals("http"));
+  }
+
+  @Override
+  protected ConditionalObjectStore openClientThrough(URI proxy) {
+    return TestStores.storeIn(bucket).credentials(credentials).endpoint(proxy).build();
   }
 
   @Override

@@ -25,6 +25,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What comes of a reply that is lost, cut short or an error. An upload is a POST. */
 final class GcsFaultsTest extends ProxiedStoreTest {
@@ -203,11 +204,23 @@ final class GcsFaultsTest extends ProxiedStoreTest {
     assertThat(proxy.requests()).isEmpty();
   }
 
-  @Test
-  void aClosedStoreSendsNothing() {
-    store.close();
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Request violates constraint constraints/gcp.restrictNonCmekServices",
+        "The encryption type is not compliant with the encryption enforcement configuration"
+      })
+  void aPolicysRefusalIsQuotedAndIsNoLostRace(String text) {
+    proxy.onNext("POST", new Fault.Answer(412, errorJson(412, "conditionNotMet", text)));
+    assertThat(failure(REJECTED, () -> store.create("k", OLD))).contains(text);
+  }
 
-    assertThat(failure(UNAVAILABLE, () -> store.create("k", OLD))).endsWith("is closed");
-    assertThat(proxy.requests()).isEmpty();
+  @Test
+  void aRequesterPaysBucketIsToldItsOptionByUploadsAndDownloads() {
+    String text = "Bucket is a requester pays bucket but no user project provided.";
+    proxy.onNext("POST", new Fault.Answer(400, errorJson(400, "required", text)));
+    proxy.onNext("GET", new Fault.Answer(400, text));
+    assertThat(failure(REJECTED, () -> store.create("k", OLD))).endsWith("project=");
+    assertThat(failure(REJECTED, () -> store.read("k"))).endsWith("project=");
   }
 }

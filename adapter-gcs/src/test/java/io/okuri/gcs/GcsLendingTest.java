@@ -22,6 +22,7 @@ import io.okuri.fixtures.net.Fault;
 import io.okuri.spi.ReadResult;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
+import io.okuri.support.Route;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -32,7 +33,8 @@ import org.junit.jupiter.api.parallel.Isolated;
 final class GcsLendingTest extends ProxiedStoreTest {
   @Test
   void aLentClientAndItsTransportAreStillOpenAfterClose() throws Exception {
-    HttpTransport transport = new ClientSettings(null, null, null, null).newTransport();
+    HttpTransport transport =
+        new ClientSettings(null, null, null, null).newTransport(Route.to(bucket.endpoint(), null));
     HttpTransportOptions closeable =
         HttpTransportOptions.newBuilder().setHttpTransportFactory(() -> transport).build();
     Storage client = clientOf(bucket).setTransportOptions(closeable).build().getService();

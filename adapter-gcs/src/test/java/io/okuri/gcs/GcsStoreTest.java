@@ -12,6 +12,7 @@ import io.okuri.spi.ReadResult;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
+import io.okuri.support.ConnectionLimits;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -124,7 +125,7 @@ final class GcsStoreTest extends ProxiedStoreTest {
     try (GcsStore pooled = storeIn(direct).build()) {
       Version version = applied(pooled.create("k", OLD));
 
-      for (int i = 0; i <= ClientSettings.MAX_CONNECTIONS; i++) {
+      for (int i = 0; i <= ConnectionLimits.MAX_CONNECTIONS; i++) {
         assertThat(pooled.read("absent")).isEmpty();
         assertThat(pooled.readIfChanged("k", version)).isEqualTo(new ReadResult.Unchanged());
         assertThat(pooled.create("k", NEW)).isEqualTo(new WriteResult.Refused());

@@ -12,6 +12,7 @@ import io.minio.ListObjectsV2Args;
 import io.minio.messages.VersioningConfiguration;
 import io.okuri.Finding;
 import io.okuri.spi.StoreDescription;
+import io.okuri.support.BucketPrefix;
 import io.okuri.support.Causes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -49,7 +50,7 @@ final class BucketInspector {
     List<Finding> findings = new ArrayList<>(look(VERSIONING, this::versioning));
     findings.addAll(look(EXPIRY, this::expiry));
     return new StoreDescription(
-        Causes.oneLine(software) + " at " + connection.server(),
+        Causes.oneLine(software) + " at " + errors.server(),
         Optional.ofNullable(reply.getInstant("Date")),
         findings,
         CAVEATS);
@@ -64,9 +65,11 @@ final class BucketInspector {
             .maxKeys(1)
             .build();
     try {
-      return connection.listObjectsV2(request).join().headers();
+      return ReplyDecoder.parsed(connection.listObjectsV2(request)).headers();
     } catch (RuntimeException e) {
-      return MinioErrors.denial(e).orElseThrow(() -> errors.translate("describe", "", e));
+      return MinioErrors.headersIn(e)
+          .filter(reply -> errors.isDenial(e))
+          .orElseThrow(() -> errors.translate("describe", "", e));
     }
   }
 
@@ -74,19 +77,15 @@ final class BucketInspector {
     try {
       return setting.get();
     } catch (RuntimeException e) {
-      String reason =
-          MinioErrors.denial(e).isPresent()
-              ? "not allowed; reading the bucket's settings needs s3:GetBucketVersioning and"
-                  + " GetLifecycleConfiguration"
-              : errors.explain(e);
-      return List.of(new Finding(UNSEEN, subject, reason));
+      return List.of(new Finding(UNSEEN, subject, errors.whyUnseen(e)));
     }
   }
 
   private List<Finding> versioning() {
     GetBucketVersioningArgs request =
         GetBucketVersioningArgs.builder().bucket(location.bucket()).build();
-    VersioningConfiguration versioning = connection.getBucketVersioning(request).join();
+    VersioningConfiguration versioning =
+        ReplyDecoder.parsed(connection.getBucketVersioning(request));
     if (versioning.status() != VersioningConfiguration.Status.ENABLED) {
       return List.of(new Finding(OK, VERSIONING, "off"));
     }
@@ -115,7 +114,7 @@ final class BucketInspector {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (RuntimeException e) {
-      if (MinioErrors.hasNoLifecycle(e)) {
+      if (errors.hasNoLifecycle(e)) {
         return List.of();
       }
       throw e;

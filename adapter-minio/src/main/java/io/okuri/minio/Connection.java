@@ -5,12 +5,17 @@ import io.minio.Http;
 import io.minio.MinioAsyncClient;
 import io.minio.credentials.Credentials;
 import io.minio.errors.MinioException;
+import io.okuri.support.ConnectionLimits;
+import io.okuri.support.CredentialErrors;
+import io.okuri.support.CredentialFetcher;
+import io.okuri.support.NotSentException;
+import io.okuri.support.Route;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import okhttp3.Call;
 import okhttp3.MediaType;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
@@ -29,41 +34,29 @@ import org.jspecify.annotations.Nullable;
  * not XML, and print session tokens in its exceptions.
  */
 final class Connection extends MinioAsyncClient {
-  /** There was nothing to sign a request with, so it was not sent. */
-  static final class NoCredentialsException extends RuntimeException {
-    private final boolean foundBefore;
-
-    private NoCredentialsException(boolean foundBefore, RuntimeException cause) {
-      super("no credentials", cause);
-      this.foundBefore = foundBefore;
-    }
-
-    /** Whether this is a failure to renew, which may pass, rather than a lack of set-up. */
-    boolean foundBefore() {
-      return foundBefore;
-    }
-  }
-
-  /** A request was made after {@link #close}, and was not sent. */
-  static final class ClosedException extends RuntimeException {}
-
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
-
   /** Far more than a page of the longest keys. */
   private static final long MAX_DOCUMENT_BYTES = 16 << 20;
 
   private final OkHttpClient http;
-  private volatile boolean foundCredentials;
+  private final Route route;
+  private final Duration timeout;
+  private final CredentialFetcher credentials;
   private volatile boolean closed;
 
-  private Connection(MinioAsyncClient original, Duration timeout, boolean owned) {
+  private Connection(MinioAsyncClient original, Optional<Route> own, Duration timeout) {
     super(original);
-    closeHttpClient = owned;
+    this.closeHttpClient = own.isPresent();
+    this.route = own.orElseGet(() -> Route.lent(baseUrl.toString()));
+    this.timeout = timeout;
+    this.credentials =
+        new CredentialFetcher(
+            new CredentialErrors(
+                MinioErrors.DIALECT.credentialsAdvice(), timeout, CredentialErrors::statusIn),
+            timeout);
     OkHttpClient.Builder builder =
         httpClient
             .newBuilder()
-            .callTimeout(timeout)
-            .connectTimeout(Collections.min(List.of(CONNECT_TIMEOUT, timeout)))
+            .connectTimeout(ConnectionLimits.connectTimeout(timeout))
             .readTimeout(timeout)
             .writeTimeout(timeout)
             .followRedirects(false)
@@ -74,16 +67,15 @@ final class Connection extends MinioAsyncClient {
   }
 
   static Connection lent(MinioAsyncClient client, Duration timeout) {
-    return new Connection(client, timeout, /* owned= */ false);
+    return new Connection(client, Optional.empty(), timeout);
   }
 
-  static Connection owned(MinioAsyncClient client, Duration timeout) {
-    return new Connection(client, timeout, /* owned= */ true);
+  static Connection owned(MinioAsyncClient client, Route route, Duration timeout) {
+    return new Connection(client, Optional.of(route), timeout);
   }
 
-  /** What errors call the other end. */
-  String server() {
-    return baseUrl.toString().replaceFirst("//[^/]*@", "//").replaceFirst("/$", "");
+  Route route() {
+    return route;
   }
 
   /** Gets one of a bucket's settings unparsed. The caller closes the reply. */
@@ -94,18 +86,22 @@ final class Connection extends MinioAsyncClient {
   @Override
   public void close() {
     closed = true;
+    credentials.close();
     super.close();
   }
 
   @Override
   protected CompletableFuture<Response> executeAsync(Http.S3Request request, String region) {
     if (closed) {
-      return CompletableFuture.failedFuture(new ClosedException());
+      return CompletableFuture.failedFuture(NotSentException.closed());
     }
     try {
-      Request signed = request.toRequest(baseUrl, region, credentials()).httpRequest();
-      Response reply = http.newCall(sentOnce(signed)).execute();
-      return CompletableFuture.completedFuture(vetted(request, reply));
+      long deadline = System.nanoTime() + timeout.toNanos();
+      Credentials keys = credentials.fetch(() -> provider.fetch());
+      Call call = http.newCall(sentOnce(request.toRequest(baseUrl, region, keys).httpRequest()));
+      // OkHttp takes zero for no limit.
+      call.timeout().timeout(Math.max(1, deadline - System.nanoTime()), TimeUnit.NANOSECONDS);
+      return CompletableFuture.completedFuture(vetted(request, call.execute()));
     } catch (IOException | MinioException | RuntimeException e) {
       return CompletableFuture.failedFuture(e);
     }
@@ -127,16 +123,6 @@ final class Connection extends MinioAsyncClient {
     } catch (IOException | RuntimeException e) {
       reply.close();
       throw e;
-    }
-  }
-
-  private Credentials credentials() {
-    try {
-      Credentials credentials = Objects.requireNonNull(provider.fetch());
-      foundCredentials = true;
-      return credentials;
-    } catch (RuntimeException e) {
-      throw new NoCredentialsException(foundCredentials, e);
     }
   }
 

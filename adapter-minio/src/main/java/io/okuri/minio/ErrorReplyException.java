@@ -6,6 +6,7 @@ import io.minio.Xml;
 import io.minio.errors.XmlParserException;
 import io.minio.messages.ErrorResponse;
 import io.okuri.support.Causes;
+import io.okuri.support.HttpError;
 import java.io.IOException;
 import okhttp3.Headers;
 import okhttp3.Response;
@@ -14,16 +15,12 @@ import okhttp3.Response;
 final class ErrorReplyException extends RuntimeException {
   private static final long MAX_BODY_BYTES = 64 * 1024;
 
-  private final int status;
-  private final String code;
+  private final transient HttpError reply;
   private final transient Headers headers;
 
   private ErrorReplyException(Response reply, String code, String explanation) {
-    super(
-        Causes.oneLine(reply.code() + " " + code)
-            + (explanation.isEmpty() ? "" : " (" + Causes.oneLine(explanation) + ")"));
-    this.status = reply.code();
-    this.code = code;
+    super(Causes.oneLine(reply.code() + " " + code));
+    this.reply = new HttpError(reply.code(), code, explanation);
     this.headers = reply.headers();
   }
 
@@ -42,13 +39,8 @@ final class ErrorReplyException extends RuntimeException {
     }
   }
 
-  int status() {
-    return status;
-  }
-
-  /** The error's name, such as {@code NoSuchKey}, or empty if the reply gave none. */
-  String code() {
-    return code;
+  HttpError reply() {
+    return reply;
   }
 
   Headers headers() {

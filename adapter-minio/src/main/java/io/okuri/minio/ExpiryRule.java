@@ -1,5 +1,6 @@
 package io.okuri.minio;
 
+import io.okuri.support.UnusableReplyException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ record ExpiryRule(String id, String prefix) {
       }
       return rules;
     } catch (SAXException e) {
-      throw new ReplyDecoder.UnusableException("is not a set of lifecycle rules");
+      throw new UnusableReplyException("is not a set of lifecycle rules");
     } catch (ParserConfigurationException | XPathExpressionException e) {
       throw new IllegalStateException("the JDK's XML support is not as specified", e);
     }

@@ -1,7 +1,5 @@
 package io.okuri.minio;
 
-import static java.util.Objects.requireNonNull;
-
 import io.minio.DeleteObjectsArgs;
 import io.minio.GetObjectArgs;
 import io.minio.GetObjectResponse;
@@ -19,7 +17,9 @@ import io.okuri.spi.StoreUrl;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
+import io.okuri.support.BucketPrefix;
 import io.okuri.support.ByteRange;
+import io.okuri.support.Checksums;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -53,7 +53,7 @@ public final class MinioStore implements ConditionalObjectStore {
   MinioStore(Connection connection, BucketPrefix location, Duration timeout) {
     this.connection = connection;
     this.location = location;
-    this.errors = new MinioErrors(location, connection.server(), timeout);
+    this.errors = new MinioErrors(location, connection.route(), timeout);
   }
 
   /** Starts to describe a store in a bucket, which must already exist. */
@@ -87,7 +87,7 @@ public final class MinioStore implements ConditionalObjectStore {
     try (GetObjectResponse reply = connection.getObject(request).join()) {
       return ReplyDecoder.object(reply);
     } catch (IOException | RuntimeException e) {
-      return MinioErrors.isUnchanged(e)
+      return errors.isUnchanged(e)
           ? new ReadResult.Unchanged()
           : this.<ReadResult>absent(key, e).orElseGet(ReadResult.Absent::new);
     }
@@ -100,7 +100,7 @@ public final class MinioStore implements ConditionalObjectStore {
     try (GetObjectResponse reply = connection.getObject(request).join()) {
       return Optional.of(ReplyDecoder.range(reply, range));
     } catch (IOException | RuntimeException e) {
-      return MinioErrors.isPastTheEnd(e) ? Optional.of(new byte[0]) : absent(key, e);
+      return errors.isPastTheEnd(e) ? Optional.of(new byte[0]) : absent(key, e);
     }
   }
 
@@ -133,7 +133,8 @@ public final class MinioStore implements ConditionalObjectStore {
             .encodingType("url")
             .build();
     try {
-      return ReplyDecoder.page(connection.listObjectsV2(request).join().result(), location.root());
+      return ReplyDecoder.page(
+          ReplyDecoder.parsed(connection.listObjectsV2(request)).result(), location.root());
     } catch (RuntimeException e) {
       throw errors.translate("list", prefix, e);
     }
@@ -156,27 +157,28 @@ public final class MinioStore implements ConditionalObjectStore {
 
   @Override
   public String toString() {
-    return location.urlOf(location.root());
+    return location.toString();
   }
 
   private GetObjectArgs.Builder get(String key) {
-    return GetObjectArgs.builder().bucket(location.bucket()).object(fullKey(key));
+    return GetObjectArgs.builder().bucket(location.bucket()).object(location.fullKey(key));
   }
 
   /** Gives nothing if a read failed for want of its key, and throws any other failure. */
   private <T> Optional<T> absent(String key, Exception e) {
-    if (MinioErrors.isAbsent(e)) {
+    if (errors.isAbsent(e)) {
       return Optional.empty();
     }
     throw errors.translate("read", key, e);
   }
 
   private WriteResult write(String operation, String key, Http.Headers condition, byte[] body) {
+    condition.put("Content-MD5", Checksums.base64(Checksums.md5(body)));
     // PutObjectArgs would turn a large body into a multipart upload.
     PutObjectAPIArgs request =
         PutObjectAPIArgs.builder()
             .bucket(location.bucket())
-            .object(fullKey(key))
+            .object(location.fullKey(key))
             .headers(condition)
             .data(body, body.length)
             .build();
@@ -184,14 +186,9 @@ public final class MinioStore implements ConditionalObjectStore {
       return new WriteResult.Applied(
           ReplyDecoder.version(connection.putObject(request).join().headers()));
     } catch (RuntimeException e) {
-      if (MinioErrors.isConditionFailed(e)
-          || (condition.contains("If-Match") && MinioErrors.isAbsent(e))) {
-        return new WriteResult.Refused();
-      }
-      if (MinioErrors.mayHaveLanded(e)) {
-        return new WriteResult.Unknown(errors.translate(operation, key, e));
-      }
-      throw errors.translate(operation, key, e);
+      return errors.isRefusal(e, /* replacing= */ condition.contains("If-Match"))
+          ? new WriteResult.Refused()
+          : errors.failedWrite(operation, key, e);
     }
   }
 
@@ -199,25 +196,19 @@ public final class MinioStore implements ConditionalObjectStore {
     DeleteObjectsArgs request =
         DeleteObjectsArgs.builder()
             .bucket(location.bucket())
-            .objects(keys.stream().map(key -> new DeleteRequest.Object(fullKey(key))).toList())
+            .objects(
+                keys.stream().map(key -> new DeleteRequest.Object(location.fullKey(key))).toList())
             .quiet(true)
             .build();
     DeleteResult result;
     try {
-      result = connection.deleteObjects(request).join().result();
+      result = ReplyDecoder.parsed(connection.deleteObjects(request)).result();
     } catch (RuntimeException e) {
-      String others = keys.size() > 1 ? " and " + (keys.size() - 1) + " more" : "";
-      throw errors.translate("delete", keys.get(0) + others, e);
+      throw errors.translate("delete", keys, e);
     }
-    // The batch is answered with 200 even if every key in it failed.
-    for (DeleteResult.Error failure : result.errors()) {
-      if (!MinioErrors.isAbsent(failure)) {
-        throw errors.translateDelete(failure);
-      }
-    }
-  }
-
-  private String fullKey(String key) {
-    return location.root() + requireNonNull(key);
+    result
+        .errors()
+        .forEach(
+            failed -> errors.requireDeleted(failed.objectName(), failed.code(), failed.message()));
   }
 }

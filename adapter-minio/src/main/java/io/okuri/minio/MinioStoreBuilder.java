@@ -7,6 +7,7 @@ import io.minio.BucketExistsArgs;
 import io.minio.MinioAsyncClient;
 import io.minio.credentials.Provider;
 import io.okuri.spi.StoreUrl;
+import io.okuri.support.BucketPrefix;
 import io.okuri.support.Checks;
 import java.net.URI;
 import java.nio.file.Path;
@@ -104,7 +105,10 @@ public final class MinioStoreBuilder {
     return this;
   }
 
-  /** Sends every request through an {@code http://} proxy. Default: the JVM's, if any. */
+  /**
+   * Sends every request through an {@code http://} proxy. Default: the JVM's or the environment's,
+   * if any.
+   */
   public MinioStoreBuilder proxy(URI proxy) {
     this.proxy = Checks.hostOnly("proxy", proxy);
     return this;
@@ -115,9 +119,10 @@ public final class MinioStoreBuilder {
    *
    * @throws IllegalArgumentException if settings contradict each other, the CA file is unusable, or
    *     there is neither an endpoint nor a client
+   * @throws IllegalStateException if a library on the class path is too old
    */
   public MinioStore build() {
-    return new MinioStore(connect(), new BucketPrefix(bucket, root), timeout);
+    return new MinioStore(connect(), new BucketPrefix("minio", bucket, root), timeout);
   }
 
   MinioStoreBuilder optionsOf(StoreUrl url) {
@@ -130,9 +135,10 @@ public final class MinioStoreBuilder {
   }
 
   private Connection connect() {
+    Libraries.check();
     ClientSettings settings = new ClientSettings(endpoint, region, credentials, caFile, proxy);
     if (client == null) {
-      return Connection.owned(settings.newClient(), timeout);
+      return settings.connect(timeout);
     }
     check(
         settings.isEmpty(),

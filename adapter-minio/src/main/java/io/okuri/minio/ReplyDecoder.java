@@ -1,17 +1,22 @@
 package io.okuri.minio;
 
 import io.minio.GetObjectResponse;
+import io.minio.errors.XmlParserException;
 import io.minio.messages.Item;
 import io.minio.messages.ListBucketResultV2;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.support.ByteRange;
-import java.io.EOFException;
+import io.okuri.support.Causes;
+import io.okuri.support.NotSentException;
+import io.okuri.support.Replies;
+import io.okuri.support.UnusableReplyException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import okhttp3.Headers;
 
 /**
@@ -19,12 +24,6 @@ import okhttp3.Headers;
  * never taken for a shorter object or listing.
  */
 final class ReplyDecoder {
-  /** A reply that says "success" but is not what MinIO sends, as from its console's port. */
-  static final class UnusableException extends RuntimeException {
-    UnusableException(String problem) {
-      super(problem);
-    }
-  }
 
   private ReplyDecoder() {}
 
@@ -41,17 +40,14 @@ final class ReplyDecoder {
 
   /** Takes the ETag with its quotes, which the SDK strips and a condition needs. */
   static Version version(Headers reply) {
-    return Optional.ofNullable(reply.get("ETag"))
-        .filter(eTag -> !eTag.isEmpty())
-        .map(Version::new)
-        .orElseThrow(() -> new UnusableException("has no ETag"));
+    return Replies.version(reply.get("ETag"));
   }
 
   static KeyPage page(ListBucketResultV2 reply, String root) {
     Optional<String> next =
         reply.isTruncated() ? Optional.ofNullable(reply.nextContinuationToken()) : Optional.empty();
     if (reply.isTruncated() && next.isEmpty()) {
-      throw new UnusableException("lists some keys and gives no way to the rest");
+      throw new UnusableReplyException("lists some keys and gives no way to the rest");
     }
     List<String> keys = new ArrayList<>();
     for (Item item : reply.contents()) {
@@ -66,20 +62,19 @@ final class ReplyDecoder {
 
   private static byte[] readFully(GetObjectResponse reply) throws IOException {
     String declared = reply.headers().get("Content-Length");
-    if (declared == null) {
-      if (reply.headers().get("Transfer-Encoding") == null) {
-        throw new UnusableException("has no length, so it may have been cut short");
-      }
-      return reply.readAllBytes(); // fails unless the last chunk arrives
+    boolean chunked = reply.headers().get("Transfer-Encoding") != null;
+    return Replies.body(reply, declared == null ? null : Long.valueOf(declared), chunked);
+  }
+
+  /** Waits for a request whose reply the SDK parses as XML. */
+  static <T> T parsed(CompletableFuture<T> request) {
+    try {
+      return request.join();
+    } catch (RuntimeException e) {
+      throw Causes.causedBy(e, XmlParserException.class)
+              && !Causes.causedBy(e, NotSentException.class)
+          ? new UnusableReplyException("is not what MinIO sends")
+          : e;
     }
-    long length = Long.parseLong(declared);
-    if (length > Integer.MAX_VALUE) {
-      throw new UnusableException("is an object of " + length + " bytes, too large to be okuri's");
-    }
-    byte[] bytes = new byte[(int) length];
-    if (reply.readNBytes(bytes, 0, bytes.length) < bytes.length) {
-      throw new EOFException("the reply ended before its " + length + " bytes");
-    }
-    return bytes;
   }
 }

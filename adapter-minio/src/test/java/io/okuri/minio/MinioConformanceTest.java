@@ -5,6 +5,7 @@ import io.okuri.fixtures.s3.MinioBucket;
 import io.okuri.fixtures.s3.MinioExtension;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreUrl;
+import java.net.URI;
 import java.util.Optional;
 import java.util.UUID;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -21,6 +22,17 @@ final class MinioConformanceTest extends StoreConformance {
   @Override
   protected ConditionalObjectStore openClient() {
     return TestStores.ADAPTER.open(bucket);
+  }
+
+  @Override
+  protected Optional<URI> endpointToProxy() {
+    return Optional.of(bucket.endpoint()).filter(server -> server.getScheme().equals("http"));
+  }
+
+  @Override
+  protected ConditionalObjectStore openClientThrough(URI proxy) {
+    String url = bucket.storeUrl("prod").replace(bucket.endpoint().toString(), proxy.toString());
+    return TestStores.ADAPTER.open(StoreUrl.parse(url), bucket::credentials);
   }
 
   @Override

@@ -30,8 +30,6 @@ import org.jspecify.annotations.Nullable;
  * <p>It needs an API token with the permission Object Read &amp; Write on the bucket.
  */
 public final class R2Store implements ConditionalObjectStore {
-  private static final String WEAK = "W/";
-
   private static final Finding LOCKS =
       new Finding(
           Finding.Severity.UNSEEN,
@@ -61,13 +59,12 @@ public final class R2Store implements ConditionalObjectStore {
 
   @Override
   public Optional<StoredObject> read(String key) {
-    return s3.read(key).map(R2Store::withStrongVersion);
+    return s3.read(key);
   }
 
   @Override
   public ReadResult readIfChanged(String key, Version known) {
-    ReadResult result = s3.readIfChanged(key, known);
-    return result instanceof StoredObject object ? withStrongVersion(object) : result;
+    return s3.readIfChanged(key, known);
   }
 
   @Override
@@ -121,16 +118,5 @@ public final class R2Store implements ConditionalObjectStore {
   @Override
   public String toString() {
     return s3.toString();
-  }
-
-  /**
-   * Cloudflare marks an ETag as weak when it might compress the reply, and a weak one never
-   * satisfies {@code If-Match}. The store's own client asks for no compression; a lent one may not.
-   */
-  private static StoredObject withStrongVersion(StoredObject object) {
-    String eTag = object.version().token();
-    return eTag.startsWith(WEAK)
-        ? new StoredObject(object.body(), new Version(eTag.substring(WEAK.length())))
-        : object;
   }
 }

@@ -36,7 +36,7 @@ public final class R2StoreBuilder {
           "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY to the keys of an R2 API token",
           "the permission Object Read & Write on this bucket",
           "a token with an Admin permission",
-          /* contentMd5= */ true,
+          /* hasRegions= */ false,
           /* expectContinue= */ false);
 
   private final S3StoreBuilder s3;
@@ -122,6 +122,7 @@ public final class R2StoreBuilder {
    *
    * @throws IllegalArgumentException if settings contradict each other, the CA file is unusable, or
    *     nothing says where the bucket is
+   * @throws IllegalStateException if a library on the class path is too old
    */
   public R2Store build() {
     address().ifPresent(s3::endpoint);

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.okuri.Finding;
 import io.okuri.spi.StoreDescription;
+import io.okuri.support.BucketPrefix;
 import io.okuri.support.Causes;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -27,6 +28,7 @@ import software.amazon.awssdk.services.s3.model.LifecycleExpiration;
 import software.amazon.awssdk.services.s3.model.LifecycleRule;
 import software.amazon.awssdk.services.s3.model.LifecycleRuleAndOperator;
 import software.amazon.awssdk.services.s3.model.LifecycleRuleFilter;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.TransitionStorageClass;
 
 /** Finds out what the server is, and which of the bucket's settings would harm a queue. */
@@ -66,7 +68,7 @@ final class BucketInspector {
     List<Finding> findings = new ArrayList<>(look(VERSIONING, this::versioning));
     findings.addAll(look(EXPIRY, this::expiry));
     return new StoreDescription(
-        Causes.oneLine(software) + " at " + handle.server(),
+        Causes.oneLine(software) + " at " + errors.server(),
         reply.firstMatchingHeader("Date").flatMap(BucketInspector::parseDate),
         findings,
         software.startsWith("MinIO") ? MINIO_CAVEATS : List.of());
@@ -75,17 +77,18 @@ final class BucketInspector {
   /** Lists one key, which the least policy allows. Being denied shows the server just as well. */
   private SdkHttpResponse greet() {
     try {
-      return handle
-          .client()
-          .listObjectsV2(
-              list ->
-                  list.bucket(location.bucket())
-                      .prefix(location.root())
-                      .maxKeys(1)
-                      .overrideConfiguration(deadline))
-          .sdkHttpResponse();
+      ListObjectsV2Request request =
+          ListObjectsV2Request.builder()
+              .bucket(location.bucket())
+              .prefix(location.root())
+              .maxKeys(1)
+              .overrideConfiguration(deadline)
+              .build();
+      return handle.call(s3 -> s3.listObjectsV2(request)).sdkHttpResponse();
     } catch (RuntimeException e) {
-      return S3Errors.denial(e).orElseThrow(() -> errors.translate("describe", "", e));
+      return S3Errors.responseIn(e)
+          .filter(reply -> errors.isDenial(e))
+          .orElseThrow(() -> errors.translate("describe", "", e));
     }
   }
 
@@ -93,21 +96,17 @@ final class BucketInspector {
     try {
       return setting.get();
     } catch (RuntimeException e) {
-      String reason =
-          S3Errors.denial(e).isPresent()
-              ? "not allowed; reading the bucket's settings needs "
-                  + location.dialect().settingsAccess()
-              : errors.explain(e);
-      return List.of(new Finding(UNSEEN, subject, reason));
+      return List.of(new Finding(UNSEEN, subject, errors.whyUnseen(e)));
     }
   }
 
   private List<Finding> versioning() {
     BucketVersioningStatus status =
         handle
-            .client()
-            .getBucketVersioning(
-                get -> get.bucket(location.bucket()).overrideConfiguration(deadline))
+            .call(
+                s3 ->
+                    s3.getBucketVersioning(
+                        get -> get.bucket(location.bucket()).overrideConfiguration(deadline)))
             .status();
     return List.of(
         status == BucketVersioningStatus.ENABLED
@@ -128,12 +127,13 @@ final class BucketInspector {
   private List<LifecycleRule> lifecycleRules() {
     try {
       return handle
-          .client()
-          .getBucketLifecycleConfiguration(
-              get -> get.bucket(location.bucket()).overrideConfiguration(deadline))
+          .call(
+              s3 ->
+                  s3.getBucketLifecycleConfiguration(
+                      get -> get.bucket(location.bucket()).overrideConfiguration(deadline)))
           .rules();
     } catch (RuntimeException e) {
-      if (S3Errors.hasNoLifecycle(e)) {
+      if (errors.hasNoLifecycle(e)) {
         return List.of();
       }
       throw e;

@@ -1,24 +1,59 @@
 package io.okuri.s3;
 
+import io.okuri.support.CredentialErrors;
+import io.okuri.support.NotSentException;
+import io.okuri.support.Route;
+import java.net.URI;
+import java.util.Optional;
+import java.util.function.Function;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ServiceClientConfiguration;
 
-/**
- * An SDK client, and whether it is ours to close.
- *
- * @param server what errors call the other end
- */
-record ClientHandle(S3Client client, String server, boolean owned) {
-  static ClientHandle lent(S3Client client) {
-    return new ClientHandle(client, serverOf(client), /* owned= */ false);
+/** An SDK client, until the store is closed, and whether it is ours to close. */
+final class ClientHandle {
+  private final S3Client client;
+  private final Route route;
+  private final Optional<CredentialErrors> lentCredentials;
+  private volatile boolean closed;
+
+  private ClientHandle(S3Client client, Route route, Optional<CredentialErrors> lentCredentials) {
+    this.client = client;
+    this.route = route;
+    this.lentCredentials = lentCredentials;
   }
 
-  static ClientHandle owned(S3Client client) {
-    return new ClientHandle(client, serverOf(client), /* owned= */ true);
+  static ClientHandle lent(S3Client client, CredentialErrors credentials) {
+    return new ClientHandle(client, Route.lent(serverOf(client)), Optional.of(credentials));
+  }
+
+  static ClientHandle owned(S3Client client, Route route) {
+    return new ClientHandle(client, route, Optional.empty());
+  }
+
+  Route route() {
+    return route;
+  }
+
+  <T> T call(Function<S3Client, T> request) {
+    if (closed) {
+      throw NotSentException.closed();
+    }
+    try {
+      return request.apply(client);
+    } catch (RuntimeException e) {
+      // A lent client asks its providers directly, and the SDK has no type for their failure.
+      if (lentCredentials.isPresent()
+          && !S3Errors.wasRepeated(e)
+          && String.valueOf(e.getMessage()).startsWith("Unable to load credentials")) {
+        throw lentCredentials.get().explain(e);
+      }
+      throw e;
+    }
   }
 
   void close() {
-    if (owned) {
+    closed = true;
+    if (lentCredentials.isEmpty()) {
       client.close();
     }
   }
@@ -31,9 +66,6 @@ record ClientHandle(S3Client client, String server, boolean owned) {
     } catch (UnsupportedOperationException aWrapperNeedNotSay) {
       return "the lent client's endpoint";
     }
-    return config
-        .endpointOverride()
-        .map(endpoint -> endpoint.toString().replaceFirst("//[^/]*@", "//"))
-        .orElse("S3 in " + config.region());
+    return config.endpointOverride().map(URI::toString).orElse("S3 in " + config.region());
   }
 }

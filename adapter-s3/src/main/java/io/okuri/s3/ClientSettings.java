@@ -2,18 +2,25 @@ package io.okuri.s3;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.okuri.support.Causes;
+import io.okuri.support.Checks;
+import io.okuri.support.ConnectionLimits;
+import io.okuri.support.HttpProxy;
 import io.okuri.support.PrivateCa;
+import io.okuri.support.Route;
 import io.okuri.support.S3Dialect;
 import java.net.URI;
+import java.net.URL;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.awscore.endpoint.AwsClientEndpointProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
@@ -29,6 +36,7 @@ import software.amazon.awssdk.regions.providers.SystemSettingsRegionProvider;
 import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
+import software.amazon.awssdk.services.s3.S3Utilities;
 
 /** Builds the SDK client when the caller supplies none. A null setting was not set. */
 record ClientSettings(
@@ -40,28 +48,26 @@ record ClientSettings(
     @Nullable URI proxy,
     List<ExecutionInterceptor> interceptors) {
 
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
-
-  /** Room for several nodes to share a store. Connections are opened only as they are needed. */
-  private static final int MAX_CONNECTIONS = 128;
-
   boolean isEmpty() {
     return interceptors.isEmpty()
         && Stream.of(endpoint, region, pathStyle, credentials, caFile, proxy)
             .allMatch(Objects::isNull);
   }
 
-  S3Client newClient(S3Dialect dialect, Duration timeout) {
-    Apache5HttpClient.Builder http = httpClient(timeout);
+  ClientHandle connect(S3Dialect dialect, String bucket, Duration timeout) {
+    Optional<URI> server = Optional.ofNullable(endpoint).or(ClientSettings::configuredEndpoint);
+    Region signingRegion = region != null ? region : findRegion(server.isPresent());
+    Route route =
+        server
+            .map(address -> Route.to(address, proxy))
+            .orElseGet(() -> routeToAmazon(bucket, signingRegion));
+    Apache5HttpClient.Builder http = httpClient(route, timeout);
     S3ClientBuilder builder =
         S3Client.builder()
             .httpClientBuilder(defaults -> new IdentityEncoding(http.buildWithDefaults(defaults)))
-            .region(region != null ? region : findRegion())
-            .forcePathStyle(requireNonNullElse(pathStyle, endpoint != null))
-            .credentialsProvider(
-                credentials != null
-                    ? CredentialsWrapper.lent(credentials)
-                    : CredentialsWrapper.defaultChain())
+            .region(signingRegion)
+            .forcePathStyle(requireNonNullElse(pathStyle, server.isPresent()))
+            .credentialsProvider(new CredentialsWrapper(credentials, dialect, timeout))
             // A repeated conditional write can be refused because of its own first try.
             .overrideConfiguration(
                 config ->
@@ -82,14 +88,36 @@ record ClientSettings(
                         .expectContinueThresholdInBytes(0L))
             // Older servers refuse a batch delete that has no Content-MD5.
             .addPlugin(LegacyMd5Plugin.create());
-    if (endpoint != null) {
-      builder.endpointOverride(endpoint);
-    }
-    return builder.build();
+    // Dual-stack and FIPS choose among Amazon's hosts, and the SDK refuses either with an endpoint.
+    server.ifPresent(
+        address -> builder.endpointOverride(address).dualstackEnabled(false).fipsEnabled(false));
+    return ClientHandle.owned(builder.build(), route);
   }
 
-  private Region findRegion() {
-    if (endpoint != null) {
+  /** What the SDK would take from {@code AWS_ENDPOINT_URL} or a profile, without telling. */
+  private static Optional<URI> configuredEndpoint() {
+    String name = "AWS_ENDPOINT_URL";
+    try {
+      return AwsClientEndpointProvider.builder()
+          .serviceEndpointOverrideEnvironmentVariable(name + "_S3")
+          .serviceEndpointOverrideSystemProperty("aws.endpointUrlS3")
+          .serviceProfileProperty("s3")
+          .resolveFromOverrides()
+          .map(address -> Checks.http(name, address));
+    } catch (SdkClientException e) {
+      throw new IllegalArgumentException(Causes.oneLine(String.valueOf(e.getMessage())));
+    }
+  }
+
+  /** Whether a proxy applies depends on the bucket's host, which the SDK works out. */
+  private Route routeToAmazon(String bucket, Region home) {
+    URL object =
+        S3Utilities.builder().region(home).build().getUrl(url -> url.bucket(bucket).key("k"));
+    return Route.to(URI.create("https://" + object.getHost()), proxy).named("S3 in " + home);
+  }
+
+  private static Region findRegion(boolean hasEndpoint) {
+    if (hasEndpoint) {
       // The SDK's own chain ends at EC2's metadata service, which knows nothing of this endpoint.
       return new AwsRegionProviderChain(
               new SystemSettingsRegionProvider(),
@@ -105,32 +133,33 @@ record ClientSettings(
     }
   }
 
-  private Apache5HttpClient.Builder httpClient(Duration timeout) {
+  private Apache5HttpClient.Builder httpClient(Route route, Duration timeout) {
+    ProxyConfiguration.Builder through =
+        ProxyConfiguration.builder()
+            .useSystemPropertyValues(false)
+            .useEnvironmentVariableValues(false)
+            .endpoint(route.proxy().map(HttpProxy::address).orElse(null));
+    route
+        .proxy()
+        .flatMap(HttpProxy::login)
+        .ifPresent(
+            login ->
+                through
+                    .username(login.user())
+                    .password(login.password())
+                    .preemptiveBasicAuthenticationEnabled(true));
     Apache5HttpClient.Builder http =
         Apache5HttpClient.builder()
-            .maxConnections(MAX_CONNECTIONS)
-            .connectionTimeout(Collections.min(List.of(CONNECT_TIMEOUT, timeout)))
+            .proxyConfiguration(through.build())
+            .maxConnections(ConnectionLimits.MAX_CONNECTIONS)
+            .connectionMaxIdleTime(ConnectionLimits.MAX_IDLE)
+            .connectionTimeout(ConnectionLimits.connectTimeout(timeout))
             .connectionAcquisitionTimeout(timeout)
             .socketTimeout(timeout);
     if (caFile != null) {
       TrustManager[] trust = {PrivateCa.trustOnly(caFile)};
       http.tlsTrustManagersProvider(() -> trust);
     }
-    if (proxy != null) {
-      http.proxyConfiguration(
-          ProxyConfiguration.builder()
-              .endpoint(hostAndPort(proxy))
-              .useSystemPropertyValues(false)
-              .useEnvironmentVariableValues(false)
-              .build());
-    }
     return http;
-  }
-
-  /** The SDK silently goes round a proxy that has no port, and refuses one that ends in a slash. */
-  static URI hostAndPort(URI proxy) {
-    int defaultPort = proxy.getScheme().equals("https") ? 443 : 80;
-    int port = proxy.getPort() > 0 ? proxy.getPort() : defaultPort;
-    return URI.create(proxy.getScheme() + "://" + proxy.getHost() + ":" + port);
   }
 }

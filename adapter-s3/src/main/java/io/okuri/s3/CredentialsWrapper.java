@@ -1,63 +1,67 @@
 package io.okuri.s3;
 
+import io.okuri.support.Causes;
+import io.okuri.support.CredentialErrors;
+import io.okuri.support.CredentialFetcher;
+import io.okuri.support.HttpError;
+import io.okuri.support.S3Dialect;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.exception.SdkServiceException;
 import software.amazon.awssdk.utils.SdkAutoCloseable;
 
 /**
  * Stands between the SDK's client and a credentials provider. The client closes whatever provider
- * it is given, which a lent one must be spared, and it passes on a provider's failure with nothing
- * to tell it from a failure of the request.
+ * it is given, which a lent one must be spared. It waits for a token past the request's deadline,
+ * and passes on a provider's failure with nothing to tell it from a failure of the request.
  */
 final class CredentialsWrapper implements AwsCredentialsProvider, SdkAutoCloseable {
-  /** There was nothing to sign a request with, so it was not sent. */
-  static final class MissingException extends RuntimeException {
-    private final boolean foundBefore;
-
-    private MissingException(boolean foundBefore, RuntimeException cause) {
-      super("no credentials", cause);
-      this.foundBefore = foundBefore;
-    }
-
-    /** Whether this is a failure to renew, which may pass, rather than a lack of set-up. */
-    boolean foundBefore() {
-      return foundBefore;
-    }
-  }
-
   private final AwsCredentialsProvider provider;
   private final Runnable release;
-  private volatile boolean found;
+  private final CredentialFetcher fetcher;
 
-  private CredentialsWrapper(AwsCredentialsProvider provider, Runnable release) {
-    this.provider = provider;
-    this.release = release;
+  /** With no {@code lent} provider, it makes and owns the default chain. */
+  CredentialsWrapper(@Nullable AwsCredentialsProvider lent, S3Dialect dialect, Duration timeout) {
+    CredentialErrors errors = errors(dialect, timeout);
+    if (lent == null) {
+      DefaultChain chain = new DefaultChain(errors);
+      provider = chain;
+      release = chain::close;
+    } else {
+      provider = lent;
+      release = () -> {};
+    }
+    fetcher = new CredentialFetcher(errors, timeout);
   }
 
-  static CredentialsWrapper lent(AwsCredentialsProvider provider) {
-    return new CredentialsWrapper(provider, () -> {});
-  }
-
-  /** A chain of our own: closing the SDK's shared one would break the rest of the application. */
-  static CredentialsWrapper defaultChain() {
-    DefaultCredentialsProvider chain = DefaultCredentialsProvider.builder().build();
-    return new CredentialsWrapper(chain, chain::close);
+  static CredentialErrors errors(S3Dialect dialect, Duration timeout) {
+    return new CredentialErrors(dialect.credentialsAdvice(), timeout, CredentialsWrapper::replyIn);
   }
 
   @Override
   public AwsCredentials resolveCredentials() {
-    try {
-      AwsCredentials credentials = provider.resolveCredentials();
-      found = true;
-      return credentials;
-    } catch (RuntimeException e) {
-      throw new MissingException(found, e);
-    }
+    return fetcher.fetch(provider::resolveCredentials);
   }
 
   @Override
   public void close() {
+    fetcher.close();
     release.run();
+  }
+
+  private static Optional<HttpError> replyIn(Throwable e) {
+    String code =
+        Causes.cause(e, AwsServiceException.class)
+            .map(AwsServiceException::awsErrorDetails)
+            .map(AwsErrorDetails::errorCode)
+            .orElse("");
+    return Causes.cause(e, SdkServiceException.class)
+        .filter(reply -> reply.statusCode() > 0)
+        .map(reply -> new HttpError(reply.statusCode(), code, ""));
   }
 }

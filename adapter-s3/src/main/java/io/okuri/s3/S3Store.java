@@ -1,7 +1,5 @@
 package io.okuri.s3;
 
-import static java.util.Objects.requireNonNull;
-
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.ReadResult;
@@ -11,15 +9,19 @@ import io.okuri.spi.StoreUrl;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
+import io.okuri.support.BucketPrefix;
 import io.okuri.support.ByteRange;
+import io.okuri.support.Checksums;
+import io.okuri.support.Replies;
+import io.okuri.support.S3Dialect;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.ContentStreamProvider;
-import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.DeleteObjectsRequest;
 import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
@@ -27,7 +29,6 @@ import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Error;
-import software.amazon.awssdk.utils.Md5Utils;
 
 /**
  * One prefix of an S3 bucket. Versions are ETags, and conditions are {@code If-None-Match} and
@@ -46,32 +47,37 @@ import software.amazon.awssdk.utils.Md5Utils;
 public final class S3Store implements ConditionalObjectStore {
   private static final int MAX_KEYS_PER_DELETE = 1_000;
 
+  /** The name of a directory bucket, or of an access point for one. */
+  private static final Pattern DIRECTORY_BUCKET = Pattern.compile(".*--xa?-s3");
+
   private final ClientHandle handle;
-  private final S3Client client;
   private final BucketPrefix location;
   private final String bucket;
   private final String root;
   private final Encryption encryption;
+  private final boolean etagQuotes;
   private final StoreLimits limits;
   private final AwsRequestOverrideConfiguration deadline;
   private final S3Errors errors;
 
   S3Store(
       ClientHandle handle,
+      S3Dialect dialect,
       BucketPrefix location,
       Encryption encryption,
+      boolean etagQuotes,
       StoreLimits limits,
       Duration timeout) {
     this.handle = handle;
-    this.client = handle.client();
     this.location = location;
     this.bucket = location.bucket();
     this.root = location.root();
     this.encryption = encryption;
+    this.etagQuotes = etagQuotes;
     this.limits = limits;
     // Set on each request rather than on the client, so that it binds a lent client too.
     this.deadline = AwsRequestOverrideConfiguration.builder().apiCallTimeout(timeout).build();
-    this.errors = new S3Errors(location, handle.server(), timeout);
+    this.errors = new S3Errors(dialect, location, handle.route(), timeout);
   }
 
   /** Starts to describe a store in a bucket, which must already exist. */
@@ -91,10 +97,11 @@ public final class S3Store implements ConditionalObjectStore {
 
   @Override
   public Optional<StoredObject> read(String key) {
+    GetObjectRequest request = get(key).build();
     try {
-      return Optional.of(client.getObject(get(key).build(), ReplyDecoder::object));
+      return Optional.of(handle.call(s3 -> s3.getObject(request, ReplyDecoder::object)));
     } catch (RuntimeException e) {
-      if (S3Errors.isAbsent(e)) {
+      if (errors.isAbsent(e)) {
         return Optional.empty();
       }
       throw errors.translate("read", key, e);
@@ -105,12 +112,12 @@ public final class S3Store implements ConditionalObjectStore {
   public ReadResult readIfChanged(String key, Version known) {
     GetObjectRequest request = get(key).ifNoneMatch(known.token()).build();
     try {
-      return client.getObject(request, ReplyDecoder::object);
+      return handle.call(s3 -> s3.getObject(request, ReplyDecoder::object));
     } catch (RuntimeException e) {
-      if (S3Errors.isUnchanged(e)) {
+      if (errors.isUnchanged(e)) {
         return new ReadResult.Unchanged();
       }
-      if (S3Errors.isAbsent(e)) {
+      if (errors.isAbsent(e)) {
         return new ReadResult.Absent();
       }
       throw errors.translate("read", key, e);
@@ -123,12 +130,14 @@ public final class S3Store implements ConditionalObjectStore {
     GetObjectRequest request = get(key).range(range.header()).build();
     try {
       return Optional.of(
-          client.getObject(request, (reply, body) -> ReplyDecoder.range(reply, body, range)));
+          handle.call(
+              s3 ->
+                  s3.getObject(request, (reply, body) -> ReplyDecoder.range(reply, body, range))));
     } catch (RuntimeException e) {
-      if (S3Errors.isPastTheEnd(e)) {
+      if (errors.isPastTheEnd(e)) {
         return Optional.of(new byte[0]);
       }
-      if (S3Errors.isAbsent(e)) {
+      if (errors.isAbsent(e)) {
         return Optional.empty();
       }
       throw errors.translate("read", key, e);
@@ -142,7 +151,8 @@ public final class S3Store implements ConditionalObjectStore {
 
   @Override
   public WriteResult replace(String key, Version expected, byte[] body) {
-    return write("replace", key, put(key, body).ifMatch(expected.token()).build(), body);
+    String eTag = etagQuotes ? expected.token() : expected.token().replace("\"", "");
+    return write("replace", key, put(key, body).ifMatch(eTag).build(), body);
   }
 
   @Override
@@ -164,7 +174,7 @@ public final class S3Store implements ConditionalObjectStore {
             .overrideConfiguration(deadline)
             .build();
     try {
-      return ReplyDecoder.page(client.listObjectsV2(request), root);
+      return ReplyDecoder.page(handle.call(s3 -> s3.listObjectsV2(request)), root);
     } catch (RuntimeException e) {
       throw errors.translate("list", prefix, e);
     }
@@ -187,13 +197,13 @@ public final class S3Store implements ConditionalObjectStore {
 
   @Override
   public String toString() {
-    return location.urlOf(root);
+    return location.toString();
   }
 
   private GetObjectRequest.Builder get(String key) {
     return GetObjectRequest.builder()
         .bucket(bucket)
-        .key(root + requireNonNull(key))
+        .key(location.fullKey(key))
         .overrideConfiguration(deadline);
   }
 
@@ -202,10 +212,12 @@ public final class S3Store implements ConditionalObjectStore {
     // write therefore gives up its connection, rather than leave a dead one for the next request.
     AwsRequestOverrideConfiguration overrides =
         body.length > 0 ? deadline : deadline.toBuilder().putHeader("Connection", "close").build();
+    boolean md5 = !DIRECTORY_BUCKET.matcher(bucket).matches();
     return PutObjectRequest.builder()
         .bucket(bucket)
-        .key(root + requireNonNull(key))
-        .contentMD5(location.dialect().contentMd5() ? Md5Utils.md5AsBase64(body) : null)
+        .key(location.fullKey(key))
+        .contentMD5(md5 ? Checksums.base64(Checksums.md5(body)) : null)
+        .checksumCRC32(md5 ? null : Checksums.base64(Checksums.crc32(body)))
         .serverSideEncryption(encryption.algorithm())
         .ssekmsKeyId(encryption.kmsKeyId())
         .overrideConfiguration(overrides);
@@ -220,15 +232,14 @@ public final class S3Store implements ConditionalObjectStore {
             "application/octet-stream");
     try {
       return new WriteResult.Applied(
-          ReplyDecoder.version(client.putObject(request, content).eTag()));
+          Replies.version(handle.call(s3 -> s3.putObject(request, content)).eTag()));
     } catch (RuntimeException e) {
-      if (S3Errors.isConditionFailed(e) || (request.ifMatch() != null && S3Errors.isAbsent(e))) {
+      if (errors.isRefusal(e, /* replacing= */ request.ifMatch() != null)) {
         return new WriteResult.Refused();
       }
-      if (errors.mayHaveLanded(e)) {
-        return new WriteResult.Unknown(errors.translate(operation, key, e));
-      }
-      throw errors.translate(operation, key, e);
+      return S3Errors.wasRepeated(e)
+          ? new WriteResult.Unknown(errors.translate(operation, key, e))
+          : errors.failedWrite(operation, key, e);
     }
   }
 
@@ -243,16 +254,11 @@ public final class S3Store implements ConditionalObjectStore {
             .build();
     List<S3Error> failures;
     try {
-      failures = client.deleteObjects(request).errors();
+      failures = handle.call(s3 -> s3.deleteObjects(request)).errors();
     } catch (RuntimeException e) {
-      String others = keys.size() > 1 ? " and " + (keys.size() - 1) + " more" : "";
-      throw errors.translate("delete", keys.get(0) + others, e);
+      throw errors.translate("delete", keys, e);
     }
-    // The batch is answered with 200 even if every key in it failed.
-    for (S3Error failure : failures) {
-      if (!S3Errors.isAbsent(failure)) {
-        throw errors.translateDelete(failure);
-      }
-    }
+    failures.forEach(
+        failed -> errors.requireDeleted(failed.key(), failed.code(), failed.message()));
   }
 }

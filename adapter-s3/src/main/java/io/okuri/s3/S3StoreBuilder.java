@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.okuri.spi.StoreLimits;
 import io.okuri.spi.StoreUrl;
+import io.okuri.support.BucketPrefix;
 import io.okuri.support.Checks;
 import io.okuri.support.S3Dialect;
 import java.net.URI;
@@ -47,6 +48,7 @@ public final class S3StoreBuilder {
   private Duration timeout = Duration.ofSeconds(30);
   private S3Dialect dialect = S3Dialect.AMAZON;
   private StoreLimits limits = StoreLimits.none();
+  private boolean etagQuotes = true;
   private @Nullable ServerSideEncryption sse;
   private @Nullable String kmsKeyId;
   private @Nullable S3Client client;
@@ -95,6 +97,15 @@ public final class S3StoreBuilder {
     return this;
   }
 
+  /**
+   * Whether a write's {@code If-Match} has the quotes of its ETag, as HTTP says that it must. Some
+   * releases of Ceph match it only without them. Default: true.
+   */
+  public S3StoreBuilder etagQuotes(boolean etagQuotes) {
+    this.etagQuotes = etagQuotes;
+    return this;
+  }
+
   /** Declares the limits of a server that is stricter than S3. Default: none. */
   public S3StoreBuilder limits(StoreLimits limits) {
     this.limits = requireNonNull(limits);
@@ -120,7 +131,10 @@ public final class S3StoreBuilder {
     return this;
   }
 
-  /** The address of a server other than Amazon's. */
+  /**
+   * The address of a server other than Amazon's. Default: {@code AWS_ENDPOINT_URL}, or the
+   * profile's, if any.
+   */
   public S3StoreBuilder endpoint(URI endpoint) {
     this.endpoint = Checks.http("endpoint", endpoint);
     return this;
@@ -147,8 +161,9 @@ public final class S3StoreBuilder {
 
   /**
    * Borrows a source of credentials, which the store never closes. It is asked for every request,
-   * so credentials can rotate. Default: the SDK's chain, which can use a single sign-on profile
-   * only if the SDK's {@code sso} and {@code ssooidc} modules are on the class path.
+   * so credentials can rotate. Default: the SDK's chain, which can use a profile of {@code aws sso
+   * login} or {@code aws login} only if the SDK's {@code sso}, {@code ssooidc} and {@code signin}
+   * modules are on the class path.
    */
   public S3StoreBuilder credentials(AwsCredentialsProvider credentials) {
     this.credentials = requireNonNull(credentials);
@@ -178,17 +193,25 @@ public final class S3StoreBuilder {
    *
    * @throws IllegalArgumentException if settings contradict each other, the CA file is unusable, or
    *     no region can be found
+   * @throws IllegalStateException if a library on the class path is too old
    */
   public S3Store build() {
     Encryption encryption = new Encryption(sse, kmsKeyId);
     return new S3Store(
-        connect(), new BucketPrefix(dialect, bucket, root), encryption, limits, timeout);
+        connect(),
+        dialect,
+        new BucketPrefix(dialect.scheme(), bucket, root),
+        encryption,
+        etagQuotes,
+        limits,
+        timeout);
   }
 
   S3StoreBuilder optionsOf(StoreUrl url) {
     url.httpOption("endpoint").ifPresent(this::endpoint);
     url.option("region").ifPresent(this::region);
     url.booleanOption("pathStyle").ifPresent(this::pathStyle);
+    url.booleanOption("etagQuotes").ifPresent(this::etagQuotes);
     url.option("sse").ifPresent(this::sse);
     url.option("kmsKeyId").ifPresent(this::kmsKeyId);
     url.option("caFile").map(Path::of).ifPresent(this::caFile);
@@ -202,12 +225,14 @@ public final class S3StoreBuilder {
         new ClientSettings(
             endpoint, region, pathStyle, credentials, caFile, proxy, List.copyOf(interceptors));
     if (client == null) {
-      return ClientHandle.owned(settings.newClient(dialect, timeout));
+      Libraries.checkForOwnClient(dialect.scheme());
+      return settings.connect(dialect, bucket, timeout);
     }
     check(
         settings.isEmpty(),
         "a lent client has its own endpoint, region, pathStyle, credentials, caFile, proxy and"
             + " interceptors; set them on the client");
-    return ClientHandle.lent(client);
+    Libraries.checkForLentClient(dialect.scheme());
+    return ClientHandle.lent(client, CredentialsWrapper.errors(dialect, timeout));
   }
 }

@@ -15,7 +15,15 @@ public final class S3StoreProvider implements StoreProvider {
   @Override
   public Set<String> options() {
     return Set.of(
-        "region", "pathStyle", "sse", "kmsKeyId", "endpoint", "caFile", "proxy", "timeout");
+        "region",
+        "pathStyle",
+        "etagQuotes",
+        "sse",
+        "kmsKeyId",
+        "endpoint",
+        "caFile",
+        "proxy",
+        "timeout");
   }
 
   @Override

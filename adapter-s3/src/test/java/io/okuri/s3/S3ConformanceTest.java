@@ -1,39 +1,12 @@
 package io.okuri.s3;
 
-import io.okuri.conformance.StoreConformance;
 import io.okuri.fixtures.s3.MinioBucket;
 import io.okuri.fixtures.s3.MinioExtension;
-import io.okuri.spi.ConditionalObjectStore;
-import io.okuri.spi.StoreUrl;
-import java.util.Optional;
-import java.util.UUID;
 import org.junit.jupiter.api.extension.ExtendWith;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 
 @ExtendWith(MinioExtension.class)
-final class S3ConformanceTest extends StoreConformance {
-  private final MinioBucket bucket;
-
+final class S3ConformanceTest extends S3ApiConformance {
   S3ConformanceTest(MinioBucket bucket) {
-    this.bucket = bucket;
-  }
-
-  @Override
-  protected ConditionalObjectStore openClient() {
-    return TestStores.ADAPTER.open(bucket);
-  }
-
-  @Override
-  protected Optional<ConditionalObjectStore> openDeniedClient() {
-    return Optional.of(
-        TestStores.ADAPTER.open(
-            StoreUrl.parse(bucket.storeUrl("prod")),
-            () -> AwsBasicCredentials.create(bucket.credentials().accessKeyId(), "wrong")));
-  }
-
-  @Override
-  protected Optional<ConditionalObjectStore> openClientOfMissingBucket() {
-    String url = bucket.storeUrl("prod").replace("//" + bucket.name(), "//" + UUID.randomUUID());
-    return Optional.of(TestStores.ADAPTER.open(StoreUrl.parse(url), bucket::credentials));
+    super(bucket);
   }
 }

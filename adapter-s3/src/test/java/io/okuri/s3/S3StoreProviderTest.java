@@ -51,10 +51,4 @@ final class S3StoreProviderTest extends ProviderContract {
         .isThrownBy(() -> S3Store.builder("jobs").endpoint(URI.create("http://me:pw@127.0.0.1")))
         .withMessage("'endpoint' must not carry credentials");
   }
-
-  @Test
-  void aProxyWithoutAPortGetsThatOfItsScheme() {
-    assertThat(ClientSettings.hostAndPort(URI.create("http://proxy"))).hasPort(80);
-    assertThat(ClientSettings.hostAndPort(URI.create("https://proxy"))).hasPort(443);
-  }
 }

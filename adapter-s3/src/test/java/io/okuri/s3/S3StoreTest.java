@@ -1,9 +1,11 @@
 package io.okuri.s3;
 
+import static io.okuri.StoreException.Kind.REJECTED;
 import static io.okuri.fixtures.contract.ContractSupport.NEW;
 import static io.okuri.fixtures.contract.ContractSupport.OLD;
 import static io.okuri.fixtures.contract.ContractSupport.applied;
 import static io.okuri.fixtures.contract.ContractSupport.error;
+import static io.okuri.fixtures.contract.ContractSupport.failure;
 import static io.okuri.s3.TestStores.storeIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,6 +24,7 @@ import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -31,6 +34,7 @@ import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 
 /** What only this adapter does: its options, and how it sets up the SDK. */
@@ -83,6 +87,56 @@ final class S3StoreTest {
       watched.delete(List.of("k"));
 
       assertThat(proxy.requests().get(0).headers()).containsKey("content-md5");
+    }
+  }
+
+  /** No server here has such buckets. Signing as usual spares the mock a session. */
+  @Test
+  void aPutToADirectoryBucketHasAChecksumThatIsNotMd5() throws IOException {
+    try (FaultProxy server = FaultProxy.always(new Fault.Answer(412, ""));
+        S3Client client =
+            TestStores.clientOf(bucket.behind(server))
+                .forcePathStyle(false)
+                .disableS3ExpressSessionAuth(true)
+                .build();
+        S3Store store = S3Store.builder("jobs--use1-az4--x-s3").client(client).build()) {
+      assertThat(store.create("k", OLD)).isEqualTo(new WriteResult.Refused());
+
+      assertThat(server.requests().get(0).headers())
+          .containsEntry("x-amz-checksum-crc32", "P13U5Q==")
+          .doesNotContainKey("content-md5");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "307, TemporaryRedirect",
+    "301, PermanentRedirect",
+    "400, IllegalLocationConstraintException"
+  })
+  void aBucketInAnotherRegionIsToldItsOption(int status, String code) throws IOException {
+    String body = "<Error><Code>" + code + "</Code></Error>";
+    try (FaultProxy proxy = FaultProxy.to(bucket.endpoint());
+        S3Store store = storeIn(bucket.behind(proxy)).build()) {
+      proxy.onNext("PUT", new Fault.Answer(status, body));
+      proxy.onNext("GET", new Fault.Answer(status, body, Map.of("x-amz-bucket-region", "eu-1")));
+
+      assertThat(failure(REJECTED, () -> store.create("k", OLD))).contains("set region=");
+      assertThat(failure(REJECTED, () -> store.read("k"))).endsWith("set region=eu-1");
+    }
+  }
+
+  @Test
+  void aServerThatWantsNoQuotesInIfMatchWorksByAnOption() throws IOException {
+    try (FaultProxy ceph = FaultProxy.to(bucket.endpoint());
+        S3Store store = storeIn(bucket.behind(ceph), "&etagQuotes=false").build()) {
+      ceph.onEvery(
+          request -> request.headers().getOrDefault("if-match", "").contains("\""),
+          error(412, "PreconditionFailed"));
+
+      Version first = applied(store.create("k", OLD));
+      applied(store.replace("k", first, NEW));
+      assertThat(store.replace("k", first, OLD)).isEqualTo(new WriteResult.Refused());
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Looks down an exception's chain of causes. */
@@ -29,10 +30,23 @@ public final class Causes {
     return chain(e).filter(type::isInstance).map(type::cast).findFirst();
   }
 
+  /** The innermost cause, or the exception itself if it has none. */
+  public static Throwable origin(Throwable e) {
+    return chain(e).reduce(e, (outer, inner) -> inner);
+  }
+
   /** What the innermost cause says. */
   public static String detail(Throwable e) {
-    Throwable origin = chain(e).reduce(e, (outer, inner) -> inner);
+    Throwable origin = origin(e);
     return oneLine(requireNonNullElse(origin.getMessage(), origin.toString()));
+  }
+
+  /** The first group of a pattern, from the outermost message that has it. */
+  public static Optional<String> find(Throwable e, Pattern pattern) {
+    return chain(e)
+        .flatMap(cause -> pattern.matcher(String.valueOf(cause.getMessage())).results())
+        .map(match -> match.group(1))
+        .findFirst();
   }
 
   /** Makes someone else's text fit into a one-line message. */

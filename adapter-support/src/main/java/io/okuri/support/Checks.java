@@ -31,6 +31,9 @@ public final class Checks {
   public static URI http(String name, URI uri) {
     boolean http = "http".equals(uri.getScheme()) || "https".equals(uri.getScheme());
     check(
+        uri.getHost() != null || !String.valueOf(uri.getRawAuthority()).contains("_"),
+        "'" + name + "' has '_' in its host's name, which servers refuse; use an alias with '-'");
+    check(
         http && uri.getHost() != null && uri.getRawQuery() == null && uri.getRawFragment() == null,
         "'" + name + "' must look like http://host:port or https://host");
     check(uri.getRawUserInfo() == null, "'" + name + "' must not carry credentials");

@@ -1,5 +1,6 @@
-package io.okuri.gcs;
+package io.okuri.support;
 
+import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -17,33 +18,32 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeoutException;
 
 /**
- * Bounds a whole exchange by running it on another thread.
- *
- * <p>The SDK can only bound a connect and a single read. That leaves out a blocked upload, a reply
- * that trickles, and the fetching of a token. An exchange that runs out of time is interrupted,
- * which ends it on our own transport. On a lent one it is left to its read timeout.
+ * Bounds a call that has no deadline of its own, by running it on another thread. One that runs out
+ * of time is interrupted, and is left to end by itself if it does not heed that.
  */
-final class DeadlineRunner implements AutoCloseable {
+public final class DeadlineRunner implements AutoCloseable {
   private static final int MAX_THREADS = 1_024;
 
-  /** The exchange was never begun. */
-  static final class NotStartedException extends IOException {
-    private NotStartedException(String reason) {
-      super(reason);
-    }
-  }
-
   private final Duration timeout;
-  private final ExecutorService threads =
-      new ThreadPoolExecutor(
-          0, MAX_THREADS, 30, SECONDS, new SynchronousQueue<>(), DeadlineRunner::newThread);
+  private final ExecutorService threads;
 
-  DeadlineRunner(Duration timeout) {
+  /** Its threads all have one name, and end when they have been idle for a while. */
+  public DeadlineRunner(String threadName, Duration timeout) {
     this.timeout = timeout;
+    this.threads = newPool(threadName);
   }
 
-  /** Whatever goes wrong is an {@link IOException}, though the SDK has unchecked ways to fail. */
-  <T> T call(Callable<T> exchange) throws IOException {
+  /** Threads that are started as they are needed, up to a bound, and keep no JVM alive. */
+  public static ExecutorService newPool(String threadName) {
+    return new ThreadPoolExecutor(
+        0, MAX_THREADS, 30, SECONDS, new SynchronousQueue<>(), task -> newThread(threadName, task));
+  }
+
+  /**
+   * Whatever goes wrong is an {@link IOException}, though an SDK has unchecked ways to fail. It is
+   * an {@link InterruptedIOException} if the wait was cut short.
+   */
+  public <T> T call(Callable<T> exchange) throws IOException {
     Future<T> outcome = start(exchange);
     try {
       return outcome.get(timeout.toNanos(), NANOSECONDS);
@@ -67,20 +67,22 @@ final class DeadlineRunner implements AutoCloseable {
     threads.shutdownNow();
   }
 
-  private <T> Future<T> start(Callable<T> exchange) throws NotStartedException {
+  private <T> Future<T> start(Callable<T> exchange) throws IOException {
     if (Thread.currentThread().isInterrupted()) {
-      throw new NotStartedException("the thread was interrupted");
+      throw new IOException(new NotSentException(UNAVAILABLE, "the thread was interrupted", null));
     }
     try {
       return threads.submit(exchange);
     } catch (RejectedExecutionException e) {
-      throw new NotStartedException(
-          threads.isShutdown() ? "the store is closed" : MAX_THREADS + " requests are under way");
+      throw new IOException(
+          threads.isShutdown()
+              ? NotSentException.closed()
+              : new NotSentException(UNAVAILABLE, MAX_THREADS + " requests are under way", null));
     }
   }
 
-  private static Thread newThread(Runnable task) {
-    Thread thread = new Thread(task, "okuri-gcs");
+  private static Thread newThread(String name, Runnable task) {
+    Thread thread = new Thread(null, task, name, 0, /* inheritThreadLocals= */ false);
     thread.setDaemon(true);
     return thread;
   }
