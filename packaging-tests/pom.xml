@@ -42,6 +42,12 @@
     </dependency>
     <dependency>
       <groupId>io.okuri</groupId>
+      <artifactId>okuri-adapter-r2</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
       <artifactId>okuri-adapter-gcs</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -3,6 +3,7 @@ package io.okuri.packaging;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
  * @param group the published directory of the group {@code io.okuri}
  * @param localRepository has this release, and otherwise leads to the user's own repository
  */
-record Release(Path group, Path localRepository) {
+record Release(Path group, Path localRepository) implements AutoCloseable {
   static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
   static final String VERSION = "0.0.1-test";
 
@@ -44,24 +45,25 @@ record Release(Path group, Path localRepository) {
   /** Copies a project to a directory, and packages it there. */
   void build(Path project, Path directory) throws IOException, InterruptedException {
     copy(project, directory);
+    maven(directory, "-Dokuri.version=" + VERSION, "package");
+  }
+
+  void maven(Path directory, String... arguments) throws IOException, InterruptedException {
+    Stream<String> maven = Stream.of("mvn", "-B", "-q", "-Dmaven.repo.local=" + localRepository);
     CheckedProcess.in(directory)
         .with(BRIEF_JVM)
-        .run(
-            "mvn",
-            "-B",
-            "-q",
-            "-Dokuri.version=" + VERSION,
-            "-Dmaven.repo.local=" + localRepository,
-            "package");
+        .run(Stream.concat(maven, Stream.of(arguments)).toArray());
   }
 
   /**
-   * Removes the links to the user's repository, which JUnit's clean-up would warn of one by one.
+   * Deletes the directory that it was built in. The links to the user's repository are not
+   * followed.
    */
-  void unlink() throws IOException {
-    try (Stream<Path> entries = Files.walk(localRepository, 2)) {
-      for (Path link : entries.filter(Files::isSymbolicLink).toList()) {
-        Files.delete(link);
+  @Override
+  public void close() throws IOException {
+    try (Stream<Path> entries = Files.walk(localRepository.getParent())) {
+      for (Path entry : entries.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(entry);
       }
     }
   }

@@ -17,7 +17,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -26,6 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Builds a release, looks at what it holds, and uses it from outside the checkout. */
+@ExtendWith(SharedRelease.class)
 final class ReleaseTest {
   private static final String SHOP = "com.example.shop.Shop";
   private static final Path ROOT_POM = Release.CHECKOUT.resolve("pom.xml");
@@ -36,17 +36,10 @@ final class ReleaseTest {
   @TempDir private Path directory;
 
   @BeforeAll
-  static void build(@TempDir Path outside) throws Exception {
-    release = Release.buildIn(outside);
+  static void build(Release built, @TempDir Path outside) throws Exception {
+    release = built;
     release.build(Path.of("src/test/shop"), outside.resolve("shop"));
     shop = outside.resolve("shop/target");
-  }
-
-  @AfterAll
-  static void unlink() throws IOException {
-    if (release != null) {
-      release.unlink();
-    }
   }
 
   @Test

@@ -27,44 +27,43 @@ final class ReopeningTest {
 
   @Test
   void aThousandTimesOnADirectory() throws Exception {
-    assertThat(leftBehind(17, "./store", Map.of(), 1_000)).isEmpty();
+    assertThat(leftBehind("./store", Map.of(), 1_000)).isEmpty();
   }
 
   @Test
   @ExtendWith(MinioExtension.class)
   void onS3(MinioBucket bucket) throws Exception {
-    assertThat(leftBehind(17, bucket.storeUrl("prod"), bucket.environment(), TIMES_ON_A_SERVER))
+    assertThat(leftBehind(bucket.storeUrl("prod"), bucket.environment(), TIMES_ON_A_SERVER))
         .isEmpty();
   }
 
   @Test
   @ExtendWith(MinioExtension.class)
   void onMinio(MinioBucket bucket) throws Exception {
-    assertThat(leftBehind(17, bucket.minioUrl("prod"), bucket.environment(), TIMES_ON_A_SERVER))
+    assertThat(leftBehind(bucket.minioUrl("prod"), bucket.environment(), TIMES_ON_A_SERVER))
         .isEmpty();
   }
 
   @Test
   @ExtendWith(GcsExtension.class)
   void onGcs(GcsBucket bucket) throws Exception {
-    assertThat(leftBehind(17, bucket.storeUrl("prod"), bucket.environment(), TIMES_ON_A_SERVER))
+    assertThat(leftBehind(bucket.storeUrl("prod"), bucket.environment(), TIMES_ON_A_SERVER))
         .isEmpty();
   }
 
-  /** Java 17's HTTP client cannot be closed. */
   @Test
   @ExtendWith(AzuriteExtension.class)
   void onAzure(AzureContainer bucket) throws Exception {
-    assertThat(leftBehind(25, bucket.storeUrl("prod"), bucket.environment(), TIMES_ON_A_SERVER))
+    assertThat(leftBehind(bucket.storeUrl("prod"), bucket.environment(), TIMES_ON_A_SERVER))
         .isEmpty();
   }
 
-  private List<String> leftBehind(int jdk, String url, Map<String, String> environment, int times)
+  private List<String> leftBehind(String url, Map<String, String> environment, int times)
       throws Exception {
     return CheckedProcess.in(directory)
         .with(environment)
         .run(
-            Jdks.home(jdk).resolve("bin/java"),
+            Jdks.home(17).resolve("bin/java"),
             // No garbage is collected, since that closes files and would hide a leak.
             "-XX:+UnlockExperimentalVMOptions",
             "-XX:+UseEpsilonGC",
