@@ -48,6 +48,13 @@
       <version>42.7.15</version>
       <scope>test</scope>
     </dependency>
+    <!-- A database that must be refused. -->
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.3.232</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
