@@ -30,7 +30,8 @@ final class CertifyTest {
 
     assertThat(result.out())
         .contains(
-            "ok       rule 1: ", "Certified the memory of this process", "24 of 24", "power cut");
+            "ok       rule 1: ", "Certified the memory of this process", "24 of 24", "power cut")
+        .contains("Not checked, for want of a client that goes through the kit's proxy: rule 27");
     String report = Files.readString(directory.resolve("report.json"));
     assertThat(RunResult.field(report, "certified")).isEqualTo("true");
     assertThat(RunResult.field(report, "server")).isEqualTo("the memory of this process");

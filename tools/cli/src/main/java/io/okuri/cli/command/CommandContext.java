@@ -12,8 +12,6 @@ import io.okuri.cli.console.CommandFailure;
 import io.okuri.cli.console.ProgressLine;
 import io.okuri.cli.console.StandardOutput;
 import io.okuri.spi.ConditionalObjectStore;
-import io.okuri.spi.StoreUrl;
-import io.okuri.spi.Stores;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -89,9 +87,12 @@ public final class CommandContext implements AutoCloseable {
 
   /** In place of a node: opens bare clients of the store, which the caller closes. */
   public Supplier<ConditionalObjectStore> clients() {
-    StoreUrl url = StoreUrl.parse(storeUrl());
-    ClassLoader loader = loadAdapters();
-    return () -> Stores.open(url, loader);
+    return opener()::open;
+  }
+
+  /** As {@link #clients}, for a command that opens the same store under other URLs too. */
+  public StoreOpener opener() {
+    return new StoreOpener(storeUrl(), loadAdapters());
   }
 
   /** Opens the node, and on it a queue that must exist. */

@@ -2,6 +2,7 @@ package io.okuri.cli.diagnose;
 
 import io.okuri.cli.command.CommandContext;
 import io.okuri.cli.command.InterruptOnSignal;
+import io.okuri.cli.command.StoreOpener;
 import io.okuri.cli.command.Subcommand;
 import io.okuri.cli.console.CallerEnvironment;
 import io.okuri.cli.console.CommandFailure;
@@ -55,7 +56,13 @@ public final class CertifyCommand implements Subcommand {
 
   @Override
   public void run(CommandContext context) {
-    Certifier certifier = Certifier.of(context.clients()).withSoak(soak);
+    StoreOpener store = context.opener();
+    Certifier direct = Certifier.of(store::open).withSoak(soak);
+    Certifier certifier =
+        store
+            .plainEndpoint()
+            .map(server -> direct.withProxiedClient(server, store::openAt))
+            .orElse(direct);
     Certifier chosen = rule == null ? certifier : certifier.onlyRule(rule);
     Report report = InterruptOnSignal.run(() -> certify(chosen, context));
     if (!report.isCertificate()) {
