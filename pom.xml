@@ -35,6 +35,7 @@
     <module>extensions/jdbc</module>
     <module>extensions/peers</module>
     <module>examples/invoices</module>
+    <module>examples/pg-store</module>
     <module>tools/doc-snippets</module>
     <module>tools/benchmarks</module>
     <module>tools/cli</module>
