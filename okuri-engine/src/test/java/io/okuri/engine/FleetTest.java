@@ -53,6 +53,24 @@ class FleetTest {
   }
 
   @Test
+  void aSmallCrowdKeepsUpWithItsFifoGroups() {
+    VirtualFleet.Result result =
+        VirtualFleet.run(
+            new VirtualFleet.Plan(
+                14,
+                1,
+                1,
+                BUCKET,
+                QueueOptions.none().withFifo(true),
+                Duration.ZERO,
+                ofSeconds(20),
+                ofSeconds(20),
+                1),
+            new MemoryStore());
+    assertThat(percentile(result.toHandler(), 50)).isLessThan(ofSeconds(2));
+  }
+
+  @Test
   void aCrowdThatHasFallenBackReturnsToACoordinator() {
     World world = new World();
     List<TestQueue> crowd =

@@ -24,6 +24,9 @@ final class CommitDemand {
    */
   private static final Duration LONG_ROUND = Duration.ofMillis(400);
 
+  /** A FIFO group gets one call for each turn of its node, so a line costs it more. */
+  private static final Duration LONG_FIFO_ROUND = Duration.ofSeconds(2);
+
   private final EventLoop loop;
   private final Deque<MonotonicTime> needs = new ArrayDeque<>();
   private long operations;
@@ -59,11 +62,11 @@ final class CommitDemand {
     operations = 0;
   }
 
-  boolean isExpectedWithin(Duration round) {
+  boolean isExpectedWithin(Duration round, boolean fifo) {
     long steady = loop.now().since(countedFrom).dividedBy(STEADY_PACE);
     return operationsBefore + operations >= Math.max(STEADY_OPERATIONS, steady)
         || (needs.size() > 1
-            && round.compareTo(LONG_ROUND) >= 0
+            && round.compareTo(fifo ? LONG_FIFO_ROUND : LONG_ROUND) >= 0
             && (needs.size() - 1.0) * round.toNanos()
                 >= LIKELY * loop.now().since(needs.getFirst()).toNanos());
   }

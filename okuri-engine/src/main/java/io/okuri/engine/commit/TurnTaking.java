@@ -93,7 +93,8 @@ final class TurnTaking {
 
   boolean isBusy() {
     Duration raced = lossesInARow == 0 ? Duration.ZERO : loop.now().since(firstLossAt);
-    return demand.isExpectedWithin(Collections.max(List.of(round(), raced)))
+    return demand.isExpectedWithin(
+            Collections.max(List.of(round(), raced)), manifests.state().settings().fifo())
         && !node.pending().isClosing();
   }
 
@@ -145,13 +146,15 @@ final class TurnTaking {
 
   /** Random, and up to twice as long with each loss, but shorter again as time runs out. */
   private Duration pauseAfterLosses(MonotonicTime deadline) {
-    if (lossesInARow < FREE_LOSSES || line.isExpectedBack() || carriesOthers) {
+    // Groups wait for a FIFO queue's commits, and more of its races are lost by chance.
+    int free = manifests.state().settings().fifo() ? 2 * FREE_LOSSES : FREE_LOSSES;
+    if (lossesInARow < free || line.isExpectedBack() || carriesOthers) {
       return Duration.ZERO;
     }
     Duration longest =
         Collections.min(
             List.of(
-                lostAttemptTime.multipliedBy(1L << Math.min(lossesInARow - FREE_LOSSES, 10)),
+                lostAttemptTime.multipliedBy(1L << Math.min(lossesInARow - free, 10)),
                 deadline.since(loop.now()).dividedBy(8),
                 LONGEST_PAUSE));
     return Duration.ofNanos(

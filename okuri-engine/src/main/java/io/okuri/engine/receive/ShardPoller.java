@@ -29,6 +29,13 @@ import org.jspecify.annotations.Nullable;
 public final class ShardPoller implements GroupCommitter.Observer {
   private static final Duration STALE_AFTER = Duration.ofSeconds(1);
   private static final Duration REST_AFTER_FAULT = Duration.ofSeconds(1);
+
+  /**
+   * A FIFO ack cannot wait for a ride. In a crowd of this size, senders leave their messages to the
+   * few nodes that are working already, whose acks share commits.
+   */
+  private static final int FIFO_CROWD = 8;
+
   private static final Duration YIELD_TIME = Duration.ofMillis(600);
 
   /** Messages were seen before {@code logEnd}, and are left to others until some moment. */
@@ -130,7 +137,11 @@ public final class ShardPoller implements GroupCommitter.Observer {
     } catch (LoadedObjectReader.NotLoaded | OkuriException leftToTheNextReview) {
       return; // A ride must neither delay nor fail the commit.
     }
-    if (!forecast.served().isEmpty() && forecast.oldest() < manifests.state().log().end()) {
+    boolean onlyAdded = forecast.oldest() >= manifests.state().log().end();
+    if (onlyAdded && manifests.state().settings().fifo() && committer.crowd() >= FIFO_CROWD) {
+      return;
+    }
+    if (!forecast.served().isEmpty() && !onlyAdded) {
       pace.rodeForOthersMessages();
     }
     for (int i = 0; i < waiting.size(); i++) {
