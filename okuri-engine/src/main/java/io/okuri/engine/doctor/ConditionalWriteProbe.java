@@ -1,120 +1,147 @@
 package io.okuri.engine.doctor;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static io.okuri.engine.doctor.Scratch.kept;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.Finding;
-import io.okuri.StoreException;
+import io.okuri.engine.doctor.Scratch.Written;
 import io.okuri.engine.port.Futures;
-import io.okuri.engine.port.MonotonicTime;
-import io.okuri.engine.port.Ports;
-import io.okuri.engine.port.RetryingStore;
+import io.okuri.spi.ReadResult;
+import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import java.util.function.Supplier;
 
-/** Tries a store's conditional writes on scratch keys, which {@link #cleanUp} deletes. */
+/** Tries a store's conditional writes, as a manifest's life does. */
 final class ConditionalWriteProbe {
-  private static final int TRIES = 4;
-  private static final int RACERS = 8;
+  private static final String CACHE = ". Turn off any cache between this host and the store";
 
-  private final Ports ports;
-  private final RetryingStore bucket;
-  private final String prefix;
-  private final List<String> keys = new ArrayList<>();
+  private final Scratch scratch;
 
-  ConditionalWriteProbe(Ports ports) {
-    this.ports = ports;
-    this.bucket = new RetryingStore(ports);
-    this.prefix = "probes/" + ports.newId() + "/";
+  ConditionalWriteProbe(Scratch scratch) {
+    this.scratch = scratch;
   }
 
-  String prefix() {
-    return prefix;
+  CompletableFuture<List<Finding>> createOfAnExistingKey() {
+    return created()
+        .thenCompose(first -> refusal(1, "a create of an existing key", first, Optional.empty()));
   }
 
-  String newKey() {
-    keys.add(prefix + keys.size());
-    return keys.get(keys.size() - 1);
-  }
-
-  /** Bytes that no other write has, so that even a content hash gives them a new version. */
-  byte[] newBody() {
-    return ports.newId().toString().getBytes(US_ASCII);
-  }
-
-  CompletableFuture<Finding> createOfAnExistingKey() {
-    return refusal(
-        "rule 1", "a create of an existing key", key -> completedFuture(Optional.empty()));
-  }
-
-  CompletableFuture<Finding> replaceWithAStaleVersion() {
-    return refusal(
-        "rule 2",
-        "a replace with a stale version",
-        first ->
-            write(first.key(), Optional.of(first.version()))
-                .thenCompose(this::awaitInterval)
-                .thenApply(second -> Optional.of(first.version())));
-  }
-
-  CompletableFuture<Finding> racingCreates() {
-    return race("rule 3", "creates", newKey(), Optional.empty());
-  }
-
-  CompletableFuture<Finding> racingReplaces() {
-    return retrying(this::created, TRIES)
+  CompletableFuture<List<Finding>> replaceWithAStaleVersion() {
+    return created()
         .thenCompose(
-            first -> race("rule 4", "replaces", first.key(), Optional.of(first.version())));
+            first ->
+                replace(first)
+                    .thenCompose(scratch::awaitInterval)
+                    .thenCompose(
+                        second ->
+                            refusal(
+                                2,
+                                "a replace with a stale version",
+                                second,
+                                Optional.of(first.version()))));
   }
 
-  CompletableFuture<Void> cleanUp() {
-    return bucket.delete(List.copyOf(keys));
+  /** A node's first commit has its version from a read, and other nodes then poll for it. */
+  CompletableFuture<List<Finding>> replaceAfterARead() {
+    return created()
+        .thenCompose(first -> scratch.read(first.key()).thenApply(found -> asRead(first, found)))
+        .thenCompose(first -> replace(first).thenCompose(second -> isSeen(first, second)));
   }
 
-  /** As {@link #cleanUp}, with only a moment's wait for a store that has just failed. */
-  CompletableFuture<Void> cleanUpQuickly() {
-    return bucket.until(ports.loop().now()).delete(List.copyOf(keys));
+  CompletableFuture<List<Finding>> racingCreates(int racers) {
+    return race(3, racers, "creates", scratch.newKey(), Optional.empty());
   }
 
-  private record Written(String key, Version version) {}
+  CompletableFuture<List<Finding>> racingReplaces(int racers) {
+    return created()
+        .thenCompose(
+            first -> race(4, racers, "replaces", first.key(), Optional.of(first.version())));
+  }
 
-  /** Creates a key, has a false condition made for it, and sees whether the store minds. */
-  private CompletableFuture<Finding> refusal(
-      String rule,
-      String what,
-      Function<Written, CompletableFuture<Optional<Version>>> falseCondition) {
-    Function<Written, CompletableFuture<WriteResult>> violate =
-        first ->
-            falseCondition
-                .apply(first)
-                .thenCompose(wrong -> bucket.write(first.key(), wrong, newBody()));
-    return retrying(
-            () -> created().thenCompose(violate).thenApply(ConditionalWriteProbe::known), TRIES)
+  private CompletableFuture<Written> created() {
+    return scratch.create(scratch.newKey(), scratch.newBody()).thenCompose(scratch::awaitInterval);
+  }
+
+  private CompletableFuture<Written> replace(Written current) {
+    return scratch
+        .apply(
+            current.key(),
+            Optional.of(current.version()),
+            scratch.newBody(),
+            unchanged ->
+                BrokenRule.ifRepeated(
+                    6,
+                    "a replace with the current version was refused. Keep any proxy from changing"
+                        + " ETags. For a server that takes If-Match only without quotes, as some"
+                        + " Ceph releases do, use an s3: URL with etagQuotes=false"))
         .thenApply(
-            result ->
-                result instanceof WriteResult.Applied
-                    ? new Finding(
-                        Finding.Severity.FAILURE,
-                        rule,
-                        what + " was applied: the store ignores conditions")
-                    : new Finding(Finding.Severity.OK, rule, what + " is refused"));
+            next -> {
+              BrokenRule.unless(
+                  !next.version().equals(current.version()),
+                  7,
+                  "a key kept its version when its bytes changed, so a stale write would pass");
+              return next;
+            });
   }
 
-  private CompletableFuture<Finding> race(
-      String rule, String what, String key, Optional<Version> expected) {
+  /** Sends a write whose condition is false. */
+  private CompletableFuture<List<Finding>> refusal(
+      int rule, String what, Written current, Optional<Version> wrong) {
+    return scratch
+        .write(current.key(), wrong, scratch.newBody())
+        .thenCompose(
+            result -> {
+              BrokenRule.unless(
+                  result instanceof WriteResult.Refused,
+                  rule,
+                  what
+                      + " was applied: the store ignores conditions. Use a server that supports"
+                      + " conditional writes");
+              return scratch.read(current.key());
+            })
+        .thenApply(
+            found -> {
+              BrokenRule.unless(current.isIn(found), 5, "a write that was refused changed its key");
+              return List.of(
+                  kept(rule, what + " is refused"), kept(5, "a refused write changes nothing"));
+            });
+  }
+
+  private static Written asRead(Written written, ReadResult found) {
+    BrokenRule.unless(written.isIn(found), 8, "a read missed a write that had finished" + CACHE);
+    return new Written(written.key(), (StoredObject) found);
+  }
+
+  private CompletableFuture<List<Finding>> isSeen(Written before, Written after) {
+    return Futures.all(
+            List.of(
+                scratch.read(after.key()),
+                scratch.bucket().read(after.key(), Optional.of(before.version()))))
+        .thenApply(
+            found -> {
+              asRead(after, found.get(0));
+              BrokenRule.unless(
+                  after.isIn(found.get(1)), 11, "a conditional read missed a change" + CACHE);
+              return List.of(
+                  kept(6, "a replace with the current version is applied"),
+                  kept(7, "new bytes get a new version"),
+                  kept(8, "a read gives the last write"),
+                  kept(11, "a conditional read gives an object that has changed"));
+            });
+  }
+
+  private CompletableFuture<List<Finding>> race(
+      int rule, int racers, String what, String key, Optional<Version> expected) {
     return Futures.each(
-            Collections.nCopies(RACERS, key),
+            Collections.nCopies(racers, key),
             same ->
                 Futures.either(
-                    bucket.write(same, expected, newBody()),
+                    scratch.bucket().write(same, expected, scratch.newBody()),
                     result -> completedFuture(result instanceof WriteResult.Applied),
                     failure ->
                         Futures.isRetryable(failure)
@@ -123,58 +150,13 @@ final class ConditionalWriteProbe {
         .thenApply(
             won -> {
               int winners = Collections.frequency(won, true);
-              Finding.Severity severity =
-                  switch (winners) {
-                    case 0 -> Finding.Severity.UNSEEN;
-                    case 1 -> Finding.Severity.OK;
-                    default -> Finding.Severity.FAILURE;
-                  };
-              return new Finding(
-                  severity, rule, "%d of %d racing %s won".formatted(winners, RACERS, what));
+              String detail = "%d of %d racing %s won".formatted(winners, racers, what);
+              BrokenRule.unless(
+                  winners < 2, rule, detail + ". Use a server whose conditional writes are atomic");
+              return List.of(
+                  winners == 1
+                      ? kept(rule, detail)
+                      : new Finding(Finding.Severity.UNSEEN, "rule " + rule, detail));
             });
-  }
-
-  private CompletableFuture<Written> created() {
-    return write(newKey(), Optional.empty()).thenCompose(this::awaitInterval);
-  }
-
-  private CompletableFuture<Written> write(String key, Optional<Version> expected) {
-    return bucket
-        .write(key, expected, newBody())
-        .thenApply(
-            result -> {
-              if (known(result) instanceof WriteResult.Applied applied) {
-                return new Written(key, applied.version());
-              }
-              throw new StoreException(
-                  StoreException.Kind.UNAVAILABLE,
-                  "write " + key + ": refused, though its condition held");
-            });
-  }
-
-  private CompletableFuture<Written> awaitInterval(Written written) {
-    return ports.loop().sleep(ports.store().limits().writeInterval()).thenApply(woken -> written);
-  }
-
-  /** An unanswered write shows nothing about conditions, so the probe starts over on a new key. */
-  private <T> CompletableFuture<T> retrying(Supplier<CompletableFuture<T>> probe, int tries) {
-    // A request that has hung until its timeout has had its time.
-    MonotonicTime timeUp = ports.loop().now().plus(ports.timeout());
-    return Futures.recover(
-        probe.get(),
-        failure ->
-            Futures.isRetryable(failure) && tries > 1 && !ports.loop().hasPassed(timeUp)
-                ? ports
-                    .loop()
-                    .sleep(ports.backoff(1 + TRIES - tries))
-                    .thenCompose(woken -> retrying(probe, tries - 1))
-                : failedFuture(failure));
-  }
-
-  private static WriteResult known(WriteResult result) {
-    if (result instanceof WriteResult.Unknown unknown) {
-      throw unknown.cause();
-    }
-    return result;
   }
 }

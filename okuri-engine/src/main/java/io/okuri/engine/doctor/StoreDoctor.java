@@ -1,10 +1,12 @@
 package io.okuri.engine.doctor;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.toSet;
 
 import io.okuri.Diagnosis;
 import io.okuri.Durations;
 import io.okuri.Finding;
+import io.okuri.StoreException;
 import io.okuri.UnsafeStoreException;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
@@ -17,7 +19,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -26,10 +28,15 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Examines a store: its settings, the caller's permissions, its conditions, latency and clock. */
+/** Examines a store: its settings, the caller's permissions, the rules, latency and clock. */
 public final class StoreDoctor {
   private static final int SAMPLES = 5;
   private static final int RACES = 4;
+  private static final int RACERS = 8;
+
+  /** Few, since a server may turn away only one loser a second. */
+  private static final int RACERS_AT_CREATION = 3;
+
   private static final Duration SLOW = Duration.ofSeconds(1);
 
   /** Servers tell the time to the second, so less than this cannot be measured. */
@@ -37,29 +44,49 @@ public final class StoreDoctor {
 
   private final Ports ports;
   private final RetryingStore bucket;
-  private final ConditionalWriteProbe probe;
-  private final List<Finding> findings = new ArrayList<>();
+  private final Scratch scratch;
+  private final ConditionalWriteProbe writes;
+  private final ObjectProbe objects;
+  private final Set<Finding> findings = new LinkedHashSet<>();
 
   private StoreDoctor(Ports ports) {
     this.ports = ports;
     this.bucket = new RetryingStore(ports);
-    this.probe = new ConditionalWriteProbe(ports);
+    this.scratch = new Scratch(ports);
+    this.writes = new ConditionalWriteProbe(scratch);
+    this.objects = new ObjectProbe(scratch);
   }
 
-  /** The short form, for when a queue is created: fails if the store ignores conditions. */
+  /** The short form, for when a queue is created: fails if the store breaks a rule. */
   public static CompletableFuture<Void> requireConditions(Ports ports) {
-    ConditionalWriteProbe probe = new ConditionalWriteProbe(ports);
-    CompletableFuture<List<Finding>> checked =
-        Futures.all(List.of(probe.createOfAnExistingKey(), probe.replaceWithAStaleVersion()));
-    return Futures.recover(
-            Futures.either(checked, passed -> probe.cleanUp(), failed -> probe.cleanUpQuickly()),
-            harmless -> Futures.done())
-        .thenCompose(clean -> checked)
-        .thenAccept(findings -> findings.forEach(StoreDoctor::requirePassed));
+    return new StoreDoctor(ports).requireRules();
   }
 
   public static CompletableFuture<Diagnosis> examine(Ports ports) {
     return new StoreDoctor(ports).examine();
+  }
+
+  private CompletableFuture<Void> requireRules() {
+    List<Supplier<CompletableFuture<List<Finding>>>> probes =
+        new ArrayList<>(
+            List.of(
+                writes::createOfAnExistingKey,
+                writes::replaceWithAStaleVersion,
+                writes::replaceAfterARead,
+                objects::bodyAndRanges,
+                objects::listing));
+    // A store that limits the writes to one key would only throttle a race.
+    if (ports.store().limits().writeInterval().isZero()) {
+      probes.add(() -> writes.racingCreates(RACERS_AT_CREATION));
+      probes.add(() -> writes.racingReplaces(RACERS_AT_CREATION));
+    }
+    CompletableFuture<List<List<Finding>>> checked = Futures.each(probes, scratch::run);
+    return Futures.recover(
+            Futures.either(
+                checked, passed -> scratch.cleanUp(), failed -> scratch.cleanUpQuickly()),
+            harmless -> Futures.done())
+        .thenCompose(clean -> checked)
+        .thenAccept(all -> all.stream().flatMap(List::stream).forEach(StoreDoctor::requirePassed));
   }
 
   private CompletableFuture<Diagnosis> examine() {
@@ -71,42 +98,89 @@ public final class StoreDoctor {
               findings.addAll(store.findings());
               findings.add(skew(asked, store.serverTime()));
               return tryRequests()
-                  .thenApply(done -> new Diagnosis(store.server(), findings, store.caveats()));
+                  .thenApply(done -> new Diagnosis(store.server(), report(), store.caveats()));
             });
   }
 
   private CompletableFuture<?> tryRequests() {
-    List<String> keys = Stream.generate(probe::newKey).limit(SAMPLES).toList();
+    List<String> keys = Stream.generate(scratch::newKey).limit(SAMPLES).toList();
     return note("write", timed("write", keys, this::write))
         .thenCompose(
             writable ->
                 writable
                     ? note("read", timed("read", keys, this::read))
-                        .thenCompose(next -> note("list", list(keys)))
-                        .thenCompose(next -> conditions())
+                        .thenCompose(next -> rules())
+                        .thenCompose(next -> noteAll("size", scratch.run(objects::largestBody)))
                         .thenCompose(next -> note("delete", delete(keys.get(0))))
                     : completedFuture(false));
   }
 
-  private CompletableFuture<?> conditions() {
-    CompletableFuture<Finding> create = probe.createOfAnExistingKey();
-    CompletableFuture<Finding> replace = probe.replaceWithAStaleVersion();
-    return note("rule 1", create)
-        .thenCompose(next -> note("rule 2", replace))
-        .thenCompose(next -> note("rule 3", worstOf(probe::racingCreates)))
-        .thenCompose(next -> note("rule 4", worstOf(probe::racingReplaces)));
+  /** A probe that could not be run is noted under the subject that is given for it here. */
+  private CompletableFuture<?> rules() {
+    CompletableFuture<List<Finding>> list = scratch.run(objects::listing);
+    CompletableFuture<List<Finding>> create = scratch.run(writes::createOfAnExistingKey);
+    CompletableFuture<List<Finding>> stale = scratch.run(writes::replaceWithAStaleVersion);
+    CompletableFuture<List<Finding>> current = scratch.run(writes::replaceAfterARead);
+    CompletableFuture<List<Finding>> body = scratch.run(objects::bodyAndRanges);
+    return note("list", list.thenApply(done -> new Finding(Finding.Severity.OK, "list", "allowed")))
+        .thenCompose(listed -> listed ? noteAll("rule 18", list) : completedFuture(false))
+        .thenCompose(next -> noteAll("rule 1", create))
+        .thenCompose(next -> noteAll("rule 2", stale))
+        .thenCompose(next -> noteAll("rule 6", current))
+        .thenCompose(next -> noteAll("rule 13", body))
+        .thenCompose(next -> note("rule 3", worstOf(() -> writes.racingCreates(RACERS))))
+        .thenCompose(next -> note("rule 4", worstOf(() -> writes.racingReplaces(RACERS))));
   }
 
-  private static CompletableFuture<Finding> worstOf(Supplier<CompletableFuture<Finding>> race) {
-    return Futures.all(Stream.generate(race).limit(RACES).toList())
-        .thenApply(all -> Collections.max(all, Comparator.comparing(Finding::severity)));
-  }
-
-  /** Adds a check's finding, or its failure as one, and says whether it passed. */
-  private CompletableFuture<Boolean> note(String subject, CompletableFuture<Finding> check) {
-    return Futures.recover(check, e -> completedFuture(failure(subject, "" + e.getMessage())))
+  private CompletableFuture<Finding> worstOf(Supplier<CompletableFuture<List<Finding>>> race) {
+    return Futures.each(Collections.nCopies(RACES, race), scratch::run)
         .thenApply(
-            finding -> findings.add(finding) && finding.severity() != Finding.Severity.FAILURE);
+            all ->
+                all.stream()
+                    .flatMap(List::stream)
+                    .max(Comparator.comparing(Finding::severity))
+                    .orElseThrow());
+  }
+
+  private CompletableFuture<Boolean> note(String subject, CompletableFuture<Finding> check) {
+    return noteAll(subject, check.thenApply(List::of));
+  }
+
+  /** Adds a check's findings, or its failure as one, and says whether it passed. */
+  private CompletableFuture<Boolean> noteAll(
+      String subject, CompletableFuture<List<Finding>> check) {
+    return Futures.recover(
+            check, e -> completedFuture(List.of(failure(subject, "" + e.getMessage()))))
+        .thenApply(
+            found -> {
+              findings.addAll(found);
+              return found.stream().noneMatch(StoreDoctor::isFailure);
+            });
+  }
+
+  /**
+   * The findings, with those of the rules last and by number. One probe's failure outweighs
+   * another's pass.
+   */
+  private List<Finding> report() {
+    Set<String> failed =
+        findings.stream().filter(StoreDoctor::isFailure).map(Finding::subject).collect(toSet());
+    return findings.stream()
+        .filter(
+            finding ->
+                ruleOf(finding) == 0 || isFailure(finding) || !failed.contains(finding.subject()))
+        .sorted(Comparator.comparing(StoreDoctor::ruleOf))
+        .toList();
+  }
+
+  private static int ruleOf(Finding finding) {
+    return finding.subject().matches("rule \\d\\d?")
+        ? Integer.parseInt(finding.subject().substring("rule ".length()))
+        : 0;
+  }
+
+  private static boolean isFailure(Finding finding) {
+    return finding.severity() == Finding.Severity.FAILURE;
   }
 
   private CompletableFuture<Finding> timed(
@@ -134,7 +208,7 @@ public final class StoreDoctor {
   }
 
   private CompletableFuture<?> write(String key) {
-    return bucket.upload(key, probe.newBody(), ports.loop().now().plus(SLOW));
+    return bucket.upload(key, scratch.newBody(), ports.loop().now().plus(SLOW));
   }
 
   private CompletableFuture<?> read(String key) {
@@ -145,24 +219,9 @@ public final class StoreDoctor {
                 require(found instanceof StoredObject, "a key that was just written is absent"));
   }
 
-  private CompletableFuture<Finding> list(List<String> written) {
-    Set<String> listed = new HashSet<>();
-    return bucket
-        .list(
-            probe.prefix(),
-            page -> {
-              listed.addAll(page);
-              return Futures.done();
-            })
-        .thenRun(
-            () ->
-                require(listed.containsAll(written), "keys that were just written are not listed"))
-        .thenApply(done -> new Finding(Finding.Severity.OK, "list", "allowed"));
-  }
-
   /** Reading the deleted key also shows that a missing key is not reported as forbidden. */
   private CompletableFuture<Finding> delete(String key) {
-    return probe
+    return scratch
         .cleanUp()
         .thenCompose(deleted -> bucket.read(key, Optional.empty()))
         .thenAccept(
@@ -201,9 +260,13 @@ public final class StoreDoctor {
   }
 
   private static void requirePassed(Finding finding) {
-    require(
-        finding.severity() != Finding.Severity.FAILURE,
-        "%s (%s), so a queue on it would lose messages. Use a server that supports conditional writes"
-            .formatted(finding.detail(), finding.subject()));
+    String problem =
+        "the store is not fit for a queue, as it breaks %s: %s"
+            .formatted(finding.subject(), finding.detail());
+    // A store that refuses good writes can run no queue, but it loses nothing.
+    if (isFailure(finding) && ruleOf(finding) == 6) {
+      throw new StoreException(StoreException.Kind.REJECTED, problem);
+    }
+    require(!isFailure(finding), problem);
   }
 }

@@ -3,6 +3,8 @@ package io.okuri.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.cli.Processes.Running;
+import io.okuri.fixtures.net.Fault;
+import io.okuri.fixtures.net.FaultProxy;
 import io.okuri.fixtures.s3.MinioBucket;
 import io.okuri.fixtures.s3.MinioExtension;
 import io.okuri.fixtures.s3.OldMinioExtension;
@@ -23,7 +25,7 @@ final class CertifyIT extends ProcessTestBase {
     processes.okuri("doctor").ok();
 
     assertThat(processes.okuri("certify").ok().out())
-        .contains("Certified ", bucket.endpoint().getAuthority());
+        .contains("ok       rule 27: ", "Certified ", bucket.endpoint().getAuthority());
     assertThat(bucket.objects()).isEmpty();
     assertThat(Processes.TARGET.resolve("lib")).isDirectoryNotContaining("glob:**/junit*");
   }
@@ -43,6 +45,28 @@ final class CertifyIT extends ProcessTestBase {
     assertThat(RunResult.field(report, "certified")).isEqualTo("false");
     assertThat(report).contains("\"outcome\": \"failed\"", "\"requests\": [");
     assertThat(bucket.objects()).isEmpty();
+  }
+
+  @Test
+  @ExtendWith(MinioExtension.class)
+  void aServerThatTakesNoQuotesIsToldItsOptionAndThenRunsAQueueThroughWeakETags(MinioBucket bucket)
+      throws Exception {
+    try (FaultProxy ceph = FaultProxy.to(bucket.endpoint())) {
+      ceph.onEvery(
+          request -> request.headers().getOrDefault("if-match", "").contains("\""),
+          new Fault.Answer(412, ""));
+      ceph.onEvery(request -> request.method().equals("GET"), new Fault.WeakenETag());
+      use(bucket.behind(ceph));
+
+      assertThat(processes.okuri("create", "jobs").err())
+          .contains("rule 6", "etagQuotes=false")
+          .doesNotContain("is up");
+
+      processes.env().compute("OKURI_STORE", (name, url) -> url + "&etagQuotes=false");
+      processes.okuri("create", "jobs").ok();
+      processes.okuri("send", "jobs", "tea").ok();
+      assertThat(processes.okuri("receive", "jobs").ok().out()).contains("tea");
+    }
   }
 
   /** The soak ends at the first lost race, so luck decides only how soon the test ends. */
