@@ -70,7 +70,7 @@ final class FleetBenchmark {
     runs.real(onTheBucket(10, 1)).dollars(300).p99(1_148);
     runs.real(onTheBucket(50, 0.2)).dollars(500).p99(1_336);
     runs.real(onTheBucket(50, 1)).dollars(900).p99(10_000);
-    runs.real(onTheBucket(200, 1)).dollars(1_500);
+    runs.virtual(onTheBucket(200, 1), "", Duration.ZERO).dollars(1_500);
     return runs.report();
   }
 

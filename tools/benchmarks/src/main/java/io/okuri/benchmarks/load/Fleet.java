@@ -31,6 +31,11 @@ public final class Fleet implements AutoCloseable {
   private static final Duration HANDLER = Duration.ofMillis(50);
   private static final Duration PATIENCE = Duration.ofSeconds(90);
 
+  /** The replicas share this JVM's cores, on which hundreds of handshakes at once time out. */
+  private static final int WAVE = 10;
+
+  private static final Duration BETWEEN_WAVES = Duration.ofMillis(500);
+
   private final MeteredStore store;
   private final List<Okuri> nodes = new CopyOnWriteArrayList<>();
   private final List<MessageQueue> firstQueues = new CopyOnWriteArrayList<>();
@@ -47,13 +52,16 @@ public final class Fleet implements AutoCloseable {
     this.store = new MeteredStore(store);
   }
 
-  /** Creates the queues, and then starts every replica at once. */
+  /** Creates the queues, and then starts the replicas in waves, as a rolling deploy does. */
   public Fleet start(int replicas, int queues, OkuriOptions options) throws InterruptedException {
     List<String> names = IntStream.range(0, queues).mapToObj(Fleet::queueName).toList();
     try (Okuri creator = Okuri.open(store, OkuriOptions.defaults())) {
       names.forEach(creator::openOrCreate);
     }
-    inParallel(replicas, () -> startReplica(names, options));
+    for (int started = 0; started < replicas; started += WAVE) {
+      Thread.sleep(started == 0 ? 0 : BETWEEN_WAVES.toMillis());
+      inParallel(Math.min(WAVE, replicas - started), () -> startReplica(names, options));
+    }
     return this;
   }
 
