@@ -78,7 +78,7 @@ final class FleetBenchmark {
     FleetBenchmark runs = new FleetBenchmark(scale);
     runs.real(coordinated(10, 1)).dollars(100).p50(200).p99(500);
     runs.real(coordinated(50, 1)).dollars(150).p50(200).p99(500);
-    runs.real(coordinated(200, 1)).dollars(200).p50(200).p99(500);
+    runs.virtual(coordinated(200, 1), "", Duration.ZERO).dollars(200).p50(200).p99(500);
     runs.virtual(coordinated(1_000, 1), "", Duration.ZERO).dollars(350).p99(800);
     runs.virtual(coordinated(200, 1), ", one write a second to a key", Duration.ofSeconds(1))
         .dollars(250)
