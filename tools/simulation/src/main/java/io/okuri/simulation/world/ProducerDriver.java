@@ -16,7 +16,7 @@ final class ProducerDriver extends ClientDriver {
   private static final int LONGEST_BURST = 14;
 
   /** Between all the producers. */
-  private static final int BURSTS_A_RUN = 134;
+  private static final int BURSTS_A_RUN = 156;
 
   ProducerDriver(SimulatedWorld world, SimulatedClient client) {
     super(world, client);

@@ -72,7 +72,7 @@ record Scenario(
         random.oneOf(2, 2, 3, 3, 3, 4, 4, 5, 6, 8),
         random.chance(0.05) ? SizeLimits.STANDARD : tinyLimits(random),
         // A lease has to outlast the grace that an upgrade gives to its claims.
-        ofSeconds(calm && features.contains(Feature.UPGRADE) ? 24 : random.between(12, 24)),
+        ofSeconds(calm && features.contains(Feature.UPGRADE) ? 24 : random.between(10, 22)),
         ofMillis(random.oneOf(15, 40, 40, 80)),
         ofMillis(random.oneOf(0, 0, 0, 125, 200, 1000)),
         calm ? List.of() : random.someOf(List.of(RequestFault.values()), 0.6),
