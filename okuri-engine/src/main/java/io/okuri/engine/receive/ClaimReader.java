@@ -17,7 +17,6 @@ import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.read.LoadedObjectReader;
-import io.okuri.engine.read.ReadBudget;
 import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.read.UnreadableMessages;
 import io.okuri.engine.storage.ManifestStore;
@@ -94,17 +93,6 @@ final class ClaimReader {
                           "the coordinator's reply")));
     }
     return Futures.attempt(() -> completedFuture(deliveries(grants, found)));
-  }
-
-  long bytesToRead(List<ClaimGrant> grants) {
-    ReadBudget budget = new ReadBudget(node.limits());
-    grants.forEach(
-        grant ->
-            manifests
-                .state()
-                .lane(grant.lane())
-                .ifPresent(lane -> budget.spend(lane, grant.positions())));
-    return node.limits().readBytes() - budget.left();
   }
 
   /** The records of the grants in turn, or none if any is damaged or slow to come. */

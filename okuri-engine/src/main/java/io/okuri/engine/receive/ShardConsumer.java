@@ -109,7 +109,7 @@ public final class ShardConsumer {
    * What to tell the node that a claim was made for, with the records if they are few and at hand.
    */
   public CompletableFuture<PeerMessage.Granted> describe(long id, List<ClaimGrant> grants) {
-    long bytes = reader.bytesToRead(grants);
+    long bytes = ClaimGrant.bytesToRead(grants, manifests.state()::lane, node.limits());
     PeerMessage.Granted granted =
         new PeerMessage.Granted(
             id,
@@ -229,7 +229,7 @@ public final class ShardConsumer {
       List<ClaimGrant> granted = claimFor(fairly(requests.get(i), share)).apply(draft);
       grants.addAll(granted);
       if (draft.changes() > before) {
-        served.put(i, ClaimGrant.bytesToRead(granted, draft));
+        served.put(i, ClaimGrant.bytesToRead(granted, draft::findLane, node.limits()));
       } else if (requests.get(i).suspectsHeld() == 0
           && requests.get(i).remote().stream().allMatch(from -> from.unreadable().isEmpty())) {
         break; // It would have taken anything, so there is nothing for the rest.

@@ -78,14 +78,12 @@ public final class ManifestStore {
   private long marks;
   private Mark confirmed = new Mark(0);
   private MonotonicTime confirmedAt;
-  private MonotonicTime advancedAt;
 
   public ManifestStore(Ports ports, ShardKeys keys) {
     this.ports = ports;
     this.bucket = new RetryingStore(ports);
     this.keys = keys;
     this.confirmedAt = ports.loop().now();
-    this.advancedAt = confirmedAt;
   }
 
   public ShardKeys keys() {
@@ -122,11 +120,6 @@ public final class ManifestStore {
 
   public MonotonicTime confirmedAt() {
     return confirmedAt;
-  }
-
-  /** When the head last changed. */
-  public MonotonicTime advancedAt() {
-    return advancedAt;
   }
 
   /** Runs a task whenever the head has been confirmed, whether or not it changed. */
@@ -347,7 +340,6 @@ public final class ManifestStore {
         (old, seen) -> old.sequence() > seen.sequence() ? old : seen);
     if (manifest.sequence() >= nextSequence()) {
       head = manifest;
-      advancedAt = ports.loop().now();
     }
   }
 

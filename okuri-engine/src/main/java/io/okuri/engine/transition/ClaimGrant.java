@@ -1,11 +1,15 @@
 package io.okuri.engine.transition;
 
 import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.read.ReadBudget;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.LongFunction;
 
 /**
  * Positions of one lane that a claim has delivered under one token.
@@ -16,10 +20,13 @@ import java.util.OptionalLong;
 public record ClaimGrant(
     Hold hold, Positions positions, Duration visibility, OptionalLong suspectAfter, boolean last) {
   /** About how much has to be read to deliver what one claim was granted. */
-  public static long bytesToRead(List<ClaimGrant> grants, ManifestDraft draft) {
-    ReadBudget budget = new ReadBudget(draft.limits());
-    grants.forEach(grant -> budget.spend(draft.lane(grant.lane()), grant.positions()));
-    return draft.limits().readBytes() - budget.left();
+  public static long bytesToRead(
+      List<ClaimGrant> grants, LongFunction<Optional<Lane>> lanes, SizeLimits limits) {
+    ReadBudget budget = new ReadBudget(limits);
+    grants.forEach(
+        grant ->
+            lanes.apply(grant.lane()).ifPresent(lane -> budget.spend(lane, grant.positions())));
+    return limits.readBytes() - budget.left();
   }
 
   public boolean suspect() {

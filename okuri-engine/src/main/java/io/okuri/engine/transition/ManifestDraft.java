@@ -241,7 +241,7 @@ public final class ManifestDraft {
     return List.copyOf(lanes.values());
   }
 
-  Optional<Lane> findLane(long id) {
+  public Optional<Lane> findLane(long id) {
     return Optional.ofNullable(lanes.get(id));
   }
 
