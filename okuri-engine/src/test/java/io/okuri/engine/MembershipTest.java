@@ -50,6 +50,32 @@ class MembershipTest {
   }
 
   @Test
+  void oneThatClosesServesItsNodesUntilTheSuccessorHasAdmittedThem() {
+    peer().join(true);
+    TestQueue queue = peer().join(false).create("q");
+    queue.node().wire.always(PEERS, RequestFault.UNAVAILABLE);
+
+    leader.beginClose();
+    List<Duration> sends = world.sendSteadily(List.of(queue), 10, ofSeconds(2));
+
+    assertThat(record().address()).isEqualTo("node-2:7411");
+    assertThat(queue.node().coordinators).containsExactly("node-1:7411");
+    assertThat(sends).allMatch(send -> send.compareTo(ofMillis(500)) < 0);
+    assertThat(queue.node().fallbacks).isZero();
+  }
+
+  @Test
+  void oneThatHasNoSuccessorIsSoonLeftToClose() {
+    TestQueue queue = peer().join(false).create("q");
+    Duration before = world.elapsed();
+
+    leader.close();
+
+    assertThat(world.elapsed().minus(before)).isLessThan(ofSeconds(1));
+    assertThat(timeToSend(queue)).isLessThan(ofMillis(700));
+  }
+
+  @Test
   void oneThatIsKilledIsReplaced() {
     peer().join(true);
     TestQueue queue = peer().join(false).create("q");

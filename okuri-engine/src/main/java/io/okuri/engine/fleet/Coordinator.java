@@ -4,12 +4,15 @@ import io.okuri.engine.context.ByteQuota;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.model.CoordinatorRecord;
 import io.okuri.engine.port.CoalescingTimer;
+import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.transport.PeerNetwork;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One term of this node as the coordinator: the connections to it, and the memory that they share.
@@ -29,6 +32,7 @@ final class Coordinator {
   private final Set<PeerSession> sessions = new LinkedHashSet<>();
   private final ByteQuota memory = new ByteQuota(() -> MAX_BYTES);
   private final MonotonicTime since;
+  private @Nullable CompletableFuture<Void> handedOver;
 
   /** {@code onDeparture} hears of each admitted node that has gone. */
   Coordinator(
@@ -67,7 +71,7 @@ final class Coordinator {
   }
 
   PeerNetwork.Receiver accept(PeerNetwork.Connection connection) {
-    if (sessions.size() == MAX_SESSIONS) {
+    if (handedOver != null || sessions.size() == MAX_SESSIONS) {
       return refuse(connection);
     }
     PeerSession session =
@@ -83,6 +87,17 @@ final class Coordinator {
     return session;
   }
 
+  /** Admits nobody more, and asks its nodes to find a successor. Completes once all have gone. */
+  CompletableFuture<Void> handOver() {
+    if (sessions.isEmpty()) {
+      return Futures.done();
+    }
+    CompletableFuture<Void> gone = new CompletableFuture<>();
+    handedOver = gone;
+    List.copyOf(sessions).forEach(PeerSession::announceResignation);
+    return gone;
+  }
+
   void close() {
     tick.cancel();
     List.copyOf(sessions).forEach(PeerSession::close);
@@ -92,6 +107,9 @@ final class Coordinator {
     sessions.remove(session);
     if (session.isAdmitted()) {
       onDeparture.run();
+    }
+    if (handedOver != null && sessions.isEmpty()) {
+      handedOver.complete(null);
     }
   }
 

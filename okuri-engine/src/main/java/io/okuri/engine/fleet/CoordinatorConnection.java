@@ -48,6 +48,8 @@ final class CoordinatorConnection implements PeerNetwork.Receiver, Uplink.Link {
   interface Owner {
     void admitted(CoordinatorConnection connection);
 
+    void resigned();
+
     void ended(Ending ending, String reason);
   }
 
@@ -110,6 +112,8 @@ final class CoordinatorConnection implements PeerNetwork.Receiver, Uplink.Link {
     }
     if (admitted && message instanceof PeerMessage.Reply reply) {
       node.uplink().answer(reply);
+    } else if (admitted && message instanceof PeerMessage.Resigned) {
+      owner.resigned();
     } else if (message instanceof PeerMessage.Pong pong) {
       checkClock(pong.pingClock(), pong.clock());
     } else if (!challenged && message instanceof PeerMessage.Challenge challenge) {

@@ -32,6 +32,9 @@ public final class Membership {
   /** Any node that listens takes a vacant place within this time. */
   private static final Duration VACANCY_WAIT = Duration.ofMillis(600);
 
+  /** How long a coordinator that resigns goes on serving the nodes that have not moved yet. */
+  private static final Duration HANDOVER = Duration.ofSeconds(3);
+
   private static final Duration LOOK_WHILE_WAITING = Duration.ofMillis(100);
   private static final Duration LOOK_WHILE_SERVING = Duration.ofSeconds(10);
   private static final Duration FIRST_REST = Duration.ofSeconds(1);
@@ -55,6 +58,9 @@ public final class Membership {
   private Optional<Listening> self = Optional.empty();
   private @Nullable Coordinator serving;
   private @Nullable Attempt attempt;
+
+  /** The connection to a coordinator that has resigned, in use until its successor can be. */
+  private @Nullable Attempt outgoing;
 
   /**
    * The last coordinator that this node was admitted by or was, and the last it has just failed to
@@ -98,21 +104,28 @@ public final class Membership {
   }
 
   /**
-   * Gives up coordinating for good, and tells the bucket first, so that a successor need not wait.
+   * Gives up coordinating for good. It tells the bucket, and serves on while its nodes connect to a
+   * successor, so that their calls need not wait for the handshakes.
    */
   public CompletableFuture<Void> resign() {
     resigning = true;
-    if (serving == null) {
+    Coordinator leaving = serving;
+    if (leaving == null) {
       return Futures.done();
     }
-    loop.at(loop.now().plus(VACANCY_WAIT), this::stopServing);
-    return looking
-        .thenCompose(over -> writeResignation())
-        .handle(
-            (written, failure) -> {
-              stopServing();
-              return null;
-            });
+    CompletableFuture<Void> over = new CompletableFuture<>();
+    EventLoop.Timer limit = loop.at(loop.now().plus(HANDOVER), () -> over.complete(null));
+    Futures.whenDone(
+        looking
+            .thenCompose(looked -> writeResignation())
+            .thenCompose(written -> leaving.handOver()),
+        () -> over.complete(null));
+    return over.thenRun(
+        () -> {
+          limit.cancel();
+          stopServing();
+          look.runBy(loop.now().plus(FIRST_REST));
+        });
   }
 
   /** Closes its connections, once the node has no more use for them. */
@@ -121,6 +134,7 @@ public final class Membership {
     look.cancel();
     endOfWait.cancel();
     stopServing();
+    closeOutgoing();
     if (attempt != null) {
       attempt.connection.close();
     }
@@ -135,7 +149,8 @@ public final class Membership {
   }
 
   private void look() {
-    if (!left && attempt == null && looking.isDone()) {
+    boolean handingOver = resigning && serving != null;
+    if (!left && !handingOver && attempt == null && looking.isDone()) {
       follow(objects.read());
     }
   }
@@ -170,10 +185,13 @@ public final class Membership {
     stopServing();
     boolean mayLead = self.isPresent() && !resigning;
     if (named != null && !named.equals(unreachable)) {
+      if (outgoing != null) {
+        endOfWait.cancel(); // The place is no longer vacant, and calls are being served.
+      }
       attempt = new Attempt(named);
     } else if (mayLead && (named == null || takeovers.allowsTakeover())) {
       takeOver(named != null);
-    } else if (uplink.route() == Uplink.Route.WAITING && reached != null) {
+    } else if (outgoing != null || (uplink.route() == Uplink.Route.WAITING && reached != null)) {
       if (named == null) {
         endOfWait.runBy(loop.now().plus(VACANCY_WAIT));
       }
@@ -249,7 +267,17 @@ public final class Membership {
     }
   }
 
+  /** What was asked of it and is still unanswered will be asked again. */
+  private void closeOutgoing() {
+    if (outgoing != null) {
+      outgoing.connection.close();
+      outgoing = null;
+      uplink.reroute(Uplink.Route.WAITING);
+    }
+  }
+
   private void settleOn(CoordinatorRecord record, boolean thisNode) {
+    closeOutgoing();
     endOfWait.cancel();
     warned = "";
     unreachable = null;
@@ -269,6 +297,7 @@ public final class Membership {
   }
 
   private void stopWaiting() {
+    closeOutgoing();
     endOfWait.cancel();
     uplink.reroute(Uplink.Route.FALLBACK);
   }
@@ -312,7 +341,22 @@ public final class Membership {
     }
 
     @Override
+    public void resigned() {
+      if (attempt == this) {
+        attempt = null;
+        outgoing = this;
+        look();
+      }
+    }
+
+    @Override
     public void ended(CoordinatorConnection.Ending ending, String reason) {
+      if (outgoing == this) {
+        outgoing = null;
+        waitFor(SUCCESSOR_WAIT);
+        look();
+        return;
+      }
       attempt = null;
       if (admittedAt != null && loop.hasPassed(admittedAt.plus(STABLE))) {
         takeovers.forgive();

@@ -94,6 +94,14 @@ final class PeerSession implements PeerNetwork.Receiver {
     }
   }
 
+  void announceResignation() {
+    if (isAdmitted()) {
+      send(new PeerMessage.Resigned());
+    } else {
+      close();
+    }
+  }
+
   void close() {
     if (!closed) {
       closed = true;

@@ -25,6 +25,7 @@ import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;
 import io.okuri.engine.transport.PeerNetwork;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -153,10 +154,10 @@ public final class Node implements MoveTarget.Directory {
   /** Stops the workers first, since their handlers may still make calls. */
   public CompletableFuture<Void> close() {
     stoppingWorkers = true;
+    List<CompletableFuture<Void>> stopping = new ArrayList<>(workers.values());
     if (membership != null) {
-      context.pending().add(membership.resign());
+      stopping.add(membership.resign());
     }
-    List<CompletableFuture<Void>> stopping = List.copyOf(workers.values());
     List.copyOf(workers.keySet()).forEach(ManagedWorker::stop);
     return Futures.either(
         Futures.all(stopping), all -> finish(), reportedToTheirOwners -> finish());

@@ -83,7 +83,8 @@ public final class PeerCodec {
               in -> new Amend(in.varint(), ClaimCodec.request(in))),
           new Type<>(Cancel.class, (out, m) -> out.varint(m.id()), in -> new Cancel(in.varint())),
           new Type<>(Granted.class, PeerCodec::write, PeerCodec::granted),
-          new Type<>(Empty.class, (out, m) -> out.varint(m.id()), in -> new Empty(in.varint())));
+          new Type<>(Empty.class, (out, m) -> out.varint(m.id()), in -> new Empty(in.varint())),
+          new Type<>(PeerMessage.Resigned.class, (out, m) -> {}, in -> new PeerMessage.Resigned()));
 
   private PeerCodec() {}
 

@@ -39,6 +39,9 @@ public sealed interface PeerMessage {
 
   record Welcome() implements PeerMessage {}
 
+  /** The coordinator has left office, and serves on only until its nodes have found a successor. */
+  record Resigned() implements PeerMessage {}
+
   record Ping(Instant clock) implements PeerMessage {}
 
   record Pong(Instant pingClock, Instant clock) implements PeerMessage {}
