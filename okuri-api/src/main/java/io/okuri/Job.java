@@ -30,4 +30,9 @@ public interface Job extends QueuedMessage {
   default Optional<Throwable> failure() {
     return Optional.empty();
   }
+
+  /** The queue that it came from. */
+  default QueueName queue() {
+    throw new UnsupportedOperationException("this job does not know its queue");
+  }
 }

@@ -10,13 +10,14 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What to send: a body of bytes, with text attributes. Immutable.
  *
  * <pre>{@code
- * Message.of(json).withAttribute("tenant", "acme")
+ * Message.of(json).withTenant("acme").withAttribute("type", "invoice")
  * }</pre>
  */
 public final class Message {
@@ -32,42 +33,57 @@ public final class Message {
   /** The most bytes of UTF-8 in all of a message's attribute names and values: 64 KiB. */
   public static final int MAX_ATTRIBUTES_BYTES = 64 << 10;
 
-  /** The most bytes of UTF-8 in a group or a dedup key. */
+  /** The most bytes of UTF-8 in a group, a tenant or a dedup key. */
   public static final int MAX_KEY_BYTES = 256;
 
-  /** At most one of the two is set. */
-  private record Timing(@Nullable Duration delay, @Nullable Instant runAt) {
-    static final Timing OF_THE_QUEUE = new Timing(null, null);
+  /** The priority of a message that was given none. */
+  public static final int DEFAULT_PRIORITY = 3;
+
+  /** The priority that goes last. Priority 1 goes first. */
+  public static final int LOWEST_PRIORITY = 5;
+
+  /** All but the body. Never changed once a message holds it, whose final field publishes it. */
+  private static final class Header implements Cloneable {
+    Map<String, String> attributes = Map.of();
+    @Nullable String group;
+    @Nullable String dedupKey;
+    @Nullable String tenant;
+    int priority = DEFAULT_PRIORITY;
+    @Nullable Duration delay;
+    @Nullable Instant runAt;
+
+    void setTime(@Nullable Duration delay, @Nullable Instant runAt) {
+      this.delay = delay;
+      this.runAt = runAt;
+    }
+
+    Header copy() {
+      try {
+        return (Header) clone();
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
+      }
+    }
   }
 
-  private final byte[] body;
-  private final Map<String, String> attributes;
-  private final @Nullable String group;
-  private final @Nullable String dedupKey;
-  private final Timing timing;
+  private static final Header PLAIN = new Header();
 
-  private Message(
-      byte[] body,
-      Map<String, String> attributes,
-      @Nullable String group,
-      @Nullable String dedupKey,
-      Timing timing) {
+  private final byte[] body;
+  private final Header header;
+
+  private Message(byte[] body, Header header) {
     this.body = body;
-    this.attributes = attributes;
-    this.group = group;
-    this.dedupKey = dedupKey;
-    this.timing = timing;
+    this.header = header;
   }
 
   /** A message with a copy of these bytes, which may be none. */
   public static Message of(byte[] body) {
-    return new Message(checked(body).clone(), Map.of(), null, null, Timing.OF_THE_QUEUE);
+    return new Message(checked(body).clone(), PLAIN);
   }
 
   /** A message with this text, in UTF-8. */
   public static Message of(String body) {
-    return new Message(
-        checked(Checks.utf8("the body", body)), Map.of(), null, null, Timing.OF_THE_QUEUE);
+    return new Message(checked(Checks.utf8("the body", body)), PLAIN);
   }
 
   /**
@@ -80,7 +96,7 @@ public final class Message {
 
   /** This message with these attributes added or replaced. */
   public Message withAttributes(Map<String, String> more) {
-    Map<String, String> all = new TreeMap<>(attributes);
+    Map<String, String> all = new TreeMap<>(header.attributes);
     all.putAll(more);
     Checks.within("the number of attributes", all.size(), 0, MAX_ATTRIBUTES);
     long bytes = 0;
@@ -94,7 +110,7 @@ public final class Message {
       throw new IllegalArgumentException(
           "the attributes have " + bytes + " bytes, over the limit of 64 KiB");
     }
-    return new Message(body, Collections.unmodifiableMap(all), group, dedupKey, timing);
+    return with(h -> h.attributes = Collections.unmodifiableMap(all));
   }
 
   /**
@@ -102,8 +118,26 @@ public final class Message {
    * are delivered in the order sent, to one holder at a time.
    */
   public Message withGroup(String group) {
-    return new Message(
-        body, attributes, Checks.text("the group", group, MAX_KEY_BYTES), dedupKey, timing);
+    return with(h -> h.group = Checks.text("the group", group, MAX_KEY_BYTES));
+  }
+
+  /**
+   * This message as one of a tenant's: a customer, say. Tenants take turns, so a tenant that floods
+   * a queue delays only its own messages. A FIFO queue keeps the tenant, and takes turns between
+   * groups. The queue must have {@linkplain QueueOptions#withFormat format 2}.
+   */
+  public Message withTenant(String tenant) {
+    return with(h -> h.tenant = Checks.text("the tenant", tenant, MAX_KEY_BYTES));
+  }
+
+  /**
+   * This message with a priority from 1, which goes first, to 5. The default is 3. Each priority
+   * gets eight claims for each one of the next that has messages, so none starves. Any but the
+   * default needs {@linkplain QueueOptions#withFormat format 2}, and is refused by a FIFO queue.
+   */
+  public Message withPriority(int priority) {
+    Checks.within("the priority", priority, 1, LOWEST_PRIORITY);
+    return with(h -> h.priority = priority);
   }
 
   /**
@@ -112,8 +146,7 @@ public final class Message {
    * failure. In a FIFO queue with several shards, each group has keys of its own.
    */
   public Message withDedupKey(String key) {
-    return new Message(
-        body, attributes, group, Checks.text("the dedup key", key, MAX_KEY_BYTES), timing);
+    return with(h -> h.dedupKey = Checks.text("the dedup key", key, MAX_KEY_BYTES));
   }
 
   /**
@@ -121,12 +154,12 @@ public final class Message {
    * delay and any run-at time. A FIFO queue refuses it.
    */
   public Message withDelay(Duration delay) {
-    return new Message(body, attributes, group, dedupKey, new Timing(Checks.delay(delay), null));
+    return with(h -> h.setTime(Checks.delay(delay), null));
   }
 
   /** As {@link #withDelay}, up to a time by the receivers' clocks. A past time is ready at once. */
   public Message withRunAt(Instant time) {
-    return new Message(body, attributes, group, dedupKey, new Timing(null, requireNonNull(time)));
+    return with(h -> h.setTime(null, requireNonNull(time)));
   }
 
   /** A copy of the body. */
@@ -146,33 +179,49 @@ public final class Message {
 
   /** The attributes, in order of name. */
   public Map<String, String> attributes() {
-    return attributes;
+    return header.attributes;
   }
 
   /** See {@link #withGroup}. */
   public Optional<String> group() {
-    return Optional.ofNullable(group);
+    return Optional.ofNullable(header.group);
+  }
+
+  /** See {@link #withTenant}. */
+  public Optional<String> tenant() {
+    return Optional.ofNullable(header.tenant);
+  }
+
+  /** See {@link #withPriority}. */
+  public int priority() {
+    return header.priority;
   }
 
   /** See {@link #withDedupKey}. */
   public Optional<String> dedupKey() {
-    return Optional.ofNullable(dedupKey);
+    return Optional.ofNullable(header.dedupKey);
   }
 
   /** See {@link #withDelay}. */
   public Optional<Duration> delay() {
-    return Optional.ofNullable(timing.delay());
+    return Optional.ofNullable(header.delay);
   }
 
   /** See {@link #withRunAt}. */
   public Optional<Instant> runAt() {
-    return Optional.ofNullable(timing.runAt());
+    return Optional.ofNullable(header.runAt);
   }
 
   /** Gives sizes only, so that a log never holds a body. */
   @Override
   public String toString() {
-    return "Message[" + body.length + " bytes, " + attributes.size() + " attributes]";
+    return "Message[" + body.length + " bytes, " + header.attributes.size() + " attributes]";
+  }
+
+  private Message with(Consumer<Header> change) {
+    Header changed = header.copy();
+    change.accept(changed);
+    return new Message(body, changed);
   }
 
   private static byte[] checked(byte[] body) {

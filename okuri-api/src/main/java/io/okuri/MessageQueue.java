@@ -30,7 +30,9 @@ public interface MessageQueue {
    * group that were waiting behind it fail too.
    *
    * @throws IllegalArgumentException if the queue is FIFO and the message has no group or has a
-   *     delay, or if it is not and the message has a group
+   *     delay or a priority, or if it is not and the message has a group
+   * @throws SettingsConflictException if the message has a tenant or a priority, and the queue has
+   *     format 1
    */
   SendResult send(Message message);
 
@@ -64,9 +66,8 @@ public interface MessageQueue {
   /**
    * Claims messages, roughly oldest first. Returns as soon as it has any, and may return fewer than
    * are ready: about 16 MiB at most, for one. An empty result means that the bucket, read after the
-   * call began, had nothing to deliver just then. The queue may be paused, have all that it can in
-   * flight, or have only blocked FIFO groups: {@link QueueStats#isEmpty} says whether it is
-   * drained.
+   * call began, had nothing to deliver just then. The queue may be paused, be at a limit, or have
+   * only blocked FIFO groups: {@link QueueStats#isEmpty} says whether it is drained.
    */
   List<Delivery> receive(ReceiveOptions options);
 

@@ -4,6 +4,7 @@ import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.EngineProvider;
 import io.okuri.spi.StoreUrl;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 
@@ -72,6 +73,45 @@ public interface Okuri extends AutoCloseable {
    * @throws DamagedObjectException as {@link #queue} does. It is never created over what is left
    */
   MessageQueue openOrCreate(String name, QueueOptions options);
+
+  /**
+   * Sets up one worker for several queues, which exist. They share its concurrency: while several
+   * have messages, each gets calls in proportion to its weight. {@link Job#queue} says where a job
+   * is from.
+   *
+   * <pre>{@code
+   * okuri.worker(Map.of("invoices", 3, "reports", 1), this::handle).concurrency(16).run();
+   * }</pre>
+   *
+   * @param weights by queue, from 1 to 1,000
+   * @throws QueueNotFoundException if one does not exist
+   */
+  @SuppressWarnings("overloads")
+  default Worker.Builder worker(Map<String, Integer> weights, Handler<Job> handler) {
+    throw new UnsupportedOperationException("this node has no workers for several queues");
+  }
+
+  /** As {@link #worker(Map, Handler)}, awaiting a future that the handler returns. */
+  @SuppressWarnings("overloads")
+  default Worker.Builder worker(Map<String, Integer> weights, Handler.Returning<Job> handler) {
+    return worker(weights, (Handler<Job>) handler);
+  }
+
+  /**
+   * As {@link MessageQueue#batchWorker(int, Handler)}, for several queues. Each batch is from one.
+   */
+  @SuppressWarnings("overloads")
+  default Worker.Builder batchWorker(
+      Map<String, Integer> weights, int max, Handler<List<Job>> handler) {
+    throw new UnsupportedOperationException("this node has no workers for several queues");
+  }
+
+  /** As {@link #batchWorker(Map, int, Handler)}, awaiting a future that the handler returns. */
+  @SuppressWarnings("overloads")
+  default Worker.Builder batchWorker(
+      Map<String, Integer> weights, int max, Handler.Returning<List<Job>> handler) {
+    return batchWorker(weights, max, (Handler<List<Job>>) handler);
+  }
 
   /**
    * Rebuilds a queue whose manifest is lost or ruined, from the segments that are readable. Prefer

@@ -1,5 +1,6 @@
 package io.okuri;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -12,7 +13,8 @@ public interface QueueAdmin {
    * Changes the settings that {@code options} sets, and returns them all.
    *
    * @throws SettingsConflictException if it would change the number of shards, the format, or
-   *     whether the queue is FIFO
+   *     whether the queue is FIFO, or would set a limit on a queue of format 1
+   * @throws IllegalArgumentException if it would set a limit that the queue cannot enforce
    */
   QueueSettings configure(QueueOptions options);
 
@@ -30,7 +32,16 @@ public interface QueueAdmin {
   /** Stops new deliveries on every node. Sends, acks, nacks and extensions go on. */
   void pause();
 
-  /** Ends a {@link #pause}. */
+  /**
+   * As {@link #pause}, but it ends by itself after {@code time}. It never shortens an earlier one.
+   *
+   * @throws SettingsConflictException if the queue has format 1
+   */
+  default void holdBack(Duration time) {
+    throw new UnsupportedOperationException("this queue cannot be held back");
+  }
+
+  /** Ends a {@link #pause} or a {@link #holdBack}. */
   void resume();
 
   /**

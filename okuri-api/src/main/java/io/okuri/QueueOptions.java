@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
 public final class QueueOptions {
   private static final Duration MAX_DEDUP_WINDOW = Duration.ofDays(14);
   private static final int NEWEST_FORMAT = 2;
+  private static final int MAX_IN_FLIGHT = 1_000_000_000;
   private static final int MAX_TAG_NAME_BYTES = 512;
   private static final int MAX_TAGS_BYTES = 32 << 10;
 
@@ -93,6 +95,50 @@ public final class QueueOptions {
   public QueueOptions withDelay(Duration delay) {
     Checks.delay(delay);
     return with(v -> v.delay = stored(delay));
+  }
+
+  /**
+   * How many messages may be in flight at once, on all nodes together. The others stay ready, and
+   * spend no attempt. There is no limit by default. Like the other limits, it needs one shard and
+   * format 2.
+   */
+  public QueueOptions withMaxInFlight(int messages) {
+    Checks.within("the maximum in flight", messages, 1, MAX_IN_FLIGHT);
+    return with(v -> v.maxInFlight = OptionalInt.of(messages));
+  }
+
+  /** Removes the limit of {@link #withMaxInFlight}. */
+  public QueueOptions withUnlimitedInFlight() {
+    return with(v -> v.maxInFlight = OptionalInt.empty());
+  }
+
+  /**
+   * As {@link #withMaxInFlight}, for each {@linkplain Message#withTenant tenant}. Messages that
+   * have none are not counted. A FIFO queue refuses it.
+   */
+  public QueueOptions withMaxInFlightPerTenant(int messages) {
+    Checks.within("the maximum in flight for a tenant", messages, 1, MAX_IN_FLIGHT);
+    return with(v -> v.maxInFlightPerTenant = OptionalInt.of(messages));
+  }
+
+  /** Removes the limit of {@link #withMaxInFlightPerTenant}. */
+  public QueueOptions withUnlimitedInFlightPerTenant() {
+    return with(v -> v.maxInFlightPerTenant = OptionalInt.empty());
+  }
+
+  /**
+   * How many deliveries any one period may have, on all nodes together, retries included. They may
+   * all come at its start, so 1 a second is smoother than 60 a minute. See also {@link
+   * #withMaxInFlight}.
+   */
+  public QueueOptions withRate(Rate rate) {
+    requireNonNull(rate);
+    return with(v -> v.rate = Optional.of(rate));
+  }
+
+  /** Removes the limit of {@link #withRate}. */
+  public QueueOptions withUnlimitedRate() {
+    return with(v -> v.rate = Optional.empty());
   }
 
   /**

@@ -3,6 +3,7 @@ package io.okuri;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -101,6 +102,21 @@ public final class QueueSettings {
   /** The tags, in order of name. */
   public Map<String, String> tags() {
     return Collections.unmodifiableMap(values.tags);
+  }
+
+  /** See {@link QueueOptions#withMaxInFlight}. Empty if there is no limit. */
+  public OptionalInt maxInFlight() {
+    return values.maxInFlight;
+  }
+
+  /** See {@link QueueOptions#withMaxInFlightPerTenant}. Empty if there is no limit. */
+  public OptionalInt maxInFlightPerTenant() {
+    return values.maxInFlightPerTenant;
+  }
+
+  /** See {@link QueueOptions#withRate}. Empty if there is no limit. */
+  public Optional<Rate> rate() {
+    return values.rate;
   }
 
   /** Whether deliveries are {@linkplain QueueAdmin#pause stopped}. */

@@ -1,7 +1,13 @@
 package io.okuri;
 
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How many messages a queue holds, as the bucket had it during the call. An immutable value. */
@@ -58,10 +64,59 @@ public final class QueueStats {
     }
   }
 
+  /** One tenant's part of a queue. */
+  public static final class Tenant {
+    private final String name;
+    private final long ready;
+    private final long inFlight;
+
+    private Tenant(String name, long ready, long inFlight) {
+      this.name = name;
+      this.ready = ready;
+      this.inFlight = inFlight;
+    }
+
+    /** As in {@link Message#withTenant}. */
+    public String name() {
+      return name;
+    }
+
+    /** Its part of {@link QueueStats#ready}, or a little less. */
+    public long ready() {
+      return ready;
+    }
+
+    /** Its part of {@link QueueStats#inFlight}, or a little less. */
+    public long inFlight() {
+      return inFlight;
+    }
+
+    @Override
+    public String toString() {
+      return "Tenant[name=%s, ready=%d, inFlight=%d]"
+          .formatted(Checks.quoted(name), ready, inFlight);
+    }
+  }
+
+  /** The figures that the constructor does not take. Never changed once a value holds it. */
+  private static final class Details implements Cloneable {
+    Optional<Totals> totals = Optional.empty();
+    Optional<Duration> oldestUnfinishedAge = Optional.empty();
+    Optional<String> deadLettersError = Optional.empty();
+    Map<Integer, Long> readyByPriority = Map.of();
+    List<Tenant> tenants = List.of();
+
+    Details copy() {
+      try {
+        return (Details) clone();
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+
   private final Counts counts;
-  private final Optional<Totals> totals;
-  private final Optional<Duration> oldestUnfinishedAge;
-  private final Optional<String> deadLettersError;
+  private final Details details;
 
   /** For an engine or a test double. Applications call {@link MessageQueue#stats}. */
   public QueueStats(
@@ -70,41 +125,40 @@ public final class QueueStats {
       long delayed,
       long deadLetters,
       Optional<Duration> oldestReadyAge) {
-    this(
-        new Counts(ready, inFlight, delayed, deadLetters, oldestReadyAge),
-        oldestReadyAge,
-        Optional.empty(),
-        Optional.empty());
+    this(new Counts(ready, inFlight, delayed, deadLetters, oldestReadyAge), new Details());
+    details.oldestUnfinishedAge = oldestReadyAge;
+    details.readyByPriority = ready == 0 ? Map.of() : Map.of(Message.DEFAULT_PRIORITY, ready);
   }
 
-  private QueueStats(
-      Counts counts,
-      Optional<Duration> oldestUnfinishedAge,
-      Optional<String> deadLettersError,
-      Optional<Totals> totals) {
-    this.totals = totals;
+  private QueueStats(Counts counts, Details details) {
     this.counts = counts;
-    this.oldestUnfinishedAge = oldestUnfinishedAge;
-    this.deadLettersError = deadLettersError;
+    this.details = details;
   }
 
   /** For an engine or a test double: these counts with an {@link #oldestUnfinishedAge}. */
   public QueueStats withOldestUnfinishedAge(Duration age) {
-    return new QueueStats(counts, Optional.of(age), deadLettersError, totals);
+    return with(d -> d.oldestUnfinishedAge = Optional.of(age));
   }
 
   /** For an engine or a test double: these counts with a {@link #deadLettersError}. */
   public QueueStats withDeadLettersError(String error) {
-    return new QueueStats(counts, oldestUnfinishedAge, Optional.of(error), totals);
+    return with(d -> d.deadLettersError = Optional.of(error));
   }
 
   /** For an engine or a test double: these counts with {@link #totals}. */
   public QueueStats withTotals(long sent, long acked, long failed, long deadLettered) {
-    return new QueueStats(
-        counts,
-        oldestUnfinishedAge,
-        deadLettersError,
-        Optional.of(new Totals(sent, acked, failed, deadLettered)));
+    return with(d -> d.totals = Optional.of(new Totals(sent, acked, failed, deadLettered)));
+  }
+
+  /** For an engine or a test double: these counts with {@link #readyByPriority}. */
+  public QueueStats withReadyByPriority(Map<Integer, Long> ready) {
+    return with(d -> d.readyByPriority = Collections.unmodifiableMap(new TreeMap<>(ready)));
+  }
+
+  /** For an engine or a test double: these counts with one more of the {@link #largestTenants}. */
+  public QueueStats withTenant(String name, long ready, long inFlight) {
+    Tenant next = new Tenant(name, ready, inFlight);
+    return with(d -> d.tenants = Stream.concat(d.tenants.stream(), Stream.of(next)).toList());
   }
 
   /**
@@ -135,7 +189,7 @@ public final class QueueStats {
 
   /** Why the dead-letter queue could not be read, if it could not. The other figures still hold. */
   public Optional<String> deadLettersError() {
-    return deadLettersError;
+    return details.deadLettersError;
   }
 
   /**
@@ -151,7 +205,7 @@ public final class QueueStats {
    * keeps rising for a job that hangs, or that is put off again and again.
    */
   public Optional<Duration> oldestUnfinishedAge() {
-    return oldestUnfinishedAge;
+    return details.oldestUnfinishedAge;
   }
 
   /**
@@ -159,7 +213,20 @@ public final class QueueStats {
    * QueueAdmin#upgrade upgraded}.
    */
   public Optional<Totals> totals() {
-    return totals;
+    return details.totals;
+  }
+
+  /** How {@link #ready} divides between the priorities that have any, from the first. */
+  public Map<Integer, Long> readyByPriority() {
+    return details.readyByPriority;
+  }
+
+  /**
+   * The ten tenants or fewer that have most ready and in flight, from the largest. Only tenants
+   * that have a lane of their own are counted, which any that floods soon has.
+   */
+  public List<Tenant> largestTenants() {
+    return details.tenants;
   }
 
   /** Whether nothing is ready, in flight or delayed. */
@@ -181,5 +248,11 @@ public final class QueueStats {
   @Override
   public String toString() {
     return counts.toString().replaceFirst("Counts", "QueueStats");
+  }
+
+  private QueueStats with(Consumer<Details> change) {
+    Details changed = details.copy();
+    change.accept(changed);
+    return new QueueStats(counts, changed);
   }
 }

@@ -33,6 +33,21 @@ public interface QueuedMessage {
   /** The group that it was sent with. It keeps this in a dead-letter queue too. */
   Optional<String> group();
 
+  /**
+   * The {@linkplain Message#withTenant tenant} that it was sent with, which it keeps in any queue.
+   */
+  default Optional<String> tenant() {
+    return Optional.empty();
+  }
+
+  /**
+   * The {@linkplain Message#withPriority priority} that it was sent with, which it keeps in any
+   * queue.
+   */
+  default int priority() {
+    return Message.DEFAULT_PRIORITY;
+  }
+
   /** In a FIFO queue, a number that is greater than those of its group's earlier messages. */
   OptionalLong sequence();
 

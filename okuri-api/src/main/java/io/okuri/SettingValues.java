@@ -3,6 +3,7 @@ package io.okuri;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 
@@ -21,6 +22,9 @@ final class SettingValues implements Cloneable {
   Map<String, String> tags = new TreeMap<>();
   boolean paused;
   int format = 1;
+  OptionalInt maxInFlight = OptionalInt.empty();
+  OptionalInt maxInFlightPerTenant = OptionalInt.empty();
+  Optional<Rate> rate = Optional.empty();
 
   SettingValues(QueueName deadLetterQueue) {
     this.deadLetterQueue = deadLetterQueue;
@@ -48,6 +52,9 @@ final class SettingValues implements Cloneable {
     named.put("delay", delay);
     named.put("tags", tags);
     named.put("paused", paused);
+    maxInFlight.ifPresent(max -> named.put("maxInFlight", max));
+    maxInFlightPerTenant.ifPresent(max -> named.put("maxInFlightPerTenant", max));
+    rate.ifPresent(limit -> named.put("rate", limit));
     return named;
   }
 }

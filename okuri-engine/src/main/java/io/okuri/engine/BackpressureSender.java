@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.okuri.Message;
 import io.okuri.OkuriException;
 import io.okuri.SendResult;
+import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.OpenQueue;
 import java.util.ArrayList;
@@ -21,21 +22,23 @@ final class BackpressureSender {
   private final LoopBridge bridge;
   private final OpenQueue queue;
   private final SendMemoryLimiter buffer;
+  private volatile boolean hasNewestFormat;
 
   BackpressureSender(LoopBridge bridge, OpenQueue queue) {
     this.bridge = bridge;
     this.queue = queue;
     this.buffer = bridge.sendLimiter();
+    this.hasNewestFormat = queue.formatWhenOpened() == SettingsRules.NEWEST_FORMAT;
   }
 
   CompletableFuture<SendResult> send(Message message) {
-    queue.check(message);
+    check(message);
     return admit(buffer.costOf(message), () -> queue.send(message));
   }
 
   /** As {@link #send}, on a future that the application may do anything with. */
   CompletableFuture<SendResult> sendForCaller(Message message) {
-    queue.check(message);
+    check(message);
     int cost = buffer.costOf(message);
     try {
       buffer.acquire(cost, this::flush);
@@ -47,7 +50,7 @@ final class BackpressureSender {
 
   CompletableFuture<List<SendResult>> sendAll(List<Message> all) {
     List<Message> messages = List.copyOf(all);
-    messages.forEach(queue::check);
+    messages.forEach(this::check);
     AtomicBoolean broken = new AtomicBoolean();
     List<CompletableFuture<List<SendResult>>> parts = new ArrayList<>();
     int next = 0;
@@ -64,6 +67,24 @@ final class BackpressureSender {
     }
     flush();
     return together(parts).thenApply(lists -> lists.stream().flatMap(List::stream).toList());
+  }
+
+  /**
+   * A queue that was opened in format 1 may have been upgraded since, so that is asked before a
+   * refusal.
+   */
+  private void check(Message message) {
+    queue.check(message);
+    if (!hasNewestFormat
+        && (message.tenant().isPresent() || message.priority() != Message.DEFAULT_PRIORITY)) {
+      bridge.read(
+          () ->
+              queue
+                  .admin()
+                  .requireNewestFormat(message.tenant().isPresent() ? "a tenant" : "a priority")
+                  .thenApply(able -> true));
+      hasNewestFormat = true;
+    }
   }
 
   void flush() {

@@ -11,6 +11,7 @@ import io.okuri.QueueSettings;
 import io.okuri.RedriveOptions;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.AdminOperations;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,6 +54,12 @@ final class EmbeddedAdmin implements QueueAdmin {
   @Override
   public void pause() {
     bridge.run(() -> admin.setPaused(true));
+  }
+
+  @Override
+  public void holdBack(Duration time) {
+    ArgumentChecks.within("the time to hold back", time, Duration.ZERO, QueueSettings.MAX_DELAY);
+    bridge.run(() -> admin.holdBack(time));
   }
 
   @Override

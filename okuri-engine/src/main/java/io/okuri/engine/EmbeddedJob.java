@@ -3,6 +3,7 @@ package io.okuri.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.Job;
+import io.okuri.QueueName;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.read.MessageView;
 import io.okuri.engine.receive.ClaimedMessage;
@@ -17,8 +18,16 @@ final class EmbeddedJob extends MessageView implements Job {
   private final CompletableFuture<Void> cancelled = new CompletableFuture<>();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
-  EmbeddedJob(ClaimedMessage message) {
+  private final QueueName queue;
+
+  EmbeddedJob(QueueName queue, ClaimedMessage message) {
     super(message);
+    this.queue = queue;
+  }
+
+  @Override
+  public QueueName queue() {
+    return queue;
   }
 
   @Override

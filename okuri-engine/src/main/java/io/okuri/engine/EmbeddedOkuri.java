@@ -4,16 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import io.okuri.Diagnosis;
 import io.okuri.Finding;
+import io.okuri.Handler;
+import io.okuri.Job;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
+import io.okuri.Worker;
+import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.salvage.Salvage;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** A node on threads of its own. */
 final class EmbeddedOkuri implements Okuri {
+  private static final int MAX_QUEUES_A_WORKER = 100;
+  private static final int MAX_WEIGHT = 1000;
+
   private final LoopBridge bridge;
   private final Runnable closeStore;
   private boolean closed;
@@ -35,6 +45,30 @@ final class EmbeddedOkuri implements Okuri {
     requireNonNull(options);
     return new EmbeddedQueue(
         bridge, bridge.run(() -> bridge.node().openOrCreate(checked, options)));
+  }
+
+  @Override
+  @SuppressWarnings("overloads")
+  public Worker.Builder worker(Map<String, Integer> weights, Handler<Job> handler) {
+    return batchWorker(weights, 1, WorkerBuilder.single(handler));
+  }
+
+  @Override
+  @SuppressWarnings("overloads")
+  public Worker.Builder batchWorker(
+      Map<String, Integer> weights, int max, Handler<List<Job>> handler) {
+    requireNonNull(handler);
+    ArgumentChecks.within("the number of queues", weights.size(), MAX_QUEUES_A_WORKER);
+    Map<QueueName, Integer> checked = new TreeMap<>();
+    weights.forEach(
+        (name, weight) -> {
+          QueueName queue = new QueueName(name);
+          checked.put(queue, ArgumentChecks.within("the weight of " + queue, weight, MAX_WEIGHT));
+        });
+    Map<OpenQueue, Integer> open = new LinkedHashMap<>();
+    checked.forEach(
+        (name, weight) -> open.put(bridge.read(() -> bridge.node().open(name)), weight));
+    return new WorkerBuilder(bridge, open, max, handler);
   }
 
   @Override

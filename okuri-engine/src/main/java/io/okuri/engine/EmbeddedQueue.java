@@ -27,6 +27,7 @@ import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -182,15 +183,13 @@ final class EmbeddedQueue implements MessageQueue {
   @Override
   @SuppressWarnings("overloads")
   public Worker.Builder worker(Handler<Job> handler) {
-    requireNonNull(handler);
-    Handler.Returning<List<Job>> single = jobs -> Handler.begin(handler, jobs.get(0));
-    return new WorkerBuilder(bridge, queue, 1, single);
+    return batchWorker(1, WorkerBuilder.single(handler));
   }
 
   @Override
   @SuppressWarnings("overloads")
   public Worker.Builder batchWorker(int max, Handler<List<Job>> handler) {
-    return new WorkerBuilder(bridge, queue, max, requireNonNull(handler));
+    return new WorkerBuilder(bridge, Map.of(queue, 1), max, requireNonNull(handler));
   }
 
   @Override

@@ -11,9 +11,10 @@ import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.runtime.NodeThreads;
 import io.okuri.engine.worker.HandlerRunner;
-import io.okuri.engine.worker.WorkerLoop;
+import io.okuri.engine.worker.WorkerGroup;
 import io.okuri.engine.worker.WorkerSettings;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -21,46 +22,52 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
 
-/** A {@link WorkerLoop} on the loop, with threads for its handler. */
+/** A {@link WorkerGroup} on the loop, with threads for its handler. */
 final class EmbeddedWorker implements Worker {
   private final LoopBridge bridge;
-  private final WorkerLoop workerLoop;
+  private final WorkerGroup loops;
   private final Set<Thread> inHandler;
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
 
-  private EmbeddedWorker(LoopBridge bridge, WorkerLoop workerLoop, Set<Thread> inHandler) {
+  private EmbeddedWorker(LoopBridge bridge, WorkerGroup loops, Set<Thread> inHandler) {
     this.inHandler = inHandler;
     this.bridge = bridge;
-    this.workerLoop = workerLoop;
+    this.loops = loops;
   }
 
   static EmbeddedWorker start(
       LoopBridge bridge,
-      OpenQueue queue,
+      Map<OpenQueue, Integer> weights,
       WorkerSettings settings,
       Handler<List<Job>> handler,
       List<HandlerInterceptor> interceptors,
       Optional<Executor> lent) {
-    ExecutorService threads = NodeThreads.forHandlers(queue.name().value());
+    ExecutorService threads =
+        NodeThreads.forHandlers(weights.keySet().iterator().next().name().value());
     Set<Thread> inHandler = ConcurrentHashMap.newKeySet();
-    HandlerRunner runner =
-        messages -> {
-          HandlerCall call = new HandlerCall(bridge, handler, interceptors, messages, inHandler);
-          // A lent executor may block its caller, or run the task there, so the loop never calls
-          // it.
-          call.runOn(
-              lent.isEmpty()
-                  ? threads
-                  : task -> threads.execute(() -> handOver(call, lent.get(), bridge, queue)));
-          return call;
-        };
+    Function<OpenQueue, HandlerRunner> runners =
+        queue ->
+            messages -> {
+              List<EmbeddedJob> jobs =
+                  messages.stream().map(message -> new EmbeddedJob(queue.name(), message)).toList();
+              HandlerCall call = new HandlerCall(bridge, handler, interceptors, jobs, inHandler);
+              // A lent executor may block its caller, or run the task there, so the loop never
+              // calls
+              // it.
+              call.runOn(
+                  lent.isEmpty()
+                      ? threads
+                      : task -> threads.execute(() -> handOver(call, lent.get(), bridge, queue)));
+              return call;
+            };
     // An interrupt must not leave a worker running that nobody can stop.
     return bridge.runUninterruptibly(
         () -> {
           EmbeddedWorker worker =
-              new EmbeddedWorker(bridge, new WorkerLoop(queue, settings, runner), inHandler);
-          CompletableFuture<Void> over = bridge.node().startWorker(worker.workerLoop);
+              new EmbeddedWorker(bridge, new WorkerGroup(weights, settings, runners), inHandler);
+          CompletableFuture<Void> over = bridge.node().startWorker(worker.loops);
           Futures.whenDone(over, threads::shutdown);
           Futures.relay(over, worker.stopped);
           return completedFuture(worker);
@@ -69,7 +76,7 @@ final class EmbeddedWorker implements Worker {
 
   @Override
   public void stop() {
-    bridge.post(workerLoop::stop);
+    bridge.post(loops::stop);
   }
 
   @Override

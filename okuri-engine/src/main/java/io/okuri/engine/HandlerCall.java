@@ -8,7 +8,6 @@ import io.okuri.HandlerInterceptor;
 import io.okuri.Job;
 import io.okuri.RetryLaterException;
 import io.okuri.engine.port.MonotonicTime;
-import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.worker.HandlerFailure;
 import io.okuri.engine.worker.HandlerRunner;
 import java.time.Duration;
@@ -54,13 +53,13 @@ final class HandlerCall implements HandlerRunner.Run {
       LoopBridge bridge,
       Handler<List<Job>> handler,
       List<HandlerInterceptor> interceptors,
-      List<ClaimedMessage> messages,
+      List<EmbeddedJob> jobs,
       Set<Thread> inHandler) {
     this.inHandler = inHandler;
     this.bridge = bridge;
     this.handler = handler;
     this.interceptors = interceptors;
-    this.jobs = messages.stream().map(EmbeddedJob::new).toList();
+    this.jobs = jobs;
   }
 
   @Override

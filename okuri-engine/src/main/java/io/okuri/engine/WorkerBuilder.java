@@ -14,6 +14,7 @@ import io.okuri.engine.worker.WorkerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 
@@ -23,7 +24,7 @@ final class WorkerBuilder implements Worker.Builder {
   private static final Duration LONGEST = Duration.ofDays(365);
 
   private final LoopBridge bridge;
-  private final OpenQueue queue;
+  private final Map<OpenQueue, Integer> weights;
   private final int batch;
   private final Handler<List<Job>> handler;
   private final List<Class<? extends Throwable>> stopOn = new ArrayList<>();
@@ -35,9 +36,17 @@ final class WorkerBuilder implements Worker.Builder {
   private Optional<Executor> executor = Optional.empty();
   private WorkerSettings.Until until = WorkerSettings.Until.STOPPED;
 
-  WorkerBuilder(LoopBridge bridge, OpenQueue queue, int batch, Handler<List<Job>> handler) {
+  /** A handler of single jobs, as one of batches of one. */
+  static Handler<List<Job>> single(Handler<Job> handler) {
+    requireNonNull(handler);
+    Handler.Returning<List<Job>> single = jobs -> Handler.begin(handler, jobs.get(0));
+    return single;
+  }
+
+  WorkerBuilder(
+      LoopBridge bridge, Map<OpenQueue, Integer> weights, int batch, Handler<List<Job>> handler) {
     this.bridge = bridge;
-    this.queue = queue;
+    this.weights = weights;
     this.batch = ArgumentChecks.within("the batch size", batch, ReceiveOptions.MAX_MESSAGES);
     this.handler = handler;
   }
@@ -106,7 +115,7 @@ final class WorkerBuilder implements Worker.Builder {
         new WorkerSettings(
             concurrency, batch, backoff, maxRunTime, shutdownTimeout, until, List.copyOf(stopOn));
     return EmbeddedWorker.start(
-        bridge, queue, settings, handler, List.copyOf(interceptors), executor);
+        bridge, weights, settings, handler, List.copyOf(interceptors), executor);
   }
 
   @Override

@@ -43,6 +43,8 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Claims, receipts and long polls. */
 class DeliveryTest {
@@ -226,23 +228,24 @@ class DeliveryTest {
         .containsExactly("claimed");
   }
 
-  @Test
-  void claimsFillTheManifestToItsCapAndNewWorkersTakeThemOver() {
+  @ParameterizedTest
+  @CsvSource({"1, 100", "2, 500"})
+  void claimsFillTheManifestToItsCapAndNewWorkersTakeThemOver(int format, int least) {
     World small = new World(World.TINY);
-    TestQueue doomed = small.node().create("q");
-    doomed.send(numbered(300));
+    TestQueue doomed = small.node().create("q", QueueOptions.none().withFormat(format));
+    doomed.send(numbered(3 * least));
     int held = 0;
     for (List<ClaimedMessage> some = doomed.receive(2); !some.isEmpty(); some = doomed.receive(2)) {
       held += some.size();
     }
-    assertThat(held).isBetween(100, 200);
+    assertThat(held).isBetween(least, 2 * least);
     doomed.send("sends still go through");
     doomed.node().kill();
     small.run(VISIBILITY);
 
     TestQueue heir = small.node().open("q");
     assertThat(heir.ack(heir.receiveOne())).isEqualTo(APPLIED);
-    assertThat(heir.drain()).hasSize(300).doesNotHaveDuplicates();
+    assertThat(heir.drain()).hasSize(3 * least).doesNotHaveDuplicates();
   }
 
   @Test

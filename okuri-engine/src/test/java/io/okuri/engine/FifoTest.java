@@ -215,8 +215,8 @@ class FifoTest {
   @Test
   void aBlockedGroupOf120000MessagesHoldsUpNoOtherAndIsCheapToSkip() {
     world.await(Futures.each(numbered(120_000), label -> queue.startSend(message("a"))));
-    send(queue, "b1");
     queue.nack(queue.receiveOne(), ofHours(1));
+    send(queue, "b1");
     TestQueue cold = world.node().open("q");
 
     assertThat(labels(cold.receive(10))).containsExactly("b1");

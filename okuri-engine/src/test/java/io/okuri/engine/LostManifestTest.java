@@ -169,6 +169,19 @@ class LostManifestTest {
   }
 
   @Test
+  void aSalvageDoesNotTakeTenantsForFifoGroups() {
+    world.node().create("q").send(Message.of(large("a")).withTenant("acme").withPriority(1));
+    lose(ROOT);
+
+    world.node().salvage("q");
+
+    ClaimedMessage message = world.node().open("q").receiveOne();
+    assertThat(message.sequence()).isEmpty();
+    assertThat(message.tenant()).contains("acme");
+    assertThat(message.priority()).isEqualTo(1);
+  }
+
+  @Test
   void aSalvageKeepsADelayAndMakesOldReceiptsStale() {
     TestQueue queue = world.node().create("q");
     queue.send(large("now"));

@@ -13,6 +13,7 @@ import io.okuri.SendResult;
 import io.okuri.Settlement;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.model.Lane;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.AdminOperations;
@@ -121,7 +122,8 @@ class SimulationFindingsTest {
   @Test
   void fifoClaimsThatReachIntoEveryPageDoNotUnfoldThemAll() {
     World tiny = new World(World.TINY);
-    TestQueue queue = tiny.node().create("q", FIFO);
+    // In format 1, all the groups stay in the log.
+    TestQueue queue = tiny.node().create("q", FIFO.withFormat(1));
     for (int i = 0; i < 120; i++) {
       queue.send(Message.of(" ".repeat(300)).withGroup("g" + i / 3));
     }
@@ -136,7 +138,7 @@ class SimulationFindingsTest {
 
     assertThat(claims).allMatch(claim -> claim.size() == 1);
     assertThat(tiny.manifest("q", 0).state().log().objectCount())
-        .isLessThanOrEqualTo(World.TINY.objects(1));
+        .isLessThanOrEqualTo(World.TINY.objects(List.of(Lane.emptyLog())));
   }
 
   @Test

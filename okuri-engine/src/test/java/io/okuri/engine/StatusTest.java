@@ -14,7 +14,6 @@ import io.okuri.QueueOptions;
 import io.okuri.QueueStats;
 import io.okuri.ReceiveOptions;
 import io.okuri.RetryLaterException;
-import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.virtual.RequestFault;
@@ -26,7 +25,6 @@ import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.World;
 import io.okuri.spi.StoreDescription;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -97,12 +95,12 @@ class StatusTest {
 
   @Test
   void theCap() {
-    queue.send(numbered(100));
+    queue.send(numbered(400));
     while (!queue.receive(ReceiveOptions.upTo(1).withVisibility(ofHours(1))).isEmpty()) {
       assertThat(queue.stats().ready()).isPositive();
     }
 
-    assertThat(status("q").get("cap")).contains("64 separate claims");
+    assertThat(status("q").get("cap")).contains("341 separate claims");
   }
 
   @Test
@@ -126,14 +124,17 @@ class StatusTest {
   @Test
   void aStarvedGroup() {
     World large = new World();
-    TestQueue fifo = large.node().create("fifo", QueueOptions.none().withFifo(true));
-    large.await(
-        Futures.each(
-            Collections.nCopies(140_000, Message.of("x").withGroup("flood")), fifo::startSend));
+    // In format 2 the floods would get lanes of their own.
+    TestQueue fifo = large.node().create("fifo", QueueOptions.none().withFifo(true).withFormat(1));
+    fifo.send(150_000, i -> Message.of("x").withGroup("flood" + i % 9));
     assertThat(fifo.status()).doesNotContainKey("starved group");
     fifo.send(Message.of("x").withGroup("quiet"));
 
-    fifo.worker(m -> TestWorker.OK).concurrency(8).start().awaitStarted(5);
+    TestWorker worker =
+        fifo.worker(m -> TestWorker.Act.succeedAfter(ofHours(1))).concurrency(16).start();
+    large.run(ofSeconds(5));
+
+    assertThat(worker.started).hasSize(9);
 
     assertThat(large.node().open("fifo").status().get("starved group")).startsWith("group 'quiet'");
   }

@@ -94,7 +94,8 @@ public final class MessageBrowser {
 
   private Positions wanted(ManifestState state, Lane lane, Positions ready) {
     Positions notDue = lane.fresh().minus(ready);
-    long end = start.lane(lane.id()).orElse(lane).end();
+    // A new delay lane may have older messages, which were relocated.
+    long end = start.lane(lane.id()).map(Lane::end).orElse(lane.isDelayLane() ? lane.end() : 0);
     return ready
         .plus(state.held(lane.id(), also::contains))
         .within(0, inOrder && !notDue.isEmpty() ? Math.min(end, notDue.first()) : end);

@@ -43,12 +43,15 @@ public final class ShardAudit {
   private static final int SEGMENTS_A_STEP = 32;
   private static final int STEPS_AT_THE_FRONT = 2;
 
+  /** A shared object is damaged for each extent that names it. */
+  private record LossIn(String key, long lane, long first) {}
+
   private final NodeContext node;
   private final ManifestStore manifests;
   private final ShardObjects objects;
   private final ShardCursor cursor = new ShardCursor();
   private final Set<ObjectId> objectsRead = new HashSet<>();
-  private final Map<String, UnreadableMessages> losses = new LinkedHashMap<>();
+  private final Map<LossIn, UnreadableMessages> losses = new LinkedHashMap<>();
   private final Map<DedupRun, Damage> damagedKeys = new LinkedHashMap<>();
   private final List<Damage> damagedSlots = new ArrayList<>();
   private long readable;
@@ -116,15 +119,27 @@ public final class ShardAudit {
   public List<Damage> damage() {
     return Stream.of(
             damagedSlots.stream(),
-            losses.values().stream().map(UnreadableMessages::damage),
+            byObject().stream().map(Loss::damage),
             damagedKeys.values().stream())
         .flatMap(some -> some)
         .toList();
   }
 
+  /** See {@link UnreadableMessages#isRefusal()}. */
+  public record Loss(Damage damage, boolean isRefusal) {
+    private Loss plus(Loss more) {
+      return new Loss(
+          new Damage(damage.key(), damage.problem(), damage.messages() + more.damage.messages()),
+          isRefusal || more.isRefusal);
+    }
+  }
+
   /** The objects that hold messages up. */
-  public List<UnreadableMessages> losses() {
-    return List.copyOf(losses.values());
+  public List<Loss> byObject() {
+    Map<String, Loss> all = new LinkedHashMap<>();
+    losses.forEach(
+        (in, loss) -> all.merge(in.key(), new Loss(loss.damage(), loss.isRefusal()), Loss::plus));
+    return List.copyOf(all.values());
   }
 
   /** What sets each damaged object aside. One that the store refuses to read is only reported. */
@@ -164,7 +179,10 @@ public final class ShardAudit {
     Positions unsettled = state.unsettled(state.lane(walk.lane()).orElseThrow());
     for (UnreadableMessages loss : reading.losses()) {
       losses.merge(
-          loss.cause().key(),
+          new LossIn(
+              loss.cause().key(),
+              loss.lane(),
+              loss.extent().isShared() ? loss.extent().first() : 0),
           loss.of(loss.positions().intersect(unsettled)),
           (earlier, later) ->
               (later.isRefusal() ? later : earlier)

@@ -7,12 +7,15 @@ import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 
 /** Lists of extents, as manifests hold them and as pages do. */
 public final class ExtentCodec {
   private static final int INLINE = 0;
   private static final int SEGMENT = 1;
   private static final int PAGE = 2;
+  private static final int SHARED_SEGMENT = 3;
+  private static final int SHARED_PAGE = 4;
 
   /** No object that okuri writes comes near this. */
   static final int MAX_OBJECT_SIZE = 64 << 20;
@@ -26,14 +29,15 @@ public final class ExtentCodec {
   }
 
   /** The extent that stands for {@code extents} once {@code page} is stored as {@code object}. */
-  public static Extent describePage(ObjectId object, Bytes page, List<Extent> extents) {
+  public static Extent describePage(
+      ObjectId object, OptionalInt offset, Bytes page, List<Extent> extents) {
     int level = 1 + extents.stream().mapToInt(Extent::level).max().orElseThrow();
     return new Extent(
         extents.get(0).first(),
         extents.get(extents.size() - 1).end(),
         Positions.NONE,
         ExtentSummary.of(extents.stream().map(Extent::summary).toList()),
-        new Extent.Page(object, page.length(), ObjectFrame.checksumOf(page), level));
+        new Extent.Page(object, page.length(), ObjectFrame.checksumOf(page), level, offset));
   }
 
   public static List<Extent> decodePage(String key, Extent.Page page, Bytes bytes) {
@@ -93,7 +97,7 @@ public final class ExtentCodec {
                 },
             segment ->
                 () -> {
-                  out.u8(SEGMENT);
+                  out.u8(segment.shared() ? SHARED_SEGMENT : SEGMENT);
                   ValueCodec.write(out, segment.object());
                   out.varint(segment.size());
                   out.varint(segment.indexSize());
@@ -101,24 +105,36 @@ public final class ExtentCodec {
                 },
             page ->
                 () -> {
-                  out.u8(PAGE);
+                  out.u8(page.offset().isPresent() ? SHARED_PAGE : PAGE);
                   ValueCodec.write(out, page.object());
                   out.varint(page.size());
                   out.i32(page.checksum());
                   out.varint(page.level());
+                  page.offset().ifPresent(out::varint);
                 })
         .run();
   }
 
   public static Extent.Content content(ByteReader in) {
-    return switch (in.atMost(PAGE)) {
+    int kind = in.atMost(SHARED_PAGE);
+    return switch (kind) {
       case INLINE -> new Extent.Inline(in.sized());
-      case SEGMENT ->
+      case SEGMENT, SHARED_SEGMENT ->
           new Extent.Segment(
-              ValueCodec.objectId(in, ObjectId.Kind.SEGMENT), size(in), size(in), in.i32());
+              ValueCodec.objectId(in, ObjectId.Kind.SEGMENT),
+              size(in),
+              size(in),
+              in.i32(),
+              kind == SHARED_SEGMENT);
       default ->
           new Extent.Page(
-              ValueCodec.objectId(in, ObjectId.Kind.PAGE), size(in), in.i32(), in.atMost(1 << 16));
+              ValueCodec.objectId(in, ObjectId.Kind.PAGE),
+              size(in),
+              in.i32(),
+              in.atMost(1 << 16),
+              kind == SHARED_PAGE
+                  ? OptionalInt.of(in.atMost(MAX_OBJECT_SIZE))
+                  : OptionalInt.empty());
     };
   }
 

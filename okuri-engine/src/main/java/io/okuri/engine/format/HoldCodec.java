@@ -3,6 +3,7 @@ package io.okuri.engine.format;
 import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.HoldOwner;
+import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import java.util.LinkedHashMap;
@@ -12,22 +13,27 @@ import java.util.function.ToIntFunction;
 
 /** A manifest's holds, behind a table of the holders that they share. */
 public final class HoldCodec {
-  private static final int WAITING = 0;
-  private static final int CLAIMED = 1;
-  private static final int LEAVING = 2;
+  static final int WAITING = 0;
+  static final int CLAIMED = 1;
+  static final int LEAVING = 2;
 
   private HoldCodec() {}
 
-  public static void write(ByteWriter out, Map<Hold, Positions> holds) {
+  public static void write(ByteWriter out, Map<Hold, Positions> holds, int format) {
     Map<HoldOwner, Integer> holders = new LinkedHashMap<>();
     ToIntFunction<HoldOwner> indexOf =
         holder -> holders.computeIfAbsent(holder, h -> holders.size());
     ByteWriter entries = new ByteWriter(32 * holds.size() + 1);
+    HoldDeltas deltas = new HoldDeltas();
     entries.list(
         holds.entrySet(),
         entry -> {
-          write(entries, entry.getKey(), indexOf);
-          ValueCodec.write(entries, entry.getValue());
+          if (format >= ManifestSections.FIRST_FORMAT) {
+            deltas.write(entries, entry.getKey(), entry.getValue(), indexOf);
+          } else {
+            write(entries, entry.getKey(), indexOf);
+            ValueCodec.write(entries, entry.getValue());
+          }
         });
     out.list(
         holders.keySet(),
@@ -38,25 +44,38 @@ public final class HoldCodec {
     out.raw(entries.bytes().buffer());
   }
 
-  public static Map<Hold, Positions> read(ByteReader in) {
+  public static Map<Hold, Positions> read(ByteReader in, int format) {
     List<HoldOwner> holders =
         in.list(
             () ->
                 new HoldOwner(
                     in.i64(), in.optional(() -> ValueCodec.objectId(in, ObjectId.Kind.LEASE))));
     Map<Hold, Positions> holds = new LinkedHashMap<>();
+    HoldDeltas deltas = new HoldDeltas();
     for (int left = in.count(); left > 0; left--) {
-      Hold hold =
-          new Hold(
-              in.varint(),
-              in.atMost(Integer.MAX_VALUE),
-              in.flag() ? in.i64() : DeliveryMetadata.NO_GROUP,
-              ValueCodec.window(in),
-              status(in, holders));
-      Positions positions = ValueCodec.positions(in);
-      in.require(!positions.isEmpty() && holds.put(hold, positions) == null, "a hold is invalid");
+      Map.Entry<Hold, Positions> next =
+          format >= ManifestSections.FIRST_FORMAT
+              ? deltas.read(in, holders)
+              : Map.entry(hold(in, holders), ValueCodec.positions(in));
+      in.require(
+          !next.getValue().isEmpty() && holds.put(next.getKey(), next.getValue()) == null,
+          "a hold is invalid");
     }
     return holds;
+  }
+
+  static int tagOf(Hold.Status status) {
+    return status.match(claimed -> CLAIMED, waiting -> WAITING, leaving -> LEAVING);
+  }
+
+  static void write(ByteWriter out, Hold.Leaving leaving, ToIntFunction<HoldOwner> indexOf) {
+    out.varint(indexOf.applyAsInt(leaving.holder()));
+    out.text(leaving.target().value());
+    out.optional(leaving.error(), out::text);
+  }
+
+  static Hold.Leaving leaving(ByteReader in, long token, List<HoldOwner> holders) {
+    return new Hold.Leaving(token, in.choice(holders), in.queueName(), in.optional(in::text));
   }
 
   private static void write(ByteWriter out, Hold hold, ToIntFunction<HoldOwner> indexOf) {
@@ -68,31 +87,29 @@ public final class HoldCodec {
     }
     ValueCodec.write(out, hold.hidden());
     out.varint(hold.status().token());
-    hold.status()
-        .<Runnable>match(
-            claimed ->
-                () -> {
-                  out.u8(CLAIMED);
-                  out.varint(indexOf.applyAsInt(claimed.holder()));
-                  out.instant(claimed.since());
-                },
-            waiting -> () -> out.u8(WAITING),
-            leaving ->
-                () -> {
-                  out.u8(LEAVING);
-                  out.varint(indexOf.applyAsInt(leaving.holder()));
-                  out.text(leaving.target().value());
-                  out.optional(leaving.error(), out::text);
-                })
-        .run();
+    out.u8(tagOf(hold.status()));
+    if (hold.status() instanceof Hold.Claimed claimed) {
+      out.varint(indexOf.applyAsInt(claimed.holder()));
+      out.instant(claimed.since());
+    } else if (hold.status() instanceof Hold.Leaving leaving) {
+      write(out, leaving, indexOf);
+    }
+  }
+
+  private static Hold hold(ByteReader in, List<HoldOwner> holders) {
+    return new Hold(
+        in.varint(),
+        in.atMost(Integer.MAX_VALUE),
+        in.flag() ? in.i64() : DeliveryMetadata.NO_GROUP,
+        ValueCodec.window(in),
+        status(in, holders));
   }
 
   private static Hold.Status status(ByteReader in, List<HoldOwner> holders) {
     long token = in.varint();
     return switch (in.atMost(LEAVING)) {
       case CLAIMED -> new Hold.Claimed(token, in.choice(holders), in.instant());
-      case LEAVING ->
-          new Hold.Leaving(token, in.choice(holders), in.queueName(), in.optional(in::text));
+      case LEAVING -> leaving(in, token, holders);
       default -> new Hold.Waiting(token);
     };
   }

@@ -1,6 +1,8 @@
 package io.okuri.engine.format;
 
+import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
+import io.okuri.Rate;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.CommitRecord;
@@ -13,7 +15,6 @@ import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /** Manifests. */
 public final class ManifestCodec {
@@ -28,8 +29,6 @@ public final class ManifestCodec {
   private static final List<ObjectId.Kind> KINDS =
       List.of(ObjectId.Kind.SEGMENT, ObjectId.Kind.PAGE, ObjectId.Kind.KEYS);
 
-  private static final long NO_SUCCESSOR = 0;
-
   private ManifestCodec() {}
 
   public static Bytes encode(Manifest manifest) {
@@ -39,11 +38,11 @@ public final class ManifestCodec {
     write(out, state.definition());
     out.varint(state.epoch());
     out.varint(state.nextToken());
-    out.list(state.lanes(), lane -> write(out, lane));
-    HoldCodec.write(out, state.holds());
+    int format = state.settings().format();
+    out.list(state.lanes(), lane -> LaneCodec.write(out, lane, format));
+    HoldCodec.write(out, state.holds(), format);
     DedupKeyCodec.write(out, state.keys());
     out.list(state.quarantine(), entry -> write(out, entry));
-    int format = state.settings().format();
     if (format >= ManifestSections.FIRST_FORMAT) {
       SectionCodec.write(out, state.sections());
     }
@@ -59,8 +58,8 @@ public final class ManifestCodec {
             definition(in, frame.version()),
             in.varint(),
             in.varint(),
-            in.list(() -> lane(in)),
-            HoldCodec.read(in),
+            in.list(() -> LaneCodec.read(in, frame.version())),
+            HoldCodec.read(in, frame.version()),
             DedupKeyCodec.read(in),
             in.list(() -> quarantined(in)),
             frame.version() >= ManifestSections.FIRST_FORMAT
@@ -104,11 +103,40 @@ public final class ManifestCodec {
     out.varint(definition.revision());
     out.flag(definition.spreading());
     write(out, definition.settings());
+    if (definition.settings().format() >= ManifestSections.FIRST_FORMAT) {
+      writeLimits(out, definition.settings());
+    }
   }
 
   private static QueueDefinition definition(ByteReader in, int format) {
     return new QueueDefinition(
-        in.choice(PHASES), in.varint(), in.varint(), in.flag(), settings(in).withFormat(format));
+        in.choice(PHASES), in.varint(), in.varint(), in.flag(), settings(in, format));
+  }
+
+  private static QueueSettings settings(ByteReader in, int format) {
+    QueueSettings settings = settings(in).withFormat(format);
+    return format >= ManifestSections.FIRST_FORMAT ? withLimits(in, settings) : settings;
+  }
+
+  private static void writeLimits(ByteWriter out, QueueSettings settings) {
+    out.varint(settings.maxInFlight().orElse(0));
+    out.varint(settings.maxInFlightPerTenant().orElse(0));
+    out.text(settings.rate().map(Rate::toString).orElse(""));
+  }
+
+  private static QueueSettings withLimits(ByteReader in, QueueSettings settings) {
+    int inFlight = in.atMost(Integer.MAX_VALUE);
+    int perTenant = in.atMost(Integer.MAX_VALUE);
+    String rate = in.text();
+    try {
+      QueueOptions limits = QueueOptions.none();
+      limits = inFlight == 0 ? limits : limits.withMaxInFlight(inFlight);
+      limits = perTenant == 0 ? limits : limits.withMaxInFlightPerTenant(perTenant);
+      limits = rate.isEmpty() ? limits : limits.withRate(Rate.parse(rate));
+      return limits.applyTo(settings);
+    } catch (IllegalArgumentException outOfRange) {
+      throw in.damage("its settings are out of range");
+    }
   }
 
   private static void write(ByteWriter out, QueueSettings settings) {
@@ -134,25 +162,6 @@ public final class ManifestCodec {
         in.duration(),
         in.texts(),
         in.flag());
-  }
-
-  private static void write(ByteWriter out, Lane lane) {
-    out.varint(lane.id());
-    out.varint(lane.end());
-    ValueCodec.write(out, lane.fresh());
-    ValueCodec.write(out, lane.notDue());
-    out.varint(lane.successor().orElse(NO_SUCCESSOR));
-    ExtentCodec.write(out, lane.extents());
-  }
-
-  private static Lane lane(ByteReader in) {
-    return new Lane(
-        in.varint(),
-        in.varint(),
-        ValueCodec.positions(in),
-        ValueCodec.window(in),
-        LongStream.of(in.varint()).filter(successor -> successor != NO_SUCCESSOR).findAny(),
-        ExtentCodec.read(in));
   }
 
   private static void write(ByteWriter out, QuarantineEntry entry) {

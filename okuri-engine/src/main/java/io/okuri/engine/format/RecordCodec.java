@@ -6,7 +6,10 @@ import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.MessageRecord;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 
 /** One message's record within a segment. */
@@ -16,13 +19,25 @@ public final class RecordCodec {
   private static final int HAS_MOVES = 2;
   private static final int HAS_DEAD_LETTER = 4;
 
+  // Stored as attributes, so that a move into a queue of format 1 loses neither.
+  private static final String TENANT = "okuri.v2.tenant";
+  private static final String PRIORITY = "okuri.v2.priority";
+
   private RecordCodec() {}
 
   public static Bytes encode(UUID id, Instant sentAt, Message message) {
     Bytes noBody = Bytes.wrap(new byte[0]);
     return encode(
         new MessageRecord(
-            id, sentAt, message.attributes(), message.group(), 0, Optional.empty(), noBody),
+            id,
+            sentAt,
+            message.attributes(),
+            message.group(),
+            message.tenant(),
+            message.priority(),
+            0,
+            Optional.empty(),
+            noBody),
         message.bodyBuffer());
   }
 
@@ -33,11 +48,25 @@ public final class RecordCodec {
   public static MessageRecord decode(String key, Bytes record) {
     ByteReader in = new ByteReader(key, record);
     int flags = in.atMost(HAS_GROUP | HAS_MOVES | HAS_DEAD_LETTER);
+    UUID id = in.uuid();
+    Instant sentAt = in.instant();
+    Map<String, String> attributes = in.texts();
+    Optional<String> tenant = Optional.ofNullable(attributes.get(TENANT));
+    Optional<String> priority =
+        Optional.ofNullable(attributes.get(PRIORITY)).filter(text -> text.matches("[1-5]"));
+    if (tenant.isPresent() || priority.isPresent()) {
+      Map<String, String> users = new TreeMap<>(attributes);
+      users.remove(TENANT);
+      priority.ifPresent(text -> users.remove(PRIORITY));
+      attributes = Collections.unmodifiableMap(users);
+    }
     return new MessageRecord(
-        in.uuid(),
-        in.instant(),
-        in.texts(),
+        id,
+        sentAt,
+        attributes,
         (flags & HAS_GROUP) != 0 ? Optional.of(in.text()) : Optional.empty(),
+        tenant,
+        priority.map(Integer::parseInt).orElse(Message.DEFAULT_PRIORITY),
         (flags & HAS_MOVES) != 0 ? in.varint() : 0,
         (flags & HAS_DEAD_LETTER) != 0
             ? Optional.of(new DeadLetter(in.queueName(), in.atMost(Integer.MAX_VALUE), in.text()))
@@ -53,7 +82,7 @@ public final class RecordCodec {
             | (record.deadLetter().isPresent() ? HAS_DEAD_LETTER : 0));
     header.uuid(record.id());
     header.instant(record.sentAt());
-    header.texts(record.attributes());
+    header.texts(storedAttributes(record));
     record.group().ifPresent(header::text);
     if (record.moves() > 0) {
       header.varint(record.moves());
@@ -69,5 +98,18 @@ public final class RecordCodec {
     out.text(deadLetter.source().value());
     out.varint(deadLetter.attempts());
     out.text(deadLetter.error());
+  }
+
+  private static Map<String, String> storedAttributes(MessageRecord record) {
+    boolean hasPriority = record.priority() != Message.DEFAULT_PRIORITY;
+    if (record.tenant().isEmpty() && !hasPriority) {
+      return record.attributes();
+    }
+    Map<String, String> all = new TreeMap<>(record.attributes());
+    record.tenant().ifPresent(tenant -> all.put(TENANT, tenant));
+    if (hasPriority) {
+      all.put(PRIORITY, Integer.toString(record.priority()));
+    }
+    return all;
   }
 }

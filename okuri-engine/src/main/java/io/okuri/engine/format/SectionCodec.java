@@ -1,46 +1,100 @@
 package io.okuri.engine.format;
 
+import io.okuri.Message;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.ForwardRecord;
 import io.okuri.engine.model.ForwardTable;
 import io.okuri.engine.model.ManifestSections;
+import io.okuri.engine.model.RateWindow;
+import io.okuri.engine.model.Rotation;
+import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** A manifest's tagged sections, which let a later release add a feature without a new format. */
 final class SectionCodec {
-  private static final long TOTALS = 1;
-  private static final long FORWARDS = 2;
+  /** One section: which part of the sections it is, and its content. */
+  private record Section<T>(
+      long tag,
+      Function<ManifestSections, T> part,
+      BiFunction<ManifestSections, T, ManifestSections> with,
+      BiConsumer<ByteWriter, T> writer,
+      Function<ByteReader, T> reader) {
+    Optional<Bytes> encode(ManifestSections sections) {
+      T value = part.apply(sections);
+      if (value.equals(part.apply(ManifestSections.NONE))) {
+        return Optional.empty();
+      }
+      ByteWriter out = new ByteWriter(256);
+      writer.accept(out, value);
+      return Optional.of(out.bytes());
+    }
+
+    ManifestSections decodeInto(ManifestSections sections, ByteReader in) {
+      T value = reader.apply(in);
+      in.requireEnd();
+      return with.apply(sections, value);
+    }
+  }
+
+  private static final List<Section<?>> KNOWN =
+      List.of(
+          new Section<Totals>(
+              1,
+              ManifestSections::totals,
+              ManifestSections::with,
+              SectionCodec::write,
+              SectionCodec::totals),
+          new Section<ForwardTable>(
+              2,
+              ManifestSections::forwards,
+              ManifestSections::with,
+              SectionCodec::write,
+              SectionCodec::forwards),
+          new Section<Rotation>(
+              3,
+              ManifestSections::rotation,
+              ManifestSections::with,
+              SectionCodec::write,
+              SectionCodec::rotation),
+          new Section<RateWindow>(
+              4,
+              ManifestSections::rate,
+              ManifestSections::with,
+              SectionCodec::write,
+              SectionCodec::rate),
+          new Section<TimeWindow>(
+              5,
+              ManifestSections::heldBack,
+              ManifestSections::heldBackIn,
+              ValueCodec::write,
+              ValueCodec::window));
 
   private SectionCodec() {}
 
   static void write(ByteWriter out, ManifestSections sections) {
     SortedMap<Long, Bytes> byTag = new TreeMap<>(sections.carried());
-    Totals totals = sections.totals();
-    if (!totals.equals(Totals.ZERO)) {
-      ByteWriter payload = new ByteWriter(32);
-      LongStream.of(totals.sent(), totals.acked(), totals.failed(), totals.deadLettered())
-          .forEach(payload::varint);
-      byTag.put(TOTALS, payload.bytes());
-    }
-    if (!sections.forwards().equals(ForwardTable.NONE)) {
-      byTag.put(FORWARDS, encode(sections.forwards()));
-    }
+    KNOWN.forEach(
+        known -> known.encode(sections).ifPresent(bytes -> byTag.put(known.tag(), bytes)));
     out.list(
         byTag.entrySet(),
         section -> {
           out.varint(section.getKey());
-          out.flag(false); // No section of this release is required.
+          out.flag(false); // Every release that reads this format knows these.
           out.sized(section.getValue());
         });
   }
 
   static ManifestSections read(String key, ByteReader in) {
-    Totals totals = Totals.ZERO;
-    ForwardTable forwards = ForwardTable.NONE;
+    ManifestSections sections = ManifestSections.NONE;
     SortedMap<Long, Bytes> carried = new TreeMap<>();
     long lastTag = 0;
     for (int left = in.count(); left > 0; left--) {
@@ -49,12 +103,9 @@ final class SectionCodec {
       lastTag = tag;
       Optional<String> requiredSince = in.optional(in::text);
       Bytes payload = in.sized();
-      if (tag == TOTALS) {
-        ByteReader counts = new ByteReader(key, payload);
-        totals = new Totals(counts.varint(), counts.varint(), counts.varint(), counts.varint());
-        counts.requireEnd();
-      } else if (tag == FORWARDS) {
-        forwards = forwards(new ByteReader(key, payload));
+      Optional<Section<?>> known = KNOWN.stream().filter(section -> section.tag() == tag).findAny();
+      if (known.isPresent()) {
+        sections = known.get().decodeInto(sections, new ByteReader(key, payload));
       } else if (requiredSince.isPresent()) {
         throw ObjectFrame.tooNew(
             key + " uses a feature that this node does not know (section " + tag + ")",
@@ -63,11 +114,19 @@ final class SectionCodec {
         carried.put(tag, payload);
       }
     }
-    return new ManifestSections(totals, forwards, carried);
+    return sections.carrying(carried);
   }
 
-  private static Bytes encode(ForwardTable forwards) {
-    ByteWriter out = new ByteWriter(64 * forwards.records().size() + 16);
+  private static void write(ByteWriter out, Totals totals) {
+    LongStream.of(totals.sent(), totals.acked(), totals.failed(), totals.deadLettered())
+        .forEach(out::varint);
+  }
+
+  private static Totals totals(ByteReader in) {
+    return new Totals(in.varint(), in.varint(), in.varint(), in.varint());
+  }
+
+  private static void write(ByteWriter out, ForwardTable forwards) {
     out.list(
         forwards.records(),
         record -> {
@@ -79,23 +138,48 @@ final class SectionCodec {
           out.sized(record.outcome());
         });
     out.varint(forwards.remembersFrom());
-    return out.bytes();
   }
 
   private static ForwardTable forwards(ByteReader in) {
-    ForwardTable forwards =
-        new ForwardTable(
-            in.list(
-                () ->
-                    new ForwardRecord(
-                        in.i64(),
-                        in.varint(),
-                        in.varint(),
-                        ValueCodec.window(in),
-                        in.text(),
-                        Bytes.wrap(in.sized().copy()))),
-            in.varint());
-    in.requireEnd();
-    return forwards;
+    return new ForwardTable(
+        in.list(
+            () ->
+                new ForwardRecord(
+                    in.i64(),
+                    in.varint(),
+                    in.varint(),
+                    ValueCodec.window(in),
+                    in.text(),
+                    Bytes.wrap(in.sized().copy()))),
+        in.varint());
+  }
+
+  private static void write(ByteWriter out, Rotation rotation) {
+    out.list(rotation.order(), key -> LaneCodec.write(out, key));
+    rotation.streaks().forEach(out::varint);
+    out.varint(rotation.quietStreak());
+  }
+
+  private static Rotation rotation(ByteReader in) {
+    return new Rotation(
+        in.list(() -> LaneCodec.key(in)),
+        Stream.generate(() -> in.atMost(Rotation.RATIO)).limit(Message.LOWEST_PRIORITY).toList(),
+        in.atMost(Rotation.RATIO));
+  }
+
+  private static void write(ByteWriter out, RateWindow window) {
+    out.list(
+        window.entries(),
+        entry -> {
+          out.signed(entry.stamp());
+          out.varint(entry.count());
+        });
+    out.varint(window.lag());
+  }
+
+  private static RateWindow rate(ByteReader in) {
+    return new RateWindow(
+        in.list(() -> new RateWindow.Entry(in.signed(), in.atMost(Integer.MAX_VALUE))),
+        in.varint());
   }
 }

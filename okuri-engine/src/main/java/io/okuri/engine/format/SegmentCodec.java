@@ -13,6 +13,7 @@ import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.TimeWindow;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 
 /** Segments: a framed index, then the records back to back, so that any can be read by range. */
@@ -32,24 +33,35 @@ public final class SegmentCodec {
 
     public Extent.Segment storedAs(ObjectId object) {
       return new Extent.Segment(
-          object, bytes.length(), indexSize, ObjectFrame.checksumOf(bytes.slice(0, indexSize)));
+          object,
+          bytes.length(),
+          indexSize,
+          ObjectFrame.checksumOf(bytes.slice(0, indexSize)),
+          false);
     }
   }
 
   /** Encodes records that will have consecutive positions. */
   public static Encoded encode(List<EncodedRecord> encodedRecords) {
-    return encode(encodedRecords, Positions.range(0, encodedRecords.size()));
+    return encode(encodedRecords, List.of(Positions.range(0, encodedRecords.size())));
   }
 
-  /** Encodes records that keep their {@code positions}, of which only the gaps are stored. */
-  public static Encoded encode(List<EncodedRecord> encodedRecords, Positions positions) {
+  /**
+   * Encodes the records of some extents in turn. They keep their positions, of which only the gaps
+   * are stored.
+   */
+  public static Encoded encode(List<EncodedRecord> encodedRecords, List<Positions> extents) {
     ByteWriter index = new ByteWriter(8 * encodedRecords.size() + 8);
     index.varint(encodedRecords.size());
-    long[] places = positions.stream().toArray();
+    Iterator<EncodedRecord> records = encodedRecords.iterator();
     int recordBytes = 0;
-    for (int i = 0; i < places.length; i++) {
-      writeEntry(index, i == 0 ? 0 : places[i] - places[i - 1] - 1, encodedRecords.get(i));
-      recordBytes += encodedRecords.get(i).record().length();
+    for (Positions positions : extents) {
+      long[] places = positions.stream().toArray();
+      for (int i = 0; i < places.length; i++) {
+        EncodedRecord next = records.next();
+        writeEntry(index, i == 0 ? 0 : places[i] - places[i - 1] - 1, next);
+        recordBytes += next.record().length();
+      }
     }
     Bytes frame = ObjectFrame.SEGMENT.wrap(index);
     ByteWriter out = new ByteWriter(frame.length() + recordBytes);

@@ -1,8 +1,11 @@
 package io.okuri.engine.maintenance;
 
+import static java.util.Objects.requireNonNull;
+
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
@@ -10,8 +13,10 @@ import io.okuri.engine.model.Positions;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.transition.MaintenanceTransitions;
+import io.okuri.engine.transition.Transition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** Neighbouring segments of a lane. Extents never overlap, so only such can become one. */
@@ -32,27 +37,62 @@ record AdjacentExtents(Lane lane, List<Extent> extents) {
     return stretches;
   }
 
-  /** Copies its unsettled messages to one segment, in which they keep their positions. */
-  MaintenanceTask.Work rewrite(ManifestState state, LoadedObjectReader reader) {
-    Positions positions =
-        state.unsettled(lane).within(extents.get(0).first(), extents.get(extents.size() - 1).end());
-    List<EncodedRecord> encodedRecords =
-        MaintenanceTask.DamageFound.clear(RecordReadResult.of(lane, positions, reader)).stream()
-            .map(RecordReadResult.Found::encoded)
-            .toList();
-    SegmentCodec.Encoded segment = SegmentCodec.encode(encodedRecords, positions);
+  /**
+   * Copies the unsettled messages of some stretches to one segment, in which they keep their
+   * positions.
+   */
+  static MaintenanceTask.Work rewrite(
+      List<AdjacentExtents> stretches, ManifestState state, LoadedObjectReader reader) {
+    Map<Long, Positions> unsettled = state.unsettledByLane();
+    List<Copy> copies = new ArrayList<>();
+    LoadedObjectReader.forEach(
+        stretches,
+        stretch ->
+            copies.add(stretch.copy(requireNonNull(unsettled.get(stretch.lane.id())), reader)));
+    List<EncodedRecord> all = copies.stream().flatMap(copy -> copy.records().stream()).toList();
+    SegmentCodec.Encoded segment =
+        SegmentCodec.encode(all, copies.stream().map(Copy::positions).toList());
     return new MaintenanceTask.Work(
         ObjectId.Kind.SEGMENT,
         segment.bytes(),
-        object ->
-            MaintenanceTransitions.compact(
-                lane.id(),
-                extents,
-                new Extent(
-                    positions.first(),
-                    positions.end(),
-                    Positions.NONE,
-                    segment.summary(),
-                    segment.storedAs(object))));
+        object -> {
+          Extent.Segment content =
+              copies.size() > 1 ? segment.storedAs(object).asShared() : segment.storedAs(object);
+          List<Transition<Boolean>> steps = new ArrayList<>();
+          int entry = 0;
+          for (Copy copy : copies) {
+            int end = entry + copy.records().size();
+            steps.add(
+                copy.replace(
+                    Positions.range(0, all.size()).minus(Positions.range(entry, end)), content));
+            entry = end;
+          }
+          return MaintenanceTransitions.any(steps);
+        });
+  }
+
+  private Copy copy(Positions unsettled, LoadedObjectReader reader) {
+    Positions positions =
+        unsettled.within(extents.get(0).first(), extents.get(extents.size() - 1).end());
+    return new Copy(
+        this,
+        positions,
+        MaintenanceTask.DamageFound.clear(RecordReadResult.of(lane, positions, reader)).stream()
+            .map(RecordReadResult.Found::encoded)
+            .toList());
+  }
+
+  private record Copy(AdjacentExtents of, Positions positions, List<EncodedRecord> records) {
+    Transition<Boolean> replace(Positions omitted, Extent.Segment content) {
+      return MaintenanceTransitions.compact(
+          of.lane().id(),
+          of.extents(),
+          new Extent(
+              positions.first(),
+              positions.end(),
+              omitted,
+              ExtentSummary.ofRecords(records),
+              content));
+    }
   }
 }

@@ -3,6 +3,7 @@ package io.okuri.engine.maintenance;
 import io.okuri.DamagedObjectException;
 import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.read.ExtentWalk;
 import io.okuri.engine.read.LoadedObjectReader;
@@ -12,6 +13,7 @@ import io.okuri.engine.transition.Relocation;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,8 +21,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Merges delay lanes of like size, so that there are few delay lanes and each message is copied
- * only a few times.
+ * Merges delay lanes of one key and like size, so that there are few delay lanes and each message
+ * is copied only a few times.
  *
  * <p>A step moves one segment's worth from the fronts of the delay lanes to their successor. The
  * manifest names that successor, so any node can take the next step, and a merge of any size needs
@@ -28,6 +30,8 @@ import java.util.stream.Stream;
  */
 final class DelayLaneMerge implements MaintenanceTask {
   private static final int SEGMENTS_A_LANE = 4;
+
+  private record Tier(LaneKey key, int size) {}
 
   private record Front(Lane delayLane, IndexEntry entry) {
     long due() {
@@ -37,7 +41,9 @@ final class DelayLaneMerge implements MaintenanceTask {
 
   @Override
   public boolean isNeeded(Input input) {
-    boolean canWait = input.state().lanes().size() < input.limits().lanes() / 2;
+    boolean canWait =
+        input.state().lanes().stream().filter(Lane::isDelayLane).count() + 1
+            < input.limits().lanes() / 2;
     return !(input.transientNode() && canWait) && smallestMerge(input).isPresent();
   }
 
@@ -66,7 +72,8 @@ final class DelayLaneMerge implements MaintenanceTask {
             copies.add(new RelocatedMessage(source, found.encoded()));
           }
         });
-    return RelocatedMessage.toDelayLane(copies, delayLanes.stream().map(Lane::id).toList());
+    return RelocatedMessage.toDelayLane(
+        delayLanes.get(0).key(), copies, delayLanes.stream().map(Lane::id).toList());
   }
 
   /** A batch of the messages that are due first, of those that no unread one can be due before. */
@@ -122,7 +129,7 @@ final class DelayLaneMerge implements MaintenanceTask {
   private static Optional<List<Lane>> smallestMerge(Input input) {
     int fan = input.limits().mergeLanes();
     Map<Long, List<Lane>> underWay = new TreeMap<>();
-    Map<Integer, List<Lane>> tiers = new TreeMap<>();
+    Map<Tier, List<Lane>> tiers = new LinkedHashMap<>();
     for (Lane delayLane : input.state().lanes()) {
       if (delayLane.successor().isPresent() && !left(input, delayLane).isEmpty()) {
         underWay
@@ -133,7 +140,10 @@ final class DelayLaneMerge implements MaintenanceTask {
     for (Lane delayLane : Lane.idleDelayLanes(input.state().lanes())) {
       long size = left(input, delayLane).size();
       if (size > 0) {
-        tiers.computeIfAbsent(tierOf(size, fan), tier -> new ArrayList<>()).add(delayLane);
+        tiers
+            .computeIfAbsent(
+                new Tier(delayLane.key(), tierOf(size, fan)), tier -> new ArrayList<>())
+            .add(delayLane);
       }
     }
     Stream<List<Lane>> due =

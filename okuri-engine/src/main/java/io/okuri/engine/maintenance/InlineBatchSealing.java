@@ -4,6 +4,7 @@ import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.read.LoadedObjectReader;
 import java.util.Comparator;
+import java.util.List;
 
 /** Moves the small batches that ride inside the manifest out to one segment. */
 final class InlineBatchSealing implements MaintenanceTask {
@@ -16,10 +17,15 @@ final class InlineBatchSealing implements MaintenanceTask {
 
   @Override
   public Work plan(Input input, LoadedObjectReader reader) {
-    return input.state().lanes().stream()
-        .flatMap(lane -> AdjacentExtents.in(lane, extent -> extent.inlineBytes() > 0).stream())
-        .max(Comparator.comparingInt(s -> s.extents().stream().mapToInt(Extent::inlineBytes).sum()))
-        .orElseThrow()
-        .rewrite(input.state(), reader);
+    List<AdjacentExtents> stretches =
+        input.state().lanes().stream()
+            .flatMap(lane -> AdjacentExtents.in(lane, extent -> extent.inlineBytes() > 0).stream())
+            .sorted(
+                Comparator.comparingInt(
+                    s -> -s.extents().stream().mapToInt(Extent::inlineBytes).sum()))
+            .toList();
+    // With keyed lanes the bytes are spread thin, and one upload has to take them all.
+    return AdjacentExtents.rewrite(
+        input.state().hasKeyedLanes() ? stretches : stretches.subList(0, 1), input.state(), reader);
   }
 }

@@ -71,7 +71,8 @@ public interface MaintenanceTask {
         new ExtentPaging(),
         new DedupKeySpill(),
         new RetryRelocation(),
-        new DelayLaneMerge());
+        new DelayLaneMerge(),
+        new DuePromotion());
   }
 
   /** Asked after every commit, so it must be quick. */

@@ -2,6 +2,7 @@ package io.okuri.engine.maintenance;
 
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.EncodedRecord;
+import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.transition.Relocation;
 import java.util.Comparator;
@@ -9,7 +10,8 @@ import java.util.List;
 
 /** A message that is being relocated, with the attempts and the window that it is to have. */
 record RelocatedMessage(Relocation.Source source, EncodedRecord encoded) {
-  static MaintenanceTask.Work toDelayLane(List<RelocatedMessage> copies, List<Long> merging) {
+  static MaintenanceTask.Work toDelayLane(
+      LaneKey key, List<RelocatedMessage> copies, List<Long> merging) {
     List<RelocatedMessage> sorted =
         copies.stream()
             .sorted(Comparator.comparingLong(copy -> copy.encoded.metadata().hidden().until()))
@@ -20,6 +22,7 @@ record RelocatedMessage(Relocation.Source source, EncodedRecord encoded) {
     return new MaintenanceTask.Work(
         ObjectId.Kind.SEGMENT,
         segment.bytes(),
-        object -> new Relocation(sources, segment.summary(), segment.storedAs(object), merging));
+        object ->
+            new Relocation(key, sources, segment.summary(), segment.storedAs(object), merging));
   }
 }

@@ -6,6 +6,7 @@ import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.read.ExtentWalk;
 import io.okuri.engine.read.LoadedObjectReader;
@@ -15,7 +16,7 @@ import io.okuri.engine.transition.HoldTable;
 import io.okuri.engine.transition.Relocation;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -36,11 +37,17 @@ final class RetryRelocation implements MaintenanceTask {
 
   private static final int SEGMENTS_A_STEP = 32;
 
+  /**
+   * Holds that take fewer bytes still take time in every commit, so no more of them are let gather.
+   */
+  private static final int OLDEST_FORMAT = 1;
+
   @Override
   public boolean isNeeded(Input input) {
     return !input.state().settings().fifo()
         && waiting(input).entrySet().stream()
-                .mapToLong(entry -> HoldTable.charge(entry.getKey(), entry.getValue()))
+                .mapToLong(
+                    entry -> HoldTable.charge(entry.getKey(), entry.getValue(), OLDEST_FORMAT))
                 .sum()
             >= input.limits().waitingBytes();
   }
@@ -56,30 +63,66 @@ final class RetryRelocation implements MaintenanceTask {
     Map<Long, List<Hold>> byLane =
         waiting.keySet().stream()
             .collect(Collectors.groupingBy(Hold::lane, TreeMap::new, Collectors.toList()));
-    List<Hold> holds = Collections.max(byLane.values(), Comparator.comparingInt(List::size));
-    Lane lane = input.state().lane(holds.get(0).lane()).orElseThrow();
-    Positions all = Positions.union(holds.stream().map(waiting::get).toList());
-    Positions some =
-        new ReadBudget(input.limits()).affordable(lane, all.take(input.limits().batchMessages()));
-    RecordReadResult reading =
-        RecordReadResult.of(ExtentWalk.over(lane, some, SEGMENTS_A_STEP, reader), reader);
+    List<List<Hold>> mostFirst =
+        byLane.values().stream().sorted(Comparator.comparingInt(holds -> -holds.size())).toList();
+    Lane first = laneOf(input, mostFirst.get(0));
+    LaneKey key = first.key().mixed();
+    ReadBudget budget = new ReadBudget(input.limits());
+    List<RelocatedMessage> copies = new ArrayList<>();
+    Map<List<Hold>, Positions> step = new LinkedHashMap<>();
+    long left = input.limits().batchMessages();
+    for (List<Hold> holds : mostFirst) {
+      Lane lane = laneOf(input, holds);
+      // Tenants' lanes go together, since each may have only a few.
+      if (lane.id() == first.id() || (key.isMixed() && lane.key().mixed().equals(key))) {
+        Positions some =
+            budget.affordable(
+                lane, Positions.union(holds.stream().map(waiting::get).toList()).take(left));
+        budget.spend(lane, some);
+        left -= some.size();
+        step.put(holds, some);
+      }
+    }
+    LoadedObjectReader.forEach(
+        step.entrySet(),
+        part ->
+            copies.addAll(
+                copy(
+                    laneOf(input, part.getKey()),
+                    part.getKey(),
+                    part.getValue(),
+                    waiting,
+                    reader)));
+    return RelocatedMessage.toDelayLane(key, copies, List.of());
+  }
+
+  private static Lane laneOf(Input input, List<Hold> holds) {
+    return input.state().lane(holds.get(0).lane()).orElseThrow();
+  }
+
+  private static List<RelocatedMessage> copy(
+      Lane lane,
+      List<Hold> holds,
+      Positions some,
+      Map<Hold, Positions> waiting,
+      LoadedObjectReader reader) {
     Map<Long, Hold> holdAt = new HashMap<>();
     for (Hold hold : holds) {
-      requireNonNull(waiting.get(hold)).within(0, some.end()).stream()
-          .forEach(p -> holdAt.put(p, hold));
+      requireNonNull(waiting.get(hold)).intersect(some).stream().forEach(p -> holdAt.put(p, hold));
     }
-    return RelocatedMessage.toDelayLane(
-        DamageFound.clear(reading).stream()
-            .map(found -> copy(found, requireNonNull(holdAt.get(found.position()))))
-            .toList(),
-        List.of());
+    return DamageFound.clear(
+            RecordReadResult.of(ExtentWalk.over(lane, some, SEGMENTS_A_STEP, reader), reader))
+        .stream()
+        .map(found -> copy(found, requireNonNull(holdAt.get(found.position()))))
+        .toList();
   }
 
   private static RelocatedMessage copy(RecordReadResult.Found found, Hold hold) {
     return new RelocatedMessage(
         new Relocation.Source(hold.lane(), Optional.of(hold), found.position()),
         new EncodedRecord(
-            new DeliveryMetadata(hold.attempts(), hold.hidden(), hold.group()),
+            new DeliveryMetadata(
+                hold.attempts(), hold.hidden(), found.encoded().metadata().group()),
             found.encoded().record()));
   }
 

@@ -2,10 +2,15 @@ package io.okuri.engine.maintenance;
 
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestState;
+import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.read.LoadedObjectReader;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * Rewrites segments in which nearly everything is settled. A few stragglers, or a blocked FIFO
@@ -30,8 +35,10 @@ final class SegmentCompaction implements MaintenanceTask {
         && bytes < input.limits().readBytes()) {
       bytes += sparse.extents().get(count++).bytesOf(unsettled, input.limits().batchBytes());
     }
-    return new AdjacentExtents(sparse.lane(), sparse.extents().subList(0, count))
-        .rewrite(input.state(), reader);
+    return AdjacentExtents.rewrite(
+        List.of(new AdjacentExtents(sparse.lane(), sparse.extents().subList(0, count))),
+        input.state(),
+        reader);
   }
 
   /** Segments are often sparse for a moment, on their way to being settled. */
@@ -40,11 +47,13 @@ final class SegmentCompaction implements MaintenanceTask {
   }
 
   private static Optional<AdjacentExtents> oldestSparse(Input input) {
+    Predicate<Extent> ownsItsObject = soleNames(input.state());
     for (Lane lane : input.state().lanes()) {
       if (lane.extents().size() >= tolerated(input)) {
         Positions unsettled = input.state().unsettled(lane);
         List<AdjacentExtents> stretches =
-            AdjacentExtents.in(lane, e -> isSparse(input, lane, e, unsettled));
+            AdjacentExtents.in(
+                lane, e -> ownsItsObject.test(e) && isSparse(input, lane, e, unsettled));
         if (stretches.stream().mapToInt(s -> s.extents().size()).sum() >= tolerated(input)) {
           return Optional.of(stretches.get(0));
         }
@@ -58,5 +67,24 @@ final class SegmentCompaction implements MaintenanceTask {
     return extent.content() instanceof Extent.Segment segment
         && left.size() * extent.summary().largest() * SPARSE <= segment.size() - segment.indexSize()
         && input.readable(lane.id(), left).equals(left);
+  }
+
+  /**
+   * To copy one lane's share would free nothing while another names the segment, or may in a page.
+   */
+  private static Predicate<Extent> soleNames(ManifestState state) {
+    List<Extent> shares =
+        state.lanes().stream()
+            .flatMap(lane -> lane.extents().stream())
+            .filter(Extent::isShared)
+            .toList();
+    long lanesWithPages =
+        state.lanes().stream()
+            .filter(lane -> lane.extents().stream().anyMatch(e -> e.level() > 0))
+            .count();
+    Map<Optional<ObjectId>, Long> names =
+        shares.stream().collect(Collectors.groupingBy(Extent::object, Collectors.counting()));
+    return extent ->
+        !extent.isShared() || (lanesWithPages == 0 && names.getOrDefault(extent.object(), 0L) == 1);
   }
 }

@@ -5,7 +5,8 @@ package io.okuri.engine.model;
  *
  * @param attempts how often it had been delivered when it was written here
  * @param hidden when it is not due
- * @param group the hash of its FIFO group, or {@link #NO_GROUP}
+ * @param group the hash of its group in a FIFO queue, and of its tenant in any other, or {@link
+ *     #NO_GROUP}
  */
 public record DeliveryMetadata(int attempts, TimeWindow hidden, long group) {
   public static final long NO_GROUP = 0;

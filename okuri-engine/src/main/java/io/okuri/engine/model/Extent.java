@@ -1,13 +1,15 @@
 package io.okuri.engine.model;
 
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Function;
 
 /**
  * Says where the messages at positions {@code first} up to {@code end} of a lane are kept.
  *
  * @param omitted the entries of a segment, counting from 0, that were found at its commit to be
- *     repeats or already gone. They take no position, which keeps a lane's fresh set in one piece
+ *     repeats or already gone, or that belong to another extent. They take no position, which keeps
+ *     a lane's fresh set in one piece
  */
 public record Extent(
     long first, long end, Positions omitted, ExtentSummary summary, Content content) {
@@ -31,8 +33,14 @@ public record Extent(
    * A segment in an object of its own.
    *
    * @param checksum of the index, which holds the checksum of each record
+   * @param shared whether other extents may name the object too
    */
-  public record Segment(ObjectId object, int size, int indexSize, int checksum) implements Content {
+  public record Segment(ObjectId object, int size, int indexSize, int checksum, boolean shared)
+      implements Content {
+    public Segment asShared() {
+      return new Segment(object, size, indexSize, checksum, true);
+    }
+
     @Override
     public <R> R match(
         Function<Inline, R> ifInline, Function<Segment, R> ifSegment, Function<Page, R> ifPage) {
@@ -44,8 +52,10 @@ public record Extent(
    * An object that lists extents.
    *
    * @param level one more than the highest level that it lists, where a segment's is zero
+   * @param offset where it begins, if it shares its object with other lanes' pages
    */
-  public record Page(ObjectId object, int size, int checksum, int level) implements Content {
+  public record Page(ObjectId object, int size, int checksum, int level, OptionalInt offset)
+      implements Content {
     @Override
     public <R> R match(
         Function<Inline, R> ifInline, Function<Segment, R> ifSegment, Function<Page, R> ifPage) {
@@ -64,6 +74,10 @@ public record Extent(
 
   public int level() {
     return content.match(inline -> 0, segment -> 0, Page::level);
+  }
+
+  public boolean isShared() {
+    return content.match(inline -> false, Segment::shared, page -> page.offset().isPresent());
   }
 
   public int inlineBytes() {

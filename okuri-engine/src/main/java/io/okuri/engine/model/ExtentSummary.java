@@ -43,6 +43,12 @@ public record ExtentSummary(
     return new ExtentSummary(largest, window, window, groups);
   }
 
+  /** For some of its messages, which are of these groups. */
+  public ExtentSummary withGroups(List<Long> some) {
+    return new ExtentSummary(
+        largest, allHidden, anyHidden, some.size() > MAX_GROUPS ? List.of() : some);
+  }
+
   private static ExtentSummary ofRecord(EncodedRecord encoded) {
     DeliveryMetadata metadata = encoded.metadata();
     List<Long> groups =

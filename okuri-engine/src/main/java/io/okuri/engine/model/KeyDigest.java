@@ -12,6 +12,10 @@ public record KeyDigest(long high, long low) implements Comparable<KeyDigest> {
     return of("group", group);
   }
 
+  public static KeyDigest ofTenant(String tenant) {
+    return of("tenant", tenant);
+  }
+
   /** The dedup key that a user gave, within a scope such as its group. */
   public static KeyDigest ofKey(String scope, String key) {
     return of("key", scope, key);

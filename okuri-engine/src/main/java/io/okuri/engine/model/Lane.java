@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
  * <p>A position is <em>fresh</em> until it is first claimed, then under a {@link Hold}, and
  * <em>settled</em> once it is neither. It never comes back from being settled.
  *
+ * @param behindLog in a FIFO queue, whether the log may still have earlier messages of its group
  * @param end the position that the next message will get
  * @param notDue when no fresh message is due, so that a claim need read nothing of this lane
  * @param successor the delay lane that its fresh messages are being merged into
@@ -20,6 +21,9 @@ import java.util.stream.Collectors;
  */
 public record Lane(
     long id,
+    Kind kind,
+    LaneKey key,
+    boolean behindLog,
     long end,
     Positions fresh,
     TimeWindow notDue,
@@ -30,10 +34,18 @@ public record Lane(
     /** Messages in order of sending. A shard always has exactly one. */
     LOG,
     /** Delayed messages and retries, in order of due time. It goes when it is empty. */
-    DELAY
+    DELAY,
+    /** As the log, for another key than the default. It goes when it is empty. */
+    KEYED
   }
 
-  private static final long LOG_ID = 0;
+  /**
+   * A FIFO group's lane takes its positions from the log's, in blocks of this many. So a group's
+   * sequence numbers rise whichever lane its messages are in.
+   */
+  public static final long BLOCK = 1 << 16;
+
+  public static final long LOG_ID = 0;
 
   public Lane {
     extents = List.copyOf(extents);
@@ -43,20 +55,23 @@ public record Lane(
     return empty(LOG_ID);
   }
 
-  public Kind kind() {
-    return id == LOG_ID ? Kind.LOG : Kind.DELAY;
-  }
-
   /** Whether the manifest lists it even when it has no messages. */
   public boolean isPermanent() {
-    return switch (kind()) {
-      case LOG -> true;
-      case DELAY -> false;
-    };
+    return kind == Kind.LOG;
   }
 
+  public boolean isDelayLane() {
+    return kind == Kind.DELAY;
+  }
+
+  /** The log, or a delay lane with the default key, which are all that format 1 has. */
   public static Lane empty(long id) {
-    return new Lane(id, 0, Positions.NONE, TimeWindow.NEVER, OptionalLong.empty(), List.of());
+    return empty(id, id == LOG_ID ? Kind.LOG : Kind.DELAY, LaneKey.DEFAULT);
+  }
+
+  public static Lane empty(long id, Kind kind, LaneKey key) {
+    return new Lane(
+        id, kind, key, false, 0, Positions.NONE, TimeWindow.NEVER, OptionalLong.empty(), List.of());
   }
 
   /** The delay lanes that no merge is reading or writing, and so that may be added to or merged. */
@@ -78,20 +93,28 @@ public record Lane(
   /** Without some fresh positions. A lane that has none left has no part in a merge. */
   public Lane without(Positions taken) {
     Positions left = fresh.minus(taken);
-    return new Lane(
-        id, end, left, notDue, left.isEmpty() ? OptionalLong.empty() : successor, extents);
+    return with(end, left, notDue, left.isEmpty() ? OptionalLong.empty() : successor, extents);
   }
 
   public Lane notDueIn(TimeWindow window) {
-    return new Lane(id, end, fresh, window, successor, extents);
+    return with(end, fresh, window, successor, extents);
+  }
+
+  public Lane withBehindLog(boolean behind) {
+    return new Lane(id, kind, key, behind, end, fresh, notDue, successor, extents);
+  }
+
+  /** Leaves the positions before {@code next} unused. */
+  public Lane skipTo(long next) {
+    return with(next, fresh, notDue, successor, extents);
   }
 
   public Lane mergingInto(long run) {
-    return new Lane(id, end, fresh, notDue, OptionalLong.of(run), extents);
+    return with(end, fresh, notDue, OptionalLong.of(run), extents);
   }
 
   public Lane withExtents(List<Extent> replacement) {
-    return new Lane(id, end, fresh, notDue, successor, replacement);
+    return with(end, fresh, notDue, successor, replacement);
   }
 
   /** Puts {@code replacement} where the extents from index {@code from} up to {@code to} were. */
@@ -107,8 +130,7 @@ public record Lane(
     Extent extent = new Extent(end, end + count - omitted.size(), omitted, summary, content);
     List<Extent> longer = new ArrayList<>(extents);
     longer.add(extent);
-    return new Lane(
-        id,
+    return with(
         extent.end(),
         fresh.plus(extent.span()),
         fresh.isEmpty() ? summary.allHidden() : notDue.intersect(summary.allHidden()),
@@ -130,5 +152,10 @@ public record Lane(
   /** How many of its extents are objects of their own. */
   public int objectCount() {
     return (int) extents.stream().filter(extent -> extent.inlineBytes() == 0).count();
+  }
+
+  private Lane with(
+      long end, Positions fresh, TimeWindow notDue, OptionalLong successor, List<Extent> extents) {
+    return new Lane(id, kind, key, behindLog, end, fresh, notDue, successor, extents);
   }
 }

@@ -3,8 +3,10 @@ package io.okuri.engine.model;
 import io.okuri.OkuriException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * What must be true of every manifest, checked before one is written. A bad manifest cannot be
@@ -19,6 +21,14 @@ public final class ManifestInvariants {
         state.settings().format() >= ManifestSections.FIRST_FORMAT
             || state.sections().equals(ManifestSections.NONE),
         "format 1 has no sections");
+    require(
+        state.settings().format() >= ManifestSections.FIRST_FORMAT
+            || !(state.hasKeyedLanes() || SettingsRules.hasLimits(state.settings())),
+        "format 1 has no keys and no limits");
+    Set<LaneKey> keys = new HashSet<>();
+    require(
+        state.lanes().stream().allMatch(lane -> lane.isDelayLane() || keys.add(lane.key())),
+        "a key has one lane, beside its delay lanes");
     Map<Long, List<Positions>> heldByLane = new HashMap<>();
     state
         .holds()

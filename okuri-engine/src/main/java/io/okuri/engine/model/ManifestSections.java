@@ -8,23 +8,51 @@ import java.util.TreeMap;
  * The parts of a manifest that format 2 adds. Each is stored under a tag, and only while it is in
  * use.
  *
+ * @param heldBack when nothing is delivered
  * @param carried by tag, the sections of a later release that this one copies without knowing them
  */
 public record ManifestSections(
-    Totals totals, ForwardTable forwards, SortedMap<Long, Bytes> carried) {
+    Totals totals,
+    ForwardTable forwards,
+    Rotation rotation,
+    RateWindow rate,
+    TimeWindow heldBack,
+    SortedMap<Long, Bytes> carried) {
   public static final int FIRST_FORMAT = 2;
   public static final ManifestSections NONE =
-      new ManifestSections(Totals.ZERO, ForwardTable.NONE, new TreeMap<>());
+      new ManifestSections(
+          Totals.ZERO,
+          ForwardTable.NONE,
+          Rotation.NONE,
+          RateWindow.NONE,
+          TimeWindow.NEVER,
+          new TreeMap<>());
 
   public ManifestSections {
     carried = Collections.unmodifiableSortedMap(new TreeMap<>(carried));
   }
 
   public ManifestSections with(Totals changed) {
-    return new ManifestSections(changed, forwards, carried);
+    return new ManifestSections(changed, forwards, rotation, rate, heldBack, carried);
   }
 
   public ManifestSections with(ForwardTable changed) {
-    return new ManifestSections(totals, changed, carried);
+    return new ManifestSections(totals, changed, rotation, rate, heldBack, carried);
+  }
+
+  public ManifestSections with(Rotation changed) {
+    return new ManifestSections(totals, forwards, changed, rate, heldBack, carried);
+  }
+
+  public ManifestSections with(RateWindow changed) {
+    return new ManifestSections(totals, forwards, rotation, changed, heldBack, carried);
+  }
+
+  public ManifestSections heldBackIn(TimeWindow window) {
+    return new ManifestSections(totals, forwards, rotation, rate, window, carried);
+  }
+
+  public ManifestSections carrying(SortedMap<Long, Bytes> unknown) {
+    return new ManifestSections(totals, forwards, rotation, rate, heldBack, unknown);
   }
 }

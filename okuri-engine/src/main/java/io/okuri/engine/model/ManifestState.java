@@ -2,8 +2,10 @@ package io.okuri.engine.model;
 
 import io.okuri.QueueSettings;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +70,24 @@ public record ManifestState(
     return lane.fresh().plus(held(lane.id(), hold -> true));
   }
 
+  /** As {@link #unsettled(Lane)} for each lane's id, in one pass over the holds. */
+  public Map<Long, Positions> unsettledByLane() {
+    Map<Long, List<Positions>> held = new HashMap<>();
+    holds.forEach(
+        (hold, some) -> held.computeIfAbsent(hold.lane(), id -> new ArrayList<>()).add(some));
+    Map<Long, Positions> unsettled = new HashMap<>();
+    for (Lane lane : lanes) {
+      unsettled.put(
+          lane.id(), lane.fresh().plus(Positions.union(held.getOrDefault(lane.id(), List.of()))));
+    }
+    return unsettled;
+  }
+
+  /** Whether it has any lane that format 1 could not, so that lanes may share objects. */
+  public boolean hasKeyedLanes() {
+    return lanes.stream().anyMatch(lane -> !lane.key().equals(LaneKey.DEFAULT));
+  }
+
   /** The purge watermark: the position of the log below which everything is settled. */
   public long watermark() {
     Positions unsettled = unsettled(log());
@@ -99,10 +119,20 @@ public record ManifestState(
 
   /** The next time at which a message may become ready without any commit. */
   public Optional<Instant> nextDue(Instant now) {
+    if (sections.heldBack().contains(now)) {
+      return Optional.of(sections.heldBack().end());
+    }
+    Optional<Instant> room = settings().rate().flatMap(rate -> sections.rate().nextRoom(rate, now));
+    if (room.isPresent()) {
+      return room;
+    }
     return Stream.of(
             holds.keySet().stream().map(Hold::hidden),
             lanes.stream().filter(lane -> !lane.fresh().isEmpty()).map(Lane::notDue),
-            log().extents().stream().map(extent -> extent.summary().allHidden()))
+            lanes.stream()
+                .filter(lane -> !lane.isDelayLane())
+                .flatMap(lane -> lane.extents().stream())
+                .map(extent -> extent.summary().allHidden()))
         .flatMap(windows -> windows)
         .filter(window -> window.contains(now))
         .map(TimeWindow::end)

@@ -16,11 +16,13 @@ public record MessageRecord(
     Instant sentAt,
     Map<String, String> attributes,
     Optional<String> group,
+    Optional<String> tenant,
+    int priority,
     long moves,
     Optional<DeadLetter> deadLetter,
     Bytes body) {
   /** The copy that arrives in the next queue. */
   public MessageRecord moved(Optional<DeadLetter> why) {
-    return new MessageRecord(id, sentAt, attributes, group, moves + 1, why, body);
+    return new MessageRecord(id, sentAt, attributes, group, tenant, priority, moves + 1, why, body);
   }
 }

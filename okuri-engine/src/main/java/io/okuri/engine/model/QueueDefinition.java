@@ -58,7 +58,8 @@ public record QueueDefinition(
    * has format 1, so that any release can use the name again.
    */
   public QueueDefinition in(Phase next) {
-    return new QueueDefinition(next, incarnation, revision + 1, false, settings.withFormat(1));
+    return new QueueDefinition(
+        next, incarnation, revision + 1, false, SettingsRules.inFormat1(settings));
   }
 
   /** A new revision with no change, which makes sure that every shard has a manifest. */

@@ -6,6 +6,7 @@ import io.okuri.Durations;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
+import io.okuri.Rate;
 import io.okuri.SettingsConflictException;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -20,6 +21,8 @@ public final class SettingsRules {
   public static final int NEWEST_FORMAT = 2;
 
   private static final String DEAD_SUFFIX = "-dlq";
+
+  private static final String UNLIMITED = "unlimited";
 
   private SettingsRules() {}
 
@@ -90,15 +93,18 @@ public final class SettingsRules {
 
   /** Each setting by name, as a person would write it. */
   public static Map<String, Object> describe(QueueSettings settings) {
-    OptionalInt attempts = settings.maxAttempts();
+
     Map<String, Object> shown = new LinkedHashMap<>();
     shown.put("fifo", settings.fifo());
     shown.put("shards", settings.shards());
     shown.put("visibility", Durations.format(settings.visibility()));
-    shown.put("maxAttempts", attempts.isPresent() ? attempts.getAsInt() : "unlimited");
+    shown.put("maxAttempts", limit(settings.maxAttempts()));
     shown.put("deadLetterQueue", settings.deadLetterQueue().value());
     shown.put("dedupWindow", Durations.format(settings.dedupWindow()));
     shown.put("delay", Durations.format(settings.delay()));
+    shown.put("maxInFlight", limit(settings.maxInFlight()));
+    shown.put("maxInFlightPerTenant", limit(settings.maxInFlightPerTenant()));
+    shown.put("rate", settings.rate().map(Rate::toString).orElse(UNLIMITED));
     shown.put("tags", settings.tags());
     shown.put("paused", settings.paused());
     shown.put("format", settings.format());
@@ -110,11 +116,40 @@ public final class SettingsRules {
     return settings.maxAttempts().isPresent() && attempts >= settings.maxAttempts().getAsInt();
   }
 
+  public static boolean hasLimits(QueueSettings settings) {
+    return limitsInFlight(settings) || settings.rate().isPresent();
+  }
+
+  /** Whether a settlement may be what another message is waiting for. */
+  public static boolean limitsInFlight(QueueSettings settings) {
+    return settings.maxInFlight().isPresent() || settings.maxInFlightPerTenant().isPresent();
+  }
+
+  /** Without all that format 1 cannot store. */
+  public static QueueSettings inFormat1(QueueSettings settings) {
+    return QueueOptions.none()
+        .withUnlimitedInFlight()
+        .withUnlimitedInFlightPerTenant()
+        .withUnlimitedRate()
+        .applyTo(settings.withFormat(1));
+  }
+
+  /** Refuses something that the queue's format is too old for. */
+  public static void requireNewestFormat(QueueName name, QueueSettings actual, String what) {
+    if (actual.format() < NEWEST_FORMAT) {
+      throw new SettingsConflictException(
+          "%s has format %d, and %s needs format %d. Once no older release uses it, run 'okuri upgrade %s --yes'"
+              .formatted(name, actual.format(), what, NEWEST_FORMAT, name));
+    }
+  }
+
+  private static Object limit(OptionalInt max) {
+    return max.isPresent() ? max.getAsInt() : UNLIMITED;
+  }
+
   private static void requireFormat(QueueName name, QueueSettings asked, QueueSettings actual) {
     if (asked.format() > actual.format()) {
-      throw new SettingsConflictException(
-          "%s has format %d, and what was asked for needs format %d. Once no older release uses it, run 'okuri upgrade %s --yes'"
-              .formatted(name, actual.format(), asked.format(), name));
+      requireNewestFormat(name, actual, hasLimits(asked) ? "a limit" : "what was asked for");
     }
     if (asked.format() < actual.format()) {
       throw new SettingsConflictException(
@@ -133,7 +168,23 @@ public final class SettingsRules {
     if (settings.deadLetterQueue().equals(name)) {
       throw new IllegalArgumentException(name + " cannot be its own dead-letter queue");
     }
-    return settings;
+    if (!hasLimits(settings)) {
+      return settings;
+    }
+    if (settings.shards() > 1) {
+      throw new IllegalArgumentException(
+          "a limit needs a queue with one shard, since shards do not see each other's claims. %s has %d"
+              .formatted(name, settings.shards()));
+    }
+    if (settings.fifo() && settings.maxInFlightPerTenant().isPresent()) {
+      throw new IllegalArgumentException(
+          name
+              + " is a FIFO queue, which takes turns between groups, and has no limit for each tenant");
+    }
+    if (options.applyTo(base.withFormat(NEWEST_FORMAT)).format() < NEWEST_FORMAT) {
+      throw new IllegalArgumentException("a limit needs format 2, so leave the format out");
+    }
+    return settings.withFormat(NEWEST_FORMAT);
   }
 
   /** A name that leaves no room for the suffix has its end replaced by a checksum. */

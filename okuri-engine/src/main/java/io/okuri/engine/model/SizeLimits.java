@@ -1,5 +1,7 @@
 package io.okuri.engine.model;
 
+import java.util.List;
+
 /**
  * The sizes that keep a manifest and a node bounded. None is part of the format, so tests can
  * shrink them until rare paths are common.
@@ -25,7 +27,7 @@ public record SizeLimits(
   public static final SizeLimits STANDARD =
       new SizeLimits(4 << 20, 10_000, 1024, 64 << 10, 64, 16, 384 << 10, 64);
 
-  /** How many waiting messages a FIFO claim looks at to find a group that is free. */
+  /** How many waiting messages of the log a FIFO claim looks at to find a group that is free. */
   public static final int LOOK_AHEAD = 1 << 17;
 
   /** With this many runs of dedup keys still live, sends that have a key wait. */
@@ -52,23 +54,35 @@ public record SizeLimits(
   }
 
   /** A manifest is folded when it lists this many objects. */
-  public int foldObjects(int lanes) {
-    return 4 * (pageExtents + lanes - 1);
+  public int foldObjects(List<Lane> lanes) {
+    return 4 * (pageExtents + lanes.size() - 1) + 12 * keyed(lanes);
   }
 
   /**
    * Past this many, claims leave pages folded. One more page still fits within {@link #objects}.
    */
-  public int unfoldObjects(int lanes) {
+  public int unfoldObjects(List<Lane> lanes) {
     return foldObjects(lanes) + 6 * pageExtents;
   }
 
   /** Past this many, because folding has fallen behind, sends wait. */
-  public int objects(int lanes) {
-    return foldObjects(lanes) + 12 * pageExtents;
+  public int objects(List<Lane> lanes) {
+    return foldObjects(lanes) + 12 * pageExtents + 16 * keyed(lanes);
   }
 
-  /** Past this many lanes, because merging has fallen behind, delayed sends wait. */
+  /** How many tenants or FIFO groups may have a lane of their own. Half go to whoever comes. */
+  public int ownLanes() {
+    return 2 * pageExtents;
+  }
+
+  /** So many waiting messages are a backlog, for which it pays to set groups apart. */
+  public int backlog() {
+    return batchKeys;
+  }
+
+  /**
+   * Past this many delay lanes of one key, because merging has fallen behind, delayed sends wait.
+   */
   public int lanes() {
     return 16 * mergeLanes;
   }
@@ -126,5 +140,10 @@ public record SizeLimits(
   /** How many writers a manifest remembers, however many are busy. */
   public int mostWriters() {
     return 16 * writers;
+  }
+
+  /** Each batch may add an extent to every one of these. */
+  private static int keyed(List<Lane> lanes) {
+    return (int) lanes.stream().filter(lane -> lane.kind() == Lane.Kind.KEYED).count();
   }
 }

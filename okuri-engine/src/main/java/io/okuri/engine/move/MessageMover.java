@@ -137,7 +137,8 @@ public final class MessageMover {
             .thenCompose(
                 target ->
                     shard
-                        .query((state, reader) -> load(state, reader, hold.lane(), route))
+                        .query(
+                            (state, reader) -> load(state, reader, firstLane(state, hold), route))
                         .thenCompose(load -> target.accept(load.records()).thenApply(in -> load)))
             .thenCompose(
                 load ->
@@ -152,6 +153,18 @@ public final class MessageMover {
           }
           return true;
         });
+  }
+
+  /** A FIFO group's messages in the log go before those in its own lane, whoever marked them. */
+  private long firstLane(ManifestState state, Hold mark) {
+    boolean logFirst =
+        state.settings().fifo()
+            && !readable(
+                    state,
+                    Lane.LOG_ID,
+                    hold -> hold.isLeaving() && Route.of(hold).equals(Route.of(mark)))
+                .isEmpty();
+    return logFirst ? Lane.LOG_ID : mark.lane();
   }
 
   /** The first of a route's messages, across its holds, so that a group stays in order. */

@@ -28,7 +28,9 @@ import io.okuri.engine.read.MessageCounts;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.status.QueueStatus;
 import io.okuri.engine.transition.LifecycleTransitions;
+import io.okuri.engine.transition.Transition;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,7 +68,46 @@ public final class AdminOperations {
   }
 
   public CompletableFuture<QueueSettings> setPaused(boolean paused) {
-    return change(settings -> settings.withPaused(paused));
+    return change(settings -> settings.withPaused(paused))
+        .thenCompose(settings -> paused ? completedFuture(settings) : endHoldBack(settings));
+  }
+
+  public CompletableFuture<List<QueueDefinition>> holdBack(Duration time) {
+    return requireNewestFormat("holding it back")
+        .thenCompose(able -> submitToEachShard(LifecycleTransitions.holdBack(incarnation, time)));
+  }
+
+  /** Reads the manifest only if the last that this node saw has the old format. */
+  public CompletableFuture<Void> requireNewestFormat(String what) {
+    return lifecycle.root().state().settings().format() == SettingsRules.NEWEST_FORMAT
+        ? Futures.done()
+        : settings()
+            .thenAccept(
+                settings -> SettingsRules.requireNewestFormat(lifecycle.name(), settings, what));
+  }
+
+  private CompletableFuture<QueueSettings> endHoldBack(QueueSettings resumed) {
+    if (resumed.format() < ManifestSections.FIRST_FORMAT) {
+      return completedFuture(resumed);
+    }
+    return submitToEachShard(LifecycleTransitions.endHoldBack(incarnation))
+        .handle(
+            (ended, failure) -> {
+              if (failure != null) {
+                throw new UnknownOutcomeException(
+                    lifecycle.name()
+                        + " is not paused, but may still be held back: "
+                        + Futures.unwrap(failure).getMessage(),
+                    Futures.unwrap(failure));
+              }
+              return resumed;
+            });
+  }
+
+  private <T> CompletableFuture<List<T>> submitToEachShard(Transition<T> transition) {
+    return Futures.allOrUnknownOutcome(
+        shards.stream().map(shard -> shard.submit(transition)).toList(),
+        "only some of the shards may have been changed");
   }
 
   /**
@@ -208,7 +249,22 @@ public final class AdminOperations {
                         audit ->
                             Futures.each(
                                 audit.repairs(incarnation, background::report), shard::submit)))
-        .thenApply(lists -> lists.stream().flatMap(List::stream).toList());
+        .thenApply(AdminOperations::byObject);
+  }
+
+  /** A shared object is repaired once for each lane. */
+  private static List<Damage> byObject(List<List<Damage>> repairs) {
+    Map<String, Damage> all = new LinkedHashMap<>();
+    repairs.stream()
+        .flatMap(List::stream)
+        .forEach(
+            damage ->
+                all.merge(
+                    damage.key(),
+                    damage,
+                    (one, more) ->
+                        new Damage(one.key(), one.problem(), one.messages() + more.messages())));
+    return List.copyOf(all.values());
   }
 
   private CompletableFuture<QueueSettings> change(UnaryOperator<QueueSettings> change) {
@@ -232,7 +288,7 @@ public final class AdminOperations {
   }
 
   private QueueStats total(List<QueueStats> parts, long deadLetters) {
-    QueueStats counts = sumOf(parts, deadLetters);
+    QueueStats counts = StatsSum.of(parts, deadLetters);
     Totals totals =
         shards.stream()
             .map(shard -> shard.state().sections().totals())
@@ -240,23 +296,6 @@ public final class AdminOperations {
     return lifecycle.root().state().settings().format() < ManifestSections.FIRST_FORMAT
         ? counts
         : counts.withTotals(totals.sent(), totals.acked(), totals.failed(), totals.deadLettered());
-  }
-
-  private static QueueStats sumOf(List<QueueStats> parts, long deadLetters) {
-    QueueStats total =
-        new QueueStats(
-            parts.stream().mapToLong(QueueStats::ready).sum(),
-            parts.stream().mapToLong(QueueStats::inFlight).sum(),
-            parts.stream().mapToLong(QueueStats::delayed).sum(),
-            deadLetters,
-            parts.stream()
-                .flatMap(part -> part.oldestReadyAge().stream())
-                .max(Duration::compareTo));
-    return parts.stream()
-        .flatMap(part -> part.oldestUnfinishedAge().stream())
-        .max(Duration::compareTo)
-        .map(total::withOldestUnfinishedAge)
-        .orElse(total);
   }
 
   private static long sum(List<Long> counts) {

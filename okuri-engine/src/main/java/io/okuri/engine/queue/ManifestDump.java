@@ -63,6 +63,15 @@ final class ManifestDump {
   private static Tree lane(ShardKeys keys, Lane lane) {
     return new Tree()
         .with("id", lane.id())
+        .with("kind", lane.kind().name().toLowerCase(Locale.ROOT))
+        .with("priority", lane.key().priority())
+        .with(
+            "group",
+            lane.key().isMixed()
+                ? "mixed"
+                : lane.key().isOfOneGroup()
+                    ? HexFormat.of().toHexDigits(lane.key().group())
+                    : "none")
         .with("end", lane.end())
         .with("fresh", lane.fresh().toString())
         .with("extents", lane.extents(), extent -> extent(keys, extent));

@@ -104,6 +104,10 @@ public final class OpenQueue implements MoveTarget, ServedQueue {
     return admin;
   }
 
+  public int formatWhenOpened() {
+    return definition.settings().format();
+  }
+
   @Override
   public boolean isFifo() {
     return definition.settings().fifo();

@@ -10,6 +10,7 @@ import io.okuri.engine.format.RecordCodec;
 import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.KeyDigest;
+import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.TimeWindow;
@@ -60,6 +61,11 @@ final class SendRouter {
           name
               + " is not a FIFO queue, so it would not keep a group in order. Leave the group out");
     }
+    if (fifo && message.priority() != Message.DEFAULT_PRIORITY) {
+      throw new IllegalArgumentException(
+          name
+              + " is a FIFO queue, which keeps each group in order, so a message cannot have a priority");
+    }
     if (fifo && isTimed(message)) {
       throw new IllegalArgumentException(
           name + " is a FIFO queue, so a message takes the queue's delay, and cannot have its own");
@@ -79,11 +85,12 @@ final class SendRouter {
     Optional<Append.Key> key =
         message.dedupKey().map(text -> new Append.Key(KeyDigest.ofKey(scope, text), false));
     ShardProducers producers = producersFor(group, key);
+    LaneKey lane = laneOf(group, message.tenant(), message.priority());
     EncodedRecord encoded =
         new EncodedRecord(
-            metadata(group, hiddenWhen(message, now)), RecordCodec.encode(id, now, message));
+            metadata(lane, hiddenWhen(message, now)), RecordCodec.encode(id, now, message));
     return (isTimed(message) ? producers.ownDelay() : producers.plain())
-        .send(new OutgoingMessage(id, encoded, key));
+        .send(new OutgoingMessage(id, encoded, key, lane));
   }
 
   /**
@@ -104,10 +111,11 @@ final class SendRouter {
     Optional<KeyDigest> group =
         fifo ? Optional.of(KeyDigest.ofGroup(record.group().orElse(""))) : Optional.empty();
     Optional<Append.Key> key = Optional.of(new Append.Key(KeyDigest.ofMove(record), moved));
-    EncodedRecord encoded = new EncodedRecord(metadata(group, hidden), RecordCodec.encode(record));
+    LaneKey lane = laneOf(group, record.tenant(), record.priority());
+    EncodedRecord encoded = new EncodedRecord(metadata(lane, hidden), RecordCodec.encode(record));
     ShardProducers producers = producersFor(group, key);
     return (hidden.isEmpty() ? producers.plain() : producers.ownDelay())
-        .send(new OutgoingMessage(record.id(), encoded, key));
+        .send(new OutgoingMessage(record.id(), encoded, key, lane));
   }
 
   void flush() {
@@ -145,10 +153,21 @@ final class SendRouter {
         .orElse(TimeWindow.NEVER);
   }
 
-  private static DeliveryMetadata metadata(Optional<KeyDigest> group, TimeWindow hidden) {
-    return group.isEmpty() && hidden.isEmpty()
+  /** A FIFO queue keeps a message's tenant and priority, and goes by its group alone. */
+  private static LaneKey laneOf(Optional<KeyDigest> group, Optional<String> tenant, int priority) {
+    if (group.isPresent()) {
+      return new LaneKey(Message.DEFAULT_PRIORITY, group.get().asGroup());
+    }
+    return new LaneKey(
+        priority,
+        tenant.isPresent()
+            ? KeyDigest.ofTenant(tenant.get()).asGroup()
+            : DeliveryMetadata.NO_GROUP);
+  }
+
+  private static DeliveryMetadata metadata(LaneKey lane, TimeWindow hidden) {
+    return !lane.isOfOneGroup() && hidden.isEmpty()
         ? DeliveryMetadata.PLAIN
-        : new DeliveryMetadata(
-            0, hidden, group.map(KeyDigest::asGroup).orElse(DeliveryMetadata.NO_GROUP));
+        : new DeliveryMetadata(0, hidden, lane.group());
   }
 }

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -105,7 +106,30 @@ public final class MessageCounts {
     QueueStats stats =
         new QueueStats(readyCount, inFlight, delayed, 0, ages.stream().max(Duration::compareTo));
     oldestDelivered(hold -> true).map(this::unfinishedFor).ifPresent(ages::add);
+    Map<Integer, Long> byPriority = new HashMap<>();
+    ready.forEach((lane, some) -> byPriority.merge(lane.key().priority(), some.size(), Long::sum));
+    byPriority.values().removeIf(count -> count == 0);
+    stats = withTenants(stats.withReadyByPriority(byPriority), ready);
     return ages.isEmpty() ? stats : stats.withOldestUnfinishedAge(Collections.max(ages));
+  }
+
+  /** With every tenant that has a lane, once for each. A lane's front message tells the name. */
+  private QueueStats withTenants(QueueStats stats, Map<Lane, Positions> ready) {
+    QueueStats named = stats;
+    for (Map.Entry<Lane, Positions> entry : ready.entrySet()) {
+      Lane lane = entry.getKey();
+      if (lane.key().isOfOneGroup() && !state.settings().fifo()) {
+        Positions inFlight =
+            state.held(lane.id(), hold -> isKept(hold) && hold.status() instanceof Hold.Claimed);
+        Optional<String> name =
+            front(lane, entry.getValue().isEmpty() ? inFlight : entry.getValue())
+                .flatMap(found -> found.record().tenant());
+        if (name.isPresent()) {
+          named = named.withTenant(name.get(), entry.getValue().size(), inFlight.size());
+        }
+      }
+    }
+    return named;
   }
 
   /**

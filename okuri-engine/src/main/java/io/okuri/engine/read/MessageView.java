@@ -70,6 +70,16 @@ public class MessageView implements QueuedMessage {
   }
 
   @Override
+  public Optional<String> tenant() {
+    return record.tenant();
+  }
+
+  @Override
+  public int priority() {
+    return record.priority();
+  }
+
+  @Override
   public OptionalLong sequence() {
     return sequence;
   }

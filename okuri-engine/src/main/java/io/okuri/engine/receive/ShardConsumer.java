@@ -81,10 +81,22 @@ public final class ShardConsumer {
    * What claims would come to on the known manifest.
    *
    * @param served by index, the requests that would change it, and the bytes that each would read
-   * @param oldest the position in the log of the first message that they would get, or else 0
+   * @param first their first grant, unless that is from a delay lane
    * @param share see {@link #fairly}
    */
-  public record Forecast(Map<Integer, Long> served, long oldest, long share) {}
+  public record Forecast(Map<Integer, Long> served, Optional<ClaimGrant> first, long share) {
+    /** Whether the first message that they would get was sent since the lanes were like this. */
+    boolean isNewerThan(List<Lane> earlier) {
+      return first
+          .filter(
+              grant ->
+                  earlier.stream()
+                      .noneMatch(
+                          lane ->
+                              lane.id() == grant.lane() && grant.positions().first() < lane.end()))
+          .isPresent();
+    }
+  }
 
   public CompletableFuture<Forecast> forecast(List<ClaimRequest> requests) {
     return objects.query((state, loaded) -> forecast(requests, committer.draft(state, loaded)));
@@ -180,7 +192,9 @@ public final class ShardConsumer {
                         ? receipt
                         : new DecodedReceipt(receipt.shard(), lineage, NO_TOKEN, 0))
             .toList();
-    committer.expectMoreLike(receipts.size());
+    // Under a rate the work comes in bursts, and other nodes would wait for a turn that is not
+    // taken.
+    committer.expectMoreLike(manifests.state().settings().rate().isPresent() ? 0 : receipts.size());
     SettleOperation settle = new SettleOperation(new Settle(incarnation, ours, verdict));
     return forwarder
         .submit(() -> settle, linger, node.deadline(linger))
@@ -236,10 +250,8 @@ public final class ShardConsumer {
       }
     }
     Optional<ClaimGrant> first =
-        grants.stream()
-            .findFirst()
-            .filter(grant -> draft.lane(grant.lane()).kind() == Lane.Kind.LOG);
-    return new Forecast(served, first.map(grant -> grant.positions().first()).orElse(0L), share);
+        grants.stream().findFirst().filter(grant -> !draft.lane(grant.lane()).isDelayLane());
+    return new Forecast(served, first, share);
   }
 
   /**

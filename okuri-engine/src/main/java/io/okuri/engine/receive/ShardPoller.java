@@ -3,6 +3,7 @@ package io.okuri.engine.receive;
 import io.okuri.OkuriException;
 import io.okuri.engine.commit.GroupCommitter;
 import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.Lane;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
@@ -38,8 +39,8 @@ public final class ShardPoller implements GroupCommitter.Observer {
 
   private static final Duration YIELD_TIME = Duration.ofMillis(600);
 
-  /** Messages were seen before {@code logEnd}, and are left to others until some moment. */
-  private record Deferral(long logEnd, MonotonicTime until) {}
+  /** Messages were seen in these lanes, and are left to others until some moment. */
+  private record Deferral(List<Lane> lanes, MonotonicTime until) {}
 
   private final NodeContext node;
   private final ManifestStore manifests;
@@ -137,7 +138,7 @@ public final class ShardPoller implements GroupCommitter.Observer {
     } catch (LoadedObjectReader.NotLoaded | OkuriException leftToTheNextReview) {
       return; // A ride must neither delay nor fail the commit.
     }
-    boolean onlyAdded = forecast.oldest() >= manifests.state().log().end();
+    boolean onlyAdded = forecast.isNewerThan(manifests.state().lanes());
     if (onlyAdded && manifests.state().settings().fifo() && committer.crowd() >= FIFO_CROWD) {
       return;
     }
@@ -185,9 +186,9 @@ public final class ShardPoller implements GroupCommitter.Observer {
   private boolean shouldYield(ShardConsumer.Forecast forecast) {
     if (!yielding || forecast.served().isEmpty()) {
       deferral = null;
-    } else if (deferral == null || forecast.oldest() >= deferral.logEnd()) {
+    } else if (deferral == null || forecast.isNewerThan(deferral.lanes())) {
       MonotonicTime until = loop.now().plus(node.ports().jittered(YIELD_TIME));
-      deferral = new Deferral(Math.max(1, manifests.state().log().end()), until);
+      deferral = new Deferral(manifests.state().lanes(), until);
     } else if (!manifests.confirmedAt().isBefore(deferral.until())) {
       deferral = null;
     }

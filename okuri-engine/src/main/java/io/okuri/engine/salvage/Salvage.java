@@ -10,10 +10,12 @@ import io.okuri.QueueSettings;
 import io.okuri.SettingsConflictException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.format.RecordCodec;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
+import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.SettingsRules;
@@ -164,11 +166,17 @@ public final class Salvage {
                                     return true;
                                   }));
             })
-        .thenApply(
-            listed ->
-                sample.stream()
-                    .findFirst()
-                    .map(first -> first.metadata().group() != DeliveryMetadata.NO_GROUP));
+        .thenApply(listed -> sample.stream().findFirst().map(Salvage::isIndexedByGroup));
+  }
+
+  /** A standard queue's index has the tenant in the group's place. */
+  private static boolean isIndexedByGroup(EncodedRecord encoded) {
+    long indexed = encoded.metadata().group();
+    return indexed != DeliveryMetadata.NO_GROUP
+        && RecordCodec.decode("a segment", encoded.record())
+            .tenant()
+            .filter(tenant -> KeyDigest.ofTenant(tenant).asGroup() == indexed)
+            .isEmpty();
   }
 
   private boolean isSegment(String key) {

@@ -7,14 +7,19 @@ import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.DedupEntry;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Ordering;
+import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.transition.Append;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -23,6 +28,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends that become one segment, and the callers that wait for them. */
 final class SendBatch {
+  /**
+   * By delay lane and due time. Messages that are due have the same time, so they end up by key.
+   */
+  private static final Comparator<Send> ENTRY_ORDER =
+      Comparator.<Send>comparingInt(send -> send.lane.priority())
+          .thenComparing(send -> send.lane.isOfOneGroup())
+          .thenComparingLong(send -> send.encoded().metadata().hidden().until())
+          .thenComparingLong(send -> send.lane.group());
+
   private final long number;
   private final MonotonicTime lingerEnd;
   private final Ordering ordering;
@@ -31,6 +45,10 @@ final class SendBatch {
   private final List<Send> sends = new ArrayList<>();
   private final List<Append.Keyed> keys = new ArrayList<>();
   private final Set<Long> groups = new HashSet<>();
+  private final Map<LaneKey, Positions> parts = new LinkedHashMap<>();
+  private final int gatherFrom;
+  private List<Send> entries = List.of();
+  private boolean oneLane = true;
   private int bytes;
   private int keyCount;
   private SegmentCodec.@Nullable Encoded encoded;
@@ -42,16 +60,19 @@ final class SendBatch {
   private static final class Send {
     final UUID id;
     final Optional<Append.Key> key;
+    final LaneKey lane;
     final CompletableFuture<SendResult> result = new CompletableFuture<>();
 
     /** Let go of once the segment has a copy. */
     @Nullable EncodedRecord encoded;
 
     int entry;
+    long position;
 
     Send(OutgoingMessage outgoing) {
       id = outgoing.id();
       key = outgoing.key();
+      lane = outgoing.lane();
       encoded = outgoing.encoded();
     }
 
@@ -60,13 +81,18 @@ final class SendBatch {
     }
   }
 
-  /** See {@link Append.Batch} for {@code ownDelay}. */
+  /**
+   * See {@link Append.Batch} for {@code ownDelay}. From {@code gatherFrom} messages on, each lane's
+   * are put side by side, which makes its share short to describe and cheap to read.
+   */
   SendBatch(
       long number,
       MonotonicTime lingerEnd,
       Ordering ordering,
       boolean ownDelay,
-      boolean mayInline) {
+      boolean mayInline,
+      int gatherFrom) {
+    this.gatherFrom = gatherFrom;
     this.ordering = ordering;
     this.mayInline = mayInline;
     this.number = number;
@@ -78,6 +104,7 @@ final class SendBatch {
   CompletableFuture<SendResult> add(OutgoingMessage outgoing) {
     Send send = new Send(outgoing);
     sends.add(send);
+    oneLane &= send.lane.equals(sends.get(0).lane);
     bytes += outgoing.encoded().record().length();
     keyCount += outgoing.key().isPresent() ? 1 : 0;
     if (ordering == Ordering.BY_GROUP) {
@@ -139,10 +166,11 @@ final class SendBatch {
   /** Takes no more sends, and gives the segment. */
   SegmentCodec.Encoded close() {
     if (encoded == null) {
-      List<Send> entries = new ArrayList<>(sends);
-      if (ownDelay) {
-        entries.sort(Comparator.comparingLong(send -> send.encoded().metadata().hidden().until()));
+      entries = new ArrayList<>(sends);
+      if (ownDelay || (!oneLane && count() >= gatherFrom)) {
+        entries.sort(ENTRY_ORDER);
       }
+      findParts();
       encoded = SegmentCodec.encode(entries.stream().map(Send::encoded).toList());
       for (int entry = 0; entry < entries.size(); entry++) {
         entries.get(entry).entry = entry;
@@ -151,6 +179,18 @@ final class SendBatch {
       sends.forEach(s -> s.key.ifPresent(key -> keys.add(new Append.Keyed(s.entry, s.id, key))));
     }
     return encoded;
+  }
+
+  private void findParts() {
+    if (oneLane) {
+      parts.put(entries.get(0).lane, Positions.range(0, count()));
+      return;
+    }
+    Map<LaneKey, Positions.Builder> byLane = new LinkedHashMap<>();
+    for (int entry = 0; entry < entries.size(); entry++) {
+      byLane.computeIfAbsent(entries.get(entry).lane, lane -> new Positions.Builder()).add(entry);
+    }
+    byLane.forEach((lane, some) -> parts.put(lane, some.build()));
   }
 
   boolean needsUpload() {
@@ -178,14 +218,22 @@ final class SendBatch {
   }
 
   Append.Batch toAppend() {
-    return new Append.Batch(count(), close().summary(), requireNonNull(content), ownDelay, keys);
+    return new Append.Batch(
+        count(), close().summary(), requireNonNull(content), ownDelay, keys, parts);
   }
 
   void succeed(Append.Placement placement) {
-    long next = placement.first();
+    long nextInLog = placement.first();
+    Map<Long, Long> nextOfGroup = new HashMap<>(placement.firstOfGroup());
+    for (Send send : ordering == Ordering.BY_GROUP ? entries : List.<Send>of()) {
+      if (!placement.repeats().containsKey(send.entry)) {
+        Long after = nextOfGroup.computeIfPresent(send.lane.group(), (group, next) -> next + 1);
+        send.position = after == null ? nextInLog++ : after - 1;
+      }
+    }
     for (Send send : sends) {
       DedupEntry earlier = placement.repeats().get(send.entry);
-      long position = earlier == null ? next++ : earlier.position();
+      long position = earlier == null ? send.position : earlier.position();
       send.result.complete(
           new SendResult(
               earlier == null ? send.id : earlier.id(),

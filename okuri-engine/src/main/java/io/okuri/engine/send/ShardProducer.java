@@ -12,6 +12,7 @@ import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Ordering;
 import io.okuri.engine.model.QueueDefinition;
@@ -116,7 +117,12 @@ public final class ShardProducer implements GroupCommitter.Observer {
     if (batch == null || !batch.isOpen()) {
       batch =
           new SendBatch(
-              batchesMade++, node.loop().now().plus(linger()), ordering, ownDelay, mayInline());
+              batchesMade++,
+              node.loop().now().plus(linger()),
+              ordering,
+              ownDelay,
+              mayInline(),
+              gatherFrom());
       batches.add(batch);
       flushing = false;
       alarm.runSoon();
@@ -367,5 +373,15 @@ public final class ShardProducer implements GroupCommitter.Observer {
   private boolean fitsInBatch(SendBatch batch, EncodedRecord encoded) {
     return !isFull(batch)
         && batch.bytes() + encoded.record().length() <= node.uploads().batchBytes();
+  }
+
+  /**
+   * FIFO groups seldom have lanes, so they stay in the order of their calls if that costs little.
+   */
+  private int gatherFrom() {
+    if (manifests.state().settings().format() < ManifestSections.FIRST_FORMAT) {
+      return Integer.MAX_VALUE;
+    }
+    return ordering == Ordering.BY_GROUP ? limits.backlog() : 0;
   }
 }

@@ -165,7 +165,7 @@ final class HoldFindings {
           new Finding(
               WARNING,
               "look-ahead",
-              "a claim looks through %d waiting messages. If blocked groups have that many, they hold up the rest"
+              "a claim looks through %d waiting messages of groups that have no lane of their own. If blocked groups have that many, they hold up the rest"
                   .formatted(SizeLimits.LOOK_AHEAD)));
     }
   }

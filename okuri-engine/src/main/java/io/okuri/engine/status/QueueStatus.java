@@ -15,7 +15,6 @@ import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.move.MoveTarget;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.RetryingStore;
-import io.okuri.engine.read.UnreadableMessages;
 import io.okuri.engine.shard.Shard;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,7 +36,8 @@ public final class QueueStatus {
   private static final Duration LATE = Duration.ofMinutes(5);
 
   /** The subjects of findings that do not say why ready messages wait. */
-  private static final Set<String> BESIDE_THE_POINT = Set.of("garbage", "retries");
+  private static final Set<String> BESIDE_THE_POINT =
+      Set.of("garbage", "retries", SharingFindings.FLOOD);
 
   private final NodeContext node;
   private final MoveTarget.Directory targets;
@@ -57,6 +57,7 @@ public final class QueueStatus {
                     (store, fleet) -> Stream.concat(store.stream(), fleet.stream()).toList()),
             (byShard, ofStore) -> {
               List<Finding> causes = new ArrayList<>(ofStore);
+              causes.addAll(SharingFindings.of(shards.get(0).state(), stats, node.ports().now()));
               for (int i = 0; i < shards.size(); i++) {
                 String where = shards.size() == 1 ? "" : "in shard " + i + ", ";
                 byShard
@@ -152,7 +153,7 @@ public final class QueueStatus {
 
   private static List<Finding> damage(Shard shard, ShardAudit audit) {
     List<Finding> findings = new ArrayList<>();
-    for (UnreadableMessages loss : audit.losses()) {
+    for (ShardAudit.Loss loss : audit.byObject()) {
       Damage damage = loss.damage();
       findings.add(
           new Finding(

@@ -17,8 +17,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Finds a FIFO group that no claim can reach, because a few other groups fill all that a claim
- * looks at. Its messages wait however many handlers are idle.
+ * Finds a FIFO group that no claim can reach, because a few other groups, mixed together, fill all
+ * that a claim looks at. Its messages wait however many handlers are idle.
  */
 public final class StarvedGroupScan extends IndexScan {
   /** With this many groups in reach that nobody holds, handlers have enough to do. */
@@ -28,6 +28,8 @@ public final class StarvedGroupScan extends IndexScan {
 
   private final Set<Long> inReach = new HashSet<>();
   private final long maxGroups;
+  private long lookedAt;
+  private long lastShare;
   private boolean beyondReach;
   private int segments;
   private Positions found = Positions.NONE;
@@ -40,17 +42,14 @@ public final class StarvedGroupScan extends IndexScan {
   /** The first message of such a group. */
   public static Optional<MessageRecord> find(ManifestState state, LoadedObjectReader reader) {
     Lane log = state.log();
-    Positions reached = log.fresh().take(SizeLimits.LOOK_AHEAD);
-    if (reached.equals(log.fresh())) {
+    if (log.fresh().size() <= SizeLimits.LOOK_AHEAD) {
       return Optional.empty();
     }
     StarvedGroupScan scan =
         new StarvedGroupScan(
             reader,
             state.holds().keySet().stream().map(Hold::group).distinct().count() + FREE_GROUPS);
-    scan.run(log, reached);
-    scan.beyondReach = true;
-    scan.run(log, log.fresh().minus(reached));
+    scan.run(log, log.fresh());
     return RecordReadResult.of(log, scan.found, reader).found().stream()
         .map(RecordReadResult.Found::record)
         .findFirst();
@@ -61,6 +60,12 @@ public final class StarvedGroupScan extends IndexScan {
     if (inReach.size() > maxGroups || segments >= MAX_SEGMENTS_READ) {
       return Step.STOP;
     }
+    beyondReach = lookedAt >= SizeLimits.LOOK_AHEAD;
+    lastShare = share.size();
+    if (!beyondReach) {
+      // A claim passes what a summary describes for nothing.
+      inReach.addAll(summary.groups());
+    }
     return !summary.groups().isEmpty() && inReach.containsAll(summary.groups())
         ? Step.SKIP
         : Step.ENTER;
@@ -69,6 +74,7 @@ public final class StarvedGroupScan extends IndexScan {
   @Override
   protected boolean reach(Extent segment) {
     segments++;
+    lookedAt += lastShare;
     return true;
   }
 

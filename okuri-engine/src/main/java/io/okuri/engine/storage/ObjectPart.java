@@ -11,6 +11,7 @@ import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.ObjectId;
 import java.util.List;
+import java.util.OptionalInt;
 
 /** A range of an immutable object, and what it decodes to. Equal parts give equal values. */
 sealed interface ObjectPart<T> {
@@ -33,6 +34,11 @@ sealed interface ObjectPart<T> {
     return length();
   }
 
+  /** Whether other lanes read other parts of its object. */
+  default boolean isShared() {
+    return false;
+  }
+
   T decode(String key, Bytes bytes);
 
   /** Roughly the memory that the decoded value takes, or zero if it is not worth caching. */
@@ -47,8 +53,18 @@ sealed interface ObjectPart<T> {
     }
 
     @Override
+    public int offset() {
+      return page.offset().orElse(0);
+    }
+
+    @Override
     public int length() {
       return page.size();
+    }
+
+    @Override
+    public boolean isShared() {
+      return page.offset().isPresent();
     }
 
     @Override
@@ -76,6 +92,18 @@ sealed interface ObjectPart<T> {
     @Override
     public List<IndexEntry> decode(String key, Bytes bytes) {
       return SegmentCodec.decodeIndex(key, extent, bytes);
+    }
+
+    @Override
+    public boolean isShared() {
+      return segment.shared();
+    }
+
+    /** Only its own share of the entries is kept. */
+    @Override
+    public long weight() {
+      long entries = extent.end() - extent.first();
+      return 256 + 8L * length() * entries / (entries + (isShared() ? extent.omitted().size() : 0));
     }
   }
 
@@ -151,10 +179,19 @@ sealed interface ObjectPart<T> {
     }
   }
 
-  record Records(ObjectId object, @Override int offset, int length) implements ObjectPart<Bytes> {
+  /** In a shared segment, {@code shareEnd} is where its lane's records end. */
+  record Records(ObjectId object, @Override int offset, int length, OptionalInt shareEnd)
+      implements ObjectPart<Bytes> {
+    @Override
+    public boolean isShared() {
+      return shareEnd.isPresent();
+    }
+
     @Override
     public int fetchLength() {
-      return (int) Math.max(length, Math.min(READ_AHEAD, 64L * length));
+      long ahead =
+          Math.min(Math.min(READ_AHEAD, 64L * length), shareEnd.orElse(Integer.MAX_VALUE) - offset);
+      return (int) Math.max(length, ahead);
     }
 
     @Override

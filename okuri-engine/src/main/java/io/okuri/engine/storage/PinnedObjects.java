@@ -20,11 +20,14 @@ import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.read.LoadedObjectReader;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -103,13 +106,22 @@ final class PinnedObjects implements LoadedObjectReader {
             .content()
             .match(
                 inline -> inline.segment().slice(start, length),
-                segment -> get(new ObjectPart.Records(segment.object(), start, length)),
+                segment ->
+                    get(new ObjectPart.Records(segment.object(), start, length, shareEnd(extent))),
                 page -> {
                   throw notASegment();
                 });
     String key = keyOf(extent);
     return entry ->
         SegmentCodec.encoded(key, entry, span.slice(entry.offset() - start, entry.length()));
+  }
+
+  private OptionalInt shareEnd(Extent extent) {
+    if (!extent.isShared()) {
+      return OptionalInt.empty();
+    }
+    List<IndexEntry> share = index(extent);
+    return OptionalInt.of(share.get(share.size() - 1).end());
   }
 
   @Override
@@ -148,11 +160,22 @@ final class PinnedObjects implements LoadedObjectReader {
 
   /** Loads some of what the last run wanted, and says whether all of that was sound. */
   CompletableFuture<Boolean> loadWanted() {
-    List<ObjectPart<?>> parts = wanted.stream().limit(PARALLEL_LOADS).toList();
+    Map<ObjectPart<?>, FetchedRange.Range> parts = new LinkedHashMap<>();
+    List<FetchedRange.Range> ranges = new ArrayList<>();
+    for (ObjectPart<?> part : wanted) {
+      if (ranges.size() < PARALLEL_LOADS
+          && ranges.stream().noneMatch(range -> range.covers(part))) {
+        ranges.add(FetchedRange.Range.around(part, wanted));
+      }
+      ranges.stream()
+          .filter(range -> range.covers(part))
+          .findFirst()
+          .ifPresent(range -> parts.put(part, range));
+    }
     List<ObjectId> unread = wantedLeases.stream().limit(PARALLEL_LOADS).toList();
     wanted.clear();
     wantedLeases.clear();
-    return Futures.each(parts, this::load)
+    return Futures.each(parts.entrySet(), part -> load(part.getKey(), part.getValue()))
         .thenCombine(
             Futures.each(unread, this::loadLease), (sound, read) -> !sound.contains(false));
   }
@@ -166,8 +189,8 @@ final class PinnedObjects implements LoadedObjectReader {
             });
   }
 
-  private CompletableFuture<Boolean> load(ObjectPart<?> part) {
-    return Futures.recover(loadOrFail(part), failure -> passOverIfRefused(part, failure));
+  private CompletableFuture<Boolean> load(ObjectPart<?> part, FetchedRange.Range range) {
+    return Futures.recover(loadOrFail(part, range), failure -> passOverIfRefused(part, failure));
   }
 
   /**
@@ -189,17 +212,17 @@ final class PinnedObjects implements LoadedObjectReader {
     return completedFuture(false);
   }
 
-  private CompletableFuture<Boolean> loadOrFail(ObjectPart<?> part) {
+  private CompletableFuture<Boolean> loadOrFail(ObjectPart<?> part, FetchedRange.Range range) {
     String key = keys.of(part.object());
-    return fetch(part)
+    return fetch(part, range)
         .thenApply(
             found -> {
               try {
                 FetchedRange chunk =
                     found.orElseThrow(() -> new DamagedObjectException(key, "it is missing"));
                 loadedParts.put(part, decode(part, chunk));
-                if (chunk.bytes().length() > part.length()) {
-                  cache.bytes().put(part.object(), chunk, chunk.bytes().length());
+                if (chunk.bytes().length() > part.length() || part.isShared()) {
+                  cache.keep(chunk, part.isShared());
                 }
                 return true;
               } catch (DamagedObjectException damage) {
@@ -212,15 +235,15 @@ final class PinnedObjects implements LoadedObjectReader {
   /**
    * Claims that share a commit read neighbouring records at the same moment, so they share reads.
    */
-  private CompletableFuture<Optional<FetchedRange>> fetch(ObjectPart<?> part) {
+  private CompletableFuture<Optional<FetchedRange>> fetch(
+      ObjectPart<?> part, FetchedRange.Range range) {
     for (Map.Entry<FetchedRange.Range, CompletableFuture<Optional<FetchedRange>>> read :
         cache.reads().entrySet()) {
       if (read.getKey().covers(part)) {
         return read.getValue();
       }
     }
-    FetchedRange.Range range =
-        new FetchedRange.Range(part.object(), part.offset(), part.fetchLength());
+
     CompletableFuture<Optional<FetchedRange>> read =
         download
             .apply(range)
@@ -241,13 +264,12 @@ final class PinnedObjects implements LoadedObjectReader {
       damageTracker.requireSound(keys.of(part.object()));
     }
     Object value = loadedParts.containsKey(part) ? loadedParts.get(part) : cache.values().get(part);
-    if (value == null
-        && cache.bytes().get(part.object()) instanceof FetchedRange chunk
-        && chunk.range().covers(part)) {
+    Optional<FetchedRange> read = value == null ? cache.rangeWith(part) : Optional.empty();
+    if (read.isPresent()) {
       try {
-        value = decode(part, chunk);
+        value = decode(part, read.get());
       } catch (DamagedObjectException perhapsOnlyThisCopy) {
-        cache.bytes().remove(part.object());
+        cache.forgetBytes(part.object());
       }
     }
     if (value == null) {

@@ -94,13 +94,13 @@ public final class ShardObjects {
   }
 
   public CompletableFuture<Void> delete(List<ObjectId> objects) {
-    objects.forEach(cache.bytes()::remove);
+    objects.forEach(cache::forgetBytes);
     return bucket.delete(objects.stream().map(keys::of).toList());
   }
 
   /** Reports damage, and has claims pass over it for a while. */
   public void avoid(UnreadableMessages loss) {
-    loss.extent().object().ifPresent(cache.bytes()::remove);
+    loss.extent().object().ifPresent(cache::forgetBytes);
     damageTracker.add(loss);
   }
 

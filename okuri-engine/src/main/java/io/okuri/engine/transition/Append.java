@@ -1,12 +1,15 @@
 package io.okuri.engine.transition;
 
+import static java.util.Objects.requireNonNull;
+
 import io.okuri.engine.model.DedupEntry;
 import io.okuri.engine.model.DedupTable;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Ordering;
+import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.model.TimeWindow;
@@ -14,7 +17,9 @@ import io.okuri.engine.model.Totals;
 import io.okuri.engine.read.DedupLookup;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +27,8 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * Adds batches of sends, in order, stopping at the first that cannot go in. A batch that is due
- * goes to the log, and a delayed one to a delay lane, except in a FIFO queue, which has only a log.
+ * Adds batches of sends, in order, stopping at the first that cannot go in. A delayed batch goes to
+ * delay lanes, except in a FIFO queue, which has none.
  */
 public record Append(long incarnation, List<Batch> batches) implements Transition<Append.Result> {
   /** How long a target remembers that a moved message has arrived. */
@@ -35,13 +40,15 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
    * @param ownDelay whether they have times of their own, and are in that order. If not, they take
    *     the delay that the queue has at this commit
    * @param keys in the order of their calls
+   * @param parts all its entries, by the key of the lane that they would like
    */
   public record Batch(
       int count,
       ExtentSummary summary,
       Extent.Content content,
       boolean ownDelay,
-      List<Keyed> keys) {}
+      List<Keyed> keys,
+      Map<LaneKey, Positions> parts) {}
 
   /** The dedup key of the message at one entry of a segment. */
   public record Keyed(int entry, UUID id, Key key) {}
@@ -52,10 +59,12 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
   /**
    * Where a batch went.
    *
-   * @param first the position of its first message that is no repeat
+   * @param first in a FIFO queue, the position of its first message in the log
+   * @param firstOfGroup the same for each FIFO group that has a lane of its own
    * @param repeats by entry, the earlier message that had its key
    */
-  public record Placement(long first, Map<Integer, DedupEntry> repeats) {}
+  public record Placement(
+      long first, Map<Long, Long> firstOfGroup, Map<Integer, DedupEntry> repeats) {}
 
   /**
    * How far the append got.
@@ -96,12 +105,17 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
     List<Lane> lanes = draft.lanes();
     ExtentSummary summary = summaryOf(draft, batch);
     DedupTable seen = batch.keys().isEmpty() ? DedupTable.NONE : draft.keys().liveAt(draft.now());
-    return lanes.stream().mapToInt(Lane::objectCount).sum() <= limits.objects(lanes.size())
+    return lanes.stream().mapToInt(Lane::objectCount).sum() <= limits.objects(lanes)
         && seen.recent().size() + batch.keys().size() <= limits.recentKeys()
         && seen.runs().size() < SizeLimits.KEY_RUNS
-        && (belongsInLog(draft, summary)
-            || lanes.size() < limits.lanes()
-            || draft.delayLaneBefore(summary).isPresent());
+        && (!isDelayed(draft, summary)
+            || batch.parts().keySet().stream()
+                .map(key -> LaneRouter.delayKey(draft, key))
+                .distinct()
+                .allMatch(
+                    key ->
+                        draft.delayLanes(key).size() + 1 < limits.lanes()
+                            || draft.delayLaneBefore(key, summary).isPresent()));
   }
 
   private static boolean admits(ManifestDraft draft, Extent.Content content) {
@@ -120,34 +134,50 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
     batch.keys().forEach(keyed -> digests.add(keyed.key().digest()));
     Map<KeyDigest, DedupEntry> seen =
         DedupLookup.find(digests, draft.keys(), draft.now(), draft.reader());
-    long first = draft.log().end();
-    Map<Integer, DedupEntry> repeats = new HashMap<>();
-    List<DedupEntry> added = new ArrayList<>();
+    Map<KeyDigest, Keyed> firsts = new LinkedHashMap<>();
+    List<Keyed> repeated = new ArrayList<>();
     for (Keyed keyed : batch.keys()) {
-      Duration window = keyed.key().ofMove() ? MOVE_WINDOW : draft.settings().dedupWindow();
-      long position = first + Math.max(0, keyed.entry() - repeats.size());
-      DedupEntry key =
-          new DedupEntry(
-              keyed.key().digest(), keyed.id(), position, TimeWindow.lasting(window, draft.now()));
-      DedupEntry earlier = seen.putIfAbsent(key.key(), key);
-      if (earlier == null) {
-        added.add(key);
-      } else {
-        repeats.put(keyed.entry(), earlier);
+      KeyDigest digest = keyed.key().digest();
+      if (seen.containsKey(digest) || firsts.putIfAbsent(digest, keyed) != null) {
+        repeated.add(keyed);
       }
     }
-    if (repeats.size() < batch.count()) {
-      ExtentSummary summary = summaryOf(draft, batch);
-      Lane lane =
-          belongsInLog(draft, summary)
-              ? draft.log()
-              : draft.delayLaneBefore(summary).orElseGet(draft::newDelayLane);
-      Positions omitted = Positions.of(repeats.keySet().stream().mapToLong(entry -> entry));
-      draft.put(lane.append(batch.count(), omitted, summary, batch.content()));
-      draft.remember(draft.keys().plus(added));
-      draft.count(Totals.ofSent(batch.count() - repeats.size()));
+    Positions omitted = Positions.of(repeated.stream().mapToLong(Keyed::entry));
+    Map<LaneKey, Positions> parts = new LinkedHashMap<>(batch.parts());
+    parts.replaceAll((key, entries) -> entries.minus(omitted));
+    ExtentSummary summary = summaryOf(draft, batch);
+    LaneRouter router = new LaneRouter(draft, batch.count(), summary, batch.content());
+    Map<LaneKey, LaneRouter.Share> shares =
+        isDelayed(draft, summary) ? router.addDelayed(parts) : router.addDue(parts);
+    List<DedupEntry> added =
+        firsts.values().stream().map(keyed -> entryOf(draft, keyed, shares.values())).toList();
+    added.forEach(entry -> seen.put(entry.key(), entry));
+    draft.remember(draft.keys().plus(added));
+    draft.count(Totals.ofSent(batch.count() - repeated.size()));
+    Map<Integer, DedupEntry> repeats = new HashMap<>();
+    repeated.forEach(
+        keyed -> repeats.put(keyed.entry(), requireNonNull(seen.get(keyed.key().digest()))));
+    Map<Long, Long> firstOfGroup = new HashMap<>();
+    if (draft.settings().fifo()) {
+      shares.forEach((key, share) -> firstOfGroup.put(key.group(), share.first()));
     }
-    return new Placement(first, repeats);
+    Long first = firstOfGroup.remove(DeliveryMetadata.NO_GROUP);
+    return new Placement(first == null ? 0 : first, firstOfGroup, repeats);
+  }
+
+  private static DedupEntry entryOf(
+      ManifestDraft draft, Keyed keyed, Collection<LaneRouter.Share> shares) {
+    LaneRouter.Share share =
+        shares.stream()
+            .filter(some -> some.entries().contains(keyed.entry()))
+            .findAny()
+            .orElseThrow();
+    Duration window = keyed.key().ofMove() ? MOVE_WINDOW : draft.settings().dedupWindow();
+    return new DedupEntry(
+        keyed.key().digest(),
+        keyed.id(),
+        share.first() + share.entries().within(0, keyed.entry()).size(),
+        TimeWindow.lasting(window, draft.now()));
   }
 
   private static ExtentSummary summaryOf(ManifestDraft draft, Batch batch) {
@@ -156,7 +186,7 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
         : batch.summary().hiddenIn(TimeWindow.lasting(draft.settings().delay(), draft.now()));
   }
 
-  private static boolean belongsInLog(ManifestDraft draft, ExtentSummary summary) {
-    return draft.definition().ordering() == Ordering.BY_GROUP || summary.anyHidden().isEmpty();
+  private static boolean isDelayed(ManifestDraft draft, ExtentSummary summary) {
+    return !draft.settings().fifo() && !summary.anyHidden().isEmpty();
   }
 }

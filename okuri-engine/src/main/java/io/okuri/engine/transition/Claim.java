@@ -1,17 +1,19 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.Hold;
+import io.okuri.Rate;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.RateWindow;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
  * Claims messages for one receiver: first those that were given back or whose claim has expired,
  * then fresh ones. An expired claim that was a last attempt becomes a dead letter on the way.
  *
- * <p>It has three parts. A selector chooses which messages go next, the {@link ClaimAdmission}
- * decides how many of them this receiver may have, and the {@link ClaimBuilder} grants those.
+ * <p>It has three parts. A selector chooses which messages go next, with the {@link FairShare} if
+ * several keys have some. The {@link ClaimAdmission} decides how many of them this receiver may
+ * have, and the {@link ClaimBuilder} grants those.
  */
 public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receiver receiver)
     implements Transition<List<ClaimGrant>> {
@@ -19,23 +21,31 @@ public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receive
   @Override
   public List<ClaimGrant> apply(ManifestDraft draft) {
     draft.definition().requireLive(incarnation);
-    if (draft.settings().paused()) {
+    if (draft.settings().paused() || draft.sections().heldBack().contains(draft.now())) {
       return List.of();
     }
-    ClaimAdmission admission = new ClaimAdmission(draft, request, receiver.suspectAllowance());
+    Optional<Rate> rate = draft.settings().rate();
+    rate.ifPresent(limit -> keep(draft, draft.sections().rate().caughtUp(limit, draft.now())));
+    InFlight inFlight = new InFlight(draft, request.worker());
+    ClaimAdmission admission =
+        new ClaimAdmission(draft, request, receiver.suspectAllowance(), inFlight);
     ClaimBuilder claim = new ClaimBuilder(draft, request, receiver.holder(), admission);
-    Set<Hold> kept = draft.keptHolds();
-    request.worker().ifPresent(self -> kept.addAll(draft.holds().matching(self::holds)));
-    Consumer<Set<Hold>> selector =
+    Consumer<InFlight> selector =
         switch (draft.definition().ordering()) {
           case NONE -> new StandardSelector(draft, admission, claim, this::unreadableIn)::select;
           case BY_GROUP ->
-              new FifoSelector(
-                      draft, admission, claim, request.perGroup(), unreadableIn(draft.log().id()))
+              new FifoSelector(draft, admission, claim, request.perGroup(), this::unreadableIn)
                   ::select;
         };
-    selector.accept(kept);
+    selector.accept(inFlight);
+    if (rate.isPresent() && admission.granted() > 0) {
+      keep(draft, draft.sections().rate().plus(admission.granted(), rate.get(), draft.now()));
+    }
     return claim.grants();
+  }
+
+  private static void keep(ManifestDraft draft, RateWindow window) {
+    draft.put(draft.sections().with(window));
   }
 
   private Positions unreadableIn(long lane) {

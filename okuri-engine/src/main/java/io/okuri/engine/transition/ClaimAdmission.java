@@ -4,10 +4,12 @@ import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.read.ReadBudget;
+import java.util.OptionalInt;
 
 /**
  * Decides how much of what a selector has chosen one claim may have: within the receiver's count
- * and bytes, its lot of suspects, and the manifest's room. It changes nothing in the draft.
+ * and bytes, its lot of suspects, the queue's limits and the manifest's room. It changes nothing in
+ * the draft.
  *
  * <p>One message that kills its process spends an attempt of all that were claimed with it. So
  * those whose claim has expired twice, or that have one attempt left, are <em>suspects</em>. A
@@ -19,17 +21,53 @@ final class ClaimAdmission {
   private final ManifestDraft draft;
   private final long suspectAllowance;
   private final ReadBudget budget;
+  private final TenantLimit tenants;
   private long messagesLeft;
+  private long granted;
   private long suspects;
   private long smallestSuspectBatch = Long.MAX_VALUE;
   private boolean outOfBytes;
 
-  ClaimAdmission(ManifestDraft draft, ClaimRequest request, long suspectAllowance) {
+  ClaimAdmission(
+      ManifestDraft draft, ClaimRequest request, long suspectAllowance, InFlight inFlight) {
     this.draft = draft;
     this.suspectAllowance = suspectAllowance;
     this.budget = new ReadBudget(draft.limits(), request.maxBytes());
-    this.messagesLeft = request.max();
+    this.tenants = new TenantLimit(draft, inFlight);
+    this.messagesLeft = Math.min(request.max(), roomUnderLimits(draft, inFlight));
     this.suspects = request.suspectsHeld();
+  }
+
+  private static long roomUnderLimits(ManifestDraft draft, InFlight inFlight) {
+    OptionalInt max = draft.settings().maxInFlight();
+    return Math.min(
+        max.isPresent() ? Math.max(0, max.getAsInt() - inFlight.total()) : Long.MAX_VALUE,
+        draft
+            .settings()
+            .rate()
+            .map(rate -> draft.sections().rate().room(rate, draft.now()))
+            .orElse(Long.MAX_VALUE));
+  }
+
+  long granted() {
+    return granted;
+  }
+
+  TenantLimit tenants() {
+    return tenants;
+  }
+
+  /** Runs a step that may have no more than so many messages, and says how many it got. */
+  long allowing(long quota, Runnable step) {
+    long before = granted;
+    long withheld = Math.max(0, messagesLeft - quota);
+    messagesLeft -= withheld;
+    try {
+      step.run();
+    } finally {
+      messagesLeft += withheld;
+    }
+    return granted - before;
   }
 
   /** How many more messages the claim may have. */
@@ -49,7 +87,8 @@ final class ClaimAdmission {
   }
 
   /** As many of a hold's {@code positions}, from the first, as may be taken over. */
-  Positions admitHeld(Hold hold, Positions positions) {
+  Positions admitHeld(Hold hold, Positions held) {
+    Positions positions = tenants.admit(draft.lane(hold.lane()), held);
     Positions admitted =
         affordable(
             hold.lane(),
@@ -84,6 +123,8 @@ final class ClaimAdmission {
   /** Counts positions of a lane that have been granted. */
   void count(long lane, Positions granted) {
     messagesLeft -= granted.size();
+    this.granted += granted.size();
+    tenants.count(draft.lane(lane), granted);
     budget.spend(draft.lane(lane), granted);
   }
 

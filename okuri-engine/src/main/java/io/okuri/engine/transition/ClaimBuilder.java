@@ -77,7 +77,9 @@ final class ClaimBuilder {
     for (IndexEntry entry : entries.subList(0, (int) affordable.size())) {
       DeliveryMetadata metadata =
           new DeliveryMetadata(
-              entry.metadata().attempts(), TimeWindow.NEVER, entry.metadata().group());
+              entry.metadata().attempts(),
+              TimeWindow.NEVER,
+              draft.definition().ordering().keyOf(entry.metadata().group()));
       alike.computeIfAbsent(metadata, t -> new Positions.Builder()).add(entry.position());
     }
     Map<DeliveryMetadata, Positions> sets = new LinkedHashMap<>();
@@ -99,7 +101,7 @@ final class ClaimBuilder {
         });
     Positions all = Positions.union(granted);
     if (!all.isEmpty()) {
-      draft.put(draft.lane(lane).without(all));
+      draft.put(draft.lane(lane).without(all).withBehindLog(false));
       admission.count(lane, all);
     }
     return all.size();

@@ -13,16 +13,16 @@ import io.okuri.engine.read.IndexScan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongFunction;
 
 /**
  * Chooses a claim's messages in a FIFO queue. A group gives only its oldest unsettled messages, and
  * none while any of it is kept. A dead letter is no longer part of its group.
  */
-final class FifoSelector extends IndexScan {
+final class FifoSelector {
   /** With something picked, a claim does not go through more segments than this for one more. */
   private static final int BARREN_SEGMENTS = 8;
 
@@ -30,19 +30,15 @@ final class FifoSelector extends IndexScan {
   private final ClaimAdmission admission;
   private final ClaimBuilder claim;
   private final int perGroup;
-  private final Positions unreadable;
-  private final Set<Long> closed = new HashSet<>();
-  private final Map<Long, Integer> counts = new HashMap<>();
-  private final List<IndexEntry> picked = new ArrayList<>();
-  private int barren;
+  private final LongFunction<Positions> unreadable;
+  private boolean tookOver;
 
   FifoSelector(
       ManifestDraft draft,
       ClaimAdmission admission,
       ClaimBuilder claim,
       int perGroup,
-      Positions unreadable) {
-    super(draft.reader());
+      LongFunction<Positions> unreadable) {
     this.admission = admission;
     this.draft = draft;
     this.claim = claim;
@@ -50,76 +46,54 @@ final class FifoSelector extends IndexScan {
     this.unreadable = unreadable;
   }
 
-  /** Takes none of the {@code kept} holds, and nothing behind them. */
-  void select(Set<Hold> kept) {
-    Map<Long, List<Hold>> groups = new LinkedHashMap<>();
-    for (Hold hold : draft.holds().oldestFirst(hold -> !hold.isLeaving())) {
-      groups.computeIfAbsent(hold.group(), group -> new ArrayList<>()).add(hold);
+  void select(InFlight inFlight) {
+    for (long group : inFlight.takeable().stream().mapToLong(Hold::group).distinct().toArray()) {
+      List<Hold> holds = new ArrayList<>(draft.holds().oldestFirst(draft.holds().ofGroup(group)));
+      if (inFlight.takeable().containsAll(holds)) {
+        holds.removeIf(
+            h ->
+                MoveTransitions.isExhausted(draft, h)
+                    && MoveTransitions.deadLetterExpired(draft, h));
+        takeOver(holds);
+      }
     }
-    groups.forEach(
-        (group, holds) -> {
-          if (holds.stream().noneMatch(kept::contains)) {
-            holds.removeIf(
-                h ->
-                    MoveTransitions.isExhausted(draft, h)
-                        && MoveTransitions.deadLetterExpired(draft, h));
-            takeOver(holds);
-          }
-          if (!holds.isEmpty()) {
-            closed.add(group);
-          }
-        });
-    if (admission.admitsFresh()) {
-      Lane log = draft.log();
-      run(log, log.fresh().take(SizeLimits.LOOK_AHEAD));
-      claim.takeFresh(log.id(), picked);
+    if (!admission.admitsFresh()) {
+      return;
     }
+    tookOver = admission.granted() > 0;
+    List<Lane> free =
+        draft.lanes().stream()
+            .filter(lane -> !lane.fresh().isEmpty() && !isHeld(lane.key().group()))
+            .toList();
+    Set<Long> behind = EarlierInLog.groupsAmong(free, draft);
+    FairShare.divide(
+        draft,
+        admission,
+        free.stream()
+            .filter(lane -> !behind.contains(lane.key().group()))
+            .map(
+                lane ->
+                    new FairShare.Source(
+                        lane.key(),
+                        lane.fresh().size(),
+                        inFlight.in(lane),
+                        perGroup,
+                        lane.isPermanent(),
+                        () -> takeFresh(lane.id())))
+            .toList());
   }
 
-  @Override
-  protected Step approach(ExtentSummary summary, Positions share) {
-    if (!summary.groups().isEmpty() && closed.containsAll(summary.groups())) {
-      return Step.SKIP;
-    }
-    if (summary.allHidden().contains(draft.now())) {
-      return passOver(summary) ? Step.SKIP : Step.STOP;
-    }
-    return barren < BARREN_SEGMENTS ? Step.ENTER : Step.STOP;
+  private boolean isHeld(long group) {
+    return draft.holds().hasGroup(group);
   }
 
-  @Override
-  protected boolean reach(Extent segment) {
-    barren += picked.isEmpty() && claim.grants().isEmpty() ? 0 : 1;
-    return !closed.containsAll(draft.reader().groups(segment));
-  }
-
-  @Override
-  protected boolean visitEntry(IndexEntry entry) {
-    Long group = entry.metadata().group();
-    if (closed.contains(group)) {
-      return true;
+  private void takeFresh(long laneId) {
+    Lane lane = draft.lane(laneId);
+    if (admission.admitsFresh() && !isHeld(lane.key().group())) {
+      FreeGroupScan scan = new FreeGroupScan(lane);
+      scan.run(lane, lane.fresh());
+      claim.takeFresh(laneId, scan.picked);
     }
-    if (entry.metadata().hidden().contains(draft.now()) || unreadable.contains(entry.position())) {
-      closed.add(group);
-      return true;
-    }
-    if (counts.merge(group, 1, Integer::sum) == perGroup) {
-      closed.add(group);
-    }
-    picked.add(entry);
-    barren = 0;
-    return picked.size() < admission.messagesLeft();
-  }
-
-  @Override
-  protected boolean visitDamage(ExtentSummary summary, Positions share) {
-    return passOver(summary);
-  }
-
-  /** Leaves an extent behind, which is safe only if it is known whose messages are in it. */
-  private boolean passOver(ExtentSummary summary) {
-    closed.addAll(summary.groups());
-    return !summary.groups().isEmpty();
   }
 
   /** Takes a group's held messages in order, which may mean going to and fro between its holds. */
@@ -134,7 +108,7 @@ final class FifoSelector extends IndexScan {
       if (left.size() > 1) {
         run = run.within(0, draft.holds().positionsOf(left.get(1)).first());
       }
-      Positions damaged = run.intersect(unreadable);
+      Positions damaged = run.intersect(unreadable.apply(left.get(0).lane()));
       Positions got =
           claim.takeOver(left.get(0), damaged.isEmpty() ? run : run.within(0, damaged.first()));
       taken += got.size();
@@ -154,6 +128,82 @@ final class FifoSelector extends IndexScan {
       Hold.Claimed nobodys = new Hold.Claimed(draft.newToken(), holder, old.since());
       Hold fenced = new Hold(hold.lane(), hold.attempts(), hold.group(), TimeWindow.NEVER, nobodys);
       draft.holds().move(hold, fenced, draft.holds().positionsOf(hold));
+    }
+  }
+
+  /** Picks the oldest fresh messages of a lane's groups that nobody holds. */
+  private final class FreeGroupScan extends IndexScan {
+    private final Positions damaged;
+    private final long wanted;
+    private final boolean oneGroup;
+    private final Set<Long> closed = new HashSet<>();
+    private final Map<Long, Integer> counts = new HashMap<>();
+    private final List<IndexEntry> picked = new ArrayList<>();
+    private long lookedAt;
+    private long lastShare;
+    private int barren;
+
+    FreeGroupScan(Lane lane) {
+      super(draft.reader());
+      this.damaged = unreadable.apply(lane.id());
+      this.oneGroup = lane.key().isOfOneGroup();
+      this.wanted = Math.min(admission.messagesLeft(), oneGroup ? perGroup : Long.MAX_VALUE);
+    }
+
+    @Override
+    protected Step approach(ExtentSummary summary, Positions share) {
+      if (!summary.groups().isEmpty() && areClosed(summary.groups())) {
+        return oneGroup ? Step.STOP : Step.SKIP;
+      }
+      if (summary.allHidden().contains(draft.now())) {
+        return passOver(summary) ? Step.SKIP : Step.STOP;
+      }
+      lastShare = share.size();
+      return barren < BARREN_SEGMENTS && lookedAt < SizeLimits.LOOK_AHEAD ? Step.ENTER : Step.STOP;
+    }
+
+    @Override
+    protected boolean reach(Extent segment) {
+      lookedAt += lastShare;
+      barren += picked.isEmpty() && !tookOver ? 0 : 1;
+      return !areClosed(draft.reader().groups(segment));
+    }
+
+    @Override
+    protected boolean visitEntry(IndexEntry entry) {
+      Long group = entry.metadata().group();
+      if (isClosed(group)) {
+        return true;
+      }
+      if (entry.metadata().hidden().contains(draft.now()) || damaged.contains(entry.position())) {
+        closed.add(group);
+        return true;
+      }
+      if (counts.merge(group, 1, Integer::sum) == perGroup) {
+        closed.add(group);
+      }
+      picked.add(entry);
+      barren = 0;
+      return picked.size() < wanted;
+    }
+
+    @Override
+    protected boolean visitDamage(ExtentSummary summary, Positions share) {
+      return passOver(summary);
+    }
+
+    private boolean areClosed(List<Long> groups) {
+      return groups.stream().allMatch(this::isClosed);
+    }
+
+    private boolean isClosed(long group) {
+      return closed.contains(group) || isHeld(group);
+    }
+
+    /** Leaves an extent behind, which is safe only if it is known whose messages are in it. */
+    private boolean passOver(ExtentSummary summary) {
+      closed.addAll(summary.groups());
+      return !summary.groups().isEmpty();
     }
   }
 }

@@ -4,8 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.okuri.QueueName;
 import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.Positions;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -16,17 +21,37 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** A draft's holds, with a running count of the room that they take in the manifest. */
+/**
+ * A draft's holds, with a running count of the room that they take in the manifest. It also indexes
+ * them, so that a claim need not look at those that are hidden, which may be tens of thousands.
+ */
 public final class HoldTable {
-  /** At least what the terms of a hold, its holder and the start of its positions take encoded. */
+  /**
+   * In format 1, at least what the terms of a hold, its holder and the start of its positions take.
+   */
   private static final int ENTRY_BYTES = 80;
 
+  /** In format 2, about what those take for a FIFO group, and twice what they take otherwise. */
+  private static final int DELTA_ENTRY_BYTES = 15;
+
+  private final int format;
+  private final Instant now;
   private final Map<Hold, Positions> entries = new LinkedHashMap<>();
   private final Map<Long, Set<Hold>> byToken = new HashMap<>();
+  private final Map<Long, List<Hold>> byGroup = new HashMap<>();
+
+  /** Those that are neither hidden nor leaving. */
+  private final Set<Hold> exposed = new LinkedHashSet<>();
+
+  /** By lane, how many messages are claimed and hidden. */
+  private final Map<Long, Long> hiddenClaims = new HashMap<>();
+
   private long bytes;
   private int changes;
 
-  HoldTable(Map<Hold, Positions> initial) {
+  HoldTable(Map<Hold, Positions> initial, int format, Instant now) {
+    this.format = format;
+    this.now = now;
     initial.forEach(this::add);
     changes = 0;
   }
@@ -35,16 +60,21 @@ public final class HoldTable {
    * What an entry is charged: enough for any subset of its positions, so that acks in any order
    * never make it outgrow its charge.
    */
-  private static long charge(Positions positions) {
+  private static long charge(Positions positions, int format) {
     if (positions.isEmpty()) {
       return 0;
     }
     long span = positions.end() - positions.first();
     int bytesPerRange = 2 + (Long.SIZE - Long.numberOfLeadingZeros(span)) / 7;
-    return ENTRY_BYTES + Math.min(span / 8, positions.size() * bytesPerRange);
+    return (format < ManifestSections.FIRST_FORMAT ? ENTRY_BYTES : DELTA_ENTRY_BYTES)
+        + Math.min(span / 8, positions.size() * bytesPerRange);
   }
 
-  public static long charge(Hold hold, Positions positions) {
+  private long charge(Hold hold, Positions positions) {
+    return charge(hold, positions, format);
+  }
+
+  public static long charge(Hold hold, Positions positions, int format) {
     int extra =
         hold.status()
             .match(
@@ -53,7 +83,7 @@ public final class HoldTable {
                 leaving ->
                     QueueName.MAX_LENGTH
                         + leaving.error().map(text -> text.getBytes(UTF_8).length).orElse(0));
-    return positions.isEmpty() ? 0 : charge(positions) + extra;
+    return positions.isEmpty() ? 0 : charge(positions, format) + extra;
   }
 
   /** About what the gaps in a fresh set take when encoded. */
@@ -66,7 +96,7 @@ public final class HoldTable {
 
   /** Whether one more entry, of these positions, keeps all holds within {@code budget}. */
   boolean fits(Positions positions, int budget) {
-    return bytes + charge(positions) <= budget;
+    return bytes + charge(positions, format) <= budget;
   }
 
   /** Whether some of a hold's positions can go on other terms within {@code budget}. */
@@ -98,8 +128,21 @@ public final class HoldTable {
     return entries.keySet().stream().filter(kind).toList();
   }
 
-  List<Hold> oldestFirst(Predicate<Hold> kind) {
-    return oldestFirst(matching(kind));
+  /** Those that a claim may take, unless a lease keeps them. */
+  List<Hold> exposed() {
+    return List.copyOf(exposed);
+  }
+
+  List<Hold> ofGroup(long group) {
+    return List.copyOf(byGroup.getOrDefault(group, List.of()));
+  }
+
+  boolean hasGroup(long group) {
+    return byGroup.containsKey(group);
+  }
+
+  long hiddenClaimsIn(long lane) {
+    return hiddenClaims.getOrDefault(lane, 0L);
   }
 
   /** Those of some holds that still have positions, in order of their first. */
@@ -149,13 +192,32 @@ public final class HoldTable {
     } else {
       entries.put(hold, positions);
     }
-    if (hold.status() instanceof Hold.Claimed claimed && positions.isEmpty() != before.isEmpty()) {
-      Set<Hold> siblings = byToken.computeIfAbsent(claimed.token(), t -> new LinkedHashSet<>());
-      if (positions.isEmpty()) {
-        siblings.remove(hold);
-      } else {
-        siblings.add(hold);
-      }
+    if (hold.status() instanceof Hold.Claimed && hold.hidden().contains(now)) {
+      hiddenClaims.merge(hold.lane(), positions.size() - before.size(), Long::sum);
+    }
+    if (positions.isEmpty() != before.isEmpty()) {
+      index(hold, before.isEmpty());
+    }
+  }
+
+  private void index(Hold hold, boolean present) {
+    if (hold.status() instanceof Hold.Claimed claimed) {
+      put(byToken.computeIfAbsent(claimed.token(), t -> new LinkedHashSet<>(2)), hold, present);
+    }
+    if (hold.group() != DeliveryMetadata.NO_GROUP) {
+      put(byGroup.computeIfAbsent(hold.group(), g -> new ArrayList<>(1)), hold, present);
+      byGroup.remove(hold.group(), List.of());
+    }
+    if (!hold.isLeaving() && !hold.hidden().contains(now)) {
+      put(exposed, hold, present);
+    }
+  }
+
+  private static void put(Collection<Hold> index, Hold hold, boolean present) {
+    if (present) {
+      index.add(hold);
+    } else {
+      index.remove(hold);
     }
   }
 }

@@ -4,6 +4,7 @@ import io.okuri.QueueSettings;
 import io.okuri.engine.model.DedupTable;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.TimeWindow;
@@ -54,6 +55,29 @@ public final class LifecycleTransitions {
       QueueDefinition old = draft.definition();
       old.requireLive(incarnation);
       redefine(draft, old.with(change.apply(old.settings())));
+      return draft.definition();
+    };
+  }
+
+  /** Stops deliveries for at least so long, in a shard whose format can say so. */
+  public static Transition<QueueDefinition> holdBack(long incarnation, Duration time) {
+    return draft -> {
+      draft.definition().requireLive(incarnation);
+      TimeWindow old = draft.sections().heldBack();
+      TimeWindow asked = TimeWindow.lasting(time, draft.now());
+      if (draft.hasFormat2()
+          && !asked.isEmpty()
+          && (!old.contains(draft.now()) || old.until() < asked.until())) {
+        draft.put(draft.sections().heldBackIn(asked));
+      }
+      return draft.definition();
+    };
+  }
+
+  public static Transition<QueueDefinition> endHoldBack(long incarnation) {
+    return draft -> {
+      draft.definition().requireLive(incarnation);
+      draft.put(draft.sections().heldBackIn(TimeWindow.NEVER));
       return draft.definition();
     };
   }
@@ -126,7 +150,7 @@ public final class LifecycleTransitions {
   }
 
   private static void wipe(ManifestDraft draft) {
-    draft.clearSections();
+    draft.put(ManifestSections.NONE);
     discardAll(draft);
     draft.remember(DedupTable.NONE);
   }

@@ -30,7 +30,7 @@ public final class MaintenanceTransitions {
               && originals.containsAll(covered)
               && replace(draft, lane, covered, compact);
       if (applies) {
-        covered.forEach(extent -> extent.object().ifPresent(draft::drop));
+        covered.forEach(draft::drop);
       }
       return applies;
     };
@@ -59,6 +59,17 @@ public final class MaintenanceTransitions {
   /** Replaces neighbouring extents with the page that lists them. */
   public static Transition<Boolean> fold(long lane, List<Extent> extents, Extent page) {
     return draft -> draft.findLane(lane).map(l -> replace(draft, l, extents, page)).orElse(false);
+  }
+
+  /** Steps that add parts of one upload. It is needed if any of them applies. */
+  public static Transition<Boolean> any(List<Transition<Boolean>> steps) {
+    return draft -> {
+      boolean applied = false;
+      for (Transition<Boolean> step : steps) {
+        applied |= step.apply(draft);
+      }
+      return applied;
+    };
   }
 
   /** Moves the epoch on, unless another node has since the caller saw {@code seen}. */

@@ -1,5 +1,7 @@
 package io.okuri.engine.transition;
 
+import static java.util.Objects.requireNonNull;
+
 import io.okuri.DamagedObjectException;
 import io.okuri.QueueSettings;
 import io.okuri.engine.model.DedupTable;
@@ -9,19 +11,24 @@ import io.okuri.engine.model.ForwardRecord;
 import io.okuri.engine.model.ForwardTable;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.RateWindow;
+import io.okuri.engine.model.Rotation;
 import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.MessageCounts;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,6 +47,7 @@ public final class ManifestDraft {
   private final HoldTable holds;
   private final List<QuarantineEntry> quarantine;
   private final List<ObjectId> dropped = new ArrayList<>();
+  private final Set<ObjectId> droppedShares = new LinkedHashSet<>();
   private QueueDefinition definition;
   private DedupTable keys;
   private ManifestSections sections;
@@ -65,7 +73,7 @@ public final class ManifestDraft {
     this.definition = base.definition();
     this.epoch = base.epoch();
     this.nextToken = base.nextToken();
-    this.holds = new HoldTable(base.holds());
+    this.holds = new HoldTable(base.holds(), base.settings().format(), now);
     this.quarantine = new ArrayList<>(base.quarantine());
     base.lanes().forEach(lane -> lanes.put(lane.id(), lane));
   }
@@ -89,14 +97,20 @@ public final class ManifestDraft {
   public Outcome finish() {
     remember(keys.liveAt(now));
     sections = sections.with(forwards().withoutLongExpired(now));
+    if (!sections.heldBack().contains(now)) {
+      sections = sections.heldBackIn(TimeWindow.NEVER);
+    }
+    if (settings().rate().isEmpty()) {
+      sections = sections.with(RateWindow.NONE);
+    }
     ManifestState untidy = state();
     Set<Long> written = Lane.successors(untidy.lanes());
+    Map<Long, Positions> unsettled = untidy.unsettledByLane();
     for (Lane lane : untidy.lanes()) {
-      Positions unsettled = untidy.unsettled(lane);
       List<Extent> kept = new ArrayList<>();
       for (Extent extent : lane.extents()) {
-        if (extent.share(unsettled).isEmpty()) {
-          extent.object().ifPresent(dropped::add);
+        if (extent.share(requireNonNull(unsettled.get(lane.id()))).isEmpty()) {
+          drop(extent);
         } else {
           kept.add(extent);
         }
@@ -107,8 +121,23 @@ public final class ManifestDraft {
         lanes.put(lane.id(), lane.withExtents(kept));
       }
     }
+    if (lanes.values().stream().allMatch(lane -> lane.key().equals(LaneKey.DEFAULT))) {
+      sections = sections.with(Rotation.NONE);
+    }
+    dropLastShares();
     dropped.removeIf(untidy::isQuarantined);
     return new Outcome(state(), List.copyOf(dropped));
+  }
+
+  /** A page may list any shared object, so while there is one they are left to a sweep. */
+  private void dropLastShares() {
+    if (!droppedShares.isEmpty()) {
+      List<Extent> left = lanes.values().stream().flatMap(lane -> lane.extents().stream()).toList();
+      if (left.stream().allMatch(extent -> extent.level() == 0)) {
+        left.forEach(extent -> extent.object().ifPresent(droppedShares::remove));
+        dropped.addAll(droppedShares);
+      }
+    }
   }
 
   ManifestState state() {
@@ -146,9 +175,22 @@ public final class ManifestDraft {
     definition = next;
   }
 
+  boolean hasFormat2() {
+    return settings().format() >= ManifestSections.FIRST_FORMAT;
+  }
+
+  ManifestSections sections() {
+    return sections;
+  }
+
+  void put(ManifestSections next) {
+    changes += next.equals(sections) ? 0 : 1;
+    sections = next;
+  }
+
   /** Adds to the totals what has just been changed, if the shard's format keeps them. */
   void count(Totals more) {
-    if (settings().format() >= ManifestSections.FIRST_FORMAT) {
+    if (hasFormat2()) {
       sections = sections.with(sections.totals().plus(more));
     }
   }
@@ -170,17 +212,10 @@ public final class ManifestDraft {
   /** A bound on how many messages claims could have, found without reading anything. */
   public long readyAtMost() {
     return lanes.values().stream()
-            .filter(lane -> lane.kind() == Lane.Kind.LOG || !lane.notDue().contains(now))
+            .filter(lane -> !lane.isDelayLane() || !lane.notDue().contains(now))
             .mapToLong(lane -> lane.fresh().size())
             .sum()
-        + holds.matching(hold -> !hold.hidden().contains(now)).stream()
-            .mapToLong(hold -> holds.positionsOf(hold).size())
-            .sum();
-  }
-
-  void clearSections() {
-    changes += sections.equals(ManifestSections.NONE) ? 0 : 1;
-    sections = ManifestSections.NONE;
+        + holds.exposed().stream().mapToLong(hold -> holds.positionsOf(hold).size()).sum();
   }
 
   long epoch() {
@@ -237,6 +272,11 @@ public final class ManifestDraft {
     dropped.add(object);
   }
 
+  /** The same for an extent's object, unless another extent still names that. */
+  void drop(Extent extent) {
+    extent.object().ifPresent(extent.isShared() ? droppedShares::add : dropped::add);
+  }
+
   List<Lane> lanes() {
     return List.copyOf(lanes.values());
   }
@@ -258,14 +298,20 @@ public final class ManifestDraft {
     changes++;
   }
 
-  /** An empty delay lane, which the caller adds to and puts. */
-  Lane newDelayLane() {
-    return Lane.empty(newToken());
+  /** An empty lane, which the caller adds to and puts. */
+  Lane newLane(Lane.Kind kind, LaneKey key) {
+    return Lane.empty(newToken(), kind, key);
+  }
+
+  List<Lane> delayLanes(LaneKey key) {
+    return lanes.values().stream()
+        .filter(lane -> lane.isDelayLane() && lane.key().equals(key))
+        .toList();
   }
 
   /** The delay lane, if there is one, that best stays in order with these messages added to it. */
-  Optional<Lane> delayLaneBefore(ExtentSummary added) {
-    return Lane.idleDelayLanes(lanes()).stream()
+  Optional<Lane> delayLaneBefore(LaneKey key, ExtentSummary added) {
+    return Lane.idleDelayLanes(delayLanes(key)).stream()
         .filter(run -> run.lastDue() <= added.allHidden().until())
         .max(Comparator.comparingLong(Lane::lastDue));
   }
@@ -275,19 +321,20 @@ public final class ManifestDraft {
    * segment can be dropped once it is settled. Stops at a damaged page, and gives its span.
    *
    * <p>FIFO claims can reach into any number of pages, so this also stops when the manifest lists
-   * enough. What is settled inside a page is left to the collector.
+   * enough. What is settled inside a page is left to the collector. So is all of a shared page,
+   * whose segments other lanes' pages list too.
    */
   Positions unfoldAround(long laneId, Positions positions) {
     int index = 0;
     while (index < lane(laneId).extents().size()) {
       Lane lane = lane(laneId);
       Extent extent = lane.extents().get(index);
-      if (extent.level() == 0 || extent.share(positions).isEmpty()) {
+      if (extent.level() == 0 || extent.isShared() || extent.share(positions).isEmpty()) {
         index++;
         continue;
       }
       if (lanes.values().stream().mapToInt(Lane::objectCount).sum()
-          > limits.unfoldObjects(lanes.size())) {
+          > limits.unfoldObjects(lanes())) {
         break;
       }
       try {
@@ -295,7 +342,7 @@ public final class ManifestDraft {
       } catch (DamagedObjectException reportedByTheLibrary) {
         return extent.span();
       }
-      extent.object().ifPresent(this::drop);
+      drop(extent);
     }
     return Positions.NONE;
   }

@@ -50,7 +50,13 @@ public final class MoveTransitions {
       }
       Set<Hold> kept = draft.keptHolds();
       Lane lane = draft.lane(laneId);
-      Positions positions = Positions.union(byGroup.values());
+      Set<Long> behind = EarlierInLog.groupsAmong(List.of(lane), draft);
+      Positions positions =
+          Positions.union(
+              byGroup.entrySet().stream()
+                  .filter(group -> !behind.contains(group.getKey()))
+                  .map(Map.Entry::getValue)
+                  .toList());
       Positions ready =
           inOrder(
               draft,

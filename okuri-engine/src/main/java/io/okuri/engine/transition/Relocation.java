@@ -4,6 +4,7 @@ import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.Positions;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,11 +17,16 @@ import java.util.TreeMap;
  * Moves messages to a delay lane, given a segment that holds copies of them in order of due time.
  * Each is checked again: one that has been settled or claimed since it was copied is omitted.
  *
+ * @param key of the delay lane
  * @param sources one for each entry of the segment
  * @param merging the delay lanes that this is a step in merging, if it is
  */
 public record Relocation(
-    List<Source> sources, ExtentSummary summary, Extent.Segment segment, List<Long> merging)
+    LaneKey key,
+    List<Source> sources,
+    ExtentSummary summary,
+    Extent.Segment segment,
+    List<Long> merging)
     implements Transition<Boolean> {
 
   /** Where a copy came from: a fresh position, or one that waits under {@code hold}. */
@@ -59,10 +65,10 @@ public record Relocation(
   }
 
   private Optional<Lane> anyDelayLane(ManifestDraft draft) {
-    boolean room = draft.lanes().size() < 2 * draft.limits().lanes();
+    boolean room = draft.delayLanes(key).size() + 1 < 2 * draft.limits().lanes();
     return draft
-        .delayLaneBefore(summary)
-        .or(() -> room ? Optional.of(draft.newDelayLane()) : Optional.empty());
+        .delayLaneBefore(key, summary)
+        .or(() -> room ? Optional.of(draft.newLane(Lane.Kind.DELAY, key)) : Optional.empty());
   }
 
   /**
@@ -87,7 +93,7 @@ public record Relocation(
     if (!Lane.idleDelayLanes(draft.lanes()).containsAll(delayLanes)) {
       return Optional.empty();
     }
-    Lane target = draft.newDelayLane();
+    Lane target = draft.newLane(Lane.Kind.DELAY, key);
     delayLanes.forEach(delayLane -> draft.put(delayLane.mergingInto(target.id())));
     return Optional.of(target);
   }

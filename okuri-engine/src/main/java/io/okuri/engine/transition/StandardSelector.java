@@ -5,24 +5,28 @@ import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.read.IndexScan;
 import io.okuri.engine.read.SearchLookahead;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.LongFunction;
+import java.util.function.Predicate;
 
 /**
- * Chooses a claim's messages in a standard queue: from its holds, then from its log and its delay
- * lanes.
+ * Chooses a claim's messages in a standard queue. Each key gives them from its holds, and then from
+ * its log or keyed lane and its delay lanes.
  */
 final class StandardSelector {
   /**
-   * A delay lane with this many gaps, which only wrong clocks make, is taken from its front alone.
+   * A delay lane with this many gaps, which wrong clocks and tenants' limits make, is not taken
+   * from past a message that is not due.
    */
   private static final int RAGGED = 256;
 
@@ -42,53 +46,90 @@ final class StandardSelector {
     this.unreadable = unreadable;
   }
 
-  /** Takes none of the {@code kept} holds. */
-  void select(Set<Hold> kept) {
-    takeHeld(kept);
-    // Alternate between the log and the delay lanes, so that neither starves. The choice hashes the
-    // next token, since a transition may not use randomness.
-
-    if (draft.nextToken() * 0x9E3779B97F4A7C15L < 0) {
-      takeFromDelayLanes();
-      takeFromLog();
-    } else {
-      takeFromLog();
-      takeFromDelayLanes();
-    }
-  }
-
-  private void takeHeld(Set<Hold> kept) {
-    HoldTable holds = draft.holds();
-
-    for (Hold hold : holds.oldestFirst(hold -> !kept.contains(hold))) {
+  void select(InFlight inFlight) {
+    Map<LaneKey, List<Lane>> lanes = new LinkedHashMap<>();
+    draft
+        .lanes()
+        .forEach(lane -> lanes.computeIfAbsent(lane.key(), key -> new ArrayList<>()).add(lane));
+    Map<LaneKey, List<Hold>> holds = new HashMap<>();
+    for (Hold hold : inFlight.takeable()) {
       if (MoveTransitions.isExhausted(draft, hold)) {
         MoveTransitions.deadLetterExpired(draft, hold);
-      } else if (admission.messagesLeft() > 0) {
-        claim.takeOver(hold, holds.positionsOf(hold).minus(unreadable.apply(hold.lane())));
+      } else {
+        holds.computeIfAbsent(draft.lane(hold.lane()).key(), key -> new ArrayList<>()).add(hold);
       }
+    }
+    List<FairShare.Source> sources = new ArrayList<>();
+    lanes.forEach(
+        (key, ofKey) ->
+            sources.add(sourceOf(key, ofKey, holds.getOrDefault(key, List.of()), inFlight)));
+    FairShare.divide(draft, admission, sources);
+  }
+
+  private FairShare.Source sourceOf(
+      LaneKey key, List<Lane> lanes, List<Hold> holds, InFlight inFlight) {
+    long waiting =
+        lanes.stream().filter(this::mayBeDue).mapToLong(lane -> lane.fresh().size()).sum()
+            + holds.stream().mapToLong(hold -> draft.holds().positionsOf(hold).size()).sum();
+    return new FairShare.Source(
+        key,
+        admission.tenants().room(key) == 0 ? 0 : waiting,
+        lanes.stream().mapToLong(inFlight::in).sum(),
+        1,
+        key.isMixed(),
+        () ->
+            take(
+                lanes.stream().map(lane -> draft.lane(lane.id())).filter(this::mayBeDue).toList(),
+                holds));
+  }
+
+  private boolean mayBeDue(Lane lane) {
+    return !lane.fresh().isEmpty() && !lane.notDue().contains(draft.now());
+  }
+
+  private void take(List<Lane> lanes, List<Hold> holds) {
+    for (Hold hold : holds) {
+      if (admission.messagesLeft() > 0) {
+        claim.takeOver(hold, draft.holds().positionsOf(hold).minus(unreadable.apply(hold.lane())));
+      }
+    }
+    // Alternate between the log and the delay lanes, so that neither starves. The choice hashes the
+    // next token, since a transition may not use randomness.
+    boolean delayedFirst = draft.nextToken() * 0x9E3779B97F4A7C15L < 0;
+    if (delayedFirst) {
+      takeFromDelayLanes(lanes);
+    }
+    lanes.stream().filter(lane -> !lane.isDelayLane()).forEach(this::takeInOrder);
+    if (!delayedFirst) {
+      takeFromDelayLanes(lanes);
     }
   }
 
-  /** All of a standard queue's log is due, so a claim needs no index. */
-  private void takeFromLog() {
-    long log = draft.log().id();
-    Positions fresh = draft.log().fresh().minus(unreadable.apply(log));
+  /** All that was sent to such a lane is due and untried, so a claim seldom needs its index. */
+  private void takeInOrder(Lane lane) {
+    if (admission.tenants().needsIndex(lane)
+        || lane.extents().stream().anyMatch(extent -> !extent.summary().anyHidden().isEmpty())) {
+      if (admission.admitsFresh()) {
+        takeFrom(lane);
+      }
+      return;
+    }
+    Positions fresh = lane.fresh().minus(unreadable.apply(lane.id()));
     while (admission.admitsFresh()) {
-      Positions wanted = admission.affordable(log, fresh);
-      Positions lost = draft.unfoldAround(log, wanted);
+      Positions wanted = admission.affordable(lane.id(), admission.tenants().admit(lane, fresh));
+      Positions lost = draft.unfoldAround(lane.id(), wanted);
       if (lost.isEmpty()) {
-        claim.takeFresh(log, Map.of(DeliveryMetadata.PLAIN, wanted));
+        claim.takeFresh(lane.id(), Map.of(DeliveryMetadata.PLAIN, wanted));
         return;
       }
       fresh = fresh.minus(lost);
     }
   }
 
-  private void takeFromDelayLanes() {
+  private void takeFromDelayLanes(List<Lane> lanes) {
     List<Lane> due =
-        draft.lanes().stream()
-            .filter(lane -> lane.kind() == Lane.Kind.DELAY && !lane.fresh().isEmpty())
-            .filter(lane -> !lane.notDue().contains(draft.now()))
+        lanes.stream()
+            .filter(Lane::isDelayLane)
             .sorted(Comparator.comparingLong(lane -> lane.notDue().until()))
             .toList();
     SearchLookahead ahead = new SearchLookahead();
@@ -100,26 +141,33 @@ final class StandardSelector {
     ahead.finish();
   }
 
-  private boolean takeFrom(Lane delayLane) {
-    Positions readable = delayLane.fresh().minus(unreadable.apply(delayLane.id()));
-    DueScan due = new DueScan(delayLane.fresh().rangeCount() >= RAGGED);
-    due.run(delayLane, readable);
-    long taken = claim.takeFresh(delayLane.id(), due.entries);
-    if (taken > 0 && taken == due.entries.size() && readable.equals(delayLane.fresh())) {
-      draft.put(draft.lane(delayLane.id()).notDueIn(due.notDue));
+  private boolean takeFrom(Lane lane) {
+    Positions readable = lane.fresh().minus(unreadable.apply(lane.id()));
+    DueScan due = new DueScan(lane);
+    due.run(lane, readable);
+    long taken = claim.takeFresh(lane.id(), due.entries);
+    if (taken > 0 && taken == due.entries.size() && readable.equals(lane.fresh())) {
+      draft.put(draft.lane(lane.id()).notDueIn(due.notDue));
     }
     return true;
   }
 
-  /** Finds a delay lane's due messages, and when none of the rest is. */
+  /**
+   * Finds a lane's due messages that the tenants' limit allows, and when none of the rest is due.
+   */
   private final class DueScan extends IndexScan {
     private final boolean frontOnly;
+    private final long wanted;
+    private final Predicate<IndexEntry> withinLimit;
     private final List<IndexEntry> entries = new ArrayList<>();
     private TimeWindow notDue = TimeWindow.ALWAYS;
+    private int overLimit;
 
-    DueScan(boolean frontOnly) {
+    DueScan(Lane lane) {
       super(draft.reader());
-      this.frontOnly = frontOnly;
+      this.frontOnly = lane.isDelayLane() && lane.fresh().rangeCount() >= RAGGED;
+      this.wanted = Math.min(admission.messagesLeft(), admission.tenants().room(lane.key()));
+      this.withinLimit = admission.tenants().filter(lane);
     }
 
     @Override
@@ -133,7 +181,15 @@ final class StandardSelector {
     @Override
     protected boolean visitEntry(IndexEntry entry) {
       TimeWindow hidden = entry.metadata().hidden();
-      return hidden.contains(draft.now()) ? pass(hidden) : hasRoom() && entries.add(entry);
+      if (hidden.contains(draft.now())) {
+        return pass(hidden);
+      } else if (!hasRoom()) {
+        return false;
+      } else if (withinLimit.test(entry)) {
+        return entries.add(entry);
+      }
+      notDue = TimeWindow.NEVER;
+      return ++overLimit < TenantLimit.LOOK_AHEAD;
     }
 
     @Override
@@ -148,9 +204,9 @@ final class StandardSelector {
     }
 
     private boolean hasRoom() {
-      boolean wanted = entries.size() < admission.messagesLeft();
-      notDue = wanted ? notDue : TimeWindow.NEVER;
-      return wanted;
+      boolean more = entries.size() < wanted;
+      notDue = more ? notDue : TimeWindow.NEVER;
+      return more;
     }
   }
 }

@@ -4,15 +4,19 @@ import io.okuri.engine.format.ByteReader;
 import io.okuri.engine.format.ByteWriter;
 import io.okuri.engine.format.DedupKeyCodec;
 import io.okuri.engine.format.ExtentCodec;
+import io.okuri.engine.format.LaneCodec;
 import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.format.ValueCodec;
 import io.okuri.engine.model.DedupEntry;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.KeyDigest;
+import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.transition.Append;
 import io.okuri.engine.transition.ManifestDraft;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,10 +33,12 @@ public record AppendOperation(Append append) implements Operation<Append.Result>
     return append.incarnation();
   }
 
-  /** A later batch may need a run of dedup keys that is damaged. */
+  /** A later batch may need a run of dedup keys that is damaged, or be damaged itself. */
   @Override
   public boolean mayFailHalfway() {
-    return append.batches().stream().skip(1).anyMatch(batch -> !batch.keys().isEmpty());
+    return append.batches().stream()
+        .skip(1)
+        .anyMatch(batch -> !batch.keys().isEmpty() || batch.parts().size() > 1);
   }
 
   @Override
@@ -54,6 +60,12 @@ public record AppendOperation(Append append) implements Operation<Append.Result>
                 out.i64(keyed.key().digest().low());
                 out.flag(keyed.key().ofMove());
               });
+          out.list(
+              batch.parts().entrySet(),
+              part -> {
+                LaneCodec.write(out, part.getKey());
+                ValueCodec.write(out, part.getValue());
+              });
         });
   }
 
@@ -63,6 +75,12 @@ public record AppendOperation(Append append) implements Operation<Append.Result>
         result.accepted(),
         placement -> {
           out.varint(placement.first());
+          out.list(
+              new TreeMap<>(placement.firstOfGroup()).entrySet(),
+              lane -> {
+                out.i64(lane.getKey());
+                out.varint(lane.getValue());
+              });
           out.list(
               new TreeMap<>(placement.repeats()).entrySet(),
               repeat -> {
@@ -112,15 +130,31 @@ public record AppendOperation(Append append) implements Operation<Append.Result>
     in.require(
         keys.stream().map(Append.Keyed::entry).distinct().count() == keys.size(),
         "a message has two keys");
-    return new Append.Batch(count, summary, content, ownDelay, keys);
+    return new Append.Batch(count, summary, content, ownDelay, keys, parts(in, count));
+  }
+
+  private static Map<LaneKey, Positions> parts(ByteReader in, int count) {
+    Map<LaneKey, Positions> parts = new LinkedHashMap<>();
+    for (int left = in.count(); left > 0; left--) {
+      parts.put(LaneCodec.key(in), ValueCodec.positions(in));
+    }
+    in.require(
+        Positions.union(parts.values()).equals(Positions.range(0, count))
+            && parts.values().stream().mapToLong(Positions::size).sum() == count,
+        "a batch's parts are not its messages");
+    return parts;
   }
 
   private static Append.Placement placement(ByteReader in) {
     long first = in.varint();
+    Map<Long, Long> firstOfGroup = new HashMap<>();
+    for (int left = in.count(); left > 0; left--) {
+      firstOfGroup.put(in.i64(), in.varint());
+    }
     Map<Integer, DedupEntry> repeats = new HashMap<>();
     for (int left = in.count(); left > 0; left--) {
       repeats.put(in.atMost(Integer.MAX_VALUE), DedupKeyCodec.seenKey(in));
     }
-    return new Append.Placement(first, repeats);
+    return new Append.Placement(first, firstOfGroup, repeats);
   }
 }

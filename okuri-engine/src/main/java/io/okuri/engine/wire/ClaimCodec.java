@@ -6,6 +6,7 @@ import io.okuri.engine.format.ByteWriter;
 import io.okuri.engine.format.HoldCodec;
 import io.okuri.engine.format.ValueCodec;
 import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.transition.ClaimGrant;
 import io.okuri.engine.transition.ClaimRequest;
@@ -68,14 +69,14 @@ final class ClaimCodec {
   }
 
   static void write(ByteWriter out, ClaimGrant grant) {
-    HoldCodec.write(out, Map.of(grant.hold(), grant.positions()));
+    HoldCodec.write(out, Map.of(grant.hold(), grant.positions()), ManifestSections.FIRST_FORMAT);
     out.duration(grant.visibility());
     out.optional(grant.suspectAfter().stream().boxed().findAny(), out::varint);
     out.flag(grant.last());
   }
 
   static ClaimGrant grant(ByteReader in) {
-    Map<Hold, Positions> holds = HoldCodec.read(in);
+    Map<Hold, Positions> holds = HoldCodec.read(in, ManifestSections.FIRST_FORMAT);
     in.require(holds.size() == 1, "a grant is not one hold");
     Map.Entry<Hold, Positions> held = holds.entrySet().iterator().next();
     in.require(held.getValue().size() <= ReceiveOptions.MAX_MESSAGES, "a grant is too large");

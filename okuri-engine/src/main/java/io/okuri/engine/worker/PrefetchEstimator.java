@@ -1,8 +1,9 @@
 package io.okuri.engine.worker;
 
+import io.okuri.QueueSettings;
+import io.okuri.engine.model.SettingsRules;
 import java.time.Duration;
 import java.util.List;
-import java.util.OptionalInt;
 
 /**
  * Decides how far a worker claims ahead of its handlers: by what they get through while the next
@@ -11,6 +12,10 @@ import java.util.OptionalInt;
  */
 final class PrefetchEstimator {
   private static final Duration HORIZON = Duration.ofMillis(500);
+
+  /** A rate counts claims, so under one they must start within about the time that one takes. */
+  private static final Duration HORIZON_UNDER_A_RATE = Duration.ofMillis(150);
+
   private static final int MAX_MESSAGES = 32_000;
 
   /** A few quick calls prove little, so the prefetch is at most this many times what has run. */
@@ -43,16 +48,22 @@ final class PrefetchEstimator {
     finished = 0;
   }
 
-  /** A crash costs all that was fetched an attempt, which a queue may have few of to spare. */
-  int prefetch(OptionalInt maxAttempts) {
+  /** None under a limit in flight, which would count it while other workers had slots free. */
+  int prefetch(QueueSettings settings) {
+    if (SettingsRules.limitsInFlight(settings)) {
+      return 0;
+    }
+    // A crash costs all that was fetched an attempt, which a queue may have few of to spare.
     int most =
-        switch (maxAttempts.orElse(0)) {
+        switch (settings.maxAttempts().orElse(0)) {
           case 1 -> 0;
           case 2 -> 256;
           case 3 -> 4096;
           default -> MAX_MESSAGES;
         };
-    double calls = concurrency * (HORIZON.toNanos() / (nanosACall + 1));
+    double rounds =
+        (settings.rate().isPresent() ? HORIZON_UNDER_A_RATE : HORIZON).toNanos() / (nanosACall + 1);
+    double calls = concurrency * (settings.rate().isPresent() ? Math.floor(rounds) : rounds);
     return (int) Math.min(calls * messagesACall, (double) Math.min(most, GROWTH * finished));
   }
 }

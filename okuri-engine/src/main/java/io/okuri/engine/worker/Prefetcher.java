@@ -31,6 +31,9 @@ final class Prefetcher {
   /** A larger request is split over several receives, so that one is read while another commits. */
   private static final int MESSAGES_A_RECEIVE = 8000;
 
+  /** How long a queue that filled its last claim is expected to fill the next. */
+  private static final Duration EXPECTATION = Duration.ofSeconds(1);
+
   /** The worker, as its prefetcher sees it. */
   interface Worker {
     /** How many messages it could take now. */
@@ -57,6 +60,9 @@ final class Prefetcher {
     /** Hears that a receive made and ended while it was quiet found nothing. */
     void foundNothing();
 
+    /** Hears that {@link #expectsMore} has become false. */
+    void stoppedExpecting();
+
     void failed(RuntimeException failure);
   }
 
@@ -66,6 +72,7 @@ final class Prefetcher {
   private final Worker worker;
   private final UUID id;
   private final CoalescingTimer afterFailure;
+  private final CoalescingTimer endOfExpectation;
 
   /** By number, in the order in which they were opened. */
   private final NavigableMap<Long, CompletableFuture<List<ClaimedMessage>>> open = new TreeMap<>();
@@ -75,6 +82,9 @@ final class Prefetcher {
   private boolean resting;
   private boolean sawNothing;
   private boolean plenty;
+  private boolean filled;
+  private int lastAsked;
+  private int holdBacks;
   private long deliveries;
   private int failures;
 
@@ -91,10 +101,39 @@ final class Prefetcher {
               resting = false;
               review();
             });
+    this.endOfExpectation =
+        new CoalescingTimer(
+            ports.loop(),
+            () -> {
+              filled = false;
+              worker.stoppedExpecting();
+            });
+  }
+
+  /** Whether its last claim got all that it asked for, and the next has not yet taken long. */
+  boolean expectsMore() {
+    return filled && !stopped && !resting && holdBacks == 0;
+  }
+
+  /** Claims nothing until a future is done. What an open receive claims meanwhile is given back. */
+  void restUntil(CompletableFuture<?> done) {
+    holdBacks++;
+    List.copyOf(open.values()).forEach(receive -> receive.cancel(false));
+    Futures.whenDone(
+        done,
+        () -> {
+          holdBacks--;
+          filled = false;
+          review();
+        });
   }
 
   void review() {
-    while (!stopped && !resting && worker.wantsMore() && open.size() < receivesWanted()) {
+    while (!stopped
+        && !resting
+        && holdBacks == 0
+        && worker.wantsMore()
+        && open.size() < receivesWanted()) {
       receive();
     }
     queue.requestsChanged();
@@ -104,6 +143,7 @@ final class Prefetcher {
   void stop() {
     stopped = true;
     afterFailure.cancel();
+    endOfExpectation.cancel();
     List.copyOf(open.values()).forEach(receive -> receive.cancel(false));
   }
 
@@ -123,6 +163,9 @@ final class Prefetcher {
         endless ? longPoll : !quiet ? BUSY_POLL : sawNothing ? QUIET_POLL : Duration.ZERO;
     CompletableFuture<List<ClaimedMessage>> receive = queue.receive(() -> request(number), wait);
     open.put(number, receive);
+    if (filled) {
+      endOfExpectation.runBy(ports.loop().now().plus(EXPECTATION));
+    }
     Futures.when(
         receive,
         messages -> {
@@ -130,6 +173,10 @@ final class Prefetcher {
           failures = 0;
           deliveries += messages.size();
           plenty = messages.size() >= MESSAGES_A_RECEIVE / 4;
+          if (!messages.isEmpty()) {
+            filled = plenty || messages.size() >= lastAsked;
+            endOfExpectation.cancel();
+          }
           sawNothing = messages.isEmpty() && (quiet || !worker.isQuiet());
           if (!messages.isEmpty()) {
             worker.accept(messages);
@@ -140,7 +187,7 @@ final class Prefetcher {
         },
         failure -> {
           open.remove(number);
-          if (!stopped) {
+          if (!stopped && !receive.isCancelled()) {
             resting = true;
             afterFailure.runBy(ports.loop().now().plus(ports.backoff(++failures)));
             worker.failed(failure);
@@ -152,8 +199,9 @@ final class Prefetcher {
     // Only the oldest may take suspects, since none knows what another in the same commit takes.
     boolean invitesSuspect = open.headMap(receive).isEmpty();
     int share = worker.messagesWanted() / Math.max(1, open.size());
+    lastAsked = Math.max(1, Math.min(share, ReceiveOptions.MAX_MESSAGES));
     return new ClaimRequest(
-        Math.max(1, Math.min(share, ReceiveOptions.MAX_MESSAGES)),
+        lastAsked,
         worker.perGroup(),
         worker.room() / Math.max(1, open.size()),
         Optional.empty(),

@@ -5,6 +5,7 @@ import io.okuri.RetryLaterException;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /** Turns what a handler did into what should become of its message. */
@@ -41,5 +42,21 @@ final class RetryPolicy {
   Settle.Verdict retry(WorkerTask task, String error) {
     Duration delay = backoff.after(task.attempt(), queue.node().ports().random());
     return task.grant().last() ? new Settle.Nack(delay, error) : new Settle.Nack(delay);
+  }
+
+  /** For how long a call's handler has asked to hold the whole queue back, if it has. */
+  static Optional<Duration> holdBackIn(
+      List<WorkerTask> tasks, List<Optional<HandlerFailure>> outcomes) {
+    Optional<Duration> longest = Optional.empty();
+    for (int i = 0; i < tasks.size(); i++) {
+      if (outcomes.get(i).map(HandlerFailure::thrown).orElse(null)
+              instanceof RetryLaterException later
+          && later.isForWholeQueue()
+          && !tasks.get(i).isDecided()
+          && longest.filter(time -> time.compareTo(later.delay()) >= 0).isEmpty()) {
+        longest = Optional.of(later.delay());
+      }
+    }
+    return longest;
   }
 }

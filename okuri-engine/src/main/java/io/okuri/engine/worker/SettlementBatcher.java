@@ -2,6 +2,7 @@ package io.okuri.engine.worker;
 
 import io.okuri.Settlement;
 import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
@@ -19,8 +20,9 @@ import java.util.function.Consumer;
  * Commits a worker's verdicts, and tries again for as long as the worker runs.
  *
  * <p>A FIFO shard's acks go one batch at a time, so that a message is never acked before the one
- * ahead of it. Elsewhere nobody waits for an ack, so it waits for a commit to ride in. Other
- * verdicts go separately, because they may have to wait for room that acks make.
+ * ahead of it. Elsewhere nobody waits for an ack, unless a limit counts what is in flight, so it
+ * waits for a commit to ride in. Other verdicts go separately, because they may have to wait for
+ * room that acks make.
  */
 final class SettlementBatcher {
   /** Verdicts gather for this long before they are proposed, to be a few proposals and not many. */
@@ -93,7 +95,16 @@ final class SettlementBatcher {
     }
 
     private boolean rides() {
-      return kind.acks() && endless && !queue.isFifo();
+      return kind.acks() && endless && !isAwaited();
+    }
+
+    /**
+     * In a FIFO queue the rest of a group waits for a verdict, and under a limit the next message
+     * does.
+     */
+    private boolean isAwaited() {
+      return queue.isFifo()
+          || SettingsRules.limitsInFlight(queue.shards().get(kind.shard()).state().settings());
     }
 
     void abandon() {
@@ -120,8 +131,8 @@ final class SettlementBatcher {
     /** Sending a verdict twice is harmless: the second finds its receipt stale. */
     private CompletableFuture<List<Settlement>> send(
         Settle.Verdict verdict, List<WorkerTask> tasks) {
-      // In a FIFO queue the rest of a group is waiting for this, and the next suspects wait too.
-      boolean awaited = queue.isFifo() || tasks.stream().anyMatch(task -> task.grant().suspect());
+      // The next suspects wait for this too.
+      boolean awaited = isAwaited() || tasks.stream().anyMatch(task -> task.grant().suspect());
       Duration linger =
           hurried || awaited
               ? Duration.ZERO

@@ -45,6 +45,11 @@ final class TaskQueue {
     return size;
   }
 
+  /** Whether {@link #take} would give any. */
+  boolean hasFree() {
+    return !free.isEmpty();
+  }
+
   void add(WorkerTask task) {
     byGroup.computeIfAbsent(task.group(), group -> new ArrayDeque<>()).add(task);
     size++;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.okuri.Durations;
 import io.okuri.OkuriException;
 import io.okuri.QueueNotFoundException;
+import io.okuri.QueueSettings;
 import io.okuri.StaleReceiptException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.UnsafeStoreException;
@@ -15,7 +16,6 @@ import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
-import io.okuri.engine.queue.ManagedWorker;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
@@ -36,13 +36,13 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * One worker: takes each message from the {@link Prefetcher}, through the {@link TaskQueue} and the
- * handler, to the {@link SettlementBatcher}, under a lease throughout.
+ * A worker's part for one queue: takes each message from the {@link Prefetcher}, through the {@link
+ * TaskQueue} and the handler, to the {@link SettlementBatcher}, under a lease throughout.
  *
  * <p>Each task is decided once, by whichever comes first: its handler's end, the loss of its lease,
  * its maximum run time, too long a wait for a handler, or the shutdown.
  */
-public final class WorkerLoop implements ManagedWorker {
+final class WorkerLoop {
   /** How long a cancelled call keeps its slot. */
   private static final Duration GRACE = Duration.ofSeconds(30);
 
@@ -57,6 +57,8 @@ public final class WorkerLoop implements ManagedWorker {
   /** A call of the handler that has not returned, and so takes up a slot. */
   private record Call(List<WorkerTask> tasks, MonotonicTime submitted, CoalescingTimer limit) {}
 
+  private final WorkerGroup group;
+  private final Capacity capacity = new Capacity();
   private final OpenQueue queue;
   private final EventLoop loop;
   private final WorkerSettings settings;
@@ -76,10 +78,17 @@ public final class WorkerLoop implements ManagedWorker {
   private Optional<RuntimeException> lastFailure = Optional.empty();
   private Optional<RuntimeException> stoppedFor = Optional.empty();
   private long suspects;
+  private boolean starting = true;
   private boolean stopping;
   private boolean outOfTime;
 
-  public WorkerLoop(OpenQueue queue, WorkerSettings settings, HandlerRunner runner) {
+  WorkerLoop(
+      WorkerGroup group,
+      OpenQueue queue,
+      int weight,
+      WorkerSettings settings,
+      HandlerRunner runner) {
+    this.group = group;
     this.queue = queue;
     this.loop = queue.node().loop();
     this.settings = settings;
@@ -91,19 +100,23 @@ public final class WorkerLoop implements ManagedWorker {
     boolean endless = settings.until() == WorkerSettings.Until.STOPPED;
     this.settlements =
         new SettlementBatcher(queue, endless, this::leaveGroup, this::forget, this::failed);
-    this.prefetcher = new Prefetcher(queue, endless, new Capacity());
+    this.prefetcher = new Prefetcher(queue, endless, capacity);
     this.startDeadline = new CoalescingTimer(loop, this::advance);
     this.shutdown = new CoalescingTimer(loop, this::runOutOfTime);
+    group.slots().join(capacity, weight);
   }
 
-  @Override
-  public CompletableFuture<Void> start() {
+  CompletableFuture<Void> start() {
     prefetcher.review();
     return stopped;
   }
 
-  @Override
-  public void stop() {
+  /** Comes before a stop, so that a slot which another queue's stop frees is not used. */
+  void stopStarting() {
+    starting = false;
+  }
+
+  void stop() {
     if (!stopping) {
       stopping = true;
       prefetcher.stop();
@@ -116,6 +129,7 @@ public final class WorkerLoop implements ManagedWorker {
   }
 
   private void admit(List<ClaimedMessage> messages) {
+    group.worked();
     giveBackUnstarted();
     if (queue.isFifo()) {
       giveBack(unstartedTasks.removeOvertakenBy(messages));
@@ -173,21 +187,19 @@ public final class WorkerLoop implements ManagedWorker {
   }
 
   private void startCalls() {
-    while (calls.size() < settings.concurrency()) {
-      List<WorkerTask> tasks = unstartedTasks.take(settings.batch());
-      if (tasks.isEmpty()) {
-        return;
-      }
-      HandlerRunner.Run run = runner.start(tasks.stream().map(WorkerTask::message).toList());
-      for (int i = 0; i < tasks.size(); i++) {
-        int index = i;
-        tasks.get(i).onCancel(() -> run.cancel(index));
-      }
-      CoalescingTimer limit = new CoalescingTimer(loop, () -> overrun(run));
-      limit.runBy(loop.now().plus(settings.maxRunTime()));
-      calls.put(run, new Call(tasks, loop.now(), limit));
-      Futures.when(run.outcomes(), outcomes -> ended(run, outcomes), this::abort);
+    group.slots().fill(capacity);
+  }
+
+  private void start(List<WorkerTask> tasks) {
+    HandlerRunner.Run run = runner.start(tasks.stream().map(WorkerTask::message).toList());
+    for (int i = 0; i < tasks.size(); i++) {
+      int index = i;
+      tasks.get(i).onCancel(() -> run.cancel(index));
     }
+    CoalescingTimer limit = new CoalescingTimer(loop, () -> overrun(run));
+    limit.runBy(loop.now().plus(settings.maxRunTime()));
+    calls.put(run, new Call(tasks, loop.now(), limit));
+    Futures.when(run.outcomes(), outcomes -> ended(run, outcomes), this::abort);
   }
 
   private void ended(HandlerRunner.Run run, List<Optional<HandlerFailure>> outcomes) {
@@ -199,16 +211,28 @@ public final class WorkerLoop implements ManagedWorker {
     run.startedAt().ifPresent(began -> estimator.record(call.tasks(), loop.now().since(began)));
     Optional<Throwable> fatal =
         settings.stopOn().isEmpty() ? Optional.empty() : reasonToStop(call, outcomes);
+    Optional<Duration> holdBack = RetryPolicy.holdBackIn(call.tasks(), outcomes);
     conclude(call.tasks(), i -> retryPolicy.of(call.tasks().get(i), outcomes.get(i)));
+    holdBack.ifPresent(this::holdBack);
     if (fatal.isPresent() && stoppedFor.isEmpty()) {
       stoppedFor =
           Optional.of(
               new OkuriException(
                   "the worker stopped, since its handler threw " + fatal.get().getClass().getName(),
                   fatal.get()));
-      stop();
+      group.stop();
     }
     advance();
+  }
+
+  /** It claims nothing until the commit has stopped other nodes too. */
+  private void holdBack(Duration time) {
+    giveBack(unstartedTasks.removeIf(task -> true));
+    estimator.doubt();
+    CompletableFuture<?> held = queue.admin().holdBack(time);
+    queue.node().pending().add(held);
+    prefetcher.restUntil(held);
+    Futures.when(held, committed -> {}, this::failed);
   }
 
   private Optional<Throwable> reasonToStop(Call call, List<Optional<HandlerFailure>> outcomes) {
@@ -316,6 +340,7 @@ public final class WorkerLoop implements ManagedWorker {
   }
 
   private void forget(List<WorkerTask> settled) {
+    group.worked();
     for (WorkerTask task : settled) {
       if (leases.remove(task)) {
         suspects -= task.suspectWeight();
@@ -374,8 +399,7 @@ public final class WorkerLoop implements ManagedWorker {
     new BackgroundWork(queue.node(), queue.name()).report(fault);
   }
 
-  @Override
-  public void abort(RuntimeException reason) {
+  void abort(RuntimeException reason) {
     stopping = true;
     if (stopped.completeExceptionally(reason)) {
       report(new OkuriException("a worker has stopped: " + reason.getMessage(), reason));
@@ -391,11 +415,46 @@ public final class WorkerLoop implements ManagedWorker {
     forget(unsettled);
   }
 
-  private final class Capacity implements Prefetcher.Worker {
+  private final class Capacity implements Prefetcher.Worker, Slots.User {
     private int prefetch() {
+      QueueSettings known = queue.shards().get(0).state().settings();
       boolean full =
           room() < queue.node().limits().prefetchBytes() / 4 || queue.node().prefetched().isFull();
-      return full ? 0 : estimator.prefetch(queue.shards().get(0).state().settings().maxAttempts());
+      return full ? 0 : (int) (estimator.prefetch(known) * group.slots().partOf(this));
+    }
+
+    @Override
+    public boolean startCall() {
+      boolean has = hasTask();
+      if (has) {
+        start(unstartedTasks.take(settings.batch()));
+      }
+      return has;
+    }
+
+    @Override
+    public boolean hasTask() {
+      return starting && unstartedTasks.hasFree();
+    }
+
+    @Override
+    public boolean expectsTasks() {
+      return starting && unstartedTasks.size() == 0 && prefetcher.expectsMore();
+    }
+
+    @Override
+    public int calls() {
+      return calls.size();
+    }
+
+    @Override
+    public void slotsChanged() {
+      prefetcher.review();
+    }
+
+    @Override
+    public void stoppedExpecting() {
+      advance();
     }
 
     @Override
@@ -405,7 +464,7 @@ public final class WorkerLoop implements ManagedWorker {
 
     @Override
     public int messagesWanted() {
-      long slots = (long) (settings.concurrency() - calls.size()) * settings.batch();
+      long slots = (long) group.slots().free() * settings.batch();
       return (int) Math.min(slots + prefetch() - unstartedTasks.size(), Integer.MAX_VALUE);
     }
 
@@ -443,13 +502,13 @@ public final class WorkerLoop implements ManagedWorker {
     @Override
     public void foundNothing() {
       if (settings.until() == WorkerSettings.Until.IDLE) {
-        stop();
+        group.foundDrained(WorkerLoop.this);
       } else if (settings.until() == WorkerSettings.Until.EMPTY) {
         Futures.when(
             queue.wasEmpty(),
             empty -> {
-              if (empty) {
-                stop();
+              if (empty && isQuiet()) {
+                group.foundDrained(WorkerLoop.this);
               }
             },
             this::failed);

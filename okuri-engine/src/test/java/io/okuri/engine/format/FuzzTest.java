@@ -39,6 +39,7 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -82,7 +83,10 @@ class FuzzTest {
         s -> ExtentCodec.encodePage(s.extents()),
         b ->
             ExtentCodec.decodePage(
-                KEY, new Extent.Page(OBJECT, b.length(), ObjectFrame.checksumOf(b), 1), b),
+                KEY,
+                new Extent.Page(
+                    OBJECT, b.length(), ObjectFrame.checksumOf(b), 1, OptionalInt.empty()),
+                b),
         ExtentCodec::encodePage);
   }
 

@@ -80,7 +80,7 @@ class GoldenBytesTest {
               stored.metadata(), RecordCodec.encode(RecordCodec.decode(key, stored.record()))));
     }
     return SegmentCodec.encode(
-            records, Positions.of(index.stream().mapToLong(IndexEntry::position)))
+            records, List.of(Positions.of(index.stream().mapToLong(IndexEntry::position))))
         .bytes();
   }
 

@@ -17,6 +17,7 @@ import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.WorkerLease;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
@@ -41,7 +42,8 @@ class RoundTripTest {
           List<Extent> extents = samples.extents();
           Bytes bytes = ExtentCodec.encodePage(extents);
           Extent page =
-              ExtentCodec.describePage(samples.object(ObjectId.Kind.PAGE), bytes, extents);
+              ExtentCodec.describePage(
+                  samples.object(ObjectId.Kind.PAGE), OptionalInt.empty(), bytes, extents);
           assertThat(ExtentCodec.decodePage(KEY, (Extent.Page) page.content(), bytes))
               .isEqualTo(extents);
         });
@@ -53,7 +55,7 @@ class RoundTripTest {
         samples -> {
           List<EncodedRecord> encodedRecords = samples.encodedRecords();
           Positions positions = samples.scattered(encodedRecords.size());
-          SegmentCodec.Encoded segment = SegmentCodec.encode(encodedRecords, positions);
+          SegmentCodec.Encoded segment = SegmentCodec.encode(encodedRecords, List.of(positions));
           Extent extent =
               new Extent(
                   positions.first(),

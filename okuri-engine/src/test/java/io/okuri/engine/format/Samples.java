@@ -5,7 +5,9 @@ import static java.time.Duration.ofMillis;
 
 import io.okuri.DeadLetter;
 import io.okuri.QueueName;
+import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
+import io.okuri.Rate;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.CommitRecord;
@@ -24,6 +26,7 @@ import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.HoldOwner;
 import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.ManifestState;
@@ -32,6 +35,8 @@ import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.RateWindow;
+import io.okuri.engine.model.Rotation;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
 import io.okuri.engine.model.WorkerLease;
@@ -74,14 +79,14 @@ final class Samples {
   }
 
   Manifest manifest() {
-    List<Lane> lanes = new ArrayList<>(List.of(lane(Lane.emptyLog().id())));
-    lanes.addAll(some(0, 2, () -> lane(1 + number())));
+    int format = oneOf(1, 2);
+    List<Lane> lanes = new ArrayList<>(List.of(lane(Lane.LOG_ID, format)));
+    lanes.addAll(some(0, 2, () -> lane(1 + number(), format)));
     Map<Hold, Positions> holds = new LinkedHashMap<>();
     some(0, 4, this::hold)
         .forEach(hold -> holds.put(hold, positions().plus(Positions.of(number()))));
     List<CommitRecord> writers =
         some(1, 3, () -> new CommitRecord(random.nextLong(), number(), number(), flip(), text()));
-    int format = oneOf(1, 2);
     return new Manifest(
         new CommitHistory(
             random.nextLong(), 1 + random.nextInt(CommitHistory.MAX_RING_SIZE), writers, number()),
@@ -91,7 +96,9 @@ final class Samples {
                 number(),
                 number(),
                 flip(),
-                settings().withFormat(format)),
+                format == 1
+                    ? settings().withFormat(1)
+                    : limits().applyTo(settings().withFormat(2))),
             number(),
             number(),
             lanes,
@@ -123,6 +130,11 @@ final class Samples {
                         new ForwardRecord(
                             random.nextLong(), number(), number(), window(), "node", bytes())),
                 number()),
+        new Rotation(
+            some(0, 3, this::laneKey), some(5, 5, () -> oneOf(0, Rotation.RATIO)), oneOf(0, 3)),
+        new RateWindow(
+            some(0, 2, () -> new RateWindow.Entry(instant().toEpochMilli(), count())), number()),
+        window(),
         carried);
   }
 
@@ -187,6 +199,7 @@ final class Samples {
         new PeerMessage.Challenge(uuid(), instant()),
         new PeerMessage.Proved(),
         new PeerMessage.Welcome(),
+        new PeerMessage.Resigned(),
         new PeerMessage.Ping(instant()),
         new PeerMessage.Pong(instant(), instant()),
         commit,
@@ -241,7 +254,8 @@ final class Samples {
                             1,
                             () ->
                                 new Append.Keyed(
-                                    0, uuid(), new Append.Key(seenKey().key(), flip())))))));
+                                    0, uuid(), new Append.Key(seenKey().key(), flip()))),
+                        Map.of(laneKey(), Positions.range(0, records.size()))))));
   }
 
   private ClaimRequest claimRequest() {
@@ -265,6 +279,8 @@ final class Samples {
         instant(),
         texts(),
         maybe(this::text),
+        maybe(this::text),
+        oneOf(1, 3, 5),
         number(),
         maybe(() -> new DeadLetter(queue(), count(), text())),
         bytes());
@@ -285,9 +301,24 @@ final class Samples {
     return Positions.of(random.longs(oneOf(0, 1, 5, 80), base, base + spread));
   }
 
-  private Lane lane(long id) {
+  private LaneKey laneKey() {
+    return new LaneKey(oneOf(1, 3, 5), group());
+  }
+
+  private QueueOptions limits() {
+    return oneOf(
+        QueueOptions.none(),
+        QueueOptions.none().withMaxInFlight(size()).withRate(Rate.perHour(size())),
+        QueueOptions.none().withMaxInFlightPerTenant(size()));
+  }
+
+  private Lane lane(long id, int format) {
+    boolean plain = format == 1 || id == Lane.LOG_ID;
     return new Lane(
         id,
+        plain ? Lane.empty(id).kind() : oneOf(Lane.Kind.DELAY, Lane.Kind.KEYED),
+        plain ? LaneKey.DEFAULT : laneKey(),
+        !plain && flip(),
         number(),
         positions(),
         window(),
@@ -298,9 +329,13 @@ final class Samples {
   private Extent.Content content() {
     return oneOf(
         new Extent.Inline(bytes()),
-        new Extent.Segment(object(ObjectId.Kind.SEGMENT), size(), size(), random.nextInt()),
+        new Extent.Segment(object(ObjectId.Kind.SEGMENT), size(), size(), random.nextInt(), flip()),
         new Extent.Page(
-            object(ObjectId.Kind.PAGE), size(), random.nextInt(), 1 + random.nextInt(9)));
+            object(ObjectId.Kind.PAGE),
+            size(),
+            random.nextInt(),
+            1 + random.nextInt(9),
+            flip() ? OptionalInt.of(size()) : OptionalInt.empty()));
   }
 
   private Hold hold() {

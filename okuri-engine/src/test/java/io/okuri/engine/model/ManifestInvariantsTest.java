@@ -48,7 +48,17 @@ class ManifestInvariantsTest {
         sound.definition(),
         sound.epoch(),
         nextToken,
-        List.of(new Lane(log.id(), log.end(), fresh, log.notDue(), log.successor(), extents)),
+        List.of(
+            new Lane(
+                log.id(),
+                log.kind(),
+                log.key(),
+                false,
+                log.end(),
+                fresh,
+                log.notDue(),
+                log.successor(),
+                extents)),
         sound.holds(),
         sound.keys(),
         sound.quarantine(),

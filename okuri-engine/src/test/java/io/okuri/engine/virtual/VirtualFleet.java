@@ -19,7 +19,7 @@ import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.worker.Backoff;
 import io.okuri.engine.worker.HandlerFailure;
 import io.okuri.engine.worker.HandlerRunner;
-import io.okuri.engine.worker.WorkerLoop;
+import io.okuri.engine.worker.WorkerGroup;
 import io.okuri.engine.worker.WorkerSettings;
 import io.okuri.spi.ConditionalObjectStore;
 import java.nio.ByteBuffer;
@@ -197,7 +197,7 @@ public final class VirtualFleet {
               queue ->
                   Futures.when(
                       node.startWorker(
-                          new WorkerLoop(queue, settings, jobs -> handle(process, jobs.get(0)))),
+                          new WorkerGroup(queue, settings, jobs -> handle(process, jobs.get(0)))),
                       stopped -> {},
                       e -> failed++));
           sendLater(process, queues.get(0));

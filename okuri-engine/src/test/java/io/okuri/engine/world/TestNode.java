@@ -15,7 +15,7 @@ import io.okuri.engine.queue.Node;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.salvage.Salvage;
 import io.okuri.engine.virtual.VirtualProcess;
-import io.okuri.engine.worker.WorkerLoop;
+import io.okuri.engine.worker.WorkerGroup;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -156,7 +156,7 @@ public final class TestNode implements EventLoop {
     return node.call(operation);
   }
 
-  CompletableFuture<Void> startWorker(WorkerLoop workerLoop) {
+  CompletableFuture<Void> startWorker(WorkerGroup workerLoop) {
     return node.startWorker(workerLoop);
   }
 

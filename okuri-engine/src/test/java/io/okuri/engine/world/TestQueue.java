@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -69,6 +70,12 @@ public record TestQueue(World world, TestNode node, OpenQueue queue) {
 
   public void send(List<String> bodies) {
     world.await(Futures.each(bodies, this::startSend));
+  }
+
+  /** Sends so many messages at once. */
+  public void send(int count, IntFunction<Message> messages) {
+    world.await(
+        Futures.all(IntStream.range(0, count).mapToObj(messages).map(this::startSend).toList()));
   }
 
   public CompletableFuture<List<ClaimedMessage>> startReceive(ReceiveOptions options) {

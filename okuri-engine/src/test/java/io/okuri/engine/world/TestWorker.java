@@ -6,15 +6,18 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
 import io.okuri.engine.port.MonotonicTime;
+import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.worker.Backoff;
 import io.okuri.engine.worker.HandlerFailure;
 import io.okuri.engine.worker.HandlerRunner;
-import io.okuri.engine.worker.WorkerLoop;
+import io.okuri.engine.worker.WorkerGroup;
 import io.okuri.engine.worker.WorkerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -41,18 +44,26 @@ public final class TestWorker {
   public int mostAtOnce;
 
   private final Function<ClaimedMessage, Act> script;
+  private final Map<OpenQueue, Integer> weights = new LinkedHashMap<>();
   private int concurrency = 1;
   private int batch = 1;
   private Backoff backoff = new Backoff(ofSeconds(1), ofMinutes(15));
   private Duration maxRunTime = ofHours(12);
   private WorkerSettings.Until until = WorkerSettings.Until.STOPPED;
-  private WorkerLoop workerLoop;
+  private WorkerGroup workerLoop;
   private CompletableFuture<Void> stopped;
   private int running;
 
   TestWorker(TestQueue queue, Function<ClaimedMessage, Act> script) {
     this.queue = queue;
     this.script = script;
+    weights.put(queue.queue(), 1);
+  }
+
+  /** Adds a queue of the same node. The first has the weight 1. */
+  public TestWorker alsoOn(TestQueue other, int weight) {
+    weights.put(other.queue(), weight);
+    return this;
   }
 
   public TestWorker concurrency(int value) {
@@ -79,7 +90,7 @@ public final class TestWorker {
     WorkerSettings settings =
         new WorkerSettings(
             concurrency, batch, backoff, maxRunTime, ofSeconds(25), until, List.of());
-    workerLoop = new WorkerLoop(queue.queue(), settings, this::run);
+    workerLoop = new WorkerGroup(weights, settings, any -> this::run);
     stopped = queue.node().startWorker(workerLoop);
     return this;
   }

@@ -55,7 +55,10 @@ enum PlantedBug {
       "Fenced",
       "Intact"),
   FIFO_GROUP_UNLOCKED_EARLY(
-      "transition/FifoSelector", "if (!holds.isEmpty()) {", "if (holds.size() > 1) {", "Ordered"),
+      "transition/FifoSelector",
+      "return draft.holds().hasGroup(group);",
+      "return draft.holds().ofGroup(group).size() > 1;",
+      "Ordered"),
   FIFO_OLD_HOLDER_NOT_FENCED(
       "transition/FifoSelector", "if (taken > 0) {", "if (false) {", "Ordered"),
   FIFO_JOBS_RUN_SIDE_BY_SIDE(
@@ -118,7 +121,7 @@ enum PlantedBug {
       "transition/Settle", "draft.count(Totals.ofAcked(positions.size()));", "", "Counted"),
   REPEAT_COUNTED_AS_SENT(
       "transition/Append",
-      "Totals.ofSent(batch.count() - repeats.size())",
+      "Totals.ofSent(batch.count() - repeated.size())",
       "Totals.ofSent(batch.count())",
       "Counted"),
   UPGRADE_GIVES_NO_GRACE(
@@ -162,7 +165,39 @@ enum PlantedBug {
       "transition/ApplyOnce",
       "last.get().number() >= id.number()",
       "last.get().number() == id.number()",
-      "Ordered");
+      "Ordered"),
+  LIMIT_COUNTS_ONLY_THE_LOG(
+      "transition/InFlight",
+      "draft.lanes().stream().mapToLong(this::in).sum()",
+      "in(draft.log())",
+      "Limited"),
+  TENANT_LIMIT_SKIPS_SHARED_LANES(
+      "transition/TenantLimit", "max < Long.MAX_VALUE && lane.key().isMixed()", "false", "Limited"),
+  RATE_FORGETS_EARLIER_CLAIMS(
+      "model/RateWindow",
+      "new ArrayList<>(live(rate, now).toList())",
+      "new ArrayList<>()",
+      "Limited"),
+  HOLD_BACK_IGNORED(
+      "transition/Claim", "|| draft.sections().heldBack().contains(draft.now())", "", "Limited"),
+  LOW_PRIORITY_STARVES(
+      "transition/FairShare",
+      "streaks[level] == Rotation.RATIO",
+      "streaks[level] > Rotation.RATIO",
+      "Fair"),
+  FLOOD_GETS_NO_LANE(
+      "transition/LaneRouter",
+      "if (!worthIt || taken >= limits.ownLanes()) {",
+      "if (taken >= 0) {",
+      "Fair"),
+  GROUP_LANE_OVERTAKES_THE_LOG(
+      "transition/FifoSelector", "!behind.contains(lane.key().group())", "true", "Ordered"),
+  SHARED_SEGMENT_DELETED_EARLY(
+      "transition/ManifestDraft",
+      "extent.isShared() ? droppedShares::add : dropped::add",
+      "dropped::add",
+      "Live",
+      "Durable");
 
   private static final Path ENGINE = Path.of("../../okuri-engine/src/main/java/io/okuri/engine");
 

@@ -29,6 +29,8 @@ public final class Checker {
             new DeduplicatedRule(before),
             new TimelyRule(before),
             new ObedientRule(before),
+            new LimitedRule(before),
+            new FairRule(history),
             new VersionedRule(before),
             new CountedRule(before),
             new BoundedRule(history),

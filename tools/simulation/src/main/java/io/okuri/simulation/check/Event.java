@@ -29,6 +29,19 @@ public sealed interface Event extends Serializable {
   /** Consumers have stopped failing. The next worker is to empty the queue within the allowance. */
   record OutageOver(long at, Duration allowance) implements Event {}
 
+  /** A queue's limits are never higher than these, until it is {@link Unlimited}. */
+  record Limited(long at, String queue, int inFlight, int inFlightPerTenant, int perSecond)
+      implements Event {}
+
+  /** The limits are about to be lifted. */
+  record Unlimited(long at) implements Event {}
+
+  /**
+   * A flood is in the queue. No more than so many of it may go before the messages that are sent
+   * next.
+   */
+  record Flooded(long at, int mayPass) implements Event {}
+
   /** Every queue has said that it is empty. */
   record Drained(long at) implements Event {}
 

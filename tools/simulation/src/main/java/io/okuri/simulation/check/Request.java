@@ -11,11 +11,16 @@ public sealed interface Request extends Serializable {
    * A send.
    *
    * @param label unique to this call, and the start of the body
-   * @param digest of the body and the attributes
+   * @param digest of the body, the attributes, the tenant and the priority
    * @param delay the least time for which the message is to be hidden
    */
   record Send(
-      String label, int digest, @Nullable String group, @Nullable String key, Duration delay)
+      String label,
+      int digest,
+      @Nullable String group,
+      @Nullable String tenant,
+      @Nullable String key,
+      Duration delay)
       implements Request {}
 
   record Receive(Duration visibility) implements Request {}
@@ -34,7 +39,10 @@ public sealed interface Request extends Serializable {
    */
   record Job(long worker, long batch, DeliveredMessage message) implements Request {}
 
-  /** What an operator does. */
+  /** An operator stops deliveries for some time. */
+  record HoldBack(Duration time) implements Request {}
+
+  /** What else an operator does. */
   enum Admin implements Request {
     PAUSE,
     RESUME,

@@ -1,5 +1,6 @@
 package io.okuri.simulation.world;
 
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
 import io.okuri.Damage;
@@ -45,6 +46,7 @@ final class AdminDriver extends ClientDriver {
         3,
         queue -> client.operate(queue, Request.Admin.RESUME, o -> o.setPaused(false)));
     allow(Feature.CONFIGURE, 2, this::configure);
+    allow(Feature.HOLD_BACK, 2, queue -> client.holdBack(queue, ofMillis(random.oneOf(500, 3000))));
   }
 
   @Override
@@ -111,7 +113,9 @@ final class AdminDriver extends ClientDriver {
     QueueOptions change =
         queue.queue().name().equals(Scenario.DEAD)
             ? tag
-            : tag.withMaxAttempts(scenario.attempts() + random.between(0, 2))
+            : scenario
+                .limited(tag, scenario.limit() - random.between(0, 1))
+                .withMaxAttempts(scenario.attempts() + random.between(0, 2))
                 .withDelay(scenario.delay().plusSeconds(random.oneOf(0, 0, 4)));
     return client.operate(queue, Request.Admin.OTHER, admin -> admin.configure(change));
   }

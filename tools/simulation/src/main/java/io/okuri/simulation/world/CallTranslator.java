@@ -43,8 +43,9 @@ public final class CallTranslator {
     String text = message.text();
     return new Request.Send(
         labelOf(text),
-        Objects.hash(text, message.attributes()),
+        Objects.hash(text, message.attributes(), message.tenant(), message.priority()),
         message.group().orElse(null),
+        message.tenant().orElse(null),
         message.dedupKey().orElse(null),
         delay);
   }
@@ -109,7 +110,7 @@ public final class CallTranslator {
     String text = message.text();
     return new DeliveredMessage(
         labelOf(text),
-        Objects.hash(text, message.attributes()),
+        Objects.hash(text, message.attributes(), message.tenant(), message.priority()),
         message.id(),
         message.sentAt(),
         message.attempt(),

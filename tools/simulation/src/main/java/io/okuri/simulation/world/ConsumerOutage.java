@@ -8,7 +8,7 @@ import io.okuri.engine.port.Futures;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.worker.Backoff;
 import io.okuri.engine.worker.HandlerRunner;
-import io.okuri.engine.worker.WorkerLoop;
+import io.okuri.engine.worker.WorkerGroup;
 import io.okuri.engine.worker.WorkerSettings;
 import io.okuri.simulation.check.Event;
 import java.time.Duration;
@@ -63,7 +63,7 @@ final class ConsumerOutage {
         client.startWorker(
             queue,
             worker ->
-                new WorkerLoop(
+                new WorkerGroup(
                     queue.queue(), settings, jobs -> succeed(client, queue, worker, jobs))));
     world.coverage.saw(RarePath.OUTAGE_DRAINED);
   }

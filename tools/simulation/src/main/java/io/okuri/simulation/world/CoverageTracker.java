@@ -117,6 +117,7 @@ final class CoverageTracker {
         compareHolds(last.state(), next.state(), next.history().last().writer());
         compareKeys(last.state().keys(), next.state().keys());
         compareForwards(last.state(), next);
+        compareSharing(last.state(), next.state());
         sawIf(
             next.state().epoch() == last.state().epoch() + 1,
             RarePath.EPOCH_ADVANCED_IN_THE_BACKGROUND);
@@ -176,7 +177,28 @@ final class CoverageTracker {
     }
   }
 
+  private void compareSharing(ManifestState last, ManifestState next) {
+    for (Lane lane : next.lanes()) {
+      Optional<Lane> old = last.lane(lane.id());
+      if (lane.kind() == Lane.Kind.KEYED && lane.end() > old.map(Lane::end).orElse(0L)) {
+        sawIf(old.isEmpty() && lane.key().isMixed(), RarePath.TENANT_LANES_RAN_OUT);
+        sawIf(old.isEmpty() && lane.behindLog(), RarePath.GROUP_LANE_BEHIND_THE_LOG);
+        sawIf(
+            next.sections().totals().sent() == last.sections().totals().sent(),
+            RarePath.OVERDUE_MESSAGES_PROMOTED);
+      }
+    }
+    sawIf(
+        next.sections().heldBack().until() > last.sections().heldBack().until(),
+        RarePath.HELD_BACK);
+    sawIf(
+        next.sections().rate().lag() > last.sections().rate().lag(), RarePath.RATE_CLOCK_CAUGHT_UP);
+  }
+
   private static RarePath rearrangement(Extent was, Extent now) {
+    if (now.level() > was.level() && now.isShared()) {
+      return RarePath.SHARED_PAGE_FOLDED;
+    }
     if (now.level() > was.level()) {
       return now.level() > 1 ? RarePath.PAGE_OF_PAGES_FOLDED : RarePath.PAGE_FOLDED;
     }
@@ -192,7 +214,7 @@ final class CoverageTracker {
     long charged = 0;
     for (Map.Entry<Hold, Positions> entry : next.holds().entrySet()) {
       Hold hold = entry.getKey();
-      charged += HoldTable.charge(hold, entry.getValue());
+      charged += HoldTable.charge(hold, entry.getValue(), next.settings().format());
       if (hold.isLeaving()) {
         sawIf(!last.holds().containsKey(hold), RarePath.MARKED_AS_LEAVING);
       } else if (hold.status() instanceof Hold.Claimed

@@ -28,6 +28,7 @@ final class FaultPhase {
 
   /** Gives every client that there has been. */
   List<SimulatedClient> run() {
+    world.recorder.add(scenario::limitsFrom);
     for (int i = 0; i < scenario.nodes(); i++) {
       current.add(launch());
     }

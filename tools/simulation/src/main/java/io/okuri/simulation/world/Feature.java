@@ -1,5 +1,8 @@
 package io.okuri.simulation.world;
 
+import java.util.EnumSet;
+import java.util.Set;
+
 /**
  * What a scenario may have in it. Each seed has only some, since a bug that needs the absence of
  * something is never found by runs that have everything.
@@ -37,7 +40,20 @@ enum Feature {
   /** Operators upgrade the queues of format 1, while some jobs run for very long. */
   UPGRADE(0.65),
   /** Most nodes share commits through a coordinator, once the queue has format 2. */
-  PEERS(0.8);
+  PEERS(0.8),
+  /** Messages have tenants, of which one sends most. */
+  TENANTS(0.45),
+  PRIORITIES(0.3),
+  MAX_IN_FLIGHT(0.15),
+  MAX_IN_FLIGHT_PER_TENANT(0.25),
+  RATE(0.15),
+  /** Operators and handlers hold the queue back. */
+  HOLD_BACK(0.2),
+  /** After the faults, a few messages arrive behind a flood. */
+  FLOOD(0.25);
+
+  /** Those that need one shard. */
+  static final Set<Feature> LIMITS = EnumSet.of(MAX_IN_FLIGHT, MAX_IN_FLIGHT_PER_TENANT, RATE);
 
   final double share;
 

@@ -32,9 +32,12 @@ final class ManifestSummary {
   }
 
   private static String of(Lane lane) {
-    return "%d: fresh {%s} in %s"
+    return "%d (%s, priority %d, group %x): fresh {%s} in %s"
         .formatted(
             lane.id(),
+            lane.kind(),
+            lane.key().priority(),
+            lane.key().group(),
             lane.fresh(),
             lane.extents().stream().map(ManifestSummary::of).collect(joining(" ")));
   }

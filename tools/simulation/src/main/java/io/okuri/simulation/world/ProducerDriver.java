@@ -52,6 +52,13 @@ final class ProducerDriver extends ClientDriver {
     if (random.chance(0.1)) {
       message = message.withAttribute("colour", "c" + random.between(0, 99));
     }
+    if (scenario.has(Feature.TENANTS) && random.chance(0.9)) {
+      message =
+          message.withTenant("t" + (random.chance(0.5) ? 0 : random.between(0, scenario.groups())));
+    }
+    if (scenario.has(Feature.PRIORITIES)) {
+      message = message.withPriority(random.oneOf(1, 1, 2, 3, 3, 3, 5));
+    }
     int key = random.between(0, scenario.keys());
     if (scenario.has(Feature.DEDUP) && random.chance(0.5)) {
       message = message.withDedupKey("k" + key);

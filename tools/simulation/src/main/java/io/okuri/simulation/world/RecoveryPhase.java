@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 
 import io.okuri.Message;
 import io.okuri.QueueName;
+import io.okuri.QueueOptions;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.virtual.StuckException;
@@ -28,10 +29,12 @@ final class RecoveryPhase {
 
   private final SimulatedWorld world;
   private final BlockingCalls calls;
+  private boolean limitsLifted;
 
   RecoveryPhase(SimulatedWorld world, List<SimulatedClient> clients) {
     this.world = world;
     this.calls = new BlockingCalls(world, clients);
+    this.limitsLifted = !world.scenario.hasLimits();
   }
 
   void run() {
@@ -40,6 +43,9 @@ final class RecoveryPhase {
     drain();
     if (world.scenario.has(Feature.CONSUMER_OUTAGE)) {
       new ConsumerOutage(world, calls).run();
+    }
+    if (world.scenario.has(Feature.FLOOD) && new Flood(world, calls).run()) {
+      drain();
     }
     world.recorder.add(Event.Drained::new);
     calls.closeAll();
@@ -78,6 +84,9 @@ final class RecoveryPhase {
     for (Duration rest = ofSeconds(2);
         !drainOnce(client);
         rest = rest.multipliedBy(3).dividedBy(2)) {
+      if (rest.toSeconds() >= 3 && !limitsLifted) {
+        liftLimits(client);
+      }
       if (world.eventQueue.now() > deadline) {
         throw new StuckException(
             "messages are left: "
@@ -93,6 +102,9 @@ final class RecoveryPhase {
       }
       world.eventQueue.run(rest);
     }
+    if (!limitsLifted) {
+      liftLimits(client);
+    }
   }
 
   private void resume(SimulatedClient client) {
@@ -100,6 +112,19 @@ final class RecoveryPhase {
       SimulatedClient.Handle queue = calls.persist(() -> client.reopen(name));
       calls.persist(() -> client.operate(queue, Request.Admin.RESUME, o -> o.setPaused(false)));
     }
+  }
+
+  /** A queue must still move under its limits first, whatever the clocks have stamped on it. */
+  private void liftLimits(SimulatedClient client) {
+    world.recorder.add(Event.Unlimited::new);
+    QueueOptions none =
+        QueueOptions.none()
+            .withUnlimitedInFlight()
+            .withUnlimitedInFlightPerTenant()
+            .withUnlimitedRate();
+    SimulatedClient.Handle queue = calls.persist(() -> client.open(Scenario.WORK));
+    calls.persist(() -> client.operate(queue, Request.Admin.OTHER, admin -> admin.configure(none)));
+    limitsLifted = true;
   }
 
   /** Acks all that can be had now, and says whether there was nothing and nothing is to come. */

@@ -3,12 +3,19 @@ package io.okuri.simulation.world;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
+import io.okuri.Message;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
+import io.okuri.Rate;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.virtual.RequestFault;
+import io.okuri.simulation.check.Event;
 import io.okuri.simulation.check.Guarantees;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +33,8 @@ import java.util.stream.Stream;
  * @param delay the queue's own, which {@link Feature#CONFIGURE} may raise
  * @param groups how many FIFO groups are in use
  * @param keys how many dedup keys are
+ * @param limit the queue's limit for a tenant, from which its other limits follow. {@link
+ *     Feature#CONFIGURE} may lower them
  */
 record Scenario(
     Set<Feature> features,
@@ -42,7 +51,8 @@ record Scenario(
     Duration dedupWindow,
     Duration delay,
     int groups,
-    int keys) {
+    int keys,
+    int limit) {
   static final QueueName WORK = new QueueName("work");
   static final QueueName DEAD = new QueueName("work-dlq");
   static final Duration SKEW = ofMillis(1200);
@@ -63,6 +73,15 @@ record Scenario(
     }
     if (!features.contains(Feature.FORMAT_1)) {
       features.remove(Feature.UPGRADE);
+    } else {
+      features.removeAll(Feature.LIMITS);
+      features.remove(Feature.HOLD_BACK);
+    }
+    if (features.contains(Feature.FIFO)) {
+      features.removeAll(EnumSet.of(Feature.PRIORITIES, Feature.MAX_IN_FLIGHT_PER_TENANT));
+    }
+    if (features.contains(Feature.MAX_IN_FLIGHT_PER_TENANT)) {
+      features.add(Feature.TENANTS);
     }
     if (features.contains(Feature.REDRIVE)) {
       features.remove(Feature.CONSUMER_OUTAGE); // It would use up the few attempts.
@@ -77,7 +96,7 @@ record Scenario(
         ofMillis(random.oneOf(0, 0, 0, 125, 200, 1000)),
         calm ? List.of() : random.someOf(List.of(RequestFault.values()), 0.6),
         random.oneOf(2, 4, 8, 16) / 100.0,
-        random.oneOf(1, 1, 1, 2, 3),
+        Collections.disjoint(features, Feature.LIMITS) ? random.oneOf(1, 1, 1, 2, 3) : 1,
         // A redriven message has to die twice in a short run.
         features.contains(Feature.REDRIVE)
             ? random.oneOf(1, 1, 1, 2, 3)
@@ -86,7 +105,8 @@ record Scenario(
         ofSeconds(random.oneOf(3, 10, 300, 300)),
         ofMillis(features.contains(Feature.DELAYS) ? random.oneOf(0, 0, 0, 1500) : 0),
         random.oneOf(2, 6, 12, 40),
-        random.oneOf(10, 100, 400));
+        random.oneOf(10, 100, 400),
+        random.oneOf(2, 5, 12));
   }
 
   boolean has(Feature feature) {
@@ -96,13 +116,35 @@ record Scenario(
   QueueOptions queueOptions() {
     // A node that is forbidden to list the store chooses format 1 unless it is told otherwise.
     boolean byDefault = firstFormat() == 2 && !faultKinds.contains(RequestFault.FORBIDDEN);
-    return (byDefault ? QueueOptions.none() : QueueOptions.none().withFormat(firstFormat()))
+    return limited(
+            byDefault ? QueueOptions.none() : QueueOptions.none().withFormat(firstFormat()), limit)
         .withFifo(has(Feature.FIFO))
         .withShards(shards)
         .withMaxAttempts(attempts)
         .withVisibility(visibility)
         .withDedupWindow(dedupWindow)
         .withDelay(delay);
+  }
+
+  boolean hasLimits() {
+    return !Collections.disjoint(features, Feature.LIMITS);
+  }
+
+  /** With the limits that the scenario has, scaled by {@code size}. */
+  QueueOptions limited(QueueOptions options, int size) {
+    QueueOptions some = has(Feature.MAX_IN_FLIGHT) ? options.withMaxInFlight(4 * size) : options;
+    some = has(Feature.MAX_IN_FLIGHT_PER_TENANT) ? some.withMaxInFlightPerTenant(size) : some;
+    return has(Feature.RATE) ? some.withRate(Rate.perSecond(5 * size)) : some;
+  }
+
+  /** The highest that the queue's limits ever are. */
+  Event.Limited limitsFrom(long at) {
+    return new Event.Limited(
+        at,
+        WORK.value(),
+        has(Feature.MAX_IN_FLIGHT) ? 4 * limit : Integer.MAX_VALUE,
+        has(Feature.MAX_IN_FLIGHT_PER_TENANT) ? limit : Integer.MAX_VALUE,
+        has(Feature.RATE) ? 5 * limit : Integer.MAX_VALUE);
   }
 
   Guarantees guarantees() {
@@ -127,7 +169,16 @@ record Scenario(
 
   /** The sum of the limits on a manifest's parts, or the size that is promised if that is less. */
   private long manifestBytes() {
-    int lanes = has(Feature.FIFO) ? 1 : limits.lanes();
+    int priorities = has(Feature.PRIORITIES) ? Message.LOWEST_PRIORITY : 1;
+    int sharedKeys = has(Feature.TENANTS) ? 2 * priorities : priorities;
+    int keyed = has(Feature.FIFO) || has(Feature.TENANTS) ? limits.ownLanes() : 0;
+    List<Lane> lanes =
+        new ArrayList<>(
+            Collections.nCopies(
+                has(Feature.FIFO) ? 1 : sharedKeys * limits.lanes(), Lane.empty(1)));
+    lanes.addAll(
+        Collections.nCopies(
+            keyed + sharedKeys - 1, Lane.empty(2, Lane.Kind.KEYED, LaneKey.DEFAULT)));
     long parts =
         (has(Feature.PEERS)
                 ? limits.fleetInlineBytes() + limits.forwardBytes()

@@ -34,7 +34,7 @@ import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.salvage.Salvage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.virtual.VirtualProcess;
-import io.okuri.engine.worker.WorkerLoop;
+import io.okuri.engine.worker.WorkerGroup;
 import io.okuri.simulation.check.QueueIncarnation;
 import io.okuri.simulation.check.Reply;
 import io.okuri.simulation.check.Request;
@@ -204,6 +204,14 @@ final class SimulatedClient {
     return call(on, kind, () -> step.apply(on.queue().admin()), result -> new Reply.Done());
   }
 
+  CompletableFuture<?> holdBack(Handle on, Duration time) {
+    return call(
+        on,
+        new Request.HoldBack(time),
+        () -> on.queue().admin().holdBack(time),
+        held -> new Reply.Done());
+  }
+
   CompletableFuture<QueueStats> stats(Handle of) {
     return call(
         of, Request.Admin.OTHER, () -> of.queue().admin().stats(), CallTranslator::described);
@@ -220,9 +228,9 @@ final class SimulatedClient {
   }
 
   /** Starts a worker, given the number of the call that stands for it. */
-  CompletableFuture<Void> startWorker(Handle on, LongFunction<WorkerLoop> newWorker) {
+  CompletableFuture<Void> startWorker(Handle on, LongFunction<WorkerGroup> newWorker) {
     long call = world.recorder.began(process.name(), on.place(), new Request.Work());
-    WorkerLoop workerLoop = newWorker.apply(call);
+    WorkerGroup workerLoop = newWorker.apply(call);
     return watch(on, call, node.startWorker(workerLoop), stopped -> new Reply.Done());
   }
 
@@ -255,7 +263,9 @@ final class SimulatedClient {
   /** Where queues are deleted, nodes disagree about how many shards the next should have. */
   private QueueOptions newQueueOptions() {
     QueueOptions options = world.scenario.queueOptions();
-    return world.scenario.has(Feature.DELETE) && world.faultInjector.isActive()
+    return world.scenario.has(Feature.DELETE)
+            && !world.scenario.hasLimits()
+            && world.faultInjector.isActive()
         ? options.withShards(world.random.between(1, 3))
         : options;
   }

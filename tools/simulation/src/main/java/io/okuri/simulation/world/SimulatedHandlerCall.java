@@ -122,7 +122,11 @@ final class SimulatedHandlerCall implements HandlerRunner.Run {
       case 1 ->
           Optional.of(
               new PermanentFailureException("half a character: " + (char) (0xD800 + index)));
-      case 2 -> Optional.of(new RetryLaterException(ofSeconds(random.oneOf(0, 2, 15))));
+      case 2 ->
+          Optional.of(
+              world.scenario.has(Feature.HOLD_BACK) && random.chance(0.2)
+                  ? RetryLaterException.forWholeQueue(ofMillis(500))
+                  : new RetryLaterException(ofSeconds(random.oneOf(0, 2, 15))));
       case 3, 4 -> Optional.of(new IOException("it did not work"));
       default -> Optional.empty();
     };

@@ -5,7 +5,7 @@ import static java.time.Duration.ofSeconds;
 
 import io.okuri.QueueName;
 import io.okuri.engine.worker.Backoff;
-import io.okuri.engine.worker.WorkerLoop;
+import io.okuri.engine.worker.WorkerGroup;
 import io.okuri.engine.worker.WorkerSettings;
 import java.time.Duration;
 import java.util.List;
@@ -41,8 +41,8 @@ final class WorkerDriver extends ClientDriver {
     return client.startWorker(
         queue,
         worker -> {
-          WorkerLoop workerLoop =
-              new WorkerLoop(
+          WorkerGroup workerLoop =
+              new WorkerGroup(
                   queue.queue(),
                   settings,
                   jobs ->
@@ -53,7 +53,7 @@ final class WorkerDriver extends ClientDriver {
         });
   }
 
-  private void stopSomeday(WorkerLoop workerLoop) {
+  private void stopSomeday(WorkerGroup workerLoop) {
     boolean last = !isActive() || random.chance(0.15);
     client.process().after(ofSeconds(3), last ? workerLoop::stop : () -> stopSomeday(workerLoop));
   }

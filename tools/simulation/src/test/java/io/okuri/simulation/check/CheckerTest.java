@@ -22,7 +22,8 @@ class CheckerTest {
   private static final QueueIncarnation QUEUE = new QueueIncarnation("q", 1);
   private static final UUID ID = new UUID(1, 1);
   private static final Reply STORED = new Reply.Sent(ID, false, null);
-  private static final Request.Send SEND = new Request.Send("m", 7, null, null, Duration.ZERO);
+  private static final Request.Send SEND =
+      new Request.Send("m", 7, null, null, null, Duration.ZERO);
   private static final Guarantees TERMS =
       new Guarantees(Optional.of(Duration.ZERO), ofMinutes(5), 3, 3, false, 1000, 2);
   private static final Guarantees FORMAT_1 =
@@ -43,7 +44,7 @@ class CheckerTest {
   void anUnknownSendMayOrMayNotBeDelivered() {
     call(SEND, new Reply.Unknown("timed out"));
     call(
-        new Request.Send("never seen", 0, null, null, Duration.ZERO),
+        new Request.Send("never seen", 0, null, null, null, Duration.ZERO),
         new Reply.Unknown("timed out"));
     consume(sighting(7, 1, null));
 
@@ -75,7 +76,7 @@ class CheckerTest {
 
   @Test
   void aDelayedMessageMustWait() {
-    call(new Request.Send("m", 7, null, null, ofMinutes(1)), STORED);
+    call(new Request.Send("m", 7, null, null, null, ofMinutes(1)), STORED);
     consume(sighting(7, 1, null));
 
     assertThat(verdict(1000)).singleElement().asString().contains("Timely", "before it was due");
@@ -83,7 +84,7 @@ class CheckerTest {
 
   @Test
   void aPurgeExcusesOnlyWhatWasSentBeforeIt() {
-    call(new Request.Send("before", 0, null, null, Duration.ZERO), STORED);
+    call(new Request.Send("before", 0, null, null, null, Duration.ZERO), STORED);
     call(Request.Admin.PURGE, new Reply.Done());
     call(SEND, STORED);
 

@@ -1,0 +1,89 @@
+package io.okuri.engine.maintenance;
+
+import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.LaneKey;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.read.ExtentWalk;
+import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.read.ReadBudget;
+import io.okuri.engine.read.RecordReadResult;
+import io.okuri.engine.transition.Promotion;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Copies tenants' overdue messages from the delay lanes, which they share, to lanes of their own.
+ * So one tenant's flood of retries, or of messages for the same time, soon delays no other's.
+ */
+final class DuePromotion implements MaintenanceTask {
+  /** Messages that have been due for this long are not about to be claimed where they are. */
+  private static final Duration OVERDUE = Duration.ofSeconds(1);
+
+  private static final int SEGMENTS_A_STEP = 32;
+
+  @Override
+  public boolean isNeeded(Input input) {
+    return laneWithBacklog(input).isPresent();
+  }
+
+  @Override
+  public boolean isUrgent() {
+    return true;
+  }
+
+  @Override
+  public Work plan(Input input, LoadedObjectReader reader) {
+    Lane lane = laneWithBacklog(input).orElseThrow();
+    // It leaves the very front, which claims are taking.
+    Positions all = overdue(input, lane);
+    Positions some =
+        new ReadBudget(input.limits())
+            .affordable(
+                lane,
+                all.minus(all.take(input.limits().pageExtents() / 2))
+                    .take(input.limits().batchMessages()));
+    List<RecordReadResult.Found> copies =
+        new ArrayList<>(
+            DamageFound.clear(
+                RecordReadResult.of(ExtentWalk.over(lane, some, SEGMENTS_A_STEP, reader), reader)));
+    copies.sort(Comparator.comparingLong(copy -> copy.encoded().metadata().group()));
+    Map<LaneKey, Positions> parts = new LinkedHashMap<>();
+    for (int entry = 0; entry < copies.size(); entry++) {
+      LaneKey key =
+          new LaneKey(lane.key().priority(), copies.get(entry).encoded().metadata().group());
+      parts.merge(key, Positions.of(entry), Positions::plus);
+    }
+    SegmentCodec.Encoded segment =
+        SegmentCodec.encode(copies.stream().map(RecordReadResult.Found::encoded).toList());
+    List<Long> sources = copies.stream().map(RecordReadResult.Found::position).toList();
+    return new Work(
+        ObjectId.Kind.SEGMENT,
+        segment.bytes(),
+        object ->
+            new Promotion(lane.id(), sources, parts, segment.summary(), segment.storedAs(object)));
+  }
+
+  private static Optional<Lane> laneWithBacklog(Input input) {
+    return input.state().lanes().stream()
+        .filter(lane -> !input.transientNode() && lane.isDelayLane() && lane.key().isMixed())
+        .filter(lane -> overdue(input, lane).size() >= input.limits().pageExtents())
+        .findFirst();
+  }
+
+  /** Those in extents of which every message is overdue. */
+  private static Positions overdue(Input input, Lane lane) {
+    long longAgo = input.now().minus(OVERDUE).toEpochMilli();
+    Positions.Builder overdue = new Positions.Builder();
+    lane.extents().stream()
+        .filter(extent -> extent.summary().anyHidden().until() <= longAgo)
+        .forEach(extent -> overdue.add(extent.share(lane.fresh())));
+    return input.readable(lane.id(), overdue.build());
+  }
+}
