@@ -96,8 +96,8 @@ public final class Outbox {
    * from the relay's send.
    *
    * @throws IllegalArgumentException if the message has a dedup key of its own, has no room for
-   *     {@link #ID_ATTRIBUTE} and one more attribute, has a NUL in its group or attributes, or
-   *     would be refused by every queue. The transaction is untouched
+   *     {@link #ID_ATTRIBUTE} and one more attribute, has a NUL in its group, tenant or attributes,
+   *     or would be refused by every queue. The transaction is untouched
    * @throws IllegalStateException if the connection is in auto-commit mode
    */
   public UUID enqueue(Connection connection, String queue, Message message) throws SQLException {
@@ -145,14 +145,18 @@ public final class Outbox {
       throw new IllegalArgumentException(
           "a message with a group takes its FIFO queue's delay, and cannot have its own");
     }
+    if (message.group().isPresent() && message.priority() != Message.DEFAULT_PRIORITY) {
+      throw new IllegalArgumentException(
+          "a message with a group keeps its place in a FIFO queue, and cannot have a priority");
+    }
     if (message.runAt().filter(Instant.now().plus(QueueSettings.MAX_DELAY)::isBefore).isPresent()) {
       throw new IllegalArgumentException(
           "the run-at time is more than " + QueueSettings.MAX_DELAY.toDays() + "d ahead");
     }
-    if (Stream.concat(message.group().stream(), OutboxRow.flatten(message.attributes()).stream())
+    if (Stream.concat(message.group().stream(), OutboxRow.attributesOf(message).stream())
         .anyMatch(text -> text.indexOf('\0') >= 0)) {
       throw new IllegalArgumentException(
-          "PostgreSQL cannot store a NUL in a group or an attribute");
+          "PostgreSQL cannot store a NUL in a group, a tenant or an attribute");
     }
     try {
       OutboxRow.identify(message, new UUID(0, 0));

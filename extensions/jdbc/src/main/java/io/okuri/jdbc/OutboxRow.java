@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
@@ -30,7 +31,18 @@ record OutboxRow(
     int failures) {
   static final String BODY_ATTRIBUTE = "okuri.outbox.body";
 
-  static List<String> flatten(Map<String, String> attributes) {
+  /** These two are stored among the attributes, so that the table needs no more columns. */
+  private static final String TENANT = "okuri.outbox.tenant";
+
+  private static final String PRIORITY = "okuri.outbox.priority";
+
+  /** The value of the column {@code attributes}. */
+  static List<String> attributesOf(Message message) {
+    Map<String, String> attributes = new TreeMap<>(message.attributes());
+    message.tenant().ifPresent(tenant -> attributes.put(TENANT, tenant));
+    if (message.priority() != Message.DEFAULT_PRIORITY) {
+      attributes.put(PRIORITY, Integer.toString(message.priority()));
+    }
     return attributes.entrySet().stream()
         .flatMap(e -> Stream.of(e.getKey(), e.getValue()))
         .toList();
@@ -70,7 +82,15 @@ record OutboxRow(
     for (int i = 0; i < attributes.size(); i += 2) {
       pairs.put(attributes.get(i), attributes.get(i + 1));
     }
+    String tenant = pairs.remove(TENANT);
+    String priority = pairs.remove(PRIORITY);
     Message message = Message.of(body).withAttributes(pairs);
+    if (tenant != null) {
+      message = message.withTenant(tenant);
+    }
+    if (priority != null) {
+      message = message.withPriority(Integer.parseInt(priority));
+    }
     if (group != null) {
       message = message.withGroup(group);
     }

@@ -143,7 +143,7 @@ final class OutboxTable {
   void insert(Connection connection, UUID id, QueueName queue, Message message)
       throws SQLException {
     byte[] body = message.body();
-    Object[] attributes = OutboxRow.flatten(message.attributes()).toArray(String[]::new);
+    Object[] attributes = OutboxRow.attributesOf(message).toArray(String[]::new);
     try (PreparedStatement insert = connection.prepareStatement(table.sql(INSERT))) {
       insert.setObject(1, id);
       insert.setString(2, queue.value());

@@ -70,6 +70,20 @@ class OutboxTest extends PostgresTestBase {
   }
 
   @Test
+  void aTenantAndAPriorityAreKept() throws SQLException {
+    MessageQueue jobs = okuri.openOrCreate("jobs");
+    commit("jobs", Message.of("m").withTenant("'acme").withPriority(1));
+
+    relay().drain();
+
+    Delivery delivery = jobs.receive(Duration.ZERO).orElseThrow();
+    assertThat(delivery.tenant()).contains("'acme");
+    assertThat(delivery.priority()).isEqualTo(1);
+    assertThat(delivery.attributes())
+        .containsOnlyKeys(Outbox.ID_ATTRIBUTE, OutboxRow.BODY_ATTRIBUTE);
+  }
+
+  @Test
   void severalQueuesEachGetARowOfTheirOwn() throws SQLException {
     List<MessageQueue> queues = List.of(okuri.openOrCreate("mail"), okuri.openOrCreate("audit"));
     List<UUID> ids;

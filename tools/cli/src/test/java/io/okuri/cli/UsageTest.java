@@ -81,7 +81,13 @@ final class UsageTest {
           create jobs --visibility 8d          | must be from 0s to 7d
           create jobs --shards 65              | must be from 1 to 64
           create jobs --max-attempts 0         | or 'unlimited'
-          create jobs --tag team               | --tag tenant=acme
+          create jobs --tag team               | --tag size=large
+          create jobs --max-in-flight 0        | or 'unlimited'
+          create jobs --rate 0/s               | the rate must be
+          create jobs --rate 50                | 50/s, 50/m or 50/h
+          send jobs a --priority 6             | the priority must be from 1 to 5
+          work jobs:x -- true                  | urgent:3,bulk:1
+          work jobs,jobs -- true               | named twice
           work jobs                            | missing COMMAND
           work jobs --timeout 0 -- true        | --timeout must be from 1ms
           redrive jobs --id 1-2-3-4-5          | bad message id
@@ -99,7 +105,7 @@ final class UsageTest {
           repair jobs                          | Add --yes
           send jobs                            | nothing to send
           send jobs body --lines -             | more than one kind of input
-          send jobs body --attr tenant         | --attr tenant=acme
+          send jobs body --attr tenant         | --attr size=large
           send jobs body --attr =value         | an attribute's name
           send jobs body --linger 2m           | the linger must be
           send jobs body --from-line 2         | --from-line goes with

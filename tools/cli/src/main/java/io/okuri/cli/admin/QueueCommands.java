@@ -11,9 +11,11 @@ import io.okuri.cli.command.QueueSubcommand;
 import io.okuri.cli.command.Subcommand;
 import io.okuri.cli.console.CommandFailure;
 import io.okuri.cli.console.HumanText;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -83,10 +85,22 @@ public final class QueueCommands {
 
   @Command(description = {"Stop deliveries, on every node.", "Sends and acks go on."})
   public static final class Pause extends QueueSubcommand {
+    @Option(
+        names = "--for",
+        paramLabel = "D",
+        description = "Only hold the queue back for this long. It needs format 2.")
+    @Nullable Duration time;
+
     @Override
     public void run(CommandContext context) {
-      context.queue(name).admin().pause();
-      context.out().line("Paused " + name);
+      QueueAdmin admin = context.queue(name).admin();
+      if (time == null) {
+        admin.pause();
+        context.out().line("Paused " + name);
+      } else {
+        admin.holdBack(time);
+        context.out().line("Holding " + name + " back for " + Durations.format(time));
+      }
     }
   }
 
@@ -161,6 +175,9 @@ public final class QueueCommands {
     parts.add("dead letters to " + settings.deadLetterQueue());
     parts.add("dedup window " + Durations.format(settings.dedupWindow()));
     parts.add("delay " + Durations.format(settings.delay()));
+    settings.maxInFlight().ifPresent(max -> parts.add("max in flight " + max));
+    settings.maxInFlightPerTenant().ifPresent(max -> parts.add("max in flight per tenant " + max));
+    settings.rate().ifPresent(rate -> parts.add("rate " + rate));
     parts.add("format " + settings.format());
     settings
         .tags()

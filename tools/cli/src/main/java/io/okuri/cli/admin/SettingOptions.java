@@ -2,17 +2,21 @@ package io.okuri.cli.admin;
 
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
+import io.okuri.Rate;
 import io.okuri.cli.command.OptionValues;
 import io.okuri.cli.console.CommandFailure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The settings that both create and configure take. */
 final class SettingOptions {
+  private static final String UNLIMITED = "unlimited";
+
   @Option(
       names = "--fifo",
       description =
@@ -60,6 +64,26 @@ final class SettingOptions {
       description = "How long a message with no delay of its own waits. A new queue has 0s.")
   @Nullable Duration delay;
 
+  @Option(
+      names = "--max-in-flight",
+      paramLabel = "N",
+      description =
+          "How many messages may be in flight on all nodes together, or 'unlimited', as in a new queue. A limit needs one shard.")
+  @Nullable String maxInFlight;
+
+  @Option(
+      names = "--max-in-flight-per-tenant",
+      paramLabel = "N",
+      description = "The same for each tenant. Not for a FIFO queue.")
+  @Nullable String maxInFlightPerTenant;
+
+  @Option(
+      names = "--rate",
+      paramLabel = "N/s",
+      description =
+          "How many deliveries all nodes together may have: N/s, N/m, N/h, or 'unlimited', as in a new queue.")
+  @Nullable String rate;
+
   @Option(names = "--tag", paramLabel = "K=V", description = "A label of your own. Repeatable.")
   List<String> tags = new ArrayList<>();
 
@@ -88,7 +112,26 @@ final class SettingOptions {
       options = options.withVisibility(visibility);
     }
     if (maxAttempts != null) {
-      options = withAttempts(options, maxAttempts);
+      options =
+          limit("--max-attempts", maxAttempts)
+              .map(options::withMaxAttempts)
+              .orElse(options.withUnlimitedAttempts());
+    }
+    if (maxInFlight != null) {
+      options =
+          limit("--max-in-flight", maxInFlight)
+              .map(options::withMaxInFlight)
+              .orElse(options.withUnlimitedInFlight());
+    }
+    if (maxInFlightPerTenant != null) {
+      options =
+          limit("--max-in-flight-per-tenant", maxInFlightPerTenant)
+              .map(options::withMaxInFlightPerTenant)
+              .orElse(options.withUnlimitedInFlightPerTenant());
+    }
+    if (rate != null) {
+      options =
+          rate.equals(UNLIMITED) ? options.withUnlimitedRate() : options.withRate(Rate.parse(rate));
     }
     if (deadLetterQueue != null) {
       options = options.withDeadLetterQueue(deadLetterQueue.value());
@@ -108,13 +151,13 @@ final class SettingOptions {
     return options;
   }
 
-  private static QueueOptions withAttempts(QueueOptions options, String attempts) {
-    if (attempts.equals("unlimited")) {
-      return options.withUnlimitedAttempts();
+  private static Optional<Integer> limit(String option, String text) {
+    if (text.equals(UNLIMITED)) {
+      return Optional.empty();
     }
-    if (!attempts.matches("0*[1-9][0-9]{0,8}")) {
-      throw CommandFailure.usage("--max-attempts must be a whole number from 1, or 'unlimited'");
+    if (!text.matches("0*[1-9][0-9]{0,8}")) {
+      throw CommandFailure.usage(option + " must be a whole number from 1, or 'unlimited'");
     }
-    return options.withMaxAttempts(Integer.parseInt(attempts));
+    return Optional.of(Integer.parseInt(text));
   }
 }

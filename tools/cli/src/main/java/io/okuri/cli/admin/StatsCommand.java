@@ -2,6 +2,7 @@ package io.okuri.cli.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.QueueStats;
 import io.okuri.cli.command.CommandContext;
@@ -9,8 +10,11 @@ import io.okuri.cli.command.QueueSubcommand;
 import io.okuri.cli.console.HumanText;
 import io.okuri.cli.console.JsonWriter;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -46,6 +50,9 @@ public final class StatsCommand extends QueueSubcommand {
           "oldestUnfinishedAgeMillis",
           stats.oldestUnfinishedAge().map(Duration::toMillis).orElse(null));
       figures.putAll(totals(stats));
+      figures.put("readyByPriority", stats.readyByPriority());
+      figures.put(
+          "largestTenants", stats.largestTenants().stream().map(StatsCommand::figuresOf).toList());
       new JsonWriter(context.out()).line(figures);
     } else {
       figures.put("oldestReadyAge", stats.oldestReadyAge().map(HumanText::age).orElse("-"));
@@ -60,6 +67,7 @@ public final class StatsCommand extends QueueSubcommand {
               context
                   .out()
                   .line("%-15s %s".formatted(label, requireNonNullElse(value, "unknown"))));
+      sharing(stats).forEach(context.out()::line);
     }
   }
 
@@ -70,5 +78,32 @@ public final class StatsCommand extends QueueSubcommand {
     figures.put("failed", stats.totals().map(QueueStats.Totals::failed).orElse(null));
     figures.put("deadLettered", stats.totals().map(QueueStats.Totals::deadLettered).orElse(null));
     return figures;
+  }
+
+  private static Map<String, Object> figuresOf(QueueStats.Tenant tenant) {
+    Map<String, Object> figures = new LinkedHashMap<>();
+    figures.put("tenant", tenant.name());
+    figures.put("ready", tenant.ready());
+    figures.put("inFlight", tenant.inFlight());
+    return figures;
+  }
+
+  /** No lines for a queue that has neither priorities nor tenants. */
+  private static List<String> sharing(QueueStats stats) {
+    List<String> lines = new ArrayList<>();
+    if (!Set.of(Message.DEFAULT_PRIORITY).containsAll(stats.readyByPriority().keySet())) {
+      stats
+          .readyByPriority()
+          .forEach(
+              (priority, ready) ->
+                  lines.add("%-15s %d ready".formatted("priority " + priority, ready)));
+    }
+    for (QueueStats.Tenant tenant : stats.largestTenants()) {
+      lines.add(
+          "%-15s %d ready, %d in flight: %s"
+              .formatted(
+                  "tenant", tenant.ready(), tenant.inFlight(), HumanText.oneLine(tenant.name())));
+    }
+    return lines;
   }
 }

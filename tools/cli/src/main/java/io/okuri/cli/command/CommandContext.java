@@ -97,8 +97,14 @@ public final class CommandContext implements AutoCloseable {
 
   /** Opens the node, and on it a queue that must exist. */
   public MessageQueue queue(QueueName name, OkuriOptions options) {
+    open(options);
+    return existing(name);
+  }
+
+  /** Asks the node, which must be open, for a queue that must exist. */
+  public MessageQueue existing(QueueName name) {
     try {
-      return open(options).queue(name.value());
+      return requireNonNull(node).queue(name.value());
     } catch (QueueNotFoundException e) {
       throw CommandFailure.of(e)
           .and("Create it with 'okuri create " + name + "', or see 'okuri list'");

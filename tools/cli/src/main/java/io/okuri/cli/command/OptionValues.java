@@ -1,5 +1,6 @@
 package io.okuri.cli.command;
 
+import io.okuri.QueueName;
 import io.okuri.cli.console.CommandFailure;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -8,6 +9,7 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
 import java.time.format.ResolverStyle;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -24,11 +26,28 @@ public final class OptionValues {
       String[] halves = text.split("=", 2);
       if (halves.length < 2) {
         throw CommandFailure.usage(
-            "a value of %s has no '='. Write it like %s tenant=acme".formatted(option, option));
+            "a value of %s has no '='. Write it like %s size=large".formatted(option, option));
       }
       pairs.put(halves[0], halves[1]);
     }
     return pairs;
+  }
+
+  /** Reads queues with their weights, as in {@code urgent:3,bulk}. */
+  public static Map<String, Integer> weights(String text) {
+    Map<String, Integer> weights = new LinkedHashMap<>();
+    for (String part : text.split(",", -1)) {
+      String[] halves = part.split(":", 2);
+      QueueName name = new QueueName(halves[0]);
+      if (halves.length == 2 && !halves[1].matches("[0-9]{1,9}")) {
+        throw CommandFailure.usage(
+            "the weight of " + name + " is not a whole number. Write it like urgent:3,bulk:1");
+      }
+      if (weights.put(name.value(), halves.length == 2 ? Integer.parseInt(halves[1]) : 1) != null) {
+        throw CommandFailure.usage(name + " is named twice");
+      }
+    }
+    return weights;
   }
 
   /** Reads an ISO 8601 time. Without an offset it would mean another moment on another host. */

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import io.okuri.DeadLetter;
 import io.okuri.Delivery;
+import io.okuri.Message;
 import io.okuri.QueuedMessage;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -58,6 +59,13 @@ public final class JsonWriter {
       json.writeFieldName("attributes");
       value(message.attributes());
       json.writeStringField("group", message.group().orElse(null));
+      // Left out unless they are set, since release 0.1 refuses a line that has them.
+      if (message.tenant().isPresent()) {
+        json.writeStringField("tenant", message.tenant().get());
+      }
+      if (message.priority() != Message.DEFAULT_PRIORITY) {
+        json.writeNumberField("priority", message.priority());
+      }
       json.writeNumberField("attempt", message.attempt());
       json.writeStringField("sentAt", message.sentAt().toString());
       if (message.deadLetter().isPresent()) {

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.regex.Pattern;
 
 /** The lines of {@code --jsonl}: each is an object that describes a message. */
@@ -36,15 +37,17 @@ final class JsonLineFormat implements LineSource.Format {
               StreamReadConstraints.builder().maxStringLength(MAX_BASE64_CHARS).build())
           .build();
 
-  private volatile boolean droppedGroups;
+  private final Set<String> leftOff = new ConcurrentSkipListSet<>();
 
   JsonLineFormat(MessageDefaults defaults) {
     this.defaults = defaults;
   }
 
-  /** Whether a line that {@code peek} printed had a group, which the queue has no use for. */
-  boolean droppedGroups() {
-    return droppedGroups;
+  /**
+   * What lines that {@code peek} printed had and the queue has no use for, each with the reason.
+   */
+  Set<String> leftOff() {
+    return leftOff;
   }
 
   @Override
@@ -72,6 +75,8 @@ final class JsonLineFormat implements LineSource.Format {
     Message message = null;
     Map<String, String> attributes = new HashMap<>();
     Optional<String> group = Optional.empty();
+    Optional<String> tenant = Optional.empty();
+    Optional<Integer> priority = Optional.empty();
     Optional<String> dedupKey = Optional.empty();
     Optional<Duration> delay = Optional.empty();
     Set<String> fields = new HashSet<>();
@@ -91,28 +96,48 @@ final class JsonLineFormat implements LineSource.Format {
         }
         case "attributes" -> readAttributes(json, attributes);
         case "group" -> group = key(json, field);
+        case "tenant" -> tenant = key(json, field);
+        case "priority" -> priority = priority(json);
         case "dedupKey" -> dedupKey = key(json, field);
         case "delay" -> delay = delay(json);
         // What peek and receive print about the old message. The new one gets its own.
         case "id", "attempt", "sentAt", "deadLetter", "receipt" -> json.skipChildren();
         default ->
             throw new IllegalArgumentException(
-                "unknown field %s. Use body or bodyBase64, attributes, group, dedupKey and delay; to send each line as it is, use --lines"
+                "unknown field %s. Use body or bodyBase64, attributes, group, tenant, priority, dedupKey and delay; to send each line as it is, use --lines"
                     .formatted(quoted(field)));
       }
     }
     if (message == null) {
       throw new IllegalArgumentException("the object has no \"body\" or \"bodyBase64\"");
     }
-    // A group that someone wrote asks for an order. One that peek printed is only history.
-    if (group.isPresent() && !defaults.fifo() && fields.contains("sentAt")) {
-      droppedGroups = true;
-    } else {
-      message = group.map(message::withGroup).orElse(message);
+    // What someone wrote is a request. What peek printed is only history.
+    if (fields.contains("sentAt")) {
+      group = keepIf(defaults.fifo(), group, "groups", "is not FIFO");
+      priority = keepIf(!defaults.fifo(), priority, "priorities", "is FIFO");
+      priority = keepIf(defaults.hasFormat2(), priority, "priorities", "has format 1");
+      tenant = keepIf(defaults.hasFormat2(), tenant, "tenants", "has format 1");
     }
+    message = group.map(message::withGroup).orElse(message);
+    message = tenant.map(message::withTenant).orElse(message);
     message = dedupKey.map(message::withDedupKey).orElse(message);
     message = delay.map(message::withDelay).orElse(message);
-    return defaults.applyTo(message.withAttributes(attributes));
+    return defaults.applyTo(
+        message.withAttributes(attributes), priority.orElse(defaults.template().priority()));
+  }
+
+  private <T> Optional<T> keepIf(boolean usable, Optional<T> value, String what, String why) {
+    if (value.isPresent() && !usable) {
+      leftOff.add("the messages' " + what + " were left off, since the queue " + why);
+    }
+    return usable ? value : Optional.empty();
+  }
+
+  /** With quotes or without, as a key. */
+  private static Optional<Integer> priority(JsonParser json) throws IOException {
+    String text = json.getText();
+    require(text.matches("[1-5]?"), "\"priority\" must be a whole number from 1 to 5");
+    return text.isEmpty() ? Optional.empty() : Optional.of(Integer.valueOf(text));
   }
 
   /** A key is often a row's number, whose digits mean the same with quotes or without. */

@@ -9,9 +9,9 @@ import java.util.Map;
  *
  * @param template has everything but the body
  */
-record MessageDefaults(Message template, boolean fifo) {
+record MessageDefaults(Message template, boolean fifo, boolean hasFormat2) {
   MessageDefaults {
-    refuseWhatTheQueueLacks(template, fifo);
+    refuseWhatTheQueueLacks(template, fifo, hasFormat2);
   }
 
   /**
@@ -20,7 +20,12 @@ record MessageDefaults(Message template, boolean fifo) {
    * @throws IllegalArgumentException if the queue would refuse it
    */
   Message applyTo(Message own) {
-    Message message = own;
+    return applyTo(own, template.priority());
+  }
+
+  /** The same for a message that says what its priority is. */
+  Message applyTo(Message own, int priority) {
+    Message message = priority == own.priority() ? own : own.withPriority(priority);
     if (!template.attributes().isEmpty()) {
       Map<String, String> attributes = new HashMap<>(template.attributes());
       attributes.putAll(own.attributes());
@@ -29,6 +34,9 @@ record MessageDefaults(Message template, boolean fifo) {
     if (own.group().isEmpty()) {
       message = template.group().map(message::withGroup).orElse(message);
     }
+    if (own.tenant().isEmpty()) {
+      message = template.tenant().map(message::withTenant).orElse(message);
+    }
     if (own.dedupKey().isEmpty()) {
       message = template.dedupKey().map(message::withDedupKey).orElse(message);
     }
@@ -36,7 +44,7 @@ record MessageDefaults(Message template, boolean fifo) {
       message = template.delay().map(message::withDelay).orElse(message);
       message = template.runAt().map(message::withRunAt).orElse(message);
     }
-    refuseWhatTheQueueLacks(message, fifo);
+    refuseWhatTheQueueLacks(message, fifo, hasFormat2);
     requireGroup(message);
     return message;
   }
@@ -49,7 +57,16 @@ record MessageDefaults(Message template, boolean fifo) {
     }
   }
 
-  private static void refuseWhatTheQueueLacks(Message message, boolean fifo) {
+  private static void refuseWhatTheQueueLacks(Message message, boolean fifo, boolean hasFormat2) {
+    boolean prioritised = message.priority() != Message.DEFAULT_PRIORITY;
+    if (fifo && prioritised) {
+      throw new IllegalArgumentException(
+          "the queue is FIFO, so a message keeps its place and cannot have a priority");
+    }
+    if (!hasFormat2 && (prioritised || message.tenant().isPresent())) {
+      throw new IllegalArgumentException(
+          "the queue has format 1, and a tenant or a priority needs format 2. See 'okuri upgrade --help'");
+    }
     if (!fifo && message.group().isPresent()) {
       throw new IllegalArgumentException(
           "the queue is not FIFO, so it would not keep a group in order. Leave the group out, or"

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.OkuriOptions;
+import io.okuri.QueueSettings;
 import io.okuri.cli.command.CommandContext;
 import io.okuri.cli.command.OptionValues;
 import io.okuri.cli.command.QueueSubcommand;
@@ -40,7 +41,7 @@ import picocli.CommandLine.Parameters;
         """
 
         Examples:
-          okuri send jobs 'resize 1.png' 'resize 2.png' --attr tenant=acme
+          okuri send jobs 'resize 1.png' 'resize 2.png' --tenant acme --attr size=large
           okuri send orders paid --group order-17 --dedup payment-4711
           tail -f events.log | okuri send events --lines -""")
 public final class SendCommand extends QueueSubcommand {
@@ -61,7 +62,7 @@ public final class SendCommand extends QueueSubcommand {
       paramLabel = "FILE",
       description =
           "One message for each line of JSON: an object with body or bodyBase64, and optionally"
-              + " attributes, group, dedupKey and delay, which win over the options. The output of peek and receive is accepted.")
+              + " attributes, group, tenant, priority, dedupKey and delay, which win over the options. The output of peek and receive is accepted.")
   @Nullable String jsonl;
 
   @Option(
@@ -96,6 +97,18 @@ public final class SendCommand extends QueueSubcommand {
   @Nullable String group;
 
   @Option(
+      names = "--tenant",
+      paramLabel = "T",
+      description = "Whose messages they are. Tenants take turns, so a flood delays only its own.")
+  @Nullable String tenant;
+
+  @Option(
+      names = "--priority",
+      paramLabel = "N",
+      description = "From 1, which goes first, to 5. A FIFO queue refuses it. Default: 3.")
+  Integer priority = Message.DEFAULT_PRIORITY;
+
+  @Option(
       names = "--dedup",
       paramLabel = "KEY",
       description =
@@ -122,7 +135,9 @@ public final class SendCommand extends QueueSubcommand {
     checkOneSource();
     Message template = template();
     MessageQueue queue = context.queue(name, OkuriOptions.defaults().withLinger(linger));
-    MessageDefaults defaults = new MessageDefaults(template, queue.admin().settings().fifo());
+    QueueSettings settings = queue.admin().settings();
+    MessageDefaults defaults =
+        new MessageDefaults(template, settings.fifo(), settings.format() >= 2);
     CallerEnvironment caller = context.caller();
     if (jsonl == null) {
       defaults.requireGroup(template);
@@ -131,9 +146,7 @@ public final class SendCommand extends QueueSubcommand {
     }
     JsonLineFormat format = new JsonLineFormat(defaults);
     send(lineSource(caller, jsonl, format), queue, context);
-    if (format.droppedGroups()) {
-      caller.tell("the messages' groups were left off, since " + name + " is not FIFO");
-    }
+    format.leftOff().forEach(caller::tell);
   }
 
   private static void send(MessageSource source, MessageQueue queue, CommandContext context) {
@@ -180,6 +193,8 @@ public final class SendCommand extends QueueSubcommand {
       throw CommandFailure.usage("--delay and --at contradict each other. Pass one of them");
     }
     Message message = Message.of("").withAttributes(OptionValues.pairs("--attr", attrs));
+    message = message.withPriority(priority);
+    message = tenant == null ? message : message.withTenant(tenant);
     message = group == null ? message : message.withGroup(group);
     message = dedupKey == null ? message : message.withDedupKey(dedupKey);
     message = delay == null ? message : message.withDelay(delay);

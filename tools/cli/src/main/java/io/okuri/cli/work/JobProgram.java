@@ -2,6 +2,7 @@ package io.okuri.cli.work;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.okuri.Job;
 import io.okuri.PermanentFailureException;
 import io.okuri.QueuedMessage;
 import io.okuri.cli.command.FleetFlags;
@@ -11,7 +12,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The command that {@code work} runs, and how it is told about a message. */
@@ -45,13 +48,16 @@ record JobProgram(List<String> command, Path directory) {
    *
    * @throws PermanentFailureException if it is the message that no process could be started with
    */
-  ProcessBuilder commandFor(QueuedMessage message) {
+  ProcessBuilder commandFor(Job message) {
     ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
     Map<String, String> env = builder.environment();
     FleetFlags.stopListening(env);
     env.put("OKURI_MESSAGE_ID", message.id().toString());
     env.put("OKURI_ATTEMPT", Integer.toString(message.attempt()));
-    env.put("OKURI_GROUP", group(message));
+    env.put("OKURI_QUEUE", message.queue().value());
+    env.put("OKURI_GROUP", withoutNul("group", message.group()));
+    env.put("OKURI_TENANT", withoutNul("tenant", message.tenant()));
+    env.put("OKURI_PRIORITY", Integer.toString(message.priority()));
     env.put("OKURI_ATTRIBUTES", attributes(message));
     return builder;
   }
@@ -61,12 +67,14 @@ record JobProgram(List<String> command, Path directory) {
     return new CommandFailure("cannot start '" + command.get(0).split(" ", 2)[0] + "': " + reason);
   }
 
-  private static String group(QueuedMessage message) {
-    String group = message.group().orElse("");
-    if (group.contains("\0")) {
-      throw new PermanentFailureException("its group has a NUL, which OKURI_GROUP cannot hold");
+  private static String withoutNul(String what, Optional<String> key) {
+    String text = key.orElse("");
+    if (text.contains("\0")) {
+      throw new PermanentFailureException(
+          "its %s has a NUL, which OKURI_%s cannot hold"
+              .formatted(what, what.toUpperCase(Locale.ROOT)));
     }
-    return group;
+    return text;
   }
 
   private static String attributes(QueuedMessage message) {

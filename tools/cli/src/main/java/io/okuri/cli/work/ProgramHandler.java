@@ -13,6 +13,7 @@ import io.okuri.cli.console.CommandFailure;
 import io.okuri.cli.console.ExitCode;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -33,6 +34,9 @@ final class ProgramHandler implements Handler<Job>, AutoCloseable {
   /** EX_DATAERR of sysexits.h. */
   private static final int PERMANENT = 65;
 
+  /** EX_TEMPFAIL of sysexits.h. */
+  private static final int TEMPORARY = 75;
+
   /** The exit codes of a death by SIGHUP, SIGINT and SIGTERM. */
   private static final Set<Integer> SIGNALLED = Set.of(129, 130, 143);
 
@@ -47,6 +51,7 @@ final class ProgramHandler implements Handler<Job>, AutoCloseable {
 
   private final JobProgram program;
   private final Duration timeout;
+  private final Optional<RetryLaterException> onTemporaryFailure;
   private final CompletableFuture<Void> stop;
   private final ExecutorService jobs;
   private final ExecutorService pipes;
@@ -60,11 +65,13 @@ final class ProgramHandler implements Handler<Job>, AutoCloseable {
   ProgramHandler(
       JobProgram program,
       Duration timeout,
+      Optional<RetryLaterException> onTemporaryFailure,
       CallerEnvironment caller,
       CompletableFuture<Void> stop,
       ThreadFactory threads) {
     this.program = program;
     this.timeout = timeout;
+    this.onTemporaryFailure = onTemporaryFailure;
     this.stop = stop;
     this.jobs = daemons("okuri-cli-job", threads);
     this.pipes = daemons("okuri-cli-pipe", threads);
@@ -126,6 +133,16 @@ final class ProgramHandler implements Handler<Job>, AutoCloseable {
     int code = exit.getAsInt();
     if (code == PERMANENT) {
       throw new PermanentFailureException(report(job, "exit " + code, err));
+    }
+    if (code == TEMPORARY && onTemporaryFailure.isPresent()) {
+      outputs.tell(
+          about(
+              job,
+              "exit 75, so "
+                  + job.queue()
+                  + " is held back for "
+                  + Durations.format(onTemporaryFailure.get().delay())));
+      throw onTemporaryFailure.get();
     }
     if (SIGNALLED.contains(code) && isStopping()) {
       // Ctrl-C goes to the terminal's whole process group, which is no fault of the message.

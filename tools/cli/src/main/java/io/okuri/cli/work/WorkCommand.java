@@ -3,16 +3,21 @@ package io.okuri.cli.work;
 import static java.util.Objects.requireNonNullElse;
 
 import io.okuri.Durations;
-import io.okuri.MessageQueue;
+import io.okuri.Okuri;
+import io.okuri.QueueName;
+import io.okuri.RetryLaterException;
 import io.okuri.Worker;
 import io.okuri.cli.command.CommandContext;
-import io.okuri.cli.command.QueueSubcommand;
+import io.okuri.cli.command.OptionValues;
+import io.okuri.cli.command.Subcommand;
 import io.okuri.cli.console.CallerEnvironment;
 import io.okuri.cli.console.CommandFailure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,8 +28,8 @@ import picocli.CommandLine.Parameters;
     customSynopsis = "okuri work QUEUE [OPTION...] -- COMMAND...",
     description = {
       "Run a command for each message.",
-      "The body is on its standard input, and OKURI_MESSAGE_ID, OKURI_ATTEMPT, OKURI_GROUP and"
-          + " OKURI_ATTRIBUTES (JSON) are set. Exit 0 acks the message, 65 dead-letters it, and any"
+      "The body is on its standard input, and OKURI_MESSAGE_ID, OKURI_ATTEMPT, OKURI_GROUP, OKURI_TENANT,"
+          + " OKURI_PRIORITY, OKURI_QUEUE and OKURI_ATTRIBUTES (JSON) are set. Exit 0 acks the message, 65 dead-letters it, and any"
           + " other retries it. A dead letter keeps the exit code and the end of standard error.",
       "",
       "A message stays hidden for as long as its command runs. SIGTERM or Ctrl-C stops the worker"
@@ -36,12 +41,20 @@ import picocli.CommandLine.Parameters;
 
         Examples:
           okuri work jobs --concurrency 8 --timeout 5m -- ./resize.py --fast
-          okuri work jobs --until-empty -- sh -c 'cat > "$OKURI_MESSAGE_ID.txt"'""")
-public final class WorkCommand extends QueueSubcommand {
+          okuri work urgent:3,bulk:1 --concurrency 8 -- ./resize.py
+            okuri work jobs --until-empty -- sh -c 'cat > "$OKURI_MESSAGE_ID.txt"'""")
+public final class WorkCommand implements Subcommand {
   private static final Duration MAX_TIMEOUT = Duration.ofDays(30);
   private static final Duration LONGEST_RUN = Duration.ofDays(365);
   private static final Duration DEFAULT_MAX_BACKOFF = Duration.ofMinutes(15);
   private static final Duration DEFAULT_BACKOFF = Duration.ofSeconds(1);
+
+  @Parameters(
+      index = "0",
+      paramLabel = "QUEUE",
+      description =
+          "The queue's name. Several, as in urgent:3,bulk:1, share the concurrency by their weights.")
+  String queues = "";
 
   @Parameters(
       index = "1..*",
@@ -83,6 +96,13 @@ public final class WorkCommand extends QueueSubcommand {
   @Nullable Duration maxBackoff;
 
   @Option(
+      names = "--hold-back",
+      paramLabel = "D",
+      description =
+          "Exit 75 holds the whole queue back for this long, as after a 429, and spends no attempt.")
+  @Nullable Duration holdBack;
+
+  @Option(
       names = "--shutdown-timeout",
       paramLabel = "D",
       description = "How long a stop waits for running commands before it ends them. Default: 25s.")
@@ -93,15 +113,21 @@ public final class WorkCommand extends QueueSubcommand {
     if (timeout.isZero() || timeout.compareTo(MAX_TIMEOUT) > 0) {
       throw CommandFailure.usage("--timeout must be from 1ms to " + Durations.format(MAX_TIMEOUT));
     }
+    Map<String, Integer> weights = OptionValues.weights(queues);
+    Optional<RetryLaterException> onTemporaryFailure =
+        Optional.ofNullable(holdBack).map(RetryLaterException::forWholeQueue);
     CallerEnvironment caller = context.caller();
     JobProgram program = JobProgram.find(command, caller.directory());
-    MessageQueue queue = context.queue(name);
+    Okuri okuri = context.open();
+    weights.keySet().forEach(name -> context.existing(new QueueName(name)));
     CompletableFuture<Void> stop = new CompletableFuture<>();
-    try (ProgramHandler handler = new ProgramHandler(program, timeout, caller, stop, Thread::new)) {
-      Worker.Builder builder = configure(queue.worker(handler).executor(handler.threads()));
+    try (ProgramHandler handler =
+        new ProgramHandler(program, timeout, onTemporaryFailure, caller, stop, Thread::new)) {
+      Worker.Builder builder =
+          configure(okuri.worker(weights, handler).executor(handler.threads()));
       context.onSignal(() -> stop.complete(null));
       if (caller.terminal()) {
-        caller.tell("working on " + name + ". Ctrl-C stops");
+        caller.tell("working on " + String.join(", ", weights.keySet()) + ". Ctrl-C stops");
       }
       if (ProcessHandle.current().pid() == 1) {
         caller.tell(

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 final class LineSourceTest {
   private static final MessageDefaults PLAIN =
-      new MessageDefaults(Message.of(""), /* fifo= */ false);
+      new MessageDefaults(Message.of(""), /* fifo= */ false, /* hasFormat2= */ true);
 
   private static final List<String> BODIES = List.of("a", "  café\t", "送り📦");
   private static final String BOM = "\uFEFF";

@@ -39,7 +39,8 @@ final class SendPipelineTest {
       new StoreException(StoreException.Kind.FORBIDDEN, "access denied");
 
   private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
-  private MessageDefaults defaults = new MessageDefaults(Message.of(""), /* fifo= */ false);
+  private MessageDefaults defaults =
+      new MessageDefaults(Message.of(""), /* fifo= */ false, /* hasFormat2= */ true);
 
   @Test
   void aFailedSendNamesItsLineAndLaterSendsThatLandedAreOwnedUpTo() {
@@ -65,7 +66,9 @@ final class SendPipelineTest {
 
   @Test
   void aGapInAGroupIsOwnedUpTo() {
-    defaults = new MessageDefaults(Message.of("").withGroup("acme"), /* fifo= */ true);
+    defaults =
+        new MessageDefaults(
+            Message.of("").withGroup("acme"), /* fifo= */ true, /* hasFormat2= */ true);
 
     assertThat(send("a\nb\nc\n", Map.of("b", denied), 3))
         .hasMessageContainingAll("a gap in 1 group ('acme')", "--from-line 2");
@@ -73,7 +76,9 @@ final class SendPipelineTest {
 
   @Test
   void aGroupThatFailsFromOnePointOnHasNoGap() {
-    defaults = new MessageDefaults(Message.of("").withGroup("acme"), /* fifo= */ true);
+    defaults =
+        new MessageDefaults(
+            Message.of("").withGroup("acme"), /* fifo= */ true, /* hasFormat2= */ true);
     OkuriException unknown = new UnknownOutcomeException("no reply", null);
 
     assertThat(send("a\nb\nc\nd\n", Map.of("b", unknown, "c", unknown, "d", denied), 4))

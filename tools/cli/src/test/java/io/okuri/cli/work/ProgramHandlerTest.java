@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -50,7 +51,8 @@ final class ProgramHandlerTest {
             /* terminal= */ false);
     CompletableFuture<Void> stop = new CompletableFuture<>();
     JobProgram program = JobProgram.find(List.of("touch", "ran"), directory);
-    ProgramHandler handler = new ProgramHandler(program, Duration.ofHours(1), caller, stop, scarce);
+    ProgramHandler handler =
+        new ProgramHandler(program, Duration.ofHours(1), Optional.empty(), caller, stop, scarce);
 
     try (Okuri node = Okuri.open(directory.resolve("store").toString())) {
       Worker worker = node.queue("jobs").worker(handler).executor(handler.threads()).start();
