@@ -54,6 +54,31 @@ final class CostBenchmark {
         Map.of());
   }
 
+  /** What tenants and priorities add. */
+  static Report ofSharing(RunSize scale) throws InterruptedException {
+    List<List<String>> rows = new ArrayList<>();
+    double ratio = 0;
+    for (double rate :
+        scale == RunSize.FULL ? List.of(100.0, 10_000.0, 1_000.0) : List.of(1_000.0)) {
+      Workload workload = Workload.paced(rate).lasting(scale.seconds(3), scale.seconds(15));
+      double plain = S3Like.run(workload).dollarsAMillion(Prices.S3);
+      Outcome shared = S3Like.run(workload.sharedBy(100, 3));
+      ratio = shared.dollarsAMillion(Prices.S3) / plain;
+      rows.add(
+          List.of(
+              Unit.A_SECOND.format(rate),
+              DOLLARS.format(plain),
+              DOLLARS.format(ratio * plain),
+              Unit.MILLIS.format(shared.delivery().millisAt(99))));
+    }
+    return new Report(
+        List.of(Measurement.of("Shared against plain, at 1,000/s", ratio, Unit.TIMES).atMost(1.5)),
+        List.of(
+            new Table(
+                List.of("Rate", "A million, plain", "Shared", "Shared, to handler p99"), rows)),
+        Map.of());
+  }
+
   private static Cell measure(double rate, Duration linger, Duration warmUp, Duration measured)
       throws InterruptedException {
     return new Cell(

@@ -23,6 +23,10 @@ record Measurement(String what, double value, Unit unit, Optional<Target> target
     return against("≥ ", limit, value >= limit);
   }
 
+  Measurement between(double least, double most) {
+    return against(unit.format(least) + " to ", most, least <= value && value <= most);
+  }
+
   private Measurement against(String sign, double limit, boolean met) {
     return new Measurement(
         what, value, unit, Optional.of(new Target(sign + unit.format(limit), met)));

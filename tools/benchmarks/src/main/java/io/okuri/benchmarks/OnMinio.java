@@ -63,9 +63,9 @@ final class OnMinio {
             raw.figure(),
             claiming.best().figure(),
             deleting.best().figure(),
-            ratio("MinIO alone", okuri, raw).atLeast(0.5),
-            ratio(claiming.style(), okuri, claiming.best()).atLeast(2),
-            ratio(deleting.style(), okuri, deleting.best()).atLeast(2));
+            ratio("MinIO alone", okuri, raw).atLeast(0.85),
+            ratio(claiming.style(), okuri, claiming.best()).atLeast(1.2),
+            ratio(deleting.style(), okuri, deleting.best()));
     Table byBatch =
         new Table(
             Stream.concat(

@@ -25,6 +25,10 @@ final class Suite {
     all.put("fleet-coordinated", FleetBenchmark::withACoordinator);
     all.put("fleet-curve", FleetCurve::run);
     all.put("failover", FailoverBenchmark::run);
+    all.put("flood", FloodBenchmark::run);
+    all.put("limits", LimitsBenchmark::run);
+    all.put("blocked-groups", BlockedGroupsBenchmark::run);
+    all.put("sharing-cost", CostBenchmark::ofSharing);
     all.put("backlog-ready", BacklogBenchmark.READY);
     all.put("backlog-delayed", BacklogBenchmark.DELAYED);
     all.put("backlog-nacked", BacklogBenchmark.NACKED);

@@ -82,7 +82,7 @@ final class LoadGenerator {
     ledger.check();
     var unused =
         queue
-            .sendAsync(Message.of(ledger.issue(due)))
+            .sendAsync(workload.label.apply(Message.of(ledger.issue(due))))
             .whenComplete(
                 (result, failure) -> {
                   if (failure != null) {

@@ -1,9 +1,12 @@
 package io.okuri.benchmarks.load;
 
+import io.okuri.Message;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
 import java.time.Duration;
 import java.util.OptionalDouble;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.UnaryOperator;
 
 /**
  * What a {@link Trial} does. It starts as one producer node and one consumer node on one shard,
@@ -24,6 +27,7 @@ public final class Workload {
   int producers = 1;
   int consumers = 1;
   int bodyBytes = BODY_BYTES;
+  UnaryOperator<Message> label = UnaryOperator.identity();
   OkuriOptions node = OkuriOptions.defaults();
   QueueOptions queue = QueueOptions.none();
   Duration warmUp = Duration.ZERO;
@@ -58,6 +62,18 @@ public final class Workload {
   /** The size of a body, from {@link Ledger#MIN_BYTES} up. */
   public Workload bodyBytes(int bytes) {
     bodyBytes = bytes;
+    return this;
+  }
+
+  /**
+   * Gives each message one of so many tenants, and one of the first so many priorities, at random.
+   */
+  public Workload sharedBy(int tenants, int priorities) {
+    label =
+        message ->
+            message
+                .withTenant("t" + ThreadLocalRandom.current().nextInt(tenants))
+                .withPriority(1 + ThreadLocalRandom.current().nextInt(priorities));
     return this;
   }
 
