@@ -105,6 +105,7 @@ public final class QueueStats {
     Optional<String> deadLettersError = Optional.empty();
     Map<Integer, Long> readyByPriority = Map.of();
     List<Tenant> tenants = List.of();
+    Optional<Duration> heldBackFor = Optional.empty();
 
     Details copy() {
       try {
@@ -153,6 +154,11 @@ public final class QueueStats {
   /** For an engine or a test double: these counts with {@link #readyByPriority}. */
   public QueueStats withReadyByPriority(Map<Integer, Long> ready) {
     return with(d -> d.readyByPriority = Collections.unmodifiableMap(new TreeMap<>(ready)));
+  }
+
+  /** For an engine or a test double: these counts with {@link #heldBackFor}. */
+  public QueueStats withHeldBackFor(Duration time) {
+    return with(d -> d.heldBackFor = Optional.of(time));
   }
 
   /** For an engine or a test double: these counts with one more of the {@link #largestTenants}. */
@@ -248,6 +254,11 @@ public final class QueueStats {
   @Override
   public String toString() {
     return counts.toString().replaceFirst("Counts", "QueueStats");
+  }
+
+  /** For how much longer the queue is {@linkplain QueueAdmin#holdBack held back}, if it is. */
+  public Optional<Duration> heldBackFor() {
+    return details.heldBackFor;
   }
 
   private QueueStats with(Consumer<Details> change) {

@@ -87,6 +87,19 @@ class DoctorTest {
   }
 
   @Test
+  void aDeleteThatStopsAfterItsFirstKeyIsNamed() {
+    node.wire.through(
+        new ForwardingStore(world.store()) {
+          @Override
+          public void delete(List<String> keys) {
+            super.delete(keys.stream().sorted().limit(1).toList());
+          }
+        });
+
+    assertThat(subjects(node.doctor(), Finding.Severity.FAILURE)).containsExactly("delete");
+  }
+
+  @Test
   void eachMissingPermissionIsNamed() {
     node.wire.always(LIST.or(Wire.is(StorePort.Verb.DELETE, "")), FORBIDDEN);
     assertThat(subjects(node.doctor(), Finding.Severity.FAILURE)).containsExactly("list", "delete");

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,7 +80,11 @@ class FairnessTest {
   @Test
   void aFloodThatComesDueAtOnceSoonDelaysNoOtherTenant() {
     queue.send(
-        20_000, i -> Message.of("flood").withTenant("big").withDelay(Duration.ofSeconds(10)));
+        20_000,
+        i ->
+            Message.of("flood")
+                .withTenant("big")
+                .withDelay(Duration.ofSeconds(i % 5000 == 0 ? 86_400 : 10)));
     queue.send(Message.of("quiet").withTenant("small").withDelay(Duration.ofSeconds(11)));
 
     TestWorker worker =
@@ -87,6 +92,56 @@ class FairnessTest {
     world.run(Duration.ofSeconds(25));
 
     assertThat(TestQueue.labels(worker.started)).contains("quiet");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void oneLongJobHoldsUpNoOtherInASharedLane(boolean fifo) {
+    TestQueue shared = world.node().create("shared", QueueOptions.none().withFifo(fifo));
+    Function<String, Message> single =
+        name ->
+            fifo
+                ? Message.of(name).withGroup(name)
+                : Message.of(name).withTenant(name).withDelay(Duration.ofSeconds(1));
+    shared.send(single.apply("long"));
+    TestWorker worker =
+        shared
+            .worker(
+                job ->
+                    TestWorker.Act.succeedAfter(
+                        Duration.ofSeconds(job.text().equals("long") ? 600 : 1)))
+            .concurrency(4)
+            .start();
+    worker.awaitStarted(1);
+    shared.send(
+        6000,
+        i ->
+            fifo
+                ? Message.of("m").withGroup("g" + i % 6)
+                : Message.of("m").withTenant("g" + i % 6));
+
+    shared.send(single.apply("quiet"));
+    world.run(Duration.ofSeconds(6));
+
+    assertThat(TestQueue.labels(worker.started)).contains("quiet");
+  }
+
+  @Test
+  void aQueueThatTricklesKeepsNoSlotIdle() {
+    TestQueue trickle = queue.node().create("trickle");
+    queue.send(500, i -> Message.of("m"));
+    TestWorker worker =
+        queue
+            .worker(job -> TestWorker.Act.succeedAfter(Duration.ofMillis(300)))
+            .alsoOn(trickle, 3)
+            .start();
+
+    for (int i = 0; i < 20; i++) {
+      trickle.send("m");
+      world.run(Duration.ofMillis(1500));
+    }
+
+    assertThat(worker.started).hasSizeGreaterThan(85);
   }
 
   @Test

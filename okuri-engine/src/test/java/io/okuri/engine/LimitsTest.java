@@ -8,6 +8,7 @@ import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
 import io.okuri.Rate;
 import io.okuri.RetryLaterException;
+import io.okuri.Settlement;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -107,6 +109,61 @@ class LimitsTest {
   }
 
   @Test
+  void threeClocksDoNotKeepOvertakingEachOther() {
+    queue.configure(QueueOptions.none().withRate(Rate.perSecond(10)));
+    queue.send(3000, i -> Message.of("m"));
+    List<TestQueue> nodes =
+        Stream.of(0, 5, -3600)
+            .map(offset -> world.node().withClockOffBy(Duration.ofSeconds(offset)).open("q"))
+            .toList();
+
+    assertThat(takeFor(30, nodes)).isBetween(200, 350);
+  }
+
+  @Test
+  void shortLivedReceiversGoOnAfterAStampFromTheFuture() {
+    queue.configure(QueueOptions.none().withRate(Rate.perSecond(1)));
+    queue.send(10, i -> Message.of("m"));
+    world.node().withClockOffBy(Duration.ofDays(1)).open("q").receiveOne();
+    assertThat(world.node().open("q").receive(1)).isEmpty();
+
+    for (int i = 0; i < 3; i++) {
+      world.run(Duration.ofSeconds(2));
+      assertThat(world.node().open("q").receive(5)).hasSize(1);
+    }
+  }
+
+  @Test
+  void anExpiredClaimWhosePlaceWasGivenAwayCannotBeExtended() {
+    queue.configure(QueueOptions.none().withMaxInFlightPerTenant(1));
+    queue.send(Message.of("old").withTenant("t"));
+    ClaimedMessage old = queue.receiveOne();
+    world.run(Duration.ofSeconds(31));
+    queue.send(Message.of("urgent").withTenant("t").withPriority(1));
+
+    assertThat(queue.receiveOne().text()).isEqualTo("urgent");
+    assertThat(queue.extend(old, Duration.ofHours(1))).isEqualTo(Settlement.STALE);
+  }
+
+  @Test
+  void aWorkerThatIsBusyWithAnotherQueueTakesNoPlaceUnderALimit() {
+    TestQueue slow = queue.node().create("slow");
+    queue.configure(QueueOptions.none().withMaxInFlight(1));
+    TestWorker worker =
+        queue
+            .worker(job -> TestWorker.Act.succeedAfter(Duration.ofHours(1)))
+            .alsoOn(slow, 1)
+            .start();
+    slow.send("m");
+    worker.awaitStarted(1);
+
+    queue.send("m");
+    world.run(Duration.ofMillis(500));
+
+    assertThat(queue.stats().inFlight()).isZero();
+  }
+
+  @Test
   void aHandlerHoldsEveryNodeBackAndSpendsNoAttempt() {
     queue.send(100, i -> Message.of("m"));
     Duration until = world.elapsed().plusSeconds(20);
@@ -135,6 +192,7 @@ class LimitsTest {
     queue.operate(admin -> admin.holdBack(SECOND));
     world.run(Duration.ofSeconds(5));
     assertThat(queue.receive(1)).isEmpty();
+    assertThat(queue.stats().heldBackFor().orElseThrow()).isGreaterThan(Duration.ofMinutes(59));
 
     queue.setPaused(false);
 

@@ -20,6 +20,7 @@ import io.okuri.engine.transport.PeerNetwork;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
+import java.sql.Connection;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -125,7 +126,7 @@ final class NettyNetwork implements PeerNetwork {
       failure = requireNonNullElse(e.getCause(), e);
     }
     throw new OkuriException(
-        "cannot listen for peers on %s: %s"
+        "cannot listen for peers on %s: %s. If another node on this host listens there, have this one only connect"
             .formatted(
                 NetUtil.toSocketAddressString(address.getHostString(), address.getPort()),
                 failure.getMessage()),

@@ -111,7 +111,7 @@ public final class StoreDoctor {
                     ? note("read", timed("read", keys, this::read))
                         .thenCompose(next -> rules())
                         .thenCompose(next -> noteAll("size", scratch.run(objects::largestBody)))
-                        .thenCompose(next -> note("delete", delete(keys.get(0))))
+                        .thenCompose(next -> note("delete", delete(keys)))
                     : completedFuture(false));
   }
 
@@ -219,13 +219,16 @@ public final class StoreDoctor {
                 require(found instanceof StoredObject, "a key that was just written is absent"));
   }
 
-  /** Reading the deleted key also shows that a missing key is not reported as forbidden. */
-  private CompletableFuture<Finding> delete(String key) {
+  /** Reading the deleted keys also shows that a missing key is not reported as forbidden. */
+  private CompletableFuture<Finding> delete(List<String> keys) {
     return scratch
         .cleanUp()
-        .thenCompose(deleted -> bucket.read(key, Optional.empty()))
+        .thenCompose(deleted -> Futures.each(keys, key -> bucket.read(key, Optional.empty())))
         .thenAccept(
-            found -> require(found instanceof ReadResult.Absent, "a deleted key is still there"))
+            found ->
+                require(
+                    found.stream().allMatch(ReadResult.Absent.class::isInstance),
+                    "a deleted key is still there"))
         .thenApply(done -> new Finding(Finding.Severity.OK, "delete", "allowed"));
   }
 

@@ -174,12 +174,17 @@ final class SectionCodec {
           out.signed(entry.stamp());
           out.varint(entry.count());
         });
-    out.varint(window.lag());
+    out.list(
+        window.lags(),
+        lag -> {
+          out.i64(lag.writer());
+          out.varint(lag.millis());
+        });
   }
 
   private static RateWindow rate(ByteReader in) {
     return new RateWindow(
         in.list(() -> new RateWindow.Entry(in.signed(), in.atMost(Integer.MAX_VALUE))),
-        in.varint());
+        in.list(() -> new RateWindow.Lag(in.i64(), in.varint())));
   }
 }

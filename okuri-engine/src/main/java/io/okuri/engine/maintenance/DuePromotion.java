@@ -1,11 +1,16 @@
 package io.okuri.engine.maintenance;
 
 import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.model.ExtentSummary;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.read.ExtentWalk;
+import io.okuri.engine.read.IndexScan;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.ReadBudget;
 import io.okuri.engine.read.RecordReadResult;
@@ -30,7 +35,12 @@ final class DuePromotion implements MaintenanceTask {
 
   @Override
   public boolean isNeeded(Input input) {
-    return laneWithBacklog(input).isPresent();
+    return !candidates(input).isEmpty();
+  }
+
+  @Override
+  public boolean isReallyNeeded(Input input, LoadedObjectReader reader) {
+    return laneWithBacklog(input, reader).isPresent();
   }
 
   @Override
@@ -40,9 +50,9 @@ final class DuePromotion implements MaintenanceTask {
 
   @Override
   public Work plan(Input input, LoadedObjectReader reader) {
-    Lane lane = laneWithBacklog(input).orElseThrow();
+    Lane lane = laneWithBacklog(input, reader).orElseThrow();
     // It leaves the very front, which claims are taking.
-    Positions all = overdue(input, lane);
+    Positions all = overdue(input, lane, reader);
     Positions some =
         new ReadBudget(input.limits())
             .affordable(
@@ -70,20 +80,71 @@ final class DuePromotion implements MaintenanceTask {
             new Promotion(lane.id(), sources, parts, segment.summary(), segment.storedAs(object)));
   }
 
-  private static Optional<Lane> laneWithBacklog(Input input) {
-    return input.state().lanes().stream()
-        .filter(lane -> !input.transientNode() && lane.isDelayLane() && lane.key().isMixed())
-        .filter(lane -> overdue(input, lane).size() >= input.limits().pageExtents())
+  private static Optional<Lane> laneWithBacklog(Input input, LoadedObjectReader reader) {
+    return candidates(input).stream()
+        .filter(lane -> overdue(input, lane, reader).size() >= input.limits().pageExtents())
         .findFirst();
   }
 
-  /** Those in extents of which every message is overdue. */
-  private static Positions overdue(Input input, Lane lane) {
-    long longAgo = input.now().minus(OVERDUE).toEpochMilli();
-    Positions.Builder overdue = new Positions.Builder();
+  /** None while nobody consumes, when a move would only hide messages from a peek or a redrive. */
+  private static List<Lane> candidates(Input input) {
+    List<Lane> lanes =
+        input.state().lanes().stream()
+            .filter(
+                lane ->
+                    lane.isDelayLane()
+                        && lane.key().isMixed()
+                        && !lane.notDue().contains(input.now()))
+            .filter(lane -> perhapsOverdue(input, lane).size() >= input.limits().pageExtents())
+            .toList();
+    return lanes.isEmpty()
+            || input.transientNode()
+            || input.state().holds().keySet().stream()
+                .noneMatch(hold -> hold.status() instanceof Hold.Claimed)
+        ? List.of()
+        : lanes;
+  }
+
+  /** Those in extents whose first message is overdue. */
+  private static Positions perhapsOverdue(Input input, Lane lane) {
+    Positions.Builder found = new Positions.Builder();
     lane.extents().stream()
-        .filter(extent -> extent.summary().anyHidden().until() <= longAgo)
-        .forEach(extent -> overdue.add(extent.share(lane.fresh())));
-    return input.readable(lane.id(), overdue.build());
+        .filter(extent -> isOverdue(extent.summary().allHidden(), input))
+        .forEach(extent -> found.add(extent.share(lane.fresh())));
+    return input.readable(lane.id(), found.build());
+  }
+
+  /** A delay lane is in order of due time, so these are at its front. */
+  private static Positions overdue(Input input, Lane lane, LoadedObjectReader reader) {
+    Positions.Builder overdue = new Positions.Builder();
+    new IndexScan(reader) {
+      @Override
+      protected Step approach(ExtentSummary summary, Positions share) {
+        if (!isOverdue(summary.anyHidden(), input)) {
+          return Step.ENTER;
+        }
+        overdue.add(share);
+        return Step.SKIP;
+      }
+
+      @Override
+      protected boolean visitEntry(IndexEntry entry) {
+        boolean late = isOverdue(entry.metadata().hidden(), input);
+        if (late) {
+          overdue.add(entry.position());
+        }
+        return late;
+      }
+
+      @Override
+      protected boolean visitDamage(ExtentSummary summary, Positions share) {
+        return true;
+      }
+    }.run(lane, perhapsOverdue(input, lane));
+    return overdue.build();
+  }
+
+  private static boolean isOverdue(TimeWindow hidden, Input input) {
+    return hidden.until() <= input.now().minus(OVERDUE).toEpochMilli();
   }
 }

@@ -132,7 +132,7 @@ public final class MaintenanceScheduler {
         .query(
             (state, reader) ->
                 Optional.of(inputFor(state))
-                    .filter(task::isNeeded)
+                    .filter(input -> task.isReallyNeeded(input, reader))
                     .map(input -> task.plan(input, reader)))
         .thenCompose(
             planned ->

@@ -78,7 +78,12 @@ public interface MaintenanceTask {
   /** Asked after every commit, so it must be quick. */
   boolean isNeeded(Input input);
 
-  /** Called only if it is needed. */
+  /** A closer look, for a task that has to read to be sure. */
+  default boolean isReallyNeeded(Input input, LoadedObjectReader reader) {
+    return isNeeded(input);
+  }
+
+  /** Called only if it is really needed. */
   Work plan(Input input, LoadedObjectReader reader);
 
   /** Whether calls may soon be waiting for it, so that its commit should not linger. */

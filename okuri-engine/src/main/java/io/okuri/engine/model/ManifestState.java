@@ -122,7 +122,10 @@ public record ManifestState(
     if (sections.heldBack().contains(now)) {
       return Optional.of(sections.heldBack().end());
     }
-    Optional<Instant> room = settings().rate().flatMap(rate -> sections.rate().nextRoom(rate, now));
+    Optional<Instant> room =
+        settings()
+            .rate()
+            .flatMap(rate -> sections.rate().at(rate, now, RateWindow.ANY_WRITER).nextRoom());
     if (room.isPresent()) {
       return room;
     }

@@ -11,17 +11,25 @@ import java.util.stream.Stream;
  * The deliveries of the last period, by which a shard keeps to a rate.
  *
  * <p>Its stamps never go back, or two clocks that differ would each find the other's deliveries
- * expired, and keep refilling it. A clock that is behind them is moved up by the {@code lag}, so
- * that one stamp from the future does not stop the queue either.
+ * expired, and keep refilling it. A clock that is behind them is moved up by a lag, so that one
+ * stamp from the future does not stop the queue either.
+ *
+ * <p>Each writer has a lag of its own, since another's could move it past the stamps. A new writer
+ * borrows the latest, or short-lived processes would each start by waiting a whole period.
  *
  * @param entries oldest first
- * @param lag in milliseconds, how far the stamps have been seen to be ahead of some clock
+ * @param lags oldest first
  */
-public record RateWindow(List<Entry> entries, long lag) {
-  public static final RateWindow NONE = new RateWindow(List.of(), 0);
+public record RateWindow(List<Entry> entries, List<Lag> lags) {
+  public static final RateWindow NONE = new RateWindow(List.of(), List.of());
+
+  /** For a reader that is not about to commit. */
+  public static final long ANY_WRITER = 0;
 
   /** Stamps are rounded up to this part of a period, which bounds the entries. */
   private static final int STEPS = 100;
+
+  private static final int MAX_LAGS = 256;
 
   /** A clock that is no further behind than this just waits a little longer. */
   private static final long TOLERATED_MILLIS = 2000;
@@ -32,65 +40,111 @@ public record RateWindow(List<Entry> entries, long lag) {
   /** So many were delivered at about this clock reading. */
   public record Entry(long stamp, long count) {}
 
+  /** How far the stamps are ahead of one writer's clock. */
+  public record Lag(long writer, long millis) {}
+
   public RateWindow {
     entries = List.copyOf(entries);
+    lags = List.copyOf(lags);
   }
 
-  /** How many more may be delivered now. */
-  public long room(Rate rate, Instant now) {
-    return Math.max(0, rate.count() - live(rate, now).mapToLong(Entry::count).sum());
+  /** This window by one writer's clock. */
+  public View at(Rate rate, Instant now, long writer) {
+    return new View(rate, now, writer);
   }
 
-  /** When there will be more room, if there is none now. */
-  public Optional<Instant> nextRoom(Rate rate, Instant now) {
-    return live(rate, now)
-        .findFirst()
-        .filter(oldest -> room(rate, now) == 0)
-        .map(oldest -> now.plus(rate.period()).plusMillis(oldest.stamp() - reading(rate, now)));
-  }
+  /** See {@link #at}. */
+  public final class View {
+    private final Rate rate;
+    private final Instant now;
+    private final long writer;
+    private final long clock;
+    private final long reading;
 
-  /** With a lag that brings this clock up to the stamps, if it is behind them even with the old. */
-  public RateWindow caughtUp(Rate rate, Instant now) {
-    long clock = now.toEpochMilli();
-    return isBehind(rate, clock + lag) ? new RateWindow(entries, lastReading(rate) - clock) : this;
-  }
-
-  public RateWindow plus(long count, Rate rate, Instant now) {
-    boolean restart =
-        entries.isEmpty()
-            || reading(rate, now) - lastReading(rate) > rate.period().toMillis() + RESTART_MILLIS;
-    long reading = restart ? now.toEpochMilli() : reading(rate, now);
-    long stamp = -Math.floorDiv(-reading, step(rate)) * step(rate);
-    List<Entry> kept = new ArrayList<>(live(rate, now).toList());
-    int last = kept.size() - 1;
-    if (last >= 0 && kept.get(last).stamp() >= stamp) {
-      kept.set(last, new Entry(kept.get(last).stamp(), kept.get(last).count() + count));
-    } else {
-      kept.add(new Entry(stamp, count));
+    private View(Rate rate, Instant now, long writer) {
+      this.rate = rate;
+      this.now = now;
+      this.writer = writer;
+      this.clock = now.toEpochMilli();
+      this.reading = isBehind(clock) ? clock + knownLag() : clock;
     }
-    return new RateWindow(kept, restart ? 0 : lag);
-  }
 
-  private Stream<Entry> live(Rate rate, Instant now) {
-    long expired = reading(rate, now) - rate.period().toMillis();
-    return entries.stream().filter(entry -> entry.stamp() > expired);
-  }
+    /** How many more may be delivered now. */
+    public long room() {
+      return Math.max(0, rate.count() - live().mapToLong(Entry::count).sum());
+    }
 
-  private long reading(Rate rate, Instant now) {
-    long clock = now.toEpochMilli();
-    return isBehind(rate, clock) ? clock + lag : clock;
-  }
+    /** When there will be more room, if there is none now. */
+    public Optional<Instant> nextRoom() {
+      return live()
+          .findFirst()
+          .filter(oldest -> room() == 0)
+          .map(oldest -> now.plus(rate.period()).plusMillis(oldest.stamp() - reading));
+    }
 
-  private boolean isBehind(Rate rate, long reading) {
-    return !entries.isEmpty() && reading < lastReading(rate) - TOLERATED_MILLIS;
-  }
+    /**
+     * With a lag that brings this clock up to the stamps, if it is behind them even with its old
+     * one.
+     */
+    public RateWindow caughtUp() {
+      return isBehind(reading)
+          ? new RateWindow(entries, withLag(lastReading() - clock))
+          : RateWindow.this;
+    }
 
-  /** The least that the clock can have said at the last delivery. */
-  private long lastReading(Rate rate) {
-    return entries.get(entries.size() - 1).stamp() - step(rate);
-  }
+    public RateWindow plus(long count) {
+      // A borrowed lag may make it seem that a long time has passed.
+      boolean sure = reading == clock || lags.stream().anyMatch(lag -> lag.writer() == writer);
+      if (entries.isEmpty()
+          || (sure && reading - lastReading() > rate.period().toMillis() + RESTART_MILLIS)) {
+        return new RateWindow(List.of(new Entry(roundedUp(clock), count)), List.of());
+      }
+      List<Entry> kept = new ArrayList<>(live().toList());
+      int last = kept.size() - 1;
+      if (last >= 0 && kept.get(last).stamp() >= roundedUp(reading)) {
+        kept.set(last, new Entry(kept.get(last).stamp(), kept.get(last).count() + count));
+      } else {
+        kept.add(new Entry(roundedUp(reading), count));
+      }
+      return new RateWindow(kept, reading == clock ? lags : withLag(reading - clock));
+    }
 
-  private static long step(Rate rate) {
-    return rate.period().toMillis() / STEPS;
+    private Stream<Entry> live() {
+      return entries.stream().filter(entry -> entry.stamp() > reading - rate.period().toMillis());
+    }
+
+    private long knownLag() {
+      long latest = lags.isEmpty() ? 0 : lags.get(lags.size() - 1).millis();
+      return lags.stream()
+          .filter(lag -> lag.writer() == writer)
+          .mapToLong(Lag::millis)
+          .findAny()
+          .orElse(latest);
+    }
+
+    private List<Lag> withLag(long millis) {
+      List<Lag> others = lags.stream().filter(lag -> lag.writer() != writer).toList();
+      return Stream.concat(
+              others.stream().skip(Math.max(0, others.size() + 1 - MAX_LAGS)),
+              Stream.of(new Lag(writer, millis)))
+          .toList();
+    }
+
+    private boolean isBehind(long some) {
+      return !entries.isEmpty() && some < lastReading() - TOLERATED_MILLIS;
+    }
+
+    /** The least that the clock can have said at the last delivery. */
+    private long lastReading() {
+      return entries.get(entries.size() - 1).stamp() - step();
+    }
+
+    private long roundedUp(long some) {
+      return -Math.floorDiv(-some, step()) * step();
+    }
+
+    private long step() {
+      return rate.period().toMillis() / STEPS;
+    }
   }
 }

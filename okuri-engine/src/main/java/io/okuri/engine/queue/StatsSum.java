@@ -41,6 +41,12 @@ final class StatsSum {
           total.withTenant(
               tenant.getKey(), tenant.getValue().ready(), tenant.getValue().inFlight());
     }
+    total =
+        parts.stream()
+            .flatMap(part -> part.heldBackFor().stream())
+            .max(Duration::compareTo)
+            .map(total::withHeldBackFor)
+            .orElse(total);
     return parts.stream()
         .flatMap(part -> part.oldestUnfinishedAge().stream())
         .max(Duration::compareTo)

@@ -110,6 +110,11 @@ public final class MessageCounts {
     ready.forEach((lane, some) -> byPriority.merge(lane.key().priority(), some.size(), Long::sum));
     byPriority.values().removeIf(count -> count == 0);
     stats = withTenants(stats.withReadyByPriority(byPriority), ready);
+    TimeWindow heldBack = state.sections().heldBack();
+    stats =
+        heldBack.contains(now)
+            ? stats.withHeldBackFor(Duration.between(now, heldBack.end()))
+            : stats;
     return ages.isEmpty() ? stats : stats.withOldestUnfinishedAge(Collections.max(ages));
   }
 

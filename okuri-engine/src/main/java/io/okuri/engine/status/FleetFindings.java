@@ -48,8 +48,14 @@ final class FleetFindings {
     return new Finding(
         Finding.Severity.OK,
         "coordinator",
-        "node %s at %s, in term %d. Nodes that have lately used one for this queue: %d"
-            .formatted(FindingText.quoted(record.name()), record.address(), record.term(), users));
+        "the bucket names node %s at %s, in term %d, which may have died since. %s"
+            .formatted(
+                FindingText.quoted(record.name()),
+                record.address(),
+                record.term(),
+                shards.get(0).state().settings().format() < ManifestSections.FIRST_FORMAT
+                    ? "This queue has format 1, and cannot use it until 'okuri upgrade'"
+                    : "Nodes that have used one for this queue in the last two minutes: " + users));
   }
 
   private static Optional<Finding> contention(List<Shard> shards, boolean coordinated) {

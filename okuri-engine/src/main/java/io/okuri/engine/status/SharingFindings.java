@@ -6,6 +6,7 @@ import io.okuri.Finding;
 import io.okuri.QueueSettings;
 import io.okuri.QueueStats;
 import io.okuri.engine.model.ManifestState;
+import io.okuri.engine.model.RateWindow;
 import io.okuri.engine.model.TimeWindow;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -51,7 +52,11 @@ final class SharingFindings {
         .filter(
             rate ->
                 stats.ready() > 0
-                    && root.sections().rate().room(rate, now.minusSeconds(1)) <= rate.count() / 10)
+                    && root.sections()
+                            .rate()
+                            .at(rate, now.minusSeconds(1), RateWindow.ANY_WRITER)
+                            .room()
+                        <= rate.count() / 10)
         .ifPresent(
             rate -> findings.add(limit("rate limit", "the rate of " + rate, waiting, "--rate")));
     int perTenant = settings.maxInFlightPerTenant().orElse(Integer.MAX_VALUE);

@@ -1,10 +1,9 @@
 package io.okuri.engine.transition;
 
-import io.okuri.Rate;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.RateWindow;
+import io.okuri.engine.model.SettingsRules;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -24,8 +23,7 @@ public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receive
     if (draft.settings().paused() || draft.sections().heldBack().contains(draft.now())) {
       return List.of();
     }
-    Optional<Rate> rate = draft.settings().rate();
-    rate.ifPresent(limit -> keep(draft, draft.sections().rate().caughtUp(limit, draft.now())));
+    draft.rate().ifPresent(window -> keep(draft, window.caughtUp()));
     InFlight inFlight = new InFlight(draft, request.worker());
     ClaimAdmission admission =
         new ClaimAdmission(draft, request, receiver.suspectAllowance(), inFlight);
@@ -38,8 +36,12 @@ public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receive
                   ::select;
         };
     selector.accept(inFlight);
-    if (rate.isPresent() && admission.granted() > 0) {
-      keep(draft, draft.sections().rate().plus(admission.granted(), rate.get(), draft.now()));
+    if (admission.granted() > 0) {
+      draft.rate().ifPresent(window -> keep(draft, window.plus(admission.granted())));
+      // Their places under the limit may have just been given away, so they must not be revived.
+      if (SettingsRules.limitsInFlight(draft.settings())) {
+        inFlight.takeable().stream().filter(hold -> !hold.hidden().isEmpty()).forEach(claim::fence);
+      }
     }
     return claim.grants();
   }

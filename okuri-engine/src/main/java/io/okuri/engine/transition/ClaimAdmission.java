@@ -2,6 +2,7 @@ package io.okuri.engine.transition;
 
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.RateWindow;
 import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.read.ReadBudget;
 import java.util.OptionalInt;
@@ -42,11 +43,7 @@ final class ClaimAdmission {
     OptionalInt max = draft.settings().maxInFlight();
     return Math.min(
         max.isPresent() ? Math.max(0, max.getAsInt() - inFlight.total()) : Long.MAX_VALUE,
-        draft
-            .settings()
-            .rate()
-            .map(rate -> draft.sections().rate().room(rate, draft.now()))
-            .orElse(Long.MAX_VALUE));
+        draft.rate().map(RateWindow.View::room).orElse(Long.MAX_VALUE));
   }
 
   long granted() {

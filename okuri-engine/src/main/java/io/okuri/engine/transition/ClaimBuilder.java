@@ -107,6 +107,21 @@ final class ClaimBuilder {
     return all.size();
   }
 
+  /** Makes the receipts of what is left of a claim stale, and leaves it to be taken over. */
+  void fence(Hold hold) {
+    Positions left = draft.holds().positionsOf(hold);
+    if (hold.status() instanceof Hold.Claimed old && !left.isEmpty()) {
+      HoldOwner holder = HoldOwner.of(old.holder().writer());
+      Hold.Claimed nobodys = new Hold.Claimed(draft.newToken(), holder, old.since());
+      draft
+          .holds()
+          .move(
+              hold,
+              new Hold(hold.lane(), hold.attempts(), hold.group(), TimeWindow.NEVER, nobodys),
+              left);
+    }
+  }
+
   private void grant(
       long lane, Positions positions, int before, long group, OptionalLong suspectAfter) {
     int attempt = Math.min(before, Integer.MAX_VALUE - 2) + 1;

@@ -73,6 +73,7 @@ final class FairShare {
       places.add(new Place(source, known == null ? lastTurn++ : known));
       keysWaiting[source.key().priority() - 1]++;
     }
+    places.stream().filter(place -> place.source.shared()).forEach(this::capLoad);
     streaks = rotation.streaks().stream().mapToInt(Integer::intValue).toArray();
     quietStreak = rotation.quietStreak();
   }
@@ -92,6 +93,18 @@ final class FairShare {
     }
     if (admission.granted() > before) {
       draft.put(draft.sections().with(actual.rotation()));
+    }
+  }
+
+  /**
+   * One member's long job must not hold up the others in a shared lane, so it is never behind in
+   * load.
+   */
+  private void capLoad(Place shared) {
+    for (Place rival : places) {
+      if (!rival.source.shared() && rival.level() == shared.level()) {
+        shared.inFlight = Math.min(shared.inFlight, rival.inFlight * weight(shared));
+      }
     }
   }
 

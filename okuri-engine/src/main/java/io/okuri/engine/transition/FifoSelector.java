@@ -3,12 +3,10 @@ package io.okuri.engine.transition;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.HoldOwner;
 import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.SizeLimits;
-import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.read.IndexScan;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -117,17 +115,8 @@ final class FifoSelector {
       }
     }
     if (taken > 0) {
-      draft.holds().oldestFirst(group).forEach(this::fence);
-    }
-  }
-
-  /** The group has a new holder, so the old one must not ack or extend the rest of its claim. */
-  private void fence(Hold hold) {
-    if (hold.status() instanceof Hold.Claimed old) {
-      HoldOwner holder = HoldOwner.of(old.holder().writer());
-      Hold.Claimed nobodys = new Hold.Claimed(draft.newToken(), holder, old.since());
-      Hold fenced = new Hold(hold.lane(), hold.attempts(), hold.group(), TimeWindow.NEVER, nobodys);
-      draft.holds().move(hold, fenced, draft.holds().positionsOf(hold));
+      // The group has a new holder, so the old one must not ack or extend the rest of its claim.
+      draft.holds().oldestFirst(group).forEach(claim::fence);
     }
   }
 

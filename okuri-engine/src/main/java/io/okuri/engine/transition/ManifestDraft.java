@@ -195,6 +195,11 @@ public final class ManifestDraft {
     }
   }
 
+  /** The last period's deliveries, if the queue has a rate. */
+  Optional<RateWindow.View> rate() {
+    return settings().rate().map(rate -> sections.rate().at(rate, now, writer));
+  }
+
   ForwardTable forwards() {
     return sections.forwards();
   }

@@ -44,6 +44,14 @@ final class Prefetcher {
 
     int perGroup();
 
+    /** Whether other queues use its slots too. */
+    boolean sharesSlots();
+
+    /**
+     * Whether it must not claim now, since it could not start a message that a limit would count.
+     */
+    boolean mustNotClaim();
+
     /** How many bytes of messages it could take now. */
     long room();
 
@@ -118,7 +126,7 @@ final class Prefetcher {
   /** Claims nothing until a future is done. What an open receive claims meanwhile is given back. */
   void restUntil(CompletableFuture<?> done) {
     holdBacks++;
-    List.copyOf(open.values()).forEach(receive -> receive.cancel(false));
+    cancelReceives();
     Futures.whenDone(
         done,
         () -> {
@@ -129,6 +137,9 @@ final class Prefetcher {
   }
 
   void review() {
+    if (!open.isEmpty() && worker.mustNotClaim()) {
+      cancelReceives();
+    }
     while (!stopped
         && !resting
         && holdBacks == 0
@@ -144,6 +155,10 @@ final class Prefetcher {
     stopped = true;
     afterFailure.cancel();
     endOfExpectation.cancel();
+    cancelReceives();
+  }
+
+  private void cancelReceives() {
     List.copyOf(open.values()).forEach(receive -> receive.cancel(false));
   }
 
@@ -161,7 +176,9 @@ final class Prefetcher {
         Collections.max(List.of(LONG_POLL, queue.node().options().idlePoll().multipliedBy(2)));
     Duration wait =
         endless ? longPoll : !quiet ? BUSY_POLL : sawNothing ? QUIET_POLL : Duration.ZERO;
-    CompletableFuture<List<ClaimedMessage>> receive = queue.receive(() -> request(number), wait);
+    // Slots are kept for what it expects, so it must say at once if there is no more.
+    CompletableFuture<List<ClaimedMessage>> receive =
+        queue.receive(() -> request(number), filled && worker.sharesSlots() ? Duration.ZERO : wait);
     open.put(number, receive);
     if (filled) {
       endOfExpectation.runBy(ports.loop().now().plus(EXPECTATION));
@@ -173,9 +190,12 @@ final class Prefetcher {
           failures = 0;
           deliveries += messages.size();
           plenty = messages.size() >= MESSAGES_A_RECEIVE / 4;
+          endOfExpectation.cancel();
           if (!messages.isEmpty()) {
             filled = plenty || messages.size() >= lastAsked;
-            endOfExpectation.cancel();
+          } else if (filled) {
+            endOfExpectation.runSoon();
+            filled = false;
           }
           sawNothing = messages.isEmpty() && (quiet || !worker.isQuiet());
           if (!messages.isEmpty()) {

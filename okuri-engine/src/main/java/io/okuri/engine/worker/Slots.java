@@ -58,6 +58,10 @@ final class Slots {
     shares.add(new Share(user, weight));
   }
 
+  boolean areShared() {
+    return shares.size() > 1;
+  }
+
   int free() {
     int free = concurrency;
     for (Share share : shares) {
@@ -82,7 +86,7 @@ final class Slots {
    * on their way, or with slow handlers the weights would count for nothing.
    */
   void fill(User caller) {
-    if (shares.size() == 1) {
+    if (!areShared()) {
       while (free() > 0 && caller.startCall()) {
         // With one queue there is nothing to weigh.
       }

@@ -12,6 +12,7 @@ import io.okuri.UnsafeStoreException;
 import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
@@ -477,6 +478,18 @@ final class WorkerLoop {
     public int perGroup() {
       return Math.min(
           settings.batch() + prefetch() / settings.concurrency(), CALLS_A_GROUP * settings.batch());
+    }
+
+    @Override
+    public boolean sharesSlots() {
+      return group.slots().areShared();
+    }
+
+    @Override
+    public boolean mustNotClaim() {
+      return sharesSlots()
+          && messagesWanted() <= 0
+          && SettingsRules.hasLimits(queue.shards().get(0).state().settings());
     }
 
     @Override

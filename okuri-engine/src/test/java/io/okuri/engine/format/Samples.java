@@ -133,7 +133,8 @@ final class Samples {
         new Rotation(
             some(0, 3, this::laneKey), some(5, 5, () -> oneOf(0, Rotation.RATIO)), oneOf(0, 3)),
         new RateWindow(
-            some(0, 2, () -> new RateWindow.Entry(instant().toEpochMilli(), count())), number()),
+            some(0, 2, () -> new RateWindow.Entry(instant().toEpochMilli(), count())),
+            some(0, 2, () -> new RateWindow.Lag(random.nextLong(), number()))),
         window(),
         carried);
   }

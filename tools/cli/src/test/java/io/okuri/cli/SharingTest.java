@@ -34,7 +34,7 @@ final class SharingTest {
             "\"readyByPriority\":{\"1\":1,\"3\":1,\"5\":1}",
             "{\"tenant\":\"acme\",\"ready\":2,\"inFlight\":0}");
     assertThat(okuri.run("stats", "jobs").ok().out())
-        .contains("priority 5      1 ready", "2 ready, 0 in flight: acme");
+        .contains("priority 5          1 ready", "2 ready, 0 in flight: acme");
     RunResult first = okuri.run("receive", "jobs").ok();
     assertThat(first.out()).contains("\"body\":\"c\"", "\"tenant\":\"acme\",\"priority\":1");
     assertThat(okuri.run("receive", "jobs").ok().out())

@@ -88,7 +88,8 @@ public final class QueueCommands {
     @Option(
         names = "--for",
         paramLabel = "D",
-        description = "Only hold the queue back for this long. It needs format 2.")
+        description =
+            "Only hold the queue back for this long. A pause or a longer hold stays. It needs format 2.")
     @Nullable Duration time;
 
     @Override
@@ -99,7 +100,7 @@ public final class QueueCommands {
         context.out().line("Paused " + name);
       } else {
         admin.holdBack(time);
-        context.out().line("Holding " + name + " back for " + Durations.format(time));
+        context.out().line("Holding " + name + " back for at least " + Durations.format(time));
       }
     }
   }

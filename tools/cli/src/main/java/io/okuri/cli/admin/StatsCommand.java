@@ -50,6 +50,7 @@ public final class StatsCommand extends QueueSubcommand {
           "oldestUnfinishedAgeMillis",
           stats.oldestUnfinishedAge().map(Duration::toMillis).orElse(null));
       figures.putAll(totals(stats));
+      figures.put("heldBackForMillis", stats.heldBackFor().map(Duration::toMillis).orElse(null));
       figures.put("readyByPriority", stats.readyByPriority());
       figures.put(
           "largestTenants", stats.largestTenants().stream().map(StatsCommand::figuresOf).toList());
@@ -66,7 +67,7 @@ public final class StatsCommand extends QueueSubcommand {
           (label, value) ->
               context
                   .out()
-                  .line("%-15s %s".formatted(label, requireNonNullElse(value, "unknown"))));
+                  .line("%-19s %s".formatted(label, requireNonNullElse(value, "unknown"))));
       sharing(stats).forEach(context.out()::line);
     }
   }
@@ -88,19 +89,22 @@ public final class StatsCommand extends QueueSubcommand {
     return figures;
   }
 
-  /** No lines for a queue that has neither priorities nor tenants. */
+  /** No lines for a queue that uses none of this. */
   private static List<String> sharing(QueueStats stats) {
     List<String> lines = new ArrayList<>();
+    stats
+        .heldBackFor()
+        .ifPresent(time -> lines.add("%-19s %s".formatted("heldBackFor", HumanText.age(time))));
     if (!Set.of(Message.DEFAULT_PRIORITY).containsAll(stats.readyByPriority().keySet())) {
       stats
           .readyByPriority()
           .forEach(
               (priority, ready) ->
-                  lines.add("%-15s %d ready".formatted("priority " + priority, ready)));
+                  lines.add("%-19s %d ready".formatted("priority " + priority, ready)));
     }
     for (QueueStats.Tenant tenant : stats.largestTenants()) {
       lines.add(
-          "%-15s %d ready, %d in flight: %s"
+          "%-19s %d ready, %d in flight: %s"
               .formatted(
                   "tenant", tenant.ready(), tenant.inFlight(), HumanText.oneLine(tenant.name())));
     }

@@ -7,17 +7,21 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All nodes together keep to a queue's limits, and claim nothing while it is held back. */
 final class LimitedRule extends Rule {
   private static final long SECOND = Duration.ofSeconds(1).toNanos();
 
-  /** A delivery whose claim was surely live from the time that it was seen until this one. */
-  private record Live(Delivery delivery, long until) {}
+  /** A time throughout which a delivery's claim was surely live. */
+  private record Live(Delivery delivery, long from, long until) {}
+
+  private final long lifted;
 
   LimitedRule(History history) {
     super("Limited", history);
+    this.lifted = history.timeOf(Event.Unlimited.class);
   }
 
   @Override
@@ -50,7 +54,6 @@ final class LimitedRule extends Rule {
   }
 
   private void check(Event.Limited limits, long slack) {
-    long lifted = history.timeOf(Event.Unlimited.class);
     Map<QueueIncarnation, List<Delivery>> byPlace =
         history
             .deliveries()
@@ -90,10 +93,14 @@ final class LimitedRule extends Rule {
       return;
     }
     List<Live> live = new ArrayList<>();
-    for (Delivery delivery : deliveries) {
-      live.add(new Live(delivery, liveUntil(delivery, slack)));
-      live.removeIf(claim -> claim.until() <= delivery.seenAt());
-      String tenant = tenantOf(delivery);
+    for (Live next :
+        deliveries.stream()
+            .flatMap(d -> liveTimes(d, slack))
+            .sorted(Comparator.comparingLong(Live::from))
+            .toList()) {
+      live.add(next);
+      live.removeIf(claim -> claim.until() <= next.from());
+      String tenant = tenantOf(next.delivery());
       requireAtMost(limits.inFlight(), "", live);
       if (tenant != null) {
         requireAtMost(
@@ -112,19 +119,44 @@ final class LimitedRule extends Rule {
     }
   }
 
-  private long liveUntil(Delivery delivery, long slack) {
-    long until =
+  /**
+   * The claim's own time, and that of each extension, until anything else may have been done to it.
+   */
+  private Stream<Live> liveTimes(Delivery delivery, long slack) {
+    long expiry =
         delivery.call().request() instanceof Request.Receive receive
             ? delivery.claimedAfter() + receive.visibility().toNanos() - slack
             : history.guarantees().leasesHold() && delivery.call().succeeded() ? Call.NEVER : 0;
-    for (Settlement settlement : delivery.settlements()) {
-      until = Math.min(until, settlement.begin());
+    List<Settlement> all = delivery.settlements();
+    List<Live> times = new ArrayList<>();
+    times.add(
+        new Live(
+            delivery,
+            delivery.seenAt(),
+            all.stream().mapToLong(Settlement::begin).reduce(expiry, Math::min)));
+    for (Settlement extension : all) {
+      if (extension.verdict() == Verdict.EXTEND && extension.applied()) {
+        long until =
+            all.stream()
+                .filter(
+                    other ->
+                        !other.call().equals(extension.call())
+                            && other.call().end() > extension.begin())
+                .mapToLong(Settlement::begin)
+                .reduce(extension.begin() + extension.time().toNanos() - slack, Math::min);
+        times.add(new Live(delivery, extension.call().returned(), until));
+      }
     }
-    boolean mayBeGone =
-        history.mayHave(Request.Admin.PURGE, delivery.place(), delivery.claimedAfter(), until)
-            || history.mayHave(
-                Request.Admin.REDRIVE, delivery.place(), delivery.claimedAfter(), until);
-    return mayBeGone ? 0 : until;
+    return times.stream()
+        .distinct()
+        .filter(live -> live.from() < Math.min(live.until(), lifted) && !mayBeGone(live));
+  }
+
+  private boolean mayBeGone(Live live) {
+    Delivery delivery = live.delivery();
+    return Stream.of(Request.Admin.PURGE, Request.Admin.REDRIVE)
+        .anyMatch(
+            kind -> history.mayHave(kind, delivery.place(), delivery.claimedAfter(), live.until()));
   }
 
   private @Nullable String tenantOf(Delivery delivery) {

@@ -192,7 +192,8 @@ final class CoverageTracker {
         next.sections().heldBack().until() > last.sections().heldBack().until(),
         RarePath.HELD_BACK);
     sawIf(
-        next.sections().rate().lag() > last.sections().rate().lag(), RarePath.RATE_CLOCK_CAUGHT_UP);
+        next.sections().rate().lags().size() > last.sections().rate().lags().size(),
+        RarePath.RATE_CLOCK_CAUGHT_UP);
   }
 
   private static RarePath rearrangement(Extent was, Extent now) {
