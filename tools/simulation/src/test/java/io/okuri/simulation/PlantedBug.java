@@ -175,8 +175,7 @@ enum PlantedBug {
       "transition/TenantLimit", "max < Long.MAX_VALUE && lane.key().isMixed()", "false", "Limited"),
   RATE_FORGETS_EARLIER_CLAIMS(
       "model/RateWindow", "new ArrayList<>(live().toList())", "new ArrayList<>()", "Limited"),
-  EXPIRED_CLAIM_REVIVED_PAST_A_LIMIT(
-      "transition/Claim", "SettingsRules.limitsInFlight(draft.settings())", "false", "Limited"),
+
   HOLD_BACK_IGNORED(
       "transition/Claim", "|| draft.sections().heldBack().contains(draft.now())", "", "Limited"),
   LOW_PRIORITY_STARVES(

@@ -106,7 +106,7 @@ record Scenario(
         ofMillis(features.contains(Feature.DELAYS) ? random.oneOf(0, 0, 0, 1500) : 0),
         random.oneOf(2, 6, 12, 40),
         random.oneOf(10, 100, 400),
-        random.oneOf(2, 5, 12));
+        random.oneOf(2, 4, 10));
   }
 
   boolean has(Feature feature) {
@@ -132,7 +132,7 @@ record Scenario(
 
   /** With the limits that the scenario has, scaled by {@code size}. */
   QueueOptions limited(QueueOptions options, int size) {
-    QueueOptions some = has(Feature.MAX_IN_FLIGHT) ? options.withMaxInFlight(4 * size) : options;
+    QueueOptions some = has(Feature.MAX_IN_FLIGHT) ? options.withMaxInFlight(2 * size) : options;
     some = has(Feature.MAX_IN_FLIGHT_PER_TENANT) ? some.withMaxInFlightPerTenant(size) : some;
     return has(Feature.RATE) ? some.withRate(Rate.perSecond(5 * size)) : some;
   }
@@ -142,7 +142,7 @@ record Scenario(
     return new Event.Limited(
         at,
         WORK.value(),
-        has(Feature.MAX_IN_FLIGHT) ? 4 * limit : Integer.MAX_VALUE,
+        has(Feature.MAX_IN_FLIGHT) ? 2 * limit : Integer.MAX_VALUE,
         has(Feature.MAX_IN_FLIGHT_PER_TENANT) ? limit : Integer.MAX_VALUE,
         has(Feature.RATE) ? 5 * limit : Integer.MAX_VALUE);
   }

@@ -117,6 +117,32 @@ class CheckerTest {
   }
 
   @Test
+  void anExtensionMustNotReviveAClaimPastALimit() {
+    events.add(new Event.Limited(0, "q", 1, 1, 100));
+    UUID other = new UUID(2, 2);
+    call(SEND, STORED);
+    call(
+        new Request.Send("n", 7, null, null, null, Duration.ZERO),
+        new Reply.Sent(other, false, null));
+    call(new Request.Receive(Duration.ZERO), new Reply.Received(List.of(sighting(7, 1, null))));
+    call(
+        new Request.Receive(ofSeconds(30)),
+        new Reply.Received(
+            List.of(
+                new DeliveredMessage(
+                    "n", 7, other, Instant.EPOCH, 1, "second", null, null, null))));
+    assertThat(Checker.judge(events, TERMS))
+        .noneMatch(found -> found.toString().startsWith("Limited"));
+
+    call(
+        new Request.Settle(Verdict.EXTEND, ofSeconds(30), List.of("receipt")),
+        new Reply.Settled(List.of(true)));
+
+    assertThat(Checker.judge(events, TERMS))
+        .anyMatch(found -> found.toString().startsWith("Limited: 2 were in flight"));
+  }
+
+  @Test
   void aManifestMustStayWithinItsBound() {
     assertThat(verdict(1001)).singleElement().asString().contains("Bounded", "1001 bytes");
   }
