@@ -70,9 +70,9 @@ public final class Certifier {
   }
 
   /**
-   * Also checks that a write which landed and lost its reply does not throw, behind a TCP proxy
-   * that the run starts on 127.0.0.1. Without this, or if a client cannot list through the proxy,
-   * that is a caveat on the certificate.
+   * Also checks that a write which lost its reply is not misreported, behind a TCP proxy that the
+   * run starts on 127.0.0.1. Without this, or if a client cannot list through the proxy, that is a
+   * caveat on the certificate.
    *
    * @param endpoint the server's, as {@code scheme://host:port}. It may have a path
    * @param through opens a client of the same bucket and prefix, given that endpoint with the

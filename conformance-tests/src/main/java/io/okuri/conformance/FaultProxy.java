@@ -1,5 +1,7 @@
 package io.okuri.conformance;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,9 +15,20 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Relays TCP connections from a loopback port to one server, and hangs up in place of a reply when
- * it is told to. It reads none of what it carries, so it serves HTTP and any other protocol alike.
+ * it is told to. That serves any protocol. In place of an HTTP reply it can also send a server
+ * error.
  */
 final class FaultProxy implements AutoCloseable {
+  /** What a client gets in place of a reply. */
+  enum Loss {
+    HANG_UP,
+    /** Status 502. Bytes that do not start an HTTP reply get a hang-up instead. */
+    SERVER_ERROR
+  }
+
+  private static final String BAD_GATEWAY =
+      "HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
+  private static final String HTTP = "HTTP/1.";
   private static final String LOOPBACK = "127.0.0.1";
   private static final int CONNECT_TIMEOUT_MILLIS = 5_000;
 
@@ -24,7 +37,9 @@ final class FaultProxy implements AutoCloseable {
   private final ServerSocket listener;
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private volatile BooleanSupplier drop = () -> false;
+  private volatile Loss loss = Loss.HANG_UP;
   private volatile boolean used;
+  private volatile boolean carriedHttp;
 
   private FaultProxy(String host, int port, ServerSocket listener) {
     this.host = host;
@@ -53,8 +68,13 @@ final class FaultProxy implements AutoCloseable {
     return used;
   }
 
-  /** From now on, asks before it passes on any bytes from the server, and hangs up if told to. */
-  void dropRepliesWhen(BooleanSupplier condition) {
+  boolean carriedHttp() {
+    return carriedHttp;
+  }
+
+  /** From now on, asks before it passes on any bytes from the server, and drops them if told to. */
+  void dropRepliesWhen(BooleanSupplier condition, Loss how) {
+    loss = how;
     drop = condition;
   }
 
@@ -104,7 +124,17 @@ final class FaultProxy implements AutoCloseable {
 
   private void relayReplies(InputStream replies, Socket client) throws IOException {
     byte[] buffer = new byte[16_384];
-    for (int n = replies.read(buffer); n >= 0 && !drop.getAsBoolean(); n = replies.read(buffer)) {
+    for (int n = replies.read(buffer); n >= 0; n = replies.read(buffer)) {
+      boolean http = new String(buffer, 0, Math.min(n, HTTP.length()), US_ASCII).equals(HTTP);
+      if (http) {
+        carriedHttp = true;
+      }
+      if (drop.getAsBoolean()) {
+        if (http && loss == Loss.SERVER_ERROR) {
+          client.getOutputStream().write(BAD_GATEWAY.getBytes(US_ASCII));
+        }
+        return;
+      }
       client.getOutputStream().write(buffer, 0, n);
     }
   }

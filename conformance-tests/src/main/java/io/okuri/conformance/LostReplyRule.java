@@ -1,6 +1,7 @@
 package io.okuri.conformance;
 
 import io.okuri.StoreException;
+import io.okuri.conformance.FaultProxy.Loss;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.WriteResult;
 import java.time.Duration;
@@ -12,7 +13,7 @@ import java.util.concurrent.CompletionException;
 /**
  * What a client says of a write that landed and lost its reply. A write may take several round
  * trips, so the proxy holds each reply while another client looks, and drops the first that follows
- * the landing.
+ * the landing. {@link LostRefusals} covers the writes that do not land.
  *
  * <p>A server may block that look until the write is whole, as MinIO does after {@code 100
  * Continue}. So a reply is held for only so long. If that lets the last one through, the rule
@@ -25,28 +26,40 @@ final class LostReplyRule {
   private final RuleContext context;
   private final FaultProxy proxy;
   private final RetryingClient client;
+  private final Loss loss;
   private final String key;
   private final Duration patience;
 
-  private LostReplyRule(RuleContext context, FaultProxy proxy, RetryingClient client, int attempt) {
+  private LostReplyRule(
+      RuleContext context, FaultProxy proxy, RetryingClient client, Loss loss, int attempt) {
     this.context = context;
     this.proxy = proxy;
     this.client = client;
-    this.key = "key-" + (attempt + 1);
+    this.loss = loss;
+    this.key = (loss == Loss.HANG_UP ? "key-" : "error-") + (attempt + 1);
     this.patience = FIRST_PATIENCE.multipliedBy(1L << attempt);
   }
 
-  static void neverThrown(RuleContext context) {
+  static void neverMisreported(RuleContext context) {
     try (FaultProxy proxy = context.startProxy()) {
       RetryingClient client = context.newClient(proxy);
       try {
-        for (int attempt = 0; attempt < TRIES; attempt++) {
-          if (new LostReplyRule(context, proxy, client, attempt).losesBoth()) {
-            return;
-          }
+        neverThrown(context, proxy, client, Loss.HANG_UP);
+        if (proxy.carriedHttp()) {
+          neverThrown(context, proxy, client, Loss.SERVER_ERROR);
         }
+        new LostRefusals(context, proxy, client).neverApplied();
       } finally {
         client.store().close();
+      }
+    }
+  }
+
+  private static void neverThrown(
+      RuleContext context, FaultProxy proxy, RetryingClient client, Loss loss) {
+    for (int attempt = 0; attempt < TRIES; attempt++) {
+      if (new LostReplyRule(context, proxy, client, loss, attempt).losesBoth()) {
+        return;
       }
     }
     throw new Inconclusive(
@@ -64,7 +77,7 @@ final class LostReplyRule {
   /** What the write stored, or nothing if its reply got through. */
   private Optional<StoredObject> lose(ConditionalWrite write) {
     CompletableFuture<StoredObject> landed = new CompletableFuture<>();
-    proxy.dropRepliesWhen(() -> !landed.isDone() && hasJustLanded(write, landed));
+    proxy.dropRepliesWhen(() -> !landed.isDone() && hasJustLanded(write, landed), loss);
     WriteResult result = Retries.of(() -> send(write, landed));
     if (!landed.isDone()) {
       return Optional.empty();
@@ -73,7 +86,8 @@ final class LostReplyRule {
     if (result instanceof WriteResult.Applied applied) {
       context.expect(key, "a write that lost its reply", stored.version(), applied.version());
     } else if (result instanceof WriteResult.Refused) {
-      context.note("a write that lost its reply was sent again, and refused for its own first try");
+      context.note(
+          "a write that landed and lost its reply was reported as refused, not as unknown; check the adapter's answer to a failure, and that its SDK does not retry");
     }
     return Optional.of(stored);
   }
@@ -90,7 +104,8 @@ final class LostReplyRule {
       }
       throw context.violation(
           key,
-          "WriteResult.Unknown for a write whose reply was lost, since it may have landed",
+          "WriteResult.Unknown for a write whose reply was %s, since it may have landed"
+              .formatted(loss == Loss.HANG_UP ? "lost" : "a server error (502)"),
           "an exception, though the key has %s (%s)"
               .formatted(ReplyText.of(await(landed)), ReplyText.of(e)));
     }

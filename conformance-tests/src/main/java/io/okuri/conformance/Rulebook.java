@@ -140,10 +140,10 @@ final class Rulebook {
               FailureRules::neverAbsent),
           new RuleCheck(
               27,
-              "a write that landed and lost its reply does not throw",
-              "a node would take a stored message for unsent, and send it twice or delete its body",
+              "a write that lost its reply neither throws if it landed nor passes for applied if it did not",
+              "a node would take a stored message for unsent and delete its body, or take a lost one for stored",
               Hook.Proxy.CLIENT,
-              (context, hook) -> LostReplyRule.neverThrown(context)));
+              (context, hook) -> LostReplyRule.neverMisreported(context)));
 
   /** The promises of the SPI that no experiment on a healthy store can test. */
   static final List<String> CAVEATS =
@@ -151,6 +151,7 @@ final class Rulebook {
           "An applied write may not survive a crash or a power cut.",
           "Conditions may not hold while the server has lost disks or peers.",
           "When a reply is lost, the adapter may repeat a conditional write.",
+          "A write may be misreported after a timeout, or after a server error in any protocol but plain HTTP.",
           "When the server stalls, a call may have no deadline.",
           "Closing the store may close a client that was lent to it.",
           "Asking for the store's limits may make a request, and describing it may write.",

@@ -57,7 +57,15 @@ final class BrokenStores {
                 new Case(
                     27,
                     new ThrowsInDoubt(write -> write.expected().isPresent()),
-                    "WriteResult.Unknown")))
+                    "WriteResult.Unknown"),
+                new Case(
+                    27,
+                    new AppliedInDoubt(write -> write.expected().isEmpty()),
+                    "applied, though its condition was false"),
+                new Case(
+                    27,
+                    new AppliedInDoubt(write -> write.expected().isPresent()),
+                    "applied, though its condition was false")))
         .flatMap(List::stream)
         .toList();
   }
@@ -174,6 +182,22 @@ final class BrokenStores {
         throw failure;
       }
       return super.afterLostReply(write, failure);
+    }
+  }
+
+  /** It gives the right version for a write that did land, so only a lost refusal exposes it. */
+  private static final class AppliedInDoubt extends SoundStore {
+    private final Predicate<ConditionalWrite> affected;
+
+    AppliedInDoubt(Predicate<ConditionalWrite> affected) {
+      this.affected = affected;
+    }
+
+    @Override
+    WriteResult afterLostReply(ConditionalWrite write, StoreException failure) {
+      return affected.test(write)
+          ? new WriteResult.Applied(read(write.key()).orElseThrow().version())
+          : super.afterLostReply(write, failure);
     }
   }
 

@@ -31,7 +31,7 @@ final class HooksTest {
             "Not checked, for want of a client of a missing bucket: rule 26: a missing bucket is"
                 + " never reported as an absent key.",
             "Not checked, for want of a client that goes through the kit's proxy: rule 27: a write"
-                + " that landed and lost its reply does not throw.");
+                + " that lost its reply neither throws if it landed nor passes for applied if it did not.");
   }
 
   @Test

@@ -35,6 +35,7 @@ final class LostReplyTest {
     assertThat(report.isCertificate()).isTrue();
     assertThat(report.verdicts()).map(verdict -> verdict.rule().number()).endsWith(24, 27);
     assertThat(report.caveats()).noneMatch(caveat -> caveat.contains("rule 27"));
+    assertThat(report.caveats()).anyMatch(caveat -> caveat.contains("misreported after a timeout"));
   }
 
   @Test
@@ -43,7 +44,30 @@ final class LostReplyTest {
         rule27(proxy -> new RemoteStore(store, proxy, (write, e) -> store.write(write)));
 
     assertThat(verdict.passed()).isTrue();
-    assertThat(verdict.notes()).singleElement().asString().contains("was sent again");
+    assertThat(verdict.notes()).singleElement().asString().contains("reported as refused");
+  }
+
+  @Test
+  void aLostReplyThatIsTakenForARefusalGetsTheSameNote() {
+    Verdict verdict =
+        rule27(proxy -> new RemoteStore(store, proxy, (write, e) -> SoundStore.REFUSED));
+
+    assertThat(verdict.passed()).isTrue();
+    assertThat(verdict.notes()).singleElement().asString().contains("reported as refused");
+  }
+
+  @Test
+  void anHttpClientThatThrowsForAServerErrorAfterTheLandingFails() throws IOException {
+    try (EchoServer http = new EchoServer("HTTP/1.1 200 OK\r\n\r\n")) {
+      Report report =
+          Certifier.of(() -> store)
+              .withProxiedClient(http.endpoint(), this::throwsFor502)
+              .onlyRule(27)
+              .run(verdict -> {});
+
+      assertThat(report.verdicts().get(24).toString())
+          .contains("FAILED", "a server error (502)", "an exception, though the key has");
+    }
   }
 
   @Test
@@ -75,6 +99,26 @@ final class LostReplyTest {
         .isThrownBy(
             () -> Certifier.of(() -> store).withProxiedClient(URI.create("pg://db"), any -> store))
         .withMessageContaining("scheme://host:port");
+  }
+
+  private SoundStore throwsFor502(URI proxy) {
+    return new SoundStore() {
+      @Override
+      WriteResult write(ConditionalWrite write) {
+        WriteResult result = store.write(write);
+        String reply = EchoServer.replyOf(proxy);
+        StoreException failure = new StoreException(StoreException.Kind.UNAVAILABLE, "no success");
+        if (reply.startsWith("HTTP/1.1 502")) {
+          throw failure;
+        }
+        return reply.isEmpty() ? new WriteResult.Unknown(failure) : result;
+      }
+
+      @Override
+      public KeyPage list(String prefix, String pageToken) {
+        return store.at(proxy).list(prefix, pageToken);
+      }
+    };
   }
 
   private Verdict rule27(Function<URI, SoundStore> client) {
