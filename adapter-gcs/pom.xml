@@ -229,4 +229,18 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The test of default credentials must not find the user's own. -->
+          <environmentVariables>
+            <GOOGLE_APPLICATION_CREDENTIALS>no-such-key.json</GOOGLE_APPLICATION_CREDENTIALS>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -92,4 +92,23 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The tests of the default chain must not find the user's own credentials. -->
+          <excludedEnvironmentVariables>
+            <name>AWS_ACCESS_KEY_ID</name>
+            <name>AWS_PROFILE</name>
+            <name>AWS_WEB_IDENTITY_TOKEN_FILE</name>
+            <name>AWS_CONTAINER_CREDENTIALS_FULL_URI</name>
+            <name>AWS_CONTAINER_CREDENTIALS_RELATIVE_URI</name>
+            <name>AWS_CONTAINER_AUTHORIZATION_TOKEN</name>
+          </excludedEnvironmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

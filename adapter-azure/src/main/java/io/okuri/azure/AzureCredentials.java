@@ -31,7 +31,15 @@ sealed interface AzureCredentials {
   /** Explains why none of these ways could sign a request. */
   static CredentialErrors errors(Duration timeout) {
     String advice = "set %s, run 'az login', or use a managed identity".formatted(VARIABLE);
-    return new CredentialErrors(advice, timeout, AzureCredentials::tokenReplyIn);
+    return new CredentialErrors(
+        advice, timeout, AzureCredentials::tokenReplyIn, AzureCredentials::brokenSourceIn);
+  }
+
+  /** A chain passes over a source that is not set up, and stops with these words at one that is. */
+  private static Optional<String> brokenSourceIn(Throwable e) {
+    return Causes.find(
+            e, Pattern.compile("\\b(\\w{1,64}Credential) authentication failed\\. Error"))
+        .map(source -> "the settings of Azure's " + source + ", and any file that they name");
   }
 
   /** Entra ID's own code is only in its words. MSAL drops the status of {@code invalid_grant}. */

@@ -72,7 +72,9 @@ final class Connection implements AutoCloseable {
     this.ownTransport = ownTransport;
     this.transport = http.getHttpTransportFactory().create();
     this.credentialsAndHeaders = http.getHttpRequestInitializer(options);
-    this.credentials = new CredentialErrors(ADVICE, timeout, Connection::tokenReplyIn);
+    this.credentials =
+        new CredentialErrors(
+            ADVICE, timeout, Connection::tokenReplyIn, DefaultCredentials::brokenSourceIn);
     // The SDK can only bound a connect and a single read. That leaves out a blocked upload, a reply
     // that trickles, and the fetching of a token.
     this.deadline = new DeadlineRunner("okuri-gcs", timeout);

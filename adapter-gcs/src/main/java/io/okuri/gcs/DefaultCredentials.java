@@ -3,10 +3,13 @@ package io.okuri.gcs;
 import com.google.api.services.storage.StorageScopes;
 import com.google.auth.Credentials;
 import com.google.auth.oauth2.GoogleCredentials;
+import io.okuri.support.Causes;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +21,24 @@ final class DefaultCredentials extends Credentials {
     GoogleCredentials find() throws IOException;
   }
 
+  private static final Pattern BAD_FILE =
+      Pattern.compile("^Error reading credential file from (environment|location) ");
+
   private final transient Lookup lookup;
   private transient @Nullable GoogleCredentials found;
 
   DefaultCredentials(Lookup lookup) {
     this.lookup = lookup;
+  }
+
+  /** Names a file of credentials that is set up and cannot be read. */
+  static Optional<String> brokenSourceIn(Throwable e) {
+    return Causes.find(e, BAD_FILE)
+        .map(
+            place ->
+                place.equals("environment")
+                    ? "the file that GOOGLE_APPLICATION_CREDENTIALS names"
+                    : "the file that 'gcloud auth application-default login' writes");
   }
 
   @Override

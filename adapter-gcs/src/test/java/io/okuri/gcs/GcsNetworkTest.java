@@ -1,5 +1,6 @@
 package io.okuri.gcs;
 
+import static io.okuri.StoreException.Kind.FORBIDDEN;
 import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static io.okuri.fixtures.contract.ContractSupport.failure;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +10,7 @@ import com.google.api.client.http.javanet.NetHttpTransport;
 import com.google.api.client.testing.http.MockHttpTransport;
 import com.google.api.client.testing.http.MockLowLevelHttpResponse;
 import com.google.auth.oauth2.ComputeEngineCredentials;
+import com.google.auth.oauth2.GoogleCredentials;
 import com.google.auth.oauth2.UserCredentials;
 import com.google.cloud.NoCredentials;
 import io.okuri.fixtures.contract.NetworkContract;
@@ -18,6 +20,7 @@ import io.okuri.fixtures.net.Fault;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.StoreUrl;
 import io.okuri.support.PrivateCa;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -49,6 +52,21 @@ final class GcsNetworkTest extends NetworkContract {
             .build()) {
       assertThat(failure(UNAVAILABLE, () -> store.read("k")))
           .contains("the token service answered " + status);
+    }
+  }
+
+  @Test
+  void aMissingKeyFileIsNamed() {
+    assertThat(System.getenv("GOOGLE_APPLICATION_CREDENTIALS"))
+        .as("the variable that the build sets")
+        .isEqualTo("no-such-key.json");
+
+    try (GcsStore store =
+        GcsStore.builder(StoreUrl.parse(bucket.storeUrl("prod")))
+            .credentials(new DefaultCredentials(GoogleCredentials::getApplicationDefault))
+            .build()) {
+      assertThat(failure(FORBIDDEN, () -> store.read("k")))
+          .contains("cannot be loaded; check the file that GOOGLE_APPLICATION_CREDENTIALS names");
     }
   }
 

@@ -1,5 +1,7 @@
 package io.okuri.minio;
 
+import static io.okuri.StoreException.Kind.FORBIDDEN;
+
 import io.minio.BucketArgs;
 import io.minio.Http;
 import io.minio.MinioAsyncClient;
@@ -51,7 +53,10 @@ final class Connection extends MinioAsyncClient {
     this.credentials =
         new CredentialFetcher(
             new CredentialErrors(
-                MinioErrors.DIALECT.credentialsAdvice(), timeout, CredentialErrors::statusIn),
+                MinioErrors.DIALECT.credentialsAdvice(),
+                timeout,
+                CredentialErrors::statusIn,
+                e -> Optional.empty()),
             timeout);
     OkHttpClient.Builder builder =
         httpClient
@@ -98,12 +103,27 @@ final class Connection extends MinioAsyncClient {
     try {
       long deadline = System.nanoTime() + timeout.toNanos();
       Credentials keys = credentials.fetch(() -> provider.fetch());
-      Call call = http.newCall(sentOnce(request.toRequest(baseUrl, region, keys).httpRequest()));
+      Call call = http.newCall(build(request, region, keys));
       // OkHttp takes zero for no limit.
       call.timeout().timeout(Math.max(1, deadline - System.nanoTime()), TimeUnit.NANOSECONDS);
       return CompletableFuture.completedFuture(vetted(request, call.execute()));
-    } catch (IOException | MinioException | RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  /**
+   * All else in a request has been checked by now, so a failure is the credentials'. It is given no
+   * cause, since that may quote the header that was refused.
+   */
+  private Request build(Http.S3Request request, String region, Credentials keys) {
+    try {
+      return sentOnce(request.toRequest(baseUrl, region, keys).httpRequest());
+    } catch (IOException | MinioException | RuntimeException mayRepeatTheSecret) {
+      String advice =
+          "no request can be made with the credentials; check the access key and any session token"
+              + " for a line break, or another character that a header cannot have";
+      throw new NotSentException(FORBIDDEN, advice, null);
     }
   }
 

@@ -40,7 +40,11 @@ final class CredentialsWrapper implements AwsCredentialsProvider, SdkAutoCloseab
   }
 
   static CredentialErrors errors(S3Dialect dialect, Duration timeout) {
-    return new CredentialErrors(dialect.credentialsAdvice(), timeout, CredentialsWrapper::replyIn);
+    return new CredentialErrors(
+        dialect.credentialsAdvice(),
+        timeout,
+        CredentialsWrapper::replyIn,
+        DefaultChain::brokenSourceIn);
   }
 
   @Override

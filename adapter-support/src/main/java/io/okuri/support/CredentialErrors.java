@@ -26,6 +26,7 @@ public final class CredentialErrors {
   private final String advice;
   private final Duration timeout;
   private final Function<Throwable, Optional<HttpError>> replyIn;
+  private final Function<Throwable, Optional<String>> brokenSourceIn;
   private volatile boolean worked;
 
   /**
@@ -33,9 +34,14 @@ public final class CredentialErrors {
    *
    * @param advice what to do when there are no credentials, as a command
    * @param replyIn finds a token service's status and code, where the SDK has a type for them
+   * @param brokenSourceIn names a source that is set up and has failed, where the SDK tells
    */
   public CredentialErrors(
-      String advice, Duration timeout, Function<Throwable, Optional<HttpError>> replyIn) {
+      String advice,
+      Duration timeout,
+      Function<Throwable, Optional<HttpError>> replyIn,
+      Function<Throwable, Optional<String>> brokenSourceIn) {
+    this.brokenSourceIn = brokenSourceIn;
     this.advice = advice;
     this.timeout = timeout;
     this.replyIn = replyIn;
@@ -92,7 +98,13 @@ public final class CredentialErrors {
           + Causes.origin(e).getClass().getSimpleName()
           + ")";
     }
-    return worked ? "the credentials could not be renewed" : "no credentials were found; " + advice;
+    if (worked) {
+      return "the credentials could not be renewed";
+    }
+    return brokenSourceIn
+        .apply(e)
+        .map(source -> "credentials are set up but cannot be loaded; check " + source)
+        .orElse("no credentials were found; " + advice);
   }
 
   private Optional<HttpError> replyOf(Throwable e) {
