@@ -72,7 +72,11 @@ final class AzureErrors extends StoreErrors {
       case "KeyBasedAuthenticationNotPermitted" ->
           answered(reply) + "; the account takes no key, so unset " + AzureCredentials.VARIABLE;
       case "LeaseIdMissing" -> answered(reply) + "; break the lease that another program has on it";
-      default -> answered(reply);
+      default ->
+          answered(reply)
+              + (reply.status() == 400 || reply.status() == 404
+                  ? adviceOnEndpoint("container")
+                  : "");
     };
   }
 

@@ -126,6 +126,28 @@ final class S3StoreTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "http://127.0.0.1:1/jobs/, true",
+    "http://jobs, false",
+    "http://127.0.0.1:1/s3, false"
+  })
+  void anEndpointIsBlamedOnlyIfItsPathEndsInTheBucketAndARequestFails(URI endpoint, boolean blamed)
+      throws IOException {
+    try (FaultProxy proxy = FaultProxy.always(error(404, "NoSuchKey"));
+        S3Store store =
+            S3Store.builder("jobs")
+                .endpoint(endpoint)
+                .proxy(proxy.endpoint())
+                .region(MinioBucket.REGION)
+                .credentials(bucket::credentials)
+                .build()) {
+      assertThat(store.read("k")).isEmpty();
+      assertThat(failure(REJECTED, () -> store.list("", null)).contains("off endpoint"))
+          .isEqualTo(blamed);
+    }
+  }
+
   @Test
   void aServerThatWantsNoQuotesInIfMatchWorksByAnOption() throws IOException {
     try (FaultProxy ceph = FaultProxy.to(bucket.endpoint());

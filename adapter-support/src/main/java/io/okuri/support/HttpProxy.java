@@ -12,8 +12,9 @@ import java.util.Optional;
  *
  * @param address a scheme, a host and a port, and nothing else
  * @param source the setting that named it, for errors
+ * @param loginAdvice how to give this proxy a login, as a command
  */
-public record HttpProxy(URI address, String source, Optional<Login> login) {
+public record HttpProxy(URI address, String source, String loginAdvice, Optional<Login> login) {
   /** For Basic authentication. */
   public record Login(String user, String password) {
     /** The value of a {@code Proxy-Authorization} header. */
@@ -46,9 +47,20 @@ public record HttpProxy(URI address, String source, Optional<Login> login) {
     return new HttpProxy(
         uri,
         variable,
+        loginAdviceFor(variable),
         Optional.ofNullable(uri.getUserInfo())
             .map(info -> info.split(":", 2))
             .map(parts -> new Login(parts[0], parts.length > 1 ? parts[1] : "")));
+  }
+
+  static String loginAdviceFor(String variable) {
+    return "set " + variable + "=http://user:password@host:port";
+  }
+
+  /** What this proxy means by status 407, and what to do about it. */
+  String explainChallenge() {
+    return (login.isPresent() ? "the proxy refused the login; " : "the proxy wants a login; ")
+        + loginAdvice;
   }
 
   /** The port that an HTTP or HTTPS address names or implies. */

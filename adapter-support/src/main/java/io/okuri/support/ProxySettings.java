@@ -24,7 +24,9 @@ record ProxySettings(
 
   Optional<HttpProxy> proxyFor(URI server, @Nullable URI option) {
     if (option != null) {
-      return Optional.of(new HttpProxy(option, "'proxy'", Optional.empty()));
+      String variable = server.getScheme().toUpperCase(Locale.ROOT) + "_PROXY";
+      String advice = "'proxy' takes none, so remove it and " + HttpProxy.loginAdviceFor(variable);
+      return Optional.of(new HttpProxy(option, "'proxy'", advice, Optional.empty()));
     }
     Optional<HttpProxy> ofJvm = ofJvm(server);
     // A host that the JVM's settings exempt stays exempt, whatever the environment says.
@@ -38,6 +40,7 @@ record ProxySettings(
   private Optional<HttpProxy> ofJvm(URI server) {
     String scheme = server.getScheme();
     String source = hasJvmProxy(server) ? scheme + ".proxyHost" : "the JVM's ProxySelector";
+    String advice = "set the JVM's %s.proxyUser and %s.proxyPassword".formatted(scheme, scheme);
     Optional<HttpProxy.Login> login =
         Optional.ofNullable(properties.getProperty(scheme + ".proxyUser"))
             .map(
@@ -49,7 +52,7 @@ record ProxySettings(
         .findFirst()
         .filter(proxy -> proxy.type() == Proxy.Type.HTTP)
         .map(proxy -> addressOf((InetSocketAddress) proxy.address(), source))
-        .map(address -> new HttpProxy(address, source, login));
+        .map(address -> new HttpProxy(address, source, advice, login));
   }
 
   private Optional<HttpProxy> ofEnvironment(URI server) {

@@ -2,6 +2,7 @@ package io.okuri.support;
 
 import static io.okuri.StoreException.Kind.FORBIDDEN;
 import static io.okuri.StoreException.Kind.NO_BUCKET;
+import static io.okuri.StoreException.Kind.REJECTED;
 import static io.okuri.StoreException.Kind.THROTTLED;
 import static io.okuri.StoreException.Kind.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
@@ -111,7 +112,10 @@ public abstract class S3ApiErrors extends StoreErrors {
               answered(reply) + "; set this host's clock, or the server's";
           default -> answered(reply);
         };
-    return reply.failure(kindOf(reply), explanation);
+    Kind kind = kindOf(reply);
+    boolean mayBeMisdirected =
+        reply.code().equals("AccessDenied") || (kind == REJECTED && reply.status() >= 400);
+    return reply.failure(kind, explanation + (mayBeMisdirected ? adviceOnEndpoint("bucket") : ""));
   }
 
   /** The codes that say more than their status does, and those met inside a batch delete. */

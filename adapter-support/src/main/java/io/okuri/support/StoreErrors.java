@@ -7,6 +7,7 @@ import io.okuri.spi.WriteResult;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,12 @@ import org.jspecify.annotations.Nullable;
  * provider's error replies mean.
  */
 public abstract class StoreErrors {
+  private static final String REDIRECTS =
+      "; it redirects, so put the final address, probably https://, in endpoint";
+  private static final String UNKNOWN_PROXY =
+      "the proxy wants a login, and is not one that the store chose; give the login to a lent"
+          + " client, or check that endpoint is not a proxy's address";
+
   private final BucketPrefix location;
   private final Route route;
   private final Duration timeout;
@@ -73,7 +80,9 @@ public abstract class StoreErrors {
   public final String answered(HttpError reply) {
     String advice =
         switch (reply.status()) {
-          case 407 -> "; the proxy wants a login, as in HTTPS_PROXY=http://user:password@host:port";
+          // A provider's own redirect has a code, and other advice.
+          case 301, 302, 303, 307, 308 -> reply.code().isEmpty() ? REDIRECTS : "";
+          case 407 -> "; " + route.proxy().map(HttpProxy::explainChallenge).orElse(UNKNOWN_PROXY);
           case 413 -> "; let the server, and any proxy before it, take a body of 17 MiB";
           default -> "";
         };
@@ -89,6 +98,18 @@ public abstract class StoreErrors {
   protected final String missing(String noun) {
     return "the %s '%s' does not exist at %s; create it first"
         .formatted(noun, location.bucket(), server());
+  }
+
+  /**
+   * Advice if the endpoint's path ends in the bucket, and otherwise nothing. A server then takes a
+   * request about the bucket for one about a key. Such an endpoint is not refused, since a
+   * gateway's path may have the bucket's name.
+   */
+  protected final String adviceOnEndpoint(String noun) {
+    return server().matches("https?://.+/" + Pattern.quote(location.bucket()))
+        ? "; take the %s '%s' off endpoint, since each request adds it"
+            .formatted(noun, location.bucket())
+        : "";
   }
 
   /** The error for a failure that has been diagnosed. */

@@ -72,6 +72,25 @@ final class ProxySettingsTest {
   }
 
   @Test
+  void adviceOnALoginNamesTheSettingThatCanCarryIt() {
+    URI plain = URI.create("http://store.corp.test");
+    ProxySelector selector = ProxySelector.of(InetSocketAddress.createUnresolved("b.test", 3128));
+    ProxySettings jvm = new ProxySettings(selector, new Properties(), Map.of());
+
+    assertThat(jvm.proxyFor(plain, URI.create("http://c.test")).orElseThrow().explainChallenge())
+        .endsWith("remove it and set HTTP_PROXY=http://user:password@host:port");
+    assertThat(jvm.proxyFor(STORE, null).orElseThrow().explainChallenge())
+        .endsWith("wants a login; set the JVM's https.proxyUser and https.proxyPassword");
+    assertThat(proxyFor(plain, Map.of("http_proxy", "a.test")).orElseThrow().explainChallenge())
+        .isEqualTo("the proxy wants a login; set http_proxy=http://user:password@host:port");
+    assertThat(
+            proxyFor(STORE, Map.of("HTTPS_PROXY", "me:hunter2@a.test"))
+                .orElseThrow()
+                .explainChallenge())
+        .isEqualTo("the proxy refused the login; set HTTPS_PROXY=http://user:password@host:port");
+  }
+
+  @Test
   void aLoginIsDecodedAndNeverShown() {
     HttpProxy proxy =
         proxyFor(STORE, Map.of("HTTPS_PROXY", "http://me:hunter2%40:@a.test:3128")).orElseThrow();
