@@ -16,9 +16,9 @@ final class GuideTest {
   @ValueSource(strings = {"PgStore", "PgStoreProvider"})
   void theGuideHasTheCodeThatIsCertified(String name) throws IOException {
     String source = Files.readString(Path.of("src/main/java/com/example/pgstore", name + ".java"));
-    String declaration = source.substring(source.indexOf("\n/**") + 1);
+    String code = source.substring(source.indexOf("import "));
 
-    assertThat(Guide.blocks("java")).anyMatch(block -> block.endsWith(declaration));
+    assertThat(Guide.blocks("java")).anyMatch(block -> block.endsWith(code));
   }
 
   @Test
