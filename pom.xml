@@ -56,10 +56,12 @@
     -->
     <published>parent|bom|api|engine|adapter-.+|conformance-tests|jdbc|micrometer|peers|sqs-gateway|distribution</published>
 
+    <!-- Most tests' JVMs end before the optimizing compiler has paid for itself. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+
     <!--
-      The argLine of tests that make requests to a store. Their JVMs end before the optimizing
-      compiler has paid for itself, and their classes run side by side, so that one works while
-      another waits. A class that needs the machine to itself says @Isolated.
+      The argLine of tests that make requests to a store. Their classes run side by side, so that
+      one works while another waits. A class that needs the machine to itself says @Isolated.
     -->
     <store-tests.argLine>
       -XX:TieredStopAtLevel=1 -XX:+UseSerialGC

@@ -11,6 +11,11 @@
   <artifactId>okuri-engine</artifactId>
   <description>The queue, on any ConditionalObjectStore.</description>
 
+  <properties>
+    <!-- These tests compute for long enough to want the optimizing compiler. -->
+    <argLine>-XX:+UseParallelGC</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.okuri</groupId>

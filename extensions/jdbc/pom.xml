@@ -13,8 +13,6 @@
   <description>An outbox, its relay and an inbox, for applications whose truth is in PostgreSQL.</description>
 
   <properties>
-    <!-- These tests end before the optimizing compiler has paid for itself. -->
-    <argLine>-XX:TieredStopAtLevel=1</argLine>
   </properties>
 
   <dependencies>

@@ -15,6 +15,8 @@
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.install.skip>true</maven.install.skip>
+    <!-- These tests compute for long enough to want the optimizing compiler. -->
+    <argLine>-XX:+UseParallelGC</argLine>
   </properties>
 
   <dependencies>
