@@ -4,6 +4,9 @@ import java.time.Duration;
 
 /** Thrown by a {@link Handler} to put a message off without spending one of its attempts. */
 public final class RetryLaterException extends RuntimeException {
+  /** That of release 0.1. */
+  private static final long serialVersionUID = -1379238210969438902L;
+
   private final Duration delay;
   private final boolean wholeQueue;
 

@@ -62,6 +62,15 @@ class FairnessTest {
   }
 
   @Test
+  void aQuietTenantPassesMoreFloodsThanThereAreLanes() {
+    queue.send(50_000, i -> Message.of("flood").withTenant("t" + i % 500));
+
+    queue.send(Message.of("quiet").withTenant("new"));
+
+    assertThat(queue.receiveOne().text()).isEqualTo("quiet");
+  }
+
+  @Test
   void aLoneTenantGetsEveryClaimInTheOrderSent() {
     queue.send(500, i -> Message.of("m" + i).withTenant("only"));
 

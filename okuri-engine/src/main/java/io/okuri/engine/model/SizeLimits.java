@@ -75,6 +75,14 @@ public record SizeLimits(
     return 2 * pageExtents;
   }
 
+  /**
+   * How many more lanes are kept for tenants that send little, while the floods have all the
+   * others.
+   */
+  public int spareLanes() {
+    return ownLanes() / 4;
+  }
+
   /** So many waiting messages are a backlog, for which it pays to set groups apart. */
   public int backlog() {
     return batchKeys;

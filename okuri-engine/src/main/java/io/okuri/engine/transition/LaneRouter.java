@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Divides a new segment's messages among a shard's lanes, by their keys.
@@ -83,7 +84,8 @@ final class LaneRouter {
             return LaneKey.DEFAULT;
           } else if (!key.isOfOneGroup() || own.contains(key)) {
             return key;
-          } else if (winsLane(key, size, own.size())) {
+          } else if (winsLane(key, size, own.size())
+              || passesBacklog(ids.get(key.mixed()), own.size())) {
             own.add(key);
             return key;
           }
@@ -177,6 +179,18 @@ final class LaneRouter {
     // A transition may not use randomness, so this hashes a count that every batch moves on.
     long draw = (key.group() + draft.sections().totals().sent()) * 0x9E3779B97F4A7C15L;
     return (draw >>> Integer.SIZE) % sure < size;
+  }
+
+  /**
+   * Floods come in large batches, so the tenants of a small one need not wait behind those that won
+   * no lane.
+   */
+  private boolean passesBacklog(@Nullable Long mixedLane, int taken) {
+    SizeLimits limits = draft.limits();
+    return mixedLane != null
+        && count <= limits.spareLanes()
+        && taken < limits.ownLanes() + limits.spareLanes()
+        && draft.lane(mixedLane).fresh().size() >= limits.backlog();
   }
 
   /**

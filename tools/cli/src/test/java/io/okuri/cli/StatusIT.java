@@ -59,12 +59,12 @@ final class StatusIT extends ProcessTestBase {
   void theCap() throws Exception {
     okuri.run("create", "jobs", "--fifo", "--visibility", "1h").ok();
     String aGroupEach =
-        IntStream.range(0, 20_000)
+        IntStream.range(0, 30_000)
             .mapToObj(i -> "{\"body\":\"a\",\"group\":" + i + "}\n")
             .collect(joining());
     okuri.reading(aGroupEach).run("send", "jobs", "--jsonl", "-").ok();
 
-    assertThat(okuri.run("receive", "jobs", "--all").lines()).hasSizeLessThan(20_000);
+    assertThat(okuri.run("receive", "jobs", "--all").lines()).hasSizeLessThan(30_000);
 
     assertThat(status()).contains("STALLED  cap");
   }

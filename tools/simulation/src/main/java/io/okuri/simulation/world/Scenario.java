@@ -171,7 +171,8 @@ record Scenario(
   private long manifestBytes() {
     int priorities = has(Feature.PRIORITIES) ? Message.LOWEST_PRIORITY : 1;
     int sharedKeys = has(Feature.TENANTS) ? 2 * priorities : priorities;
-    int keyed = has(Feature.FIFO) || has(Feature.TENANTS) ? limits.ownLanes() : 0;
+    int keyed =
+        has(Feature.FIFO) || has(Feature.TENANTS) ? limits.ownLanes() + limits.spareLanes() : 0;
     List<Lane> lanes =
         new ArrayList<>(
             Collections.nCopies(
