@@ -25,7 +25,7 @@ final class SharingTest {
   void aLinesOwnTenantAndPriorityWinAndComeBackOut() {
     okuri
         .reading(
-            "{\"body\":\"a\"}\n{\"body\":\"b\",\"tenant\":7,\"priority\":3}\n{\"body\":\"c\",\"priority\":\"1\"}")
+            "{\"body\":\"a\"}\n{\"body\":\"b\",\"tenant\":7,\"priority\":3.0}\n{\"body\":\"c\",\"priority\":\"1\"}")
         .run("send", "jobs", "--jsonl", "-", "--tenant", "acme", "--priority", "5")
         .ok();
 

@@ -133,11 +133,13 @@ final class JsonLineFormat implements LineSource.Format {
     return usable ? value : Optional.empty();
   }
 
-  /** With quotes or without, as a key. */
+  /**
+   * With quotes or without, and as 1.0 too, which is how a table with gaps exports a whole number.
+   */
   private static Optional<Integer> priority(JsonParser json) throws IOException {
     String text = json.getText();
-    require(text.matches("[1-5]?"), "\"priority\" must be a whole number from 1 to 5");
-    return text.isEmpty() ? Optional.empty() : Optional.of(Integer.valueOf(text));
+    require(text.matches("([1-5](\\.0+)?)?"), "\"priority\" must be a whole number from 1 to 5");
+    return text.isEmpty() ? Optional.empty() : Optional.of(Integer.valueOf(text.substring(0, 1)));
   }
 
   /** A key is often a row's number, whose digits mean the same with quotes or without. */
