@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
 
+import io.okuri.simulation.world.Simulation;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -13,8 +14,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Proves that the checker can fail. The same seeds pass in {@link SimulationTest}. */
+/** Proves that the checker can fail, on seeds that pass without the bug. */
 class PlantedBugsTest {
+  /** Few runs deliver a FIFO forward after its node has given it up and sent the next. */
+  private static final int SEEDS = 1000;
+
   /** Those that early seeds catch. Hunting all takes minutes, and {@code -Dplants} asks for it. */
   private static final String QUICK =
       "ACK_WITHOUT_THE_TOKEN|UNKNOWN_READ_AS_APPLIED|FIFO_GROUP_UNLOCKED_EARLY|ACK_NOT_COUNTED";
@@ -32,9 +36,10 @@ class PlantedBugsTest {
   void isCaught(PlantedBug plant, @TempDir Path directory) throws Exception {
     plant.compileInto(directory);
     try (PatchedSimulator sandbox = new PatchedSimulator(directory)) {
-      for (long seed = 1; seed <= SimulationTest.SEEDS; seed++) {
+      for (long seed = 1; seed <= SEEDS; seed++) {
         Optional<String> violation = sandbox.run(seed).stream().filter(plant::explains).findFirst();
         if (violation.isPresent()) {
+          assertThat(Simulation.run(seed, Optional.empty()).violations()).isEmpty();
           System.out.printf(
               "%s: seed %d, %s%n", plant, seed, violation.get().lines().findFirst().orElseThrow());
           return;

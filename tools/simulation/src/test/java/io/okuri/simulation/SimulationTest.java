@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulationTest {
-  static final int SEEDS = 250;
+  private static final int SEEDS = 250;
 
   @Test
   void theSeedsKeepEveryPromiseAndReachEveryRarePath() {
