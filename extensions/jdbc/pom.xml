@@ -12,9 +12,6 @@
   <artifactId>okuri-jdbc</artifactId>
   <description>An outbox, its relay and an inbox, for applications whose truth is in PostgreSQL.</description>
 
-  <properties>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.okuri</groupId>

@@ -53,9 +53,7 @@ final class EmbeddedWorker implements Worker {
               List<EmbeddedJob> jobs =
                   messages.stream().map(message -> new EmbeddedJob(queue.name(), message)).toList();
               HandlerCall call = new HandlerCall(bridge, handler, interceptors, jobs, inHandler);
-              // A lent executor may block its caller, or run the task there, so the loop never
-              // calls
-              // it.
+              // The loop never calls a lent executor, which may block or run the task there.
               call.runOn(
                   lent.isEmpty()
                       ? threads

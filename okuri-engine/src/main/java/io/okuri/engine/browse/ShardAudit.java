@@ -128,10 +128,13 @@ public final class ShardAudit {
   /** See {@link UnreadableMessages#isRefusal()}. */
   public record Loss(Damage damage, boolean isRefusal) {
     private Loss plus(Loss more) {
-      return new Loss(
-          new Damage(damage.key(), damage.problem(), damage.messages() + more.damage.messages()),
-          isRefusal || more.isRefusal);
+      return new Loss(sum(damage, more.damage), isRefusal || more.isRefusal);
     }
+  }
+
+  /** The damage to two lanes' shares of one object. */
+  public static Damage sum(Damage one, Damage more) {
+    return new Damage(one.key(), one.problem(), one.messages() + more.messages());
   }
 
   /** The objects that hold messages up. */

@@ -4,9 +4,9 @@ import io.okuri.Message;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.ForwardRecord;
 import io.okuri.engine.model.ForwardTable;
+import io.okuri.engine.model.LaneRotation;
 import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.RateWindow;
-import io.okuri.engine.model.Rotation;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
 import java.util.List;
@@ -59,7 +59,7 @@ final class SectionCodec {
               ManifestSections::with,
               SectionCodec::write,
               SectionCodec::forwards),
-          new Section<Rotation>(
+          new Section<LaneRotation>(
               3,
               ManifestSections::rotation,
               ManifestSections::with,
@@ -154,17 +154,19 @@ final class SectionCodec {
         in.varint());
   }
 
-  private static void write(ByteWriter out, Rotation rotation) {
+  private static void write(ByteWriter out, LaneRotation rotation) {
     out.list(rotation.order(), key -> LaneCodec.write(out, key));
     rotation.streaks().forEach(out::varint);
     out.varint(rotation.quietStreak());
   }
 
-  private static Rotation rotation(ByteReader in) {
-    return new Rotation(
+  private static LaneRotation rotation(ByteReader in) {
+    return new LaneRotation(
         in.list(() -> LaneCodec.key(in)),
-        Stream.generate(() -> in.atMost(Rotation.RATIO)).limit(Message.LOWEST_PRIORITY).toList(),
-        in.atMost(Rotation.RATIO));
+        Stream.generate(() -> in.atMost(LaneRotation.RATIO))
+            .limit(Message.LOWEST_PRIORITY)
+            .toList(),
+        in.atMost(LaneRotation.RATIO));
   }
 
   private static void write(ByteWriter out, RateWindow window) {

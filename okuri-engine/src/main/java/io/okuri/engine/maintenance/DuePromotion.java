@@ -14,7 +14,7 @@ import io.okuri.engine.read.IndexScan;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.ReadBudget;
 import io.okuri.engine.read.RecordReadResult;
-import io.okuri.engine.transition.Promotion;
+import io.okuri.engine.transition.DueRelocation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -77,7 +77,8 @@ final class DuePromotion implements MaintenanceTask {
         ObjectId.Kind.SEGMENT,
         segment.bytes(),
         object ->
-            new Promotion(lane.id(), sources, parts, segment.summary(), segment.storedAs(object)));
+            new DueRelocation(
+                lane.id(), sources, parts, segment.summary(), segment.storedAs(object)));
   }
 
   private static Optional<Lane> laneWithBacklog(Input input, LoadedObjectReader reader) {

@@ -47,16 +47,21 @@ final class SegmentCompaction implements MaintenanceTask {
   }
 
   private static Optional<AdjacentExtents> oldestSparse(Input input) {
+    List<Lane> longLanes =
+        input.state().lanes().stream()
+            .filter(lane -> lane.extents().size() >= tolerated(input))
+            .toList();
+    if (longLanes.isEmpty()) {
+      return Optional.empty();
+    }
     Predicate<Extent> ownsItsObject = soleNames(input.state());
-    for (Lane lane : input.state().lanes()) {
-      if (lane.extents().size() >= tolerated(input)) {
-        Positions unsettled = input.state().unsettled(lane);
-        List<AdjacentExtents> stretches =
-            AdjacentExtents.in(
-                lane, e -> ownsItsObject.test(e) && isSparse(input, lane, e, unsettled));
-        if (stretches.stream().mapToInt(s -> s.extents().size()).sum() >= tolerated(input)) {
-          return Optional.of(stretches.get(0));
-        }
+    for (Lane lane : longLanes) {
+      Positions unsettled = input.state().unsettled(lane);
+      List<AdjacentExtents> stretches =
+          AdjacentExtents.in(
+              lane, e -> ownsItsObject.test(e) && isSparse(input, lane, e, unsettled));
+      if (stretches.stream().mapToInt(s -> s.extents().size()).sum() >= tolerated(input)) {
+        return Optional.of(stretches.get(0));
       }
     }
     return Optional.empty();

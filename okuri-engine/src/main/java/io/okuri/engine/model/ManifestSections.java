@@ -14,7 +14,7 @@ import java.util.TreeMap;
 public record ManifestSections(
     Totals totals,
     ForwardTable forwards,
-    Rotation rotation,
+    LaneRotation rotation,
     RateWindow rate,
     TimeWindow heldBack,
     SortedMap<Long, Bytes> carried) {
@@ -23,7 +23,7 @@ public record ManifestSections(
       new ManifestSections(
           Totals.ZERO,
           ForwardTable.NONE,
-          Rotation.NONE,
+          LaneRotation.NONE,
           RateWindow.NONE,
           TimeWindow.NEVER,
           new TreeMap<>());
@@ -40,7 +40,7 @@ public record ManifestSections(
     return new ManifestSections(totals, changed, rotation, rate, heldBack, carried);
   }
 
-  public ManifestSections with(Rotation changed) {
+  public ManifestSections with(LaneRotation changed) {
     return new ManifestSections(totals, forwards, changed, rate, heldBack, carried);
   }
 

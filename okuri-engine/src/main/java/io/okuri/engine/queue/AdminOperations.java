@@ -257,13 +257,7 @@ public final class AdminOperations {
     Map<String, Damage> all = new LinkedHashMap<>();
     repairs.stream()
         .flatMap(List::stream)
-        .forEach(
-            damage ->
-                all.merge(
-                    damage.key(),
-                    damage,
-                    (one, more) ->
-                        new Damage(one.key(), one.problem(), one.messages() + more.messages())));
+        .forEach(damage -> all.merge(damage.key(), damage, ShardAudit::sum));
     return List.copyOf(all.values());
   }
 

@@ -2,7 +2,7 @@ package io.okuri.engine.transition;
 
 import io.okuri.Message;
 import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.Rotation;
+import io.okuri.engine.model.LaneRotation;
 import io.okuri.engine.read.LoadedObjectReader;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Divides one claim among the keys that have messages, and keeps the shard's {@link Rotation}.
+ * Divides one claim among the keys that have messages, and keeps the shard's {@link LaneRotation}.
  *
  * <p>The best priority goes first, but gives one turn to the next after each streak of eight.
  * Within a priority, the key with least in flight goes. Among equals they take turns, and one with
@@ -64,7 +64,7 @@ final class FairShare {
   private int quietStreak;
   private long lastTurn;
 
-  private FairShare(List<Source> sources, Rotation rotation) {
+  private FairShare(List<Source> sources, LaneRotation rotation) {
     Map<LaneKey, Integer> order = new HashMap<>();
     rotation.order().forEach(key -> order.putIfAbsent(key, order.size()));
     lastTurn = order.size();
@@ -158,11 +158,11 @@ final class FairShare {
 
   private Turn next(long left) {
     int level = nextLevelFrom(0);
-    while (streaks[level] == Rotation.RATIO && nextLevelFrom(level + 1) < streaks.length) {
+    while (streaks[level] == LaneRotation.RATIO && nextLevelFrom(level + 1) < streaks.length) {
       level = nextLevelFrom(level + 1);
     }
     int inTurn = best(level, false);
-    int chosen = quietStreak < Rotation.RATIO ? best(level, true) : inTurn;
+    int chosen = quietStreak < LaneRotation.RATIO ? best(level, true) : inTurn;
     Place place = places.get(chosen);
     return new Turn(
         chosen, Math.min(left, Math.min(place.waiting, place.source.step())), chosen != inTurn);
@@ -194,9 +194,9 @@ final class FairShare {
     Arrays.fill(streaks, 0, level, 0);
     streaks[level] =
         nextLevelFrom(level + 1) < streaks.length
-            ? Math.min(streaks[level] + 1, Rotation.RATIO)
+            ? Math.min(streaks[level] + 1, LaneRotation.RATIO)
             : 0;
-    quietStreak = turn.outOfTurn() ? Math.min(quietStreak + 1, Rotation.RATIO) : 0;
+    quietStreak = turn.outOfTurn() ? Math.min(quietStreak + 1, LaneRotation.RATIO) : 0;
     place.turn = weight(place) > 1 ? place.turn + SHARED_PART : ++lastTurn;
     place.inFlight += turn.messages();
     setWaiting(place, place.waiting - turn.messages());
@@ -227,8 +227,8 @@ final class FairShare {
     return place.source.waiting() <= QUIET;
   }
 
-  private Rotation rotation() {
-    return new Rotation(
+  private LaneRotation rotation() {
+    return new LaneRotation(
         places.stream()
             .sorted(Comparator.comparingLong(place -> place.turn))
             .map(place -> place.source.key())

@@ -12,6 +12,7 @@ import io.okuri.engine.model.ForwardTable;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.LaneKey;
+import io.okuri.engine.model.LaneRotation;
 import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
@@ -19,7 +20,6 @@ import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.RateWindow;
-import io.okuri.engine.model.Rotation;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
@@ -122,7 +122,7 @@ public final class ManifestDraft {
       }
     }
     if (lanes.values().stream().allMatch(lane -> lane.key().equals(LaneKey.DEFAULT))) {
-      sections = sections.with(Rotation.NONE);
+      sections = sections.with(LaneRotation.NONE);
     }
     dropLastShares();
     dropped.removeIf(untidy::isQuarantined);
@@ -338,8 +338,7 @@ public final class ManifestDraft {
         index++;
         continue;
       }
-      if (lanes.values().stream().mapToInt(Lane::objectCount).sum()
-          > limits.unfoldObjects(lanes())) {
+      if (listsEnoughObjects()) {
         break;
       }
       try {
@@ -350,6 +349,12 @@ public final class ManifestDraft {
       drop(extent);
     }
     return Positions.NONE;
+  }
+
+  /** Whether only sends may add more objects to the manifest, until some are folded. */
+  boolean listsEnoughObjects() {
+    return lanes.values().stream().mapToInt(Lane::objectCount).sum()
+        > limits.unfoldObjects(lanes());
   }
 
   /** Settles positions, whatever their standing, and counts those that were not settled yet. */

@@ -16,7 +16,7 @@ import java.util.function.Function;
  * when a worker that stops by itself finds nothing in any of them.
  */
 public final class WorkerGroup implements ManagedWorker {
-  private final Slots slots;
+  private final HandlerSlots slots;
   private final List<WorkerLoop> loops = new ArrayList<>();
 
   /** Those that have found nothing since any of them last had a message. */
@@ -30,7 +30,7 @@ public final class WorkerGroup implements ManagedWorker {
       Map<OpenQueue, Integer> weights,
       WorkerSettings settings,
       Function<OpenQueue, HandlerRunner> runners) {
-    this.slots = new Slots(settings.concurrency());
+    this.slots = new HandlerSlots(settings.concurrency());
     weights.forEach(
         (queue, weight) ->
             loops.add(new WorkerLoop(this, queue, weight, settings, runners.apply(queue))));
@@ -65,7 +65,7 @@ public final class WorkerGroup implements ManagedWorker {
     loops.forEach(loop -> loop.abort(reason));
   }
 
-  Slots slots() {
+  HandlerSlots slots() {
     return slots;
   }
 

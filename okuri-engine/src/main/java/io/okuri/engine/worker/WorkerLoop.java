@@ -416,7 +416,7 @@ final class WorkerLoop {
     forget(unsettled);
   }
 
-  private final class Capacity implements Prefetcher.Worker, Slots.User {
+  private final class Capacity implements Prefetcher.Worker, HandlerSlots.User {
     private int prefetch() {
       QueueSettings known = queue.shards().get(0).state().settings();
       boolean full =

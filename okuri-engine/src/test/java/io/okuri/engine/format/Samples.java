@@ -27,6 +27,7 @@ import io.okuri.engine.model.HoldOwner;
 import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.LaneKey;
+import io.okuri.engine.model.LaneRotation;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.ManifestState;
@@ -36,7 +37,6 @@ import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.RateWindow;
-import io.okuri.engine.model.Rotation;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
 import io.okuri.engine.model.WorkerLease;
@@ -130,8 +130,8 @@ final class Samples {
                         new ForwardRecord(
                             random.nextLong(), number(), number(), window(), "node", bytes())),
                 number()),
-        new Rotation(
-            some(0, 3, this::laneKey), some(5, 5, () -> oneOf(0, Rotation.RATIO)), oneOf(0, 3)),
+        new LaneRotation(
+            some(0, 3, this::laneKey), some(5, 5, () -> oneOf(0, LaneRotation.RATIO)), oneOf(0, 3)),
         new RateWindow(
             some(0, 2, () -> new RateWindow.Entry(instant().toEpochMilli(), count())),
             some(0, 2, () -> new RateWindow.Lag(random.nextLong(), number()))),

@@ -180,8 +180,8 @@ enum PlantedBug {
       "transition/Claim", "|| draft.sections().heldBack().contains(draft.now())", "", "Limited"),
   LOW_PRIORITY_STARVES(
       "transition/FairShare",
-      "streaks[level] == Rotation.RATIO",
-      "streaks[level] > Rotation.RATIO",
+      "streaks[level] == LaneRotation.RATIO",
+      "streaks[level] > LaneRotation.RATIO",
       "Fair"),
   FLOOD_GETS_NO_LANE(
       "transition/LaneRouter",

@@ -42,7 +42,7 @@ import picocli.CommandLine.Parameters;
         Examples:
           okuri work jobs --concurrency 8 --timeout 5m -- ./resize.py --fast
           okuri work urgent:3,bulk:1 --concurrency 8 -- ./resize.py
-            okuri work jobs --until-empty -- sh -c 'cat > "$OKURI_MESSAGE_ID.txt"'""")
+          okuri work jobs --until-empty -- sh -c 'cat > "$OKURI_MESSAGE_ID.txt"'""")
 public final class WorkCommand implements Subcommand {
   private static final Duration MAX_TIMEOUT = Duration.ofDays(30);
   private static final Duration LONGEST_RUN = Duration.ofDays(365);

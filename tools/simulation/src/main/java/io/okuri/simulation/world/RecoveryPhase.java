@@ -44,7 +44,7 @@ final class RecoveryPhase {
     if (world.scenario.has(Feature.CONSUMER_OUTAGE)) {
       new ConsumerOutage(world, calls).run();
     }
-    if (world.scenario.has(Feature.FLOOD) && new Flood(world, calls).run()) {
+    if (world.scenario.has(Feature.FLOOD) && new TenantFlood(world, calls).run()) {
       drain();
     }
     world.recorder.add(Event.Drained::new);
@@ -114,7 +114,7 @@ final class RecoveryPhase {
     }
   }
 
-  /** A queue must still move under its limits first, whatever the clocks have stamped on it. */
+  /** After one round under the limits, since they would make the rest of a drain slow. */
   private void liftLimits(SimulatedClient client) {
     world.recorder.add(Event.Unlimited::new);
     QueueOptions none =

@@ -9,7 +9,7 @@ import java.util.Map;
  * A worker's concurrency, which the loops of its queues share. While several have work, each gets
  * calls in proportion to its weight.
  */
-final class Slots {
+final class HandlerSlots {
   /** One queue's loop. */
   interface User {
     /** Starts a call if it has a task for one, and says whether it did. */
@@ -50,7 +50,7 @@ final class Slots {
   /** No queue counts as having had less than this, so that none saves up turns while it is idle. */
   private double floor;
 
-  Slots(int concurrency) {
+  HandlerSlots(int concurrency) {
     this.concurrency = concurrency;
   }
 

@@ -11,14 +11,14 @@ import java.util.List;
  * @param streaks for each priority from 1, how many it has had in a row while a lower one waited
  * @param quietStreak how many in a row have gone to keys with few messages, out of their turn
  */
-public record Rotation(List<LaneKey> order, List<Integer> streaks, int quietStreak) {
+public record LaneRotation(List<LaneKey> order, List<Integer> streaks, int quietStreak) {
   /** The longest streak. */
   public static final int RATIO = 8;
 
-  public static final Rotation NONE =
-      new Rotation(List.of(), Collections.nCopies(Message.LOWEST_PRIORITY, 0), 0);
+  public static final LaneRotation NONE =
+      new LaneRotation(List.of(), Collections.nCopies(Message.LOWEST_PRIORITY, 0), 0);
 
-  public Rotation {
+  public LaneRotation {
     order = List.copyOf(order);
     streaks = List.copyOf(streaks);
   }

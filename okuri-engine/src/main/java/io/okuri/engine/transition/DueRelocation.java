@@ -17,7 +17,7 @@ import java.util.stream.LongStream;
  * @param sources for each entry of the segment, its position in the delay lane
  * @param parts as in {@link Append.Batch}
  */
-public record Promotion(
+public record DueRelocation(
     long lane,
     List<Long> sources,
     Map<LaneKey, Positions> parts,
@@ -31,10 +31,8 @@ public record Promotion(
         Positions.of(
             LongStream.range(0, sources.size())
                 .filter(entry -> fresh.contains(sources.get((int) entry))));
-    List<Lane> lanes = draft.lanes();
-    if (moving.isEmpty()
-        || !draft.admits(segment.object())
-        || lanes.stream().mapToInt(Lane::objectCount).sum() > draft.limits().unfoldObjects(lanes)) {
+
+    if (moving.isEmpty() || !draft.admits(segment.object()) || draft.listsEnoughObjects()) {
       return false;
     }
     Map<LaneKey, Positions> left = new LinkedHashMap<>(parts);

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** One tenant or FIFO group floods a queue, and then others send one message each. */
-final class Flood {
+final class TenantFlood {
   private static final int MESSAGES = 150;
 
   /** For each shard: the largest backlog that shares a log, or two streaks of a better priority. */
@@ -23,7 +23,7 @@ final class Flood {
   private final SimulatedWorld world;
   private final BlockingCalls calls;
 
-  Flood(SimulatedWorld world, BlockingCalls calls) {
+  TenantFlood(SimulatedWorld world, BlockingCalls calls) {
     this.world = world;
     this.calls = calls;
   }
