@@ -43,6 +43,7 @@ enum Feature {
   PEERS(0.8),
   /** Messages have tenants, of which one sends most. */
   TENANTS(0.45),
+  /** Messages have priorities, and workers take the dead-letter queue too, with a lower weight. */
   PRIORITIES(0.3),
   MAX_IN_FLIGHT(0.15),
   MAX_IN_FLIGHT_PER_TENANT(0.25),

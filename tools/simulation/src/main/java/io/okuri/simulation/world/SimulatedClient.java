@@ -46,6 +46,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
@@ -232,6 +233,17 @@ final class SimulatedClient {
     long call = world.recorder.began(process.name(), on.place(), new Request.Work());
     WorkerGroup workerLoop = newWorker.apply(call);
     return watch(on, call, node.startWorker(workerLoop), stopped -> new Reply.Done());
+  }
+
+  /** As {@link #startWorker}, with a call that stands for its work on a second queue too. */
+  CompletableFuture<Void> startWorker(
+      Handle on, Handle also, BiFunction<Long, Long, WorkerGroup> newWorker) {
+    long second = world.recorder.began(process.name(), also.place(), new Request.Work());
+    return watch(
+        also,
+        second,
+        startWorker(on, first -> newWorker.apply(first, second)),
+        stopped -> new Reply.Done());
   }
 
   /** Salvages the work queue, knowing only whether it is FIFO. */
