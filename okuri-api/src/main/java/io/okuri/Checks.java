@@ -59,4 +59,8 @@ final class Checks {
   static Duration delay(Duration delay) {
     return within("the delay", delay, Duration.ZERO, QueueSettings.MAX_DELAY);
   }
+
+  static Duration expiry(Duration time) {
+    return within("the time until expiry", time, Duration.ofMillis(1), QueueSettings.MAX_DELAY);
+  }
 }

@@ -51,6 +51,7 @@ public final class Message {
     int priority = DEFAULT_PRIORITY;
     @Nullable Duration delay;
     @Nullable Instant runAt;
+    @Nullable Duration expireAfter;
 
     void setTime(@Nullable Duration delay, @Nullable Instant runAt) {
       this.delay = delay;
@@ -162,6 +163,15 @@ public final class Message {
     return with(h -> h.setTime(null, requireNonNull(time)));
   }
 
+  /**
+   * This message, never delivered unless that begins within {@code time} of the send. It then
+   * becomes a dead letter, or is {@linkplain QueueOptions#withDropExpired dropped}. It replaces the
+   * queue's default, and needs {@linkplain QueueOptions#withFormat format 2}.
+   */
+  public Message withExpireAfter(Duration time) {
+    return with(h -> h.expireAfter = Checks.expiry(time));
+  }
+
   /** A copy of the body. */
   public byte[] body() {
     return body.clone();
@@ -210,6 +220,11 @@ public final class Message {
   /** See {@link #withRunAt}. */
   public Optional<Instant> runAt() {
     return Optional.ofNullable(header.runAt);
+  }
+
+  /** See {@link #withExpireAfter}. */
+  public Optional<Duration> expireAfter() {
+    return Optional.ofNullable(header.expireAfter);
   }
 
   /** Gives sizes only, so that a log never holds a body. */

@@ -1,10 +1,14 @@
 package io.okuri;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One queue. Thread-safe, and valid until its node is closed or the queue is deleted: a queue that
@@ -31,8 +35,8 @@ public interface MessageQueue {
    *
    * @throws IllegalArgumentException if the queue is FIFO and the message has no group or has a
    *     delay or a priority, or if it is not and the message has a group
-   * @throws SettingsConflictException if the message has a tenant or a priority, and the queue has
-   *     format 1
+   * @throws SettingsConflictException if the message has a tenant, a priority or an expiry, and the
+   *     queue has format 1
    */
   SendResult send(Message message);
 
@@ -82,6 +86,16 @@ public interface MessageQueue {
    * @throws IllegalArgumentException if the receipt is garbled, or is another queue's
    */
   void ack(Receipt receipt);
+
+  /**
+   * As {@link #ack(Receipt)}, with a result that is stored if the queue {@linkplain
+   * QueueOptions#withKeep keeps records}.
+   *
+   * @throws IllegalArgumentException if it is larger than {@link Message#MAX_BODY_BYTES}
+   */
+  default void ackWithResult(Receipt receipt, byte[] result) {
+    throw new UnsupportedOperationException("this queue takes no results");
+  }
 
   /** Starts an {@link #ack}. */
   CompletableFuture<Void> ackAsync(Receipt receipt);
@@ -168,6 +182,91 @@ public interface MessageQueue {
    * a time as it is consumed, so {@code peek().limit(10)} is cheap on any backlog.
    */
   Stream<QueuedMessage> peek();
+
+  /**
+   * As {@link #peek()}, for the messages that pass a filter. A message that changes its state
+   * meanwhile may be missed or seen twice, except in a search by id.
+   */
+  default Stream<QueuedMessage> peek(MessageFilter filter) {
+    throw new UnsupportedOperationException("this queue cannot be searched");
+  }
+
+  /**
+   * As {@link #peek(MessageFilter)}, a page at a time, with nothing kept between the calls. Each
+   * examines about 10,000 messages at most.
+   *
+   * @param max from 1 to 10,000
+   * @param page null for the first page, and then the last page's {@link MessagePage#next}
+   */
+  default MessagePage peekPage(MessageFilter filter, int max, @Nullable String page) {
+    throw new UnsupportedOperationException("this queue cannot be searched");
+  }
+
+  /**
+   * How a job stands. It is not found if the id is unknown, if it was purged, or if it finished
+   * longer ago than the queue {@linkplain QueueOptions#withKeep keeps records}.
+   *
+   * <p>It writes only to end a job whose time is up: one that is past its expiry, or that was
+   * cancelled and whose holder has gone. If it may not write, it reports the job as it is.
+   */
+  default Optional<JobStatus> job(UUID id) {
+    throw new UnsupportedOperationException("this queue cannot find a job");
+  }
+
+  /**
+   * Waits for a job to finish, holding no thread, and then answers as {@link #job} does. If the
+   * wait runs out or the node closes first, the status is an unfinished one. Cancelling the future
+   * ends the wait. A node's waits share their requests.
+   */
+  default CompletableFuture<Optional<JobStatus>> awaitJob(UUID id, Duration wait) {
+    throw new UnsupportedOperationException("this queue cannot find a job");
+  }
+
+  /**
+   * Cancels a message in any state, and says which case it was. A worker that has it hears within
+   * two seconds. In a queue of format 1 a claimed message is removed at once, so its ack is stale
+   * and its FIFO group goes on.
+   */
+  default JobChange cancel(UUID id) {
+    List<JobChange> change = new ArrayList<>();
+    cancelAll(MessageFilter.all().withIds(List.of(id)), change::add);
+    return change.get(0);
+  }
+
+  /**
+   * Cancels the messages that pass a filter, some at a time. If it fails, some may have been
+   * cancelled, and it is safe to call again.
+   *
+   * @param each hears, on this thread, of each message that passed, and of each id in the filter
+   * @return how many were cancelled or signalled
+   */
+  default long cancelAll(MessageFilter filter, Consumer<JobChange> each) {
+    throw new UnsupportedOperationException("this queue cannot cancel");
+  }
+
+  /**
+   * Makes a message ready now, if it is delayed or waits for a retry. It keeps its count of
+   * attempts. To run a dead letter again, {@linkplain QueueAdmin#redrive redrive} it.
+   */
+  default JobChange retry(UUID id) {
+    List<JobChange> change = new ArrayList<>();
+    retryAll(MessageFilter.all().withIds(List.of(id)), change::add);
+    return change.get(0);
+  }
+
+  /**
+   * As {@link #cancelAll}, for {@link #retry}.
+   *
+   * @return how many are ready
+   */
+  default long retryAll(MessageFilter filter, Consumer<JobChange> each) {
+    throw new UnsupportedOperationException("this queue cannot retry");
+  }
+
+  /** The queue's recurring jobs. */
+  default Schedules schedules() {
+    throw new UnsupportedOperationException("this queue has no schedules");
+  }
 
   /** What an operator does to the queue as a whole. */
   QueueAdmin admin();

@@ -142,6 +142,44 @@ public final class QueueOptions {
   }
 
   /**
+   * How long a finished job's outcome and result are remembered for {@link MessageQueue#job}: a
+   * second or more. By default they are not. A change applies to the records that there are. Needs
+   * format 2.
+   */
+  public QueueOptions withKeep(Duration time) {
+    Checks.within("the time to keep records", time, Duration.ofSeconds(1), QueueSettings.MAX_DELAY);
+    return with(v -> v.keep = Optional.of(stored(time)));
+  }
+
+  /** Keeps no records of finished jobs, and deletes those that there are. */
+  public QueueOptions withoutKeep() {
+    return with(v -> v.keep = Optional.empty());
+  }
+
+  /**
+   * The {@linkplain Message#withExpireAfter expiry} of the messages that arrive from now on with
+   * none of their own. It counts from when each is due, so that a delay does not use it up. By
+   * default nothing expires. Needs format 2.
+   */
+  public QueueOptions withExpireAfter(Duration time) {
+    Checks.expiry(time);
+    return with(v -> v.expireAfter = Optional.of(stored(time)));
+  }
+
+  /** Removes the default of {@link #withExpireAfter}, for the messages that arrive from now on. */
+  public QueueOptions withoutExpiry() {
+    return with(v -> v.expireAfter = Optional.empty());
+  }
+
+  /**
+   * Whether expired messages are discarded. By default they become dead letters, so that a wrong
+   * clock cannot lose one. Needs format 2.
+   */
+  public QueueOptions withDropExpired(boolean drop) {
+    return with(v -> v.dropExpired = drop);
+  }
+
+  /**
    * Adds or replaces a tag: a label of the caller's own. A queue's tags may total 32 KiB. Names
    * that begin with {@code okuri.} or {@code aws:} are reserved.
    */

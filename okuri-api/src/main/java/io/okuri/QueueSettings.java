@@ -119,6 +119,21 @@ public final class QueueSettings {
     return values.rate;
   }
 
+  /** See {@link QueueOptions#withKeep}. Empty if the queue keeps no records. */
+  public Optional<Duration> keep() {
+    return values.keep;
+  }
+
+  /** See {@link QueueOptions#withExpireAfter}. Empty if there is no default. */
+  public Optional<Duration> expireAfter() {
+    return values.expireAfter;
+  }
+
+  /** See {@link QueueOptions#withDropExpired}. */
+  public boolean dropExpired() {
+    return values.dropExpired;
+  }
+
   /** Whether deliveries are {@linkplain QueueAdmin#pause stopped}. */
   public boolean paused() {
     return values.paused;

@@ -3,6 +3,7 @@ package io.okuri;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -53,4 +54,36 @@ public interface QueuedMessage {
 
   /** How it came to be here, if it failed in another queue. */
   Optional<DeadLetter> deadLetter();
+
+  /** Where it stood when it was peeked at. A message that was delivered is in flight. */
+  default MessageState state() {
+    return MessageState.IN_FLIGHT;
+  }
+
+  /** In a peek, when its delay or its wait for a retry ends or ended, if it has had one. */
+  default Optional<Instant> dueAt() {
+    return Optional.empty();
+  }
+
+  /** In a peek, when it {@linkplain Message#withExpireAfter expires}, unless it has started. */
+  default Optional<Instant> expiresAt() {
+    return Optional.empty();
+  }
+
+  /**
+   * In a peek, why its last attempt failed. Only a queue of format 2 remembers that before a
+   * message is a dead letter, and when thousands fail at once it may forget.
+   */
+  default Optional<String> lastError() {
+    return Optional.empty();
+  }
+
+  /** When it was due, if a {@linkplain Schedules schedule} sent it. */
+  default Optional<Instant> scheduledFor() {
+    try {
+      return Optional.ofNullable(attributes().get(Schedule.DUE_ATTRIBUTE)).map(Instant::parse);
+    } catch (DateTimeParseException setByHand) {
+      return Optional.empty();
+    }
+  }
 }

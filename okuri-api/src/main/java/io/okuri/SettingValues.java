@@ -25,6 +25,9 @@ final class SettingValues implements Cloneable {
   OptionalInt maxInFlight = OptionalInt.empty();
   OptionalInt maxInFlightPerTenant = OptionalInt.empty();
   Optional<Rate> rate = Optional.empty();
+  Optional<Duration> keep = Optional.empty();
+  Optional<Duration> expireAfter = Optional.empty();
+  boolean dropExpired;
 
   SettingValues(QueueName deadLetterQueue) {
     this.deadLetterQueue = deadLetterQueue;
@@ -55,6 +58,11 @@ final class SettingValues implements Cloneable {
     maxInFlight.ifPresent(max -> named.put("maxInFlight", max));
     maxInFlightPerTenant.ifPresent(max -> named.put("maxInFlightPerTenant", max));
     rate.ifPresent(limit -> named.put("rate", limit));
+    keep.ifPresent(time -> named.put("keep", time));
+    expireAfter.ifPresent(time -> named.put("expireAfter", time));
+    if (dropExpired) {
+      named.put("dropExpired", true);
+    }
     return named;
   }
 }

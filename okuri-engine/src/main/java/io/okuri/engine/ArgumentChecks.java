@@ -1,6 +1,8 @@
 package io.okuri.engine;
 
 import io.okuri.Durations;
+import io.okuri.Message;
+import io.okuri.engine.model.Bytes;
 import java.time.Duration;
 
 /** Checks of the arguments that no API type has checked. */
@@ -20,5 +22,14 @@ final class ArgumentChecks {
       throw new IllegalArgumentException(what + " must be from 1 to " + max + ", not " + value);
     }
     return value;
+  }
+
+  /** A copy of a job's result. */
+  static Bytes result(byte[] result) {
+    if (result.length > Message.MAX_BODY_BYTES) {
+      throw new IllegalArgumentException(
+          "the result has " + result.length + " bytes, over the limit of 16 MiB");
+    }
+    return Bytes.wrap(result.clone());
   }
 }

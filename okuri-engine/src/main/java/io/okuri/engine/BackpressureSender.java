@@ -75,14 +75,14 @@ final class BackpressureSender {
    */
   private void check(Message message) {
     queue.check(message);
-    if (!hasNewestFormat
-        && (message.tenant().isPresent() || message.priority() != Message.DEFAULT_PRIORITY)) {
-      bridge.read(
-          () ->
-              queue
-                  .admin()
-                  .requireNewestFormat(message.tenant().isPresent() ? "a tenant" : "a priority")
-                  .thenApply(able -> true));
+    String newer =
+        message.tenant().isPresent()
+            ? "a tenant"
+            : message.priority() != Message.DEFAULT_PRIORITY
+                ? "a priority"
+                : message.expireAfter().isPresent() ? "an expiry" : "";
+    if (!hasNewestFormat && !newer.isEmpty()) {
+      bridge.read(() -> queue.admin().requireNewestFormat(newer).thenApply(able -> true));
       hasNewestFormat = true;
     }
   }

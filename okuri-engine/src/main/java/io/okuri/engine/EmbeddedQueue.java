@@ -5,8 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.okuri.Delivery;
 import io.okuri.Handler;
 import io.okuri.Job;
+import io.okuri.JobChange;
+import io.okuri.JobStatus;
 import io.okuri.Message;
+import io.okuri.MessageFilter;
+import io.okuri.MessagePage;
 import io.okuri.MessageQueue;
+import io.okuri.MessageState;
 import io.okuri.OkuriException;
 import io.okuri.QueueAdmin;
 import io.okuri.QueueName;
@@ -15,12 +20,16 @@ import io.okuri.QueueStats;
 import io.okuri.QueuedMessage;
 import io.okuri.Receipt;
 import io.okuri.ReceiveOptions;
+import io.okuri.Schedules;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
 import io.okuri.StaleReceiptException;
 import io.okuri.Worker;
 import io.okuri.engine.format.ReceiptCodec;
+import io.okuri.engine.job.JobChanges;
+import io.okuri.engine.model.ClaimedPosition;
 import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.model.JobResult;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.receive.ClaimedMessage;
@@ -28,12 +37,20 @@ import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Checks a call's arguments on the caller's thread, and hands the rest to the loop. */
 final class EmbeddedQueue implements MessageQueue {
+  private static final Duration LONGEST_WAIT = Duration.ofDays(365);
+
   private final LoopBridge bridge;
   private final OpenQueue queue;
   private final BackpressureSender sender;
@@ -112,6 +129,16 @@ final class EmbeddedQueue implements MessageQueue {
   @Override
   public void ack(Receipt receipt) {
     LoopBridge.await(settle(receipt, new Settle.Ack()));
+  }
+
+  @Override
+  public void ackWithResult(Receipt receipt, byte[] result) {
+    ClaimedPosition job = ClaimedPosition.of(receipts.decode(receipt));
+    LoopBridge.await(
+        settle(
+            receipt,
+            new Settle.Ack(
+                Map.of(job, new JobResult.Inline(ArgumentChecks.result(result))), false)));
   }
 
   @Override
@@ -199,8 +226,57 @@ final class EmbeddedQueue implements MessageQueue {
 
   @Override
   public Stream<QueuedMessage> peek() {
+    return peek(MessageFilter.all().withStates(MessageState.READY));
+  }
+
+  @Override
+  public Stream<QueuedMessage> peek(MessageFilter filter) {
     return StreamSupport.stream(
-        new PeekSpliterator(bridge, bridge.read(queue.admin()::browse)), false);
+        new PeekSpliterator(
+            bridge, bridge.read(() -> queue.admin().browse(filter)), filter.progress()),
+        false);
+  }
+
+  @Override
+  public MessagePage peekPage(MessageFilter filter, int max, @Nullable String page) {
+    ArgumentChecks.within("the size of a page", max, ReceiveOptions.MAX_MESSAGES);
+    return bridge.read(() -> queue.admin().page(filter, max, Optional.ofNullable(page)));
+  }
+
+  @Override
+  public Optional<JobStatus> job(UUID id) {
+    requireNonNull(id);
+    return bridge.read(() -> queue.jobs().status(id));
+  }
+
+  @Override
+  public CompletableFuture<Optional<JobStatus>> awaitJob(UUID id, Duration wait) {
+    requireNonNull(id);
+    ArgumentChecks.within("the wait", wait, Duration.ZERO, LONGEST_WAIT);
+    CompletableFuture<Void> unwanted = new CompletableFuture<>();
+    CompletableFuture<Optional<JobStatus>> status =
+        bridge.handOver(startWait(() -> queue.waits().await(id, wait), unwanted));
+    Futures.whenDone(status, () -> bridge.post(() -> unwanted.complete(null)));
+    return status;
+  }
+
+  @Override
+  public long cancelAll(MessageFilter filter, Consumer<JobChange> each) {
+    return change(
+        queue.cancelling(filter),
+        filter,
+        each,
+        Set.of(JobChange.Outcome.CANCELLED, JobChange.Outcome.SIGNALLED));
+  }
+
+  @Override
+  public long retryAll(MessageFilter filter, Consumer<JobChange> each) {
+    return change(queue.retrying(filter), filter, each, Set.of(JobChange.Outcome.READY));
+  }
+
+  @Override
+  public Schedules schedules() {
+    return new EmbeddedSchedules(bridge, queue.schedules());
   }
 
   @Override
@@ -213,13 +289,36 @@ final class EmbeddedQueue implements MessageQueue {
     return "queue " + name();
   }
 
-  /** Starts a receive, which stops waiting if {@code unwanted} is completed on the loop. */
+  private long change(
+      JobChanges changes,
+      MessageFilter filter,
+      Consumer<JobChange> each,
+      Set<JobChange.Outcome> counted) {
+    requireNonNull(each);
+    long count = 0;
+    long examined = 0;
+    for (var step = bridge.run(changes::next); step.isPresent(); step = bridge.run(changes::next)) {
+      step.get().changes().forEach(each);
+      count +=
+          step.get().changes().stream().map(JobChange::outcome).filter(counted::contains).count();
+      examined += step.get().examined();
+      filter.progress().accept(examined);
+    }
+    return count;
+  }
+
   private CompletableFuture<List<ClaimedMessage>> claim(
       ReceiveOptions options, CompletableFuture<Void> unwanted) {
     requireNonNull(options);
+    return startWait(() -> queue.receive(options), unwanted);
+  }
+
+  /** Starts something that stops waiting if {@code unwanted} is completed on the loop. */
+  private <T> CompletableFuture<T> startWait(
+      Supplier<CompletableFuture<T>> operation, CompletableFuture<Void> unwanted) {
     return bridge.start(
         () -> {
-          CompletableFuture<List<ClaimedMessage>> wait = queue.receive(options);
+          CompletableFuture<T> wait = operation.get();
           Futures.whenDone(unwanted, () -> wait.cancel(false));
           return wait;
         });

@@ -1,12 +1,13 @@
 package io.okuri.engine;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.Handler;
 import io.okuri.HandlerInterceptor;
 import io.okuri.Job;
 import io.okuri.RetryLaterException;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Progress;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.worker.HandlerFailure;
 import io.okuri.engine.worker.HandlerRunner;
@@ -45,6 +46,9 @@ final class HandlerCall implements HandlerRunner.Run {
   private final AtomicBoolean waiting = new AtomicBoolean(true);
 
   private volatile @Nullable MonotonicTime startedAt;
+
+  /** As they were when the handler ended. */
+  private volatile List<Optional<Bytes>> results = List.of();
 
   /** The thread that is in the handler. Guarded by this. */
   private @Nullable Thread thread;
@@ -86,6 +90,16 @@ final class HandlerCall implements HandlerRunner.Run {
         });
   }
 
+  @Override
+  public Optional<Progress> progress(int index) {
+    return jobs.get(index).progress();
+  }
+
+  @Override
+  public Optional<Bytes> result(int index) {
+    return results.get(index);
+  }
+
   /** Says false if the executor has refused, in which case the messages go back untried. */
   boolean runOn(Executor executor) {
     try {
@@ -114,9 +128,6 @@ final class HandlerCall implements HandlerRunner.Run {
 
   private CompletionStage<?> callHandler() throws Exception {
     synchronized (this) {
-      if (isUnwanted()) {
-        return completedFuture(null);
-      }
       thread = Thread.currentThread();
       inHandler.add(thread);
       bridge.inHandler().add(thread);
@@ -176,6 +187,7 @@ final class HandlerCall implements HandlerRunner.Run {
         Optional.ofNullable(failure).map(HandlerCall::unwrap).map(HandlerFailure::of);
     List<Optional<HandlerFailure>> each =
         jobs.stream().map(job -> job.failure().map(HandlerFailure::of).or(() -> shared)).toList();
+    results = jobs.stream().map(EmbeddedJob::result).toList();
     bridge.post(() -> outcomes.complete(each));
   }
 

@@ -7,17 +7,21 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Spliterators;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 
 /** Feeds a stream from each shard's browser in turn, reading only when the stream asks for more. */
 final class PeekSpliterator extends Spliterators.AbstractSpliterator<QueuedMessage> {
   private final LoopBridge bridge;
   private final Deque<MessageBrowser> browsers;
+  private final LongConsumer progress;
   private final Deque<QueuedMessage> read = new ArrayDeque<>();
+  private long examined;
 
-  PeekSpliterator(LoopBridge bridge, List<MessageBrowser> browsers) {
+  PeekSpliterator(LoopBridge bridge, List<MessageBrowser> browsers, LongConsumer progress) {
     super(Long.MAX_VALUE, ORDERED | NONNULL);
     this.bridge = bridge;
     this.browsers = new ArrayDeque<>(browsers);
+    this.progress = progress;
   }
 
   @Override
@@ -27,9 +31,11 @@ final class PeekSpliterator extends Spliterators.AbstractSpliterator<QueuedMessa
       bridge
           .read(browser::next)
           .ifPresent(
-              messages -> {
-                read.addAll(messages);
+              slice -> {
+                read.addAll(slice.messages());
                 browsers.add(browser);
+                examined += slice.examined();
+                progress.accept(examined);
               });
     }
     if (read.isEmpty()) {

@@ -28,6 +28,7 @@ class LayeringTest {
           "status",
           "fleet",
           "move",
+          "job",
           "doctor",
           "shard",
           "send",

@@ -11,6 +11,7 @@ import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.RecordRun;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.read.ExtentWalk;
@@ -53,6 +54,7 @@ public final class ShardAudit {
   private final Set<ObjectId> objectsRead = new HashSet<>();
   private final Map<LossIn, UnreadableMessages> losses = new LinkedHashMap<>();
   private final Map<DedupRun, Damage> damagedKeys = new LinkedHashMap<>();
+  private final Map<RecordRun, Damage> damagedRecords = new LinkedHashMap<>();
   private final List<Damage> damagedSlots = new ArrayList<>();
   private long readable;
   private int steps;
@@ -64,10 +66,10 @@ public final class ShardAudit {
     this.objects = objects;
   }
 
-  /** Reads every unsettled message, and every dedup key. */
+  /** Reads every unsettled message, every dedup key and every job record. */
   public CompletableFuture<ShardAudit> readAll() {
     return repeat((state, reader) -> step(state, reader, state::unsettled))
-        .thenCompose(visited -> repeat(this::stepThroughKeys));
+        .thenCompose(visited -> repeat(this::stepThroughRuns));
   }
 
   /** Reads the first few ready messages. Receivers pass over damage, so it gathers there. */
@@ -120,7 +122,8 @@ public final class ShardAudit {
     return Stream.of(
             damagedSlots.stream(),
             byObject().stream().map(Loss::damage),
-            damagedKeys.values().stream())
+            damagedKeys.values().stream(),
+            damagedRecords.values().stream())
         .flatMap(some -> some)
         .toList();
   }
@@ -158,6 +161,8 @@ public final class ShardAudit {
     }
     damagedKeys.forEach(
         (run, damage) -> repairs.add(RepairTransitions.of(incarnation, run, damage)));
+    damagedRecords.forEach(
+        (run, damage) -> repairs.add(RepairTransitions.of(incarnation, run, damage)));
     return repairs;
   }
 
@@ -194,15 +199,22 @@ public final class ShardAudit {
     cursor.pass(walk);
   }
 
-  private boolean stepThroughKeys(ManifestState state, LoadedObjectReader reader) {
-    for (DedupRun run : state.keys().runs()) {
-      if (!objectsRead.contains(run.object())) {
+  private boolean stepThroughRuns(ManifestState state, LoadedObjectReader reader) {
+    return readNext(state.keys().runs(), DedupRun::object, reader::keys, damagedKeys)
+        || readNext(
+            state.jobs().records().runs(), RecordRun::object, reader::jobRecords, damagedRecords);
+  }
+
+  private <R> boolean readNext(
+      List<R> runs, Function<R, ObjectId> objectOf, Consumer<R> read, Map<R, Damage> damaged) {
+    for (R run : runs) {
+      if (!objectsRead.contains(objectOf.apply(run))) {
         try {
-          reader.keys(run);
+          read.accept(run);
         } catch (DamagedObjectException e) {
-          damagedKeys.put(run, new Damage(e.key(), e.problem(), 0));
+          damaged.put(run, new Damage(e.key(), e.problem(), 0));
         }
-        return objectsRead.add(run.object());
+        return objectsRead.add(objectOf.apply(run));
       }
     }
     return false;

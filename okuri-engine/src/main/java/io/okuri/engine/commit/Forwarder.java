@@ -9,6 +9,7 @@ import io.okuri.engine.context.Uplink;
 import io.okuri.engine.format.ByteReader;
 import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.CancelMarks;
 import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.QueueDefinition;
@@ -79,6 +80,7 @@ public final class Forwarder {
   private long unsettledIn;
 
   private MonotonicTime heardAt;
+  private ShardNews news = ShardNews.of(ManifestState.INITIAL);
   private boolean askingForNews;
   private MonotonicTime restingUntil;
   private long restingConnection;
@@ -134,9 +136,28 @@ public final class Forwarder {
   public void hear(ShardNews news) {
     knownToken = Math.max(knownToken, news.nextToken());
     heardAt = loop.now();
+    this.news = news;
     if (news.outdates(manifests.state())) {
       Futures.whenDone(manifests.refresh(), () -> {}); // If this fails, the next reply tries again.
     }
+  }
+
+  /** When this node last knew the shard to be as it is, from the bucket or the coordinator. */
+  public MonotonicTime knownAt() {
+    return heardAt.max(manifests.confirmedAt());
+  }
+
+  /** The marks that the coordinator last told of. A mark that has since gone does no harm. */
+  public CancelMarks heardCancelled() {
+    return news.cancelled();
+  }
+
+  /** Has the coordinator say how the shard stands, as of no longer ago than {@code age}. */
+  public CompletableFuture<Void> hearNews(Duration age) {
+    CompletableFuture<Void> heard = new CompletableFuture<>();
+    // A forward of nothing, which leaves no doubt if it goes unanswered.
+    ask(new Forward(nextId(), List.of()), age, reply -> heard.complete(null));
+    return heard;
   }
 
   /** Goes to the bucket for a while, where the call will meet the cause for itself if it has to. */
@@ -184,8 +205,7 @@ public final class Forwarder {
       MonotonicTime leave = due.plus(COORDINATOR_LINGER.negated());
       if (!loop.hasPassed(leave)) {
         alarm.runBy(leave);
-      } else if (route == Uplink.Route.CONNECTED
-          && loop.hasPassed(heardAt.max(manifests.confirmedAt()).plus(TOKEN_LIFE))) {
+      } else if (route == Uplink.Route.CONNECTED && loop.hasPassed(knownAt().plus(TOKEN_LIFE))) {
         askForNews();
       } else {
         forward(due);
@@ -197,14 +217,12 @@ public final class Forwarder {
     }
   }
 
-  /** A forward of nothing, which leaves no doubt if it goes unanswered. */
   private void askForNews() {
     if (!askingForNews) {
       askingForNews = true;
-      ask(
-          new Forward(nextId(), List.of()),
-          Duration.ZERO,
-          reply -> {
+      Futures.whenDone(
+          hearNews(Duration.ZERO),
+          () -> {
             askingForNews = false;
             alarm.runSoon();
           });

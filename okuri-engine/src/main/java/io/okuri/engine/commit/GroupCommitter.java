@@ -207,8 +207,13 @@ public final class GroupCommitter {
     return turns.round();
   }
 
-  /** How long something that nobody waits for should wait for a ride in another commit. */
-  public Duration rideWait() {
+  /**
+   * How long an ack should wait for a ride in another commit.
+   *
+   * @param watched whether a client may be waiting for its outcome, which outside a crowd is worth
+   *     a commit of its own
+   */
+  public Duration rideWait(boolean watched) {
     Duration linger = node.options().linger();
     if (turns.line().isExpectedBack()) {
       return linger; // Others are waiting for this node to take its turn.
@@ -216,7 +221,7 @@ public final class GroupCommitter {
     int crowd = crowd();
     Duration wait =
         crowd < CROWD
-            ? Collections.min(List.of(linger.multipliedBy(10), USUAL_RIDE_WAIT))
+            ? Collections.min(List.of(linger.multipliedBy(watched ? 1 : 10), USUAL_RIDE_WAIT))
             : Collections.min(List.of(RIDE_WAIT_A_NODE.multipliedBy(crowd), LONGEST_RIDE_WAIT));
     Duration safe = manifests.state().settings().visibility().dividedBy(4);
     return Collections.max(List.of(linger, Collections.min(List.of(wait, safe))));

@@ -33,6 +33,15 @@ public final class ByteReader {
     this.buffer = bytes.buffer();
   }
 
+  /** A reader of a part of an object, which must have the length and checksum that vouch for it. */
+  public static ByteReader ofVerified(
+      String key, Bytes bytes, int length, int checksum, String what) {
+    ByteReader in = new ByteReader(key, bytes);
+    in.require(bytes.length() == length, "it is truncated");
+    in.require(bytes.checksum() == checksum, what + "'s checksum does not match");
+    return in;
+  }
+
   public int u8() {
     return next(1).get() & 0xFF;
   }

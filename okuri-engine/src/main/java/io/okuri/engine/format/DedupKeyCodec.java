@@ -68,9 +68,7 @@ public final class DedupKeyCodec {
   }
 
   public static List<DedupEntry> decodeBlock(String key, DedupRunIndex.Block block, Bytes bytes) {
-    ByteReader in = new ByteReader(key, bytes);
-    in.require(bytes.length() == block.length(), "it is truncated");
-    in.require(bytes.checksum() == block.checksum(), "a block's checksum does not match");
+    ByteReader in = ByteReader.ofVerified(key, bytes, block.length(), block.checksum(), "a block");
     List<DedupEntry> keys = in.list(() -> seenKey(in));
     in.requireEnd();
     return keys;

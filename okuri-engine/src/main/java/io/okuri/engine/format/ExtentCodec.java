@@ -2,9 +2,12 @@ package io.okuri.engine.format;
 
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ExtentExpiry;
 import io.okuri.engine.model.ExtentSummary;
+import io.okuri.engine.model.IdRange;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.TimeWindow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -16,6 +19,14 @@ public final class ExtentCodec {
   private static final int PAGE = 2;
   private static final int SHARED_SEGMENT = 3;
   private static final int SHARED_PAGE = 4;
+
+  /** Added to the kind of content, for what format 2 says between that byte and the content. */
+  private static final int HAS_IDS = 8;
+
+  private static final int HAS_EXPIRY = 16;
+
+  /** A segment or a page with its summary, which are stored together. */
+  public record Described(ExtentSummary summary, Extent.Content content) {}
 
   /** No object that okuri writes comes near this. */
   static final int MAX_OBJECT_SIZE = 64 << 20;
@@ -57,8 +68,7 @@ public final class ExtentCodec {
       out.varint(extent.first() - previous);
       out.varint(extent.end() - extent.first());
       ValueCodec.write(out, extent.omitted());
-      write(out, extent.summary());
-      write(out, extent.content());
+      write(out, extent.summary(), extent.content());
       previous = extent.end();
     }
   }
@@ -70,34 +80,63 @@ public final class ExtentCodec {
       long first = end + in.varint();
       end = first + in.varint();
       in.require(first < end && end < Positions.LIMIT, "an extent is out of range");
-      extents.add(new Extent(first, end, ValueCodec.positions(in), summary(in), content(in)));
+      Positions omitted = ValueCodec.positions(in);
+      Described described = described(in);
+      extents.add(new Extent(first, end, omitted, described.summary(), described.content()));
     }
     return List.copyOf(extents);
   }
 
-  public static void write(ByteWriter out, ExtentSummary summary) {
+  public static void write(ByteWriter out, ExtentSummary summary, Extent.Content content) {
     out.varint(summary.largest());
     ValueCodec.write(out, summary.allHidden());
     ValueCodec.write(out, summary.anyHidden());
     out.list(summary.groups(), out::i64);
+    boolean hasIds = !summary.ids().equals(IdRange.ANY);
+    boolean hasExpiry = !summary.expiry().equals(ExtentExpiry.NONE);
+    int kind =
+        content.match(
+            inline -> INLINE,
+            segment -> segment.shared() ? SHARED_SEGMENT : SEGMENT,
+            page -> page.offset().isPresent() ? SHARED_PAGE : PAGE);
+    out.u8(kind | (hasIds ? HAS_IDS : 0) | (hasExpiry ? HAS_EXPIRY : 0));
+    if (hasIds) {
+      ValueCodec.write(out, summary.ids());
+    }
+    if (hasExpiry) {
+      out.signed(summary.expiry().first());
+      ValueCodec.write(out, summary.expiry().byDefault());
+    }
+    write(out, content);
   }
 
-  public static ExtentSummary summary(ByteReader in) {
-    return new ExtentSummary(
-        in.atMost(MAX_OBJECT_SIZE), ValueCodec.window(in), ValueCodec.window(in), in.list(in::i64));
+  public static Described described(ByteReader in) {
+    int largest = in.atMost(MAX_OBJECT_SIZE);
+    TimeWindow allHidden = ValueCodec.window(in);
+    TimeWindow anyHidden = ValueCodec.window(in);
+    List<Long> groups = in.list(in::i64);
+    int flags = in.u8();
+    int kind = flags & ~(HAS_IDS | HAS_EXPIRY);
+    in.require(kind <= SHARED_PAGE, "a number is out of range");
+    return new Described(
+        new ExtentSummary(
+            largest,
+            allHidden,
+            anyHidden,
+            groups,
+            (flags & HAS_IDS) != 0 ? ValueCodec.ids(in) : IdRange.ANY,
+            (flags & HAS_EXPIRY) != 0
+                ? new ExtentExpiry(in.signed(), ValueCodec.window(in))
+                : ExtentExpiry.NONE),
+        content(in, kind));
   }
 
-  public static void write(ByteWriter out, Extent.Content content) {
+  private static void write(ByteWriter out, Extent.Content content) {
     content
         .<Runnable>match(
-            inline ->
-                () -> {
-                  out.u8(INLINE);
-                  out.sized(inline.segment());
-                },
+            inline -> () -> out.sized(inline.segment()),
             segment ->
                 () -> {
-                  out.u8(segment.shared() ? SHARED_SEGMENT : SEGMENT);
                   ValueCodec.write(out, segment.object());
                   out.varint(segment.size());
                   out.varint(segment.indexSize());
@@ -105,7 +144,6 @@ public final class ExtentCodec {
                 },
             page ->
                 () -> {
-                  out.u8(page.offset().isPresent() ? SHARED_PAGE : PAGE);
                   ValueCodec.write(out, page.object());
                   out.varint(page.size());
                   out.i32(page.checksum());
@@ -115,8 +153,7 @@ public final class ExtentCodec {
         .run();
   }
 
-  public static Extent.Content content(ByteReader in) {
-    int kind = in.atMost(SHARED_PAGE);
+  private static Extent.Content content(ByteReader in, int kind) {
     return switch (kind) {
       case INLINE -> new Extent.Inline(in.sized());
       case SEGMENT, SHARED_SEGMENT ->

@@ -1,7 +1,12 @@
 package io.okuri.engine.format;
 
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.ClaimedPosition;
+import io.okuri.engine.model.ManifestSections;
+import io.okuri.engine.model.Progress;
 import io.okuri.engine.model.WorkerLease;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** Leases. */
 public final class LeaseCodec {
@@ -12,6 +17,16 @@ public final class LeaseCodec {
     out.varint(lease.serial());
     ValueCodec.write(out, lease.live());
     ValueCodec.write(out, lease.tokens());
+    if (lease.format() >= ManifestSections.FIRST_FORMAT) {
+      out.list(
+          lease.progress().entrySet(),
+          job -> {
+            out.varint(job.getKey().token());
+            out.varint(job.getKey().position());
+            out.varint(job.getValue().percent());
+            out.text(job.getValue().note());
+          });
+    }
     return ObjectFrame.LEASE.wrap(lease.format(), out);
   }
 
@@ -20,8 +35,21 @@ public final class LeaseCodec {
     ByteReader in = frame.payload();
     WorkerLease lease =
         new WorkerLease(
-            frame.version(), in.varint(), ValueCodec.window(in), ValueCodec.positions(in));
+            frame.version(),
+            in.varint(),
+            ValueCodec.window(in),
+            ValueCodec.positions(in),
+            frame.version() >= ManifestSections.FIRST_FORMAT ? progress(in) : Map.of());
     in.requireEnd();
     return lease;
+  }
+
+  private static Map<ClaimedPosition, Progress> progress(ByteReader in) {
+    Map<ClaimedPosition, Progress> progress = new LinkedHashMap<>();
+    for (int left = in.count(); left > 0; left--) {
+      progress.put(
+          new ClaimedPosition(in.varint(), in.varint()), new Progress(in.atMost(100), in.text()));
+    }
+    return progress;
   }
 }

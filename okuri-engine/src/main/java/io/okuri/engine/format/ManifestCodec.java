@@ -13,6 +13,7 @@ import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -27,7 +28,7 @@ public final class ManifestCodec {
           QueueDefinition.Phase.DELETED);
 
   private static final List<ObjectId.Kind> KINDS =
-      List.of(ObjectId.Kind.SEGMENT, ObjectId.Kind.PAGE, ObjectId.Kind.KEYS);
+      List.of(ObjectId.Kind.SEGMENT, ObjectId.Kind.PAGE, ObjectId.Kind.KEYS, ObjectId.Kind.RECORDS);
 
   private ManifestCodec() {}
 
@@ -104,7 +105,7 @@ public final class ManifestCodec {
     out.flag(definition.spreading());
     write(out, definition.settings());
     if (definition.settings().format() >= ManifestSections.FIRST_FORMAT) {
-      writeLimits(out, definition.settings());
+      writeLaterSettings(out, definition.settings());
     }
   }
 
@@ -115,25 +116,32 @@ public final class ManifestCodec {
 
   private static QueueSettings settings(ByteReader in, int format) {
     QueueSettings settings = settings(in).withFormat(format);
-    return format >= ManifestSections.FIRST_FORMAT ? withLimits(in, settings) : settings;
+    return format >= ManifestSections.FIRST_FORMAT ? withLaterSettings(in, settings) : settings;
   }
 
-  private static void writeLimits(ByteWriter out, QueueSettings settings) {
+  private static void writeLaterSettings(ByteWriter out, QueueSettings settings) {
     out.varint(settings.maxInFlight().orElse(0));
     out.varint(settings.maxInFlightPerTenant().orElse(0));
     out.text(settings.rate().map(Rate::toString).orElse(""));
+    out.duration(settings.keep().orElse(Duration.ZERO));
+    out.duration(settings.expireAfter().orElse(Duration.ZERO));
+    out.flag(settings.dropExpired());
   }
 
-  private static QueueSettings withLimits(ByteReader in, QueueSettings settings) {
+  private static QueueSettings withLaterSettings(ByteReader in, QueueSettings settings) {
     int inFlight = in.atMost(Integer.MAX_VALUE);
     int perTenant = in.atMost(Integer.MAX_VALUE);
     String rate = in.text();
+    Duration keep = in.duration();
+    Duration expireAfter = in.duration();
     try {
-      QueueOptions limits = QueueOptions.none();
-      limits = inFlight == 0 ? limits : limits.withMaxInFlight(inFlight);
-      limits = perTenant == 0 ? limits : limits.withMaxInFlightPerTenant(perTenant);
-      limits = rate.isEmpty() ? limits : limits.withRate(Rate.parse(rate));
-      return limits.applyTo(settings);
+      QueueOptions later = QueueOptions.none().withDropExpired(in.flag());
+      later = inFlight == 0 ? later : later.withMaxInFlight(inFlight);
+      later = perTenant == 0 ? later : later.withMaxInFlightPerTenant(perTenant);
+      later = rate.isEmpty() ? later : later.withRate(Rate.parse(rate));
+      later = keep.isZero() ? later : later.withKeep(keep);
+      later = expireAfter.isZero() ? later : later.withExpireAfter(expireAfter);
+      return later.applyTo(settings);
     } catch (IllegalArgumentException outOfRange) {
       throw in.damage("its settings are out of range");
     }

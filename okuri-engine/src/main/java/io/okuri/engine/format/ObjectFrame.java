@@ -18,7 +18,9 @@ enum ObjectFrame {
   PAGE("OKPG", 1),
   KEYS("OKDK", 1),
   LEASE("OKLS", 2),
-  COORDINATOR("OKCO", 2);
+  COORDINATOR("OKCO", 2),
+  RECORDS("OKJR", 2),
+  RESULTS("OKRS", 2);
 
   /**
    * For each version from 1, the first release that reads it, for older nodes to name in their
@@ -87,7 +89,9 @@ enum ObjectFrame {
   Opened next(String key, Bytes bytes, ByteReader in) {
     if (in.i32() != magic) {
       throw in.damage(
-          "it is not an okuri " + (this == KEYS ? "run of keys" : name().toLowerCase(Locale.ROOT)));
+          "it is not an okuri "
+              + (this == KEYS || this == RECORDS ? "run of " : "")
+              + name().toLowerCase(Locale.ROOT));
     }
     long version = in.varint();
     String release = in.text();

@@ -2,15 +2,19 @@ package io.okuri.engine.format;
 
 import io.okuri.Message;
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.CancelMarks;
 import io.okuri.engine.model.ForwardRecord;
 import io.okuri.engine.model.ForwardTable;
+import io.okuri.engine.model.JobSections;
 import io.okuri.engine.model.LaneRotation;
 import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.RateWindow;
+import io.okuri.engine.model.RetryErrors;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
@@ -45,6 +49,9 @@ final class SectionCodec {
     }
   }
 
+  /** Those that name objects, or that a node would break a promise by ignoring. */
+  private static final Set<Long> REQUIRED = Set.of(6L, 7L, 9L);
+
   private static final List<Section<?>> KNOWN =
       List.of(
           new Section<Totals>(
@@ -76,7 +83,27 @@ final class SectionCodec {
               ManifestSections::heldBack,
               ManifestSections::heldBackIn,
               ValueCodec::write,
-              ValueCodec::window));
+              ValueCodec::window),
+          ofJobs(
+              6,
+              JobSections::records,
+              JobSections::with,
+              JobRecordCodec::write,
+              JobRecordCodec::read),
+          ofJobs(
+              7,
+              JobSections::cancelled,
+              JobSections::with,
+              (out, marks) -> ValueCodec.write(out, marks.byToken()),
+              in -> new CancelMarks(ValueCodec.positionsByNumber(in))),
+          ofJobs(
+              8, JobSections::errors, JobSections::with, SectionCodec::write, SectionCodec::errors),
+          ofJobs(
+              9,
+              JobSections::schedules,
+              JobSections::withSchedules,
+              ScheduleCodec::write,
+              ScheduleCodec::read));
 
   private SectionCodec() {}
 
@@ -88,7 +115,8 @@ final class SectionCodec {
         byTag.entrySet(),
         section -> {
           out.varint(section.getKey());
-          out.flag(false); // Every release that reads this format knows these.
+          out.optional(
+              Optional.of("0.2").filter(since -> REQUIRED.contains(section.getKey())), out::text);
           out.sized(section.getValue());
         });
   }
@@ -115,6 +143,20 @@ final class SectionCodec {
       }
     }
     return sections.carrying(carried);
+  }
+
+  private static <T> Section<T> ofJobs(
+      long tag,
+      Function<JobSections, T> part,
+      BiFunction<JobSections, T, JobSections> with,
+      BiConsumer<ByteWriter, T> writer,
+      Function<ByteReader, T> reader) {
+    return new Section<>(
+        tag,
+        all -> part.apply(all.jobs()),
+        (all, value) -> all.with(with.apply(all.jobs(), value)),
+        writer,
+        reader);
   }
 
   private static void write(ByteWriter out, Totals totals) {
@@ -188,5 +230,20 @@ final class SectionCodec {
     return new RateWindow(
         in.list(() -> new RateWindow.Entry(in.signed(), in.atMost(Integer.MAX_VALUE))),
         in.list(() -> new RateWindow.Lag(in.i64(), in.varint())));
+  }
+
+  private static void write(ByteWriter out, RetryErrors errors) {
+    out.list(
+        errors.entries(),
+        entry -> {
+          out.varint(entry.lane());
+          ValueCodec.write(out, entry.positions());
+          out.text(entry.error());
+        });
+  }
+
+  private static RetryErrors errors(ByteReader in) {
+    return new RetryErrors(
+        in.list(() -> new RetryErrors.Entry(in.varint(), ValueCodec.positions(in), in.text())));
   }
 }

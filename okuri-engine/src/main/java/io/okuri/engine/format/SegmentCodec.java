@@ -6,8 +6,11 @@ import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ExtentExpiry;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.JobDetails;
+import io.okuri.engine.model.JobKey;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.TimeWindow;
@@ -15,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 
 /** Segments: a framed index, then the records back to back, so that any can be read by range. */
 public final class SegmentCodec {
@@ -22,6 +26,9 @@ public final class SegmentCodec {
   private static final int HAS_ATTEMPTS = 2;
   private static final int HAS_WINDOW = 4;
   private static final int HAS_GROUP = 8;
+  private static final int HAS_ID = 16;
+  private static final int HAS_EXPIRY = 32;
+  private static final int HAS_ERROR = 64;
 
   private SegmentCodec() {}
 
@@ -54,12 +61,13 @@ public final class SegmentCodec {
     ByteWriter index = new ByteWriter(8 * encodedRecords.size() + 8);
     index.varint(encodedRecords.size());
     Iterator<EncodedRecord> records = encodedRecords.iterator();
+    TextTable errors = new TextTable();
     int recordBytes = 0;
     for (Positions positions : extents) {
       long[] places = positions.stream().toArray();
       for (int i = 0; i < places.length; i++) {
         EncodedRecord next = records.next();
-        writeEntry(index, i == 0 ? 0 : places[i] - places[i - 1] - 1, next);
+        writeEntry(index, i == 0 ? 0 : places[i] - places[i - 1] - 1, next, errors);
         recordBytes += next.record().length();
       }
     }
@@ -82,12 +90,13 @@ public final class SegmentCodec {
           "it is not the segment that the manifest names");
     }
     List<IndexEntry> entries = new ArrayList<>();
+    TextTable errors = new TextTable();
     long position = extent.first();
     int count = in.count();
     for (int entry = 0; entry < count; entry++) {
-      int flags = in.atMost(HAS_GAP | HAS_ATTEMPTS | HAS_WINDOW | HAS_GROUP);
+      int flags = in.atMost(2 * HAS_ERROR - 1);
       long gap = (flags & HAS_GAP) != 0 ? in.varint() : 0;
-      DeliveryMetadata metadata = metadata(in, flags, extent.summary().allHidden());
+      DeliveryMetadata metadata = metadata(in, flags, extent.summary(), errors);
       int length = in.atMost(ExtentCodec.MAX_OBJECT_SIZE - offset);
       int checksum = in.i32();
       if (!extent.omitted().contains(entry)) {
@@ -164,14 +173,19 @@ public final class SegmentCodec {
     return new EncodedRecord(indexed.metadata(), record);
   }
 
-  private static void writeEntry(ByteWriter out, long gap, EncodedRecord encoded) {
+  private static void writeEntry(
+      ByteWriter out, long gap, EncodedRecord encoded, TextTable errors) {
     DeliveryMetadata metadata = encoded.metadata();
+    JobDetails job = metadata.job();
     boolean hasGroup = metadata.group() != DeliveryMetadata.NO_GROUP;
     out.u8(
         (gap > 0 ? HAS_GAP : 0)
             | (metadata.attempts() > 0 ? HAS_ATTEMPTS : 0)
             | (metadata.hidden().isEmpty() ? 0 : HAS_WINDOW)
-            | (hasGroup ? HAS_GROUP : 0));
+            | (hasGroup ? HAS_GROUP : 0)
+            | (job.key().isPresent() ? HAS_ID : 0)
+            | (job.expiresAt() != ExtentExpiry.NEVER ? HAS_EXPIRY : 0)
+            | (job.error().isPresent() ? HAS_ERROR : 0));
     if (gap > 0) {
       out.varint(gap);
     }
@@ -184,17 +198,36 @@ public final class SegmentCodec {
     if (hasGroup) {
       out.i64(metadata.group());
     }
+    if (job.key().isPresent()) {
+      out.uuid(job.key().get().id());
+      out.varint(job.key().get().moves());
+    }
+    if (job.expiresAt() != ExtentExpiry.NEVER) {
+      out.signed(job.expiresAt());
+    }
+    job.error().ifPresent(error -> errors.write(out, error));
     out.varint(encoded.record().length());
     out.i32(encoded.record().checksum());
   }
 
-  private static DeliveryMetadata metadata(ByteReader in, int flags, TimeWindow inherited) {
-    if ((flags & ~HAS_GAP) == 0 && inherited.isEmpty()) {
+  private static DeliveryMetadata metadata(
+      ByteReader in, int flags, ExtentSummary inherited, TextTable errors) {
+    if ((flags & ~HAS_GAP) == 0
+        && inherited.allHidden().isEmpty()
+        && inherited.expiry().byDefault().isEmpty()) {
       return DeliveryMetadata.PLAIN;
     }
+    int attempts = (flags & HAS_ATTEMPTS) != 0 ? in.atMost(Integer.MAX_VALUE) : 0;
+    TimeWindow hidden = (flags & HAS_WINDOW) != 0 ? ValueCodec.window(in) : inherited.allHidden();
+    long group = (flags & HAS_GROUP) != 0 ? in.i64() : DeliveryMetadata.NO_GROUP;
+    JobDetails job =
+        new JobDetails(
+            (flags & HAS_ID) != 0
+                ? Optional.of(new JobKey(in.uuid(), in.varint()))
+                : Optional.empty(),
+            (flags & HAS_EXPIRY) != 0 ? in.signed() : inherited.expiry().ofMessageHiddenIn(hidden),
+            (flags & HAS_ERROR) != 0 ? Optional.of(errors.read(in)) : Optional.empty());
     return new DeliveryMetadata(
-        (flags & HAS_ATTEMPTS) != 0 ? in.atMost(Integer.MAX_VALUE) : 0,
-        (flags & HAS_WINDOW) != 0 ? ValueCodec.window(in) : inherited,
-        (flags & HAS_GROUP) != 0 ? in.i64() : DeliveryMetadata.NO_GROUP);
+        attempts, hidden, group, job.equals(JobDetails.NONE) ? JobDetails.NONE : job);
   }
 }

@@ -19,7 +19,7 @@ public record ShardKeys(QueueName queue, int shard) {
   private static final String BELOW_64 = "([1-5]?[0-9]|6[0-3])";
   private static final Pattern SLOT =
       Pattern.compile(MANIFESTS + "[^/]+/" + BELOW_64 + "\\." + BELOW_64);
-  private static final Pattern DATA = Pattern.compile("data/[^/]+/" + BELOW_64 + "/.*");
+  private static final Pattern DATA = Pattern.compile("data/[^/]+/" + BELOW_64 + "(-results)?/.*");
   private static final Pattern OBJECT =
       Pattern.compile("(0|[1-9][0-9]{0,17})-([0-9a-f]{16})([0-9a-f]{16})\\.([a-z]+)");
 
@@ -72,9 +72,18 @@ public record ShardKeys(QueueName queue, int shard) {
     return objectsOf(queue) + shard + "/";
   }
 
+  /** Uploads of results have a prefix of their own, so that a sweep need not list them all. */
+  public String results() {
+    return objectsOf(queue) + shard + "-results/";
+  }
+
+  public String results(long epoch) {
+    return results() + epoch + "-";
+  }
+
   public String of(ObjectId object) {
     HexFormat hex = HexFormat.of();
-    return objects()
+    return (object.kind() == ObjectId.Kind.RESULTS ? results() : objects())
         + object.epoch()
         + "-"
         + hex.toHexDigits(object.id().getMostSignificantBits())
@@ -85,8 +94,7 @@ public record ShardKeys(QueueName queue, int shard) {
 
   /** The object at a key, or nothing if this shard would never have written such a key. */
   public Optional<ObjectId> parse(String key) {
-    Matcher name =
-        OBJECT.matcher(key.startsWith(objects()) ? key.substring(objects().length()) : "");
+    Matcher name = OBJECT.matcher(key.substring(key.lastIndexOf('/') + 1));
     if (!name.matches()) {
       return Optional.empty();
     }
@@ -97,7 +105,8 @@ public record ShardKeys(QueueName queue, int shard) {
     return Stream.of(ObjectId.Kind.values())
         .filter(kind -> suffix(kind).equals(name.group(4)))
         .findFirst()
-        .map(kind -> new ObjectId(kind, Long.parseLong(name.group(1)), id));
+        .map(kind -> new ObjectId(kind, Long.parseLong(name.group(1)), id))
+        .filter(object -> of(object).equals(key));
   }
 
   @Override

@@ -1,11 +1,14 @@
 package io.okuri.engine.format;
 
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.IdRange;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.TimeWindow;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** The small values that several kinds of object contain. */
 public final class ValueCodec {
@@ -35,6 +38,34 @@ public final class ValueCodec {
   public static void write(ByteWriter out, ObjectId object) {
     out.varint(object.epoch());
     out.uuid(object.id());
+  }
+
+  static void write(ByteWriter out, IdRange ids) {
+    out.varint(ids.first());
+    out.varint(ids.last() - ids.first());
+  }
+
+  static IdRange ids(ByteReader in) {
+    long first = in.varint();
+    return new IdRange(first, first + in.varint());
+  }
+
+  /** Writes numbers, such as lanes or tokens, each with its positions. */
+  public static void write(ByteWriter out, Map<Long, Positions> byNumber) {
+    out.list(
+        new TreeMap<>(byNumber).entrySet(),
+        entry -> {
+          out.varint(entry.getKey());
+          write(out, entry.getValue());
+        });
+  }
+
+  public static Map<Long, Positions> positionsByNumber(ByteReader in) {
+    Map<Long, Positions> all = new TreeMap<>();
+    for (int left = in.count(); left > 0; left--) {
+      all.put(in.varint(), positions(in));
+    }
+    return all;
   }
 
   public static ObjectId objectId(ByteReader in, ObjectId.Kind kind) {

@@ -1,10 +1,15 @@
 package io.okuri.engine.maintenance;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.okuri.engine.commit.GroupCommitter;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.model.JobRecords;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
@@ -18,11 +23,14 @@ import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.MaintenanceTransitions;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /**
  * Deletes the objects of a shard that no manifest will ever need.
@@ -74,7 +82,7 @@ public final class GarbageCollector {
 
   /** Deletes what is already past the fence, and counts it. */
   public CompletableFuture<Long> sweep() {
-    Sweep sweep = new Sweep();
+    Sweep sweep = new Sweep(/* thorough= */ true);
     return sweep.run().thenApply(done -> sweep.deleted);
   }
 
@@ -91,7 +99,7 @@ public final class GarbageCollector {
   }
 
   private void sweepInBackground() {
-    Sweep sweep = new Sweep();
+    Sweep sweep = new Sweep(/* thorough= */ false);
     Futures.when(
         sweep.run(),
         done -> {
@@ -114,6 +122,14 @@ public final class GarbageCollector {
 
     private long deleted;
     private boolean sparedGarbage;
+    private final boolean thorough;
+
+    /**
+     * A {@code thorough} one lists every upload of results, and so finds those that no ack named.
+     */
+    Sweep(boolean thorough) {
+      this.thorough = thorough;
+    }
 
     /** The first read also shows a fork, which a commit in the place of a lost slot would be. */
     CompletableFuture<Void> run() {
@@ -125,11 +141,48 @@ public final class GarbageCollector {
       return Futures.repeat(loop, () -> objects.query(this::step))
           .thenCompose(
               visited ->
-                  new RetryingStore(node.ports()).list(manifests.keys().objects(), this::delete));
+                  new RetryingStore(node.ports()).list(manifests.keys().objects(), this::delete))
+          .thenCompose(swept -> sweepResults(start.jobs().records()));
+    }
+
+    /** Later commits name only uploads from after the fence, so the records at the start decide. */
+    private CompletableFuture<Void> sweepResults(JobRecords records) {
+      long firstNamed = records.firstResultEpoch();
+      Positions unnamed = records.resultEpochs().within(0, Math.min(firstNamed, fence + 1));
+      sparedGarbage |= !records.resultEpochs().from(Math.max(0, fence + 1)).isEmpty();
+      ShardKeys keys = manifests.keys();
+      Deque<String> prefixes =
+          new ArrayDeque<>(
+              thorough
+                  ? List.of(keys.results())
+                  : unnamed.stream().mapToObj(keys::results).toList());
+      Function<List<String>, CompletableFuture<Void>> deleteUnnamed =
+          listed ->
+              delete(
+                  listed.stream()
+                      .filter(
+                          key -> keys.parse(key).filter(id -> id.epoch() < firstNamed).isPresent())
+                      .toList());
+      return Futures.repeat(
+              loop,
+              () ->
+                  prefixes.isEmpty()
+                      ? completedFuture(false)
+                      : new RetryingStore(node.ports())
+                          .list(prefixes.remove(), deleteUnnamed)
+                          .thenApply(listed -> true))
+          .thenCompose(
+              swept ->
+                  unnamed.isEmpty()
+                      ? Futures.done()
+                      : committer
+                          .submit(MaintenanceTransitions.forgetResults(unnamed))
+                          .thenAccept(forgotten -> {}));
     }
 
     private boolean step(ManifestState state, LoadedObjectReader reader) {
       state.keys().runs().forEach(run -> reached.add(run.object()));
+      state.jobs().records().runs().forEach(run -> reached.add(run.object()));
       state.holds().keySet().forEach(hold -> hold.lease().ifPresent(reached::add));
       setAside.addAll(state.quarantine());
       Optional<ExtentWalk> next =

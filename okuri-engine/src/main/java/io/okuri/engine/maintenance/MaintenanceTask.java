@@ -72,7 +72,9 @@ public interface MaintenanceTask {
         new DedupKeySpill(),
         new RetryRelocation(),
         new DelayLaneMerge(),
-        new DuePromotion());
+        new DuePromotion(),
+        new RecordSpill(),
+        new RecordRunMerge());
   }
 
   /** Asked after every commit, so it must be quick. */

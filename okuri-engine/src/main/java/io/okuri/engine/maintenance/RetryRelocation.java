@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.JobDetails;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.RetryErrors;
 import io.okuri.engine.read.ExtentWalk;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.ReadBudget;
@@ -88,6 +90,7 @@ final class RetryRelocation implements MaintenanceTask {
         part ->
             copies.addAll(
                 copy(
+                    input.state().jobs().errors(),
                     laneOf(input, part.getKey()),
                     part.getKey(),
                     part.getValue(),
@@ -101,6 +104,7 @@ final class RetryRelocation implements MaintenanceTask {
   }
 
   private static List<RelocatedMessage> copy(
+      RetryErrors errors,
       Lane lane,
       List<Hold> holds,
       Positions some,
@@ -113,21 +117,29 @@ final class RetryRelocation implements MaintenanceTask {
     return DamageFound.clear(
             RecordReadResult.of(ExtentWalk.over(lane, some, SEGMENTS_A_STEP, reader), reader))
         .stream()
-        .map(found -> copy(found, requireNonNull(holdAt.get(found.position()))))
+        .map(found -> copy(found, requireNonNull(holdAt.get(found.position())), errors))
         .toList();
   }
 
-  private static RelocatedMessage copy(RecordReadResult.Found found, Hold hold) {
+  private static RelocatedMessage copy(
+      RecordReadResult.Found found, Hold hold, RetryErrors errors) {
+    DeliveryMetadata old = found.encoded().metadata();
+    JobDetails job =
+        old.job().withError(errors.at(hold.lane(), found.position()).or(old.job()::error));
     return new RelocatedMessage(
         new Relocation.Source(hold.lane(), Optional.of(hold), found.position()),
         new EncodedRecord(
-            new DeliveryMetadata(
-                hold.attempts(), hold.hidden(), found.encoded().metadata().group()),
+            new DeliveryMetadata(hold.attempts(), hold.hidden(), old.group(), job),
             found.encoded().record()));
   }
 
   private static Map<Hold, Positions> waiting(Input input) {
     Instant soon = input.now().plus(WORTH_MOVING);
+    // A schedule finds out whether its last run is unsettled by looking where it put it.
+    Map<Long, Positions> runs = new HashMap<>();
+    input.state().jobs().schedules().stream()
+        .flatMap(schedule -> schedule.last().stream())
+        .forEach(run -> runs.merge(run.lane(), Positions.of(run.position()), Positions::plus));
     Map<Hold, Positions> waiting = new LinkedHashMap<>();
     input
         .state()
@@ -135,7 +147,11 @@ final class RetryRelocation implements MaintenanceTask {
         .forEach(
             (hold, positions) -> {
               if (hold.status() instanceof Hold.Waiting && hold.hidden().contains(soon)) {
-                waiting.put(hold, input.readable(hold.lane(), positions));
+                waiting.put(
+                    hold,
+                    input
+                        .readable(hold.lane(), positions)
+                        .minus(runs.getOrDefault(hold.lane(), Positions.NONE)));
               }
             });
     waiting.values().removeIf(Positions::isEmpty);

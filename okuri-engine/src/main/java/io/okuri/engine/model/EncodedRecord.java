@@ -1,7 +1,14 @@
 package io.okuri.engine.model;
 
+import java.util.UUID;
+
 /**
  * A message in transit between segments. Its record is never re-encoded on the way, so its id, send
  * time, attributes and body survive every move.
  */
-public record EncodedRecord(DeliveryMetadata metadata, Bytes record) {}
+public record EncodedRecord(DeliveryMetadata metadata, Bytes record) {
+  /** {@link JobIds#timeOf} its id, which follows one byte of flags. */
+  long idTime() {
+    return JobIds.timeOf(new UUID(record.buffer().getLong(1), 0));
+  }
+}

@@ -21,6 +21,9 @@ import java.util.function.Function;
  *   Waiting   a claim, once it is no longer hidden    Claimed
  *   Waiting   relocation                              fresh, in a delay lane
  *   ready     a redrive                               Leaving
+ *   ready     its expiry                              Leaving, or settled
+ *   fresh     a retry now, if it is not due           Waiting
+ *   any       a cancel, once no live claim has it     settled
  *   Leaving   its arrival in the target               settled
  * </pre>
  *
@@ -41,6 +44,10 @@ public record Hold(long lane, int attempts, long group, TimeWindow hidden, Statu
 
   /** Delivered. A receipt with this token settles it, however late. */
   public record Claimed(long token, HoldOwner holder, Instant since) implements Status {
+    /** The error of an attempt that ended so. */
+    public static final String EXPIRED =
+        "the claim expired: its holder died, hung or took longer than the visibility timeout";
+
     @Override
     public <R> R match(
         Function<Claimed, R> ifClaimed,
@@ -89,6 +96,11 @@ public record Hold(long lane, int attempts, long group, TimeWindow hidden, Statu
 
   public boolean isLeaving() {
     return status instanceof Leaving;
+  }
+
+  /** Whether its messages wait with no attempt spent, and so may still expire. */
+  public boolean isUnstarted() {
+    return status instanceof Waiting && attempts == 0;
   }
 
   public Optional<ObjectId> lease() {

@@ -26,6 +26,11 @@ public record KeyDigest(long high, long low) implements Comparable<KeyDigest> {
     return of("move", arriving.id().toString(), Long.toString(arriving.moves()));
   }
 
+  /** Bits for the id of a schedule's run, which no other commit or run has. */
+  public static KeyDigest ofRun(long writer, long token) {
+    return of("run", Long.toString(writer), Long.toString(token));
+  }
+
   /** The top 32 bits, which sort as the whole does. */
   public int prefix() {
     return (int) (high >> Integer.SIZE);

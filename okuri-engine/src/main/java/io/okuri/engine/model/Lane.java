@@ -117,6 +117,22 @@ public record Lane(
     return with(end, fresh, notDue, successor, replacement);
   }
 
+  /** Without the ranges of ids, which format 1 does not store. */
+  public Lane inFormat1() {
+    List<Extent> plain = new ArrayList<>(extents);
+    plain.replaceAll(
+        e ->
+            e.summary().ids().equals(IdRange.ANY)
+                ? e
+                : new Extent(
+                    e.first(),
+                    e.end(),
+                    e.omitted(),
+                    e.summary().withIds(IdRange.ANY),
+                    e.content()));
+    return withExtents(plain);
+  }
+
   /** Puts {@code replacement} where the extents from index {@code from} up to {@code to} were. */
   public Lane splice(int from, int to, List<Extent> replacement) {
     List<Extent> spliced = new ArrayList<>(extents.subList(0, from));

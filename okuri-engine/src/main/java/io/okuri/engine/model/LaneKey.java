@@ -1,6 +1,7 @@
 package io.okuri.engine.model;
 
 import io.okuri.Message;
+import java.util.Optional;
 
 /**
  * Whose messages a lane has. Lanes with different keys take turns.
@@ -13,6 +14,18 @@ public record LaneKey(int priority, long group) {
 
   public static final LaneKey DEFAULT =
       new LaneKey(Message.DEFAULT_PRIORITY, DeliveryMetadata.NO_GROUP);
+
+  /** A message's. A FIFO queue keeps its tenant and priority, and goes by its group alone. */
+  public static LaneKey of(Optional<KeyDigest> group, Optional<String> tenant, int priority) {
+    if (group.isPresent()) {
+      return new LaneKey(Message.DEFAULT_PRIORITY, group.get().asGroup());
+    }
+    return new LaneKey(
+        priority,
+        tenant.isPresent()
+            ? KeyDigest.ofTenant(tenant.get()).asGroup()
+            : DeliveryMetadata.NO_GROUP);
+  }
 
   public boolean isMixed() {
     return group == MIXED;

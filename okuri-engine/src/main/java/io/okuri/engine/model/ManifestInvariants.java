@@ -23,8 +23,9 @@ public final class ManifestInvariants {
         "format 1 has no sections");
     require(
         state.settings().format() >= ManifestSections.FIRST_FORMAT
-            || !(state.hasKeyedLanes() || SettingsRules.hasLimits(state.settings())),
-        "format 1 has no keys and no limits");
+            || !(state.hasKeyedLanes()
+                || SettingsRules.beyondFormat1(state.settings()).isPresent()),
+        "format 1 has no keys and no later settings");
     Set<LaneKey> keys = new HashSet<>();
     require(
         state.lanes().stream().allMatch(lane -> lane.isDelayLane() || keys.add(lane.key())),

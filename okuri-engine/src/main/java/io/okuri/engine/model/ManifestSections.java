@@ -17,6 +17,7 @@ public record ManifestSections(
     LaneRotation rotation,
     RateWindow rate,
     TimeWindow heldBack,
+    JobSections jobs,
     SortedMap<Long, Bytes> carried) {
   public static final int FIRST_FORMAT = 2;
   public static final ManifestSections NONE =
@@ -26,6 +27,7 @@ public record ManifestSections(
           LaneRotation.NONE,
           RateWindow.NONE,
           TimeWindow.NEVER,
+          JobSections.NONE,
           new TreeMap<>());
 
   public ManifestSections {
@@ -33,26 +35,30 @@ public record ManifestSections(
   }
 
   public ManifestSections with(Totals changed) {
-    return new ManifestSections(changed, forwards, rotation, rate, heldBack, carried);
+    return new ManifestSections(changed, forwards, rotation, rate, heldBack, jobs, carried);
   }
 
   public ManifestSections with(ForwardTable changed) {
-    return new ManifestSections(totals, changed, rotation, rate, heldBack, carried);
+    return new ManifestSections(totals, changed, rotation, rate, heldBack, jobs, carried);
   }
 
   public ManifestSections with(LaneRotation changed) {
-    return new ManifestSections(totals, forwards, changed, rate, heldBack, carried);
+    return new ManifestSections(totals, forwards, changed, rate, heldBack, jobs, carried);
   }
 
   public ManifestSections with(RateWindow changed) {
-    return new ManifestSections(totals, forwards, rotation, changed, heldBack, carried);
+    return new ManifestSections(totals, forwards, rotation, changed, heldBack, jobs, carried);
+  }
+
+  public ManifestSections with(JobSections changed) {
+    return new ManifestSections(totals, forwards, rotation, rate, heldBack, changed, carried);
   }
 
   public ManifestSections heldBackIn(TimeWindow window) {
-    return new ManifestSections(totals, forwards, rotation, rate, window, carried);
+    return new ManifestSections(totals, forwards, rotation, rate, window, jobs, carried);
   }
 
   public ManifestSections carrying(SortedMap<Long, Bytes> unknown) {
-    return new ManifestSections(totals, forwards, rotation, rate, heldBack, unknown);
+    return new ManifestSections(totals, forwards, rotation, rate, heldBack, jobs, unknown);
   }
 }

@@ -110,6 +110,10 @@ public record ManifestState(
     return definition.settings();
   }
 
+  public JobSections jobs() {
+    return sections.jobs();
+  }
+
   /** How many messages are unsettled. */
   public long size() {
     return Stream.concat(lanes.stream().map(Lane::fresh), holds.values().stream())
@@ -135,7 +139,10 @@ public record ManifestState(
             lanes.stream()
                 .filter(lane -> !lane.isDelayLane())
                 .flatMap(lane -> lane.extents().stream())
-                .map(extent -> extent.summary().allHidden()))
+                .map(extent -> extent.summary().allHidden()),
+            jobs().schedules().stream()
+                .filter(schedule -> !schedule.paused())
+                .map(schedule -> TimeWindow.before(schedule.cursor().next())))
         .flatMap(windows -> windows)
         .filter(window -> window.contains(now))
         .map(TimeWindow::end)

@@ -21,6 +21,10 @@ public record MessageRecord(
     long moves,
     Optional<DeadLetter> deadLetter,
     Bytes body) {
+  public JobKey key() {
+    return new JobKey(id, moves);
+  }
+
   /** The copy that arrives in the next queue. */
   public MessageRecord moved(Optional<DeadLetter> why) {
     return new MessageRecord(id, sentAt, attributes, group, tenant, priority, moves + 1, why, body);

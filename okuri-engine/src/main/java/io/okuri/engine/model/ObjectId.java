@@ -12,6 +12,8 @@ public record ObjectId(Kind kind, long epoch, UUID id) {
     SEGMENT,
     PAGE,
     KEYS,
-    LEASE
+    LEASE,
+    RECORDS,
+    RESULTS
   }
 }

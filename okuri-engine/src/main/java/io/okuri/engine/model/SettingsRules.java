@@ -105,6 +105,9 @@ public final class SettingsRules {
     shown.put("maxInFlight", limit(settings.maxInFlight()));
     shown.put("maxInFlightPerTenant", limit(settings.maxInFlightPerTenant()));
     shown.put("rate", settings.rate().map(Rate::toString).orElse(UNLIMITED));
+    shown.put("keep", settings.keep().map(Durations::format).orElse("none"));
+    shown.put("expireAfter", settings.expireAfter().map(Durations::format).orElse("never"));
+    shown.put("dropExpired", settings.dropExpired());
     shown.put("tags", settings.tags());
     shown.put("paused", settings.paused());
     shown.put("format", settings.format());
@@ -131,7 +134,22 @@ public final class SettingsRules {
         .withUnlimitedInFlight()
         .withUnlimitedInFlightPerTenant()
         .withUnlimitedRate()
+        .withoutKeep()
+        .withoutExpiry()
+        .withDropExpired(false)
         .applyTo(settings.withFormat(1));
+  }
+
+  /** What to call a setting that format 1 cannot store, if there is one. */
+  public static Optional<String> beyondFormat1(QueueSettings settings) {
+    if (hasLimits(settings)) {
+      return Optional.of("a limit");
+    } else if (settings.keep().isPresent()) {
+      return Optional.of("keeping records");
+    }
+    return settings.expireAfter().isPresent() || settings.dropExpired()
+        ? Optional.of("an expiry")
+        : Optional.empty();
   }
 
   /** Refuses something that the queue's format is too old for. */
@@ -149,7 +167,7 @@ public final class SettingsRules {
 
   private static void requireFormat(QueueName name, QueueSettings asked, QueueSettings actual) {
     if (asked.format() > actual.format()) {
-      requireNewestFormat(name, actual, hasLimits(asked) ? "a limit" : "what was asked for");
+      requireNewestFormat(name, actual, beyondFormat1(asked).orElse("what was asked for"));
     }
     if (asked.format() < actual.format()) {
       throw new SettingsConflictException(
@@ -168,10 +186,11 @@ public final class SettingsRules {
     if (settings.deadLetterQueue().equals(name)) {
       throw new IllegalArgumentException(name + " cannot be its own dead-letter queue");
     }
-    if (!hasLimits(settings)) {
+    Optional<String> newer = beyondFormat1(settings);
+    if (newer.isEmpty()) {
       return settings;
     }
-    if (settings.shards() > 1) {
+    if (hasLimits(settings) && settings.shards() > 1) {
       throw new IllegalArgumentException(
           "a limit needs a queue with one shard, since shards do not see each other's claims. %s has %d"
               .formatted(name, settings.shards()));
@@ -182,7 +201,7 @@ public final class SettingsRules {
               + " is a FIFO queue, which takes turns between groups, and has no limit for each tenant");
     }
     if (options.applyTo(base.withFormat(NEWEST_FORMAT)).format() < NEWEST_FORMAT) {
-      throw new IllegalArgumentException("a limit needs format 2, so leave the format out");
+      throw new IllegalArgumentException(newer.get() + " needs format 2, so leave the format out");
     }
     return settings.withFormat(NEWEST_FORMAT);
   }

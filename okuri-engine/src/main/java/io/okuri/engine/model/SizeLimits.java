@@ -33,6 +33,9 @@ public record SizeLimits(
   /** With this many runs of dedup keys still live, sends that have a key wait. */
   public static final int KEY_RUNS = 128;
 
+  /** Past this many runs of job records, the oldest are dropped before their time. */
+  public static final int RECORD_RUNS = 4096;
+
   /** A batch up to this size rides inside the manifest. */
   public int inlineBatchBytes() {
     return sealBytes / 2;
@@ -108,6 +111,46 @@ public record SizeLimits(
   /** Runs of dedup keys are merged up to this size. */
   public int runKeys() {
     return 64 * batchKeys;
+  }
+
+  /** Job records spill from the manifest when they add up to this. */
+  public int spillRecordBytes() {
+    return sealBytes / 4 * 3;
+  }
+
+  /** Past this much, because spilling has fallen behind, whatever would add a record waits. */
+  public int recentRecordBytes() {
+    return 2 * sealBytes;
+  }
+
+  /** How many records one step may add. */
+  public int recordsAStep() {
+    return batchKeys;
+  }
+
+  /** Runs of job records are merged up to this size. */
+  public int recordRunBytes() {
+    return 2 * batchBytes;
+  }
+
+  /** About how much of a run is read to find one record. */
+  public int recordBlockBytes() {
+    return sealBytes / 4;
+  }
+
+  /** A result up to this size is always inside its record. */
+  public int smallResultBytes() {
+    return sealBytes / 256;
+  }
+
+  /** Larger ones are too, if those of one batch of acks add up to no more than this. */
+  public int inlineResultBytes() {
+    return sealBytes / 8;
+  }
+
+  /** How much the errors of messages that wait for a retry may fill. */
+  public int errorBytes() {
+    return claimBytes / 12;
   }
 
   /** Messages that wait for a retry are relocated when their holds fill this much. */

@@ -5,10 +5,13 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.DeadLetter;
+import io.okuri.MessageFilter;
+import io.okuri.MessageState;
 import io.okuri.OkuriException;
 import io.okuri.QueueName;
 import io.okuri.RedriveOptions;
 import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.browse.FoundMessage;
 import io.okuri.engine.browse.MessageBrowser;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.model.DeliveryMetadata;
@@ -98,7 +101,7 @@ public final class Redrive {
               moved += unfinished.values().stream().mapToLong(Positions::size).sum();
               // Only a move that has just failed is sent elsewhere: another may be about to arrive.
               stuck.removeIf(mark -> !source.mover().isStuck(mark));
-              MessageBrowser browser = shard.newBrowser(stuck, keepsOrder(shard));
+              MessageBrowser browser = shard.newBrowser(filter(), stuck, keepsOrder(shard));
               return Futures.repeat(node.loop(), () -> step(source, browser, stuck));
             });
   }
@@ -124,13 +127,15 @@ public final class Redrive {
   /** Nobody knows whose order it would break to go past what cannot be read. */
   private CompletableFuture<Void> moveUpToDamage(
       Source source, MessageBrowser.Slice slice, Set<Hold> stuck) {
+    List<RecordReadResult.Found> found =
+        slice.messages().stream().map(FoundMessage::found).toList();
     if (slice.losses().isEmpty() || !keepsOrder(source.shard())) {
-      return move(source, slice.lane(), slice.found(), stuck);
+      return move(source, slice.lane(), found, stuck);
     }
     UnreadableMessages first =
         Collections.min(slice.losses(), comparingLong(loss -> loss.positions().first()));
     List<RecordReadResult.Found> before =
-        slice.found().stream().filter(m -> m.position() < first.positions().first()).toList();
+        found.stream().filter(m -> m.position() < first.positions().first()).toList();
     return move(source, slice.lane(), before, stuck)
         .thenCompose(done -> failedFuture(first.cause()));
   }
@@ -167,12 +172,16 @@ public final class Redrive {
                         }));
   }
 
+  private MessageFilter filter() {
+    MessageFilter ready = MessageFilter.all().withStates(MessageState.READY);
+    return options.ids().map(ready::withIds).orElse(ready);
+  }
+
   private Optional<QueueName> targetOf(MessageRecord record) {
     Optional<QueueName> source = record.deadLetter().map(DeadLetter::source);
-    boolean wanted =
-        options.ids().map(ids -> ids.contains(record.id())).orElse(true)
-            && (failedIn.isEmpty() || failedIn.equals(source));
-    return wanted ? options.target().or(() -> source) : Optional.empty();
+    return failedIn.isEmpty() || failedIn.equals(source)
+        ? options.target().or(() -> source)
+        : Optional.empty();
   }
 
   /** A mark cannot be undone, so what is sure to fail is refused first. */

@@ -6,6 +6,8 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.okuri.CheckReport;
 import io.okuri.Damage;
 import io.okuri.Finding;
+import io.okuri.MessageFilter;
+import io.okuri.MessagePage;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
@@ -15,6 +17,7 @@ import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.browse.MessageBrowser;
 import io.okuri.engine.browse.ShardAudit;
 import io.okuri.engine.context.BackgroundWork;
+import io.okuri.engine.job.PageReader;
 import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.QueueDefinition;
@@ -34,7 +37,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -195,8 +197,13 @@ public final class AdminOperations {
   }
 
   /** One for each shard, on manifests that were read after this call. */
-  public CompletableFuture<List<MessageBrowser>> browse() {
-    return eachShard(shard -> completedFuture(shard.newBrowser(Set.of(), /* inOrder= */ false)));
+  public CompletableFuture<List<MessageBrowser>> browse(MessageFilter filter) {
+    return eachShard(shard -> completedFuture(shard.newBrowser(filter)));
+  }
+
+  public CompletableFuture<MessagePage> page(
+      MessageFilter filter, int max, Optional<String> token) {
+    return new PageReader(node.context(), shards, incarnation, filter, max).read(token);
   }
 
   public CompletableFuture<Long> redrive(RedriveOptions options) {
@@ -310,12 +317,6 @@ public final class AdminOperations {
   }
 
   private CompletableFuture<ManifestState> current(Shard shard) {
-    return shard
-        .current()
-        .thenApply(
-            state -> {
-              state.definition().requireLive(incarnation);
-              return state;
-            });
+    return shard.current(incarnation);
   }
 }

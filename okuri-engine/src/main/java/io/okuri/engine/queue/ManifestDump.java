@@ -50,6 +50,29 @@ final class ManifestDump {
             "dedupKeyRuns",
             state.keys().runs(),
             run -> new Tree().with("key", keys.of(run.object())).with("keys", run.count()))
+        .with("recentJobRecords", state.jobs().records().recent().size())
+        .with(
+            "jobRecordRuns",
+            state.jobs().records().runs(),
+            run ->
+                new Tree()
+                    .with("key", keys.of(run.object()))
+                    .with("records", run.count())
+                    .with("lastFinish", run.lastFinish().toString()))
+        .with(
+            "cancelled",
+            state.jobs().cancelled().byToken().entrySet(),
+            mark ->
+                new Tree()
+                    .with("token", mark.getKey())
+                    .with("positions", mark.getValue().toString()))
+        .with(
+            "schedules",
+            state.jobs().schedules(),
+            schedule ->
+                new Tree()
+                    .with("name", schedule.name())
+                    .with("next", schedule.cursor().next().toString()))
         .with(
             "quarantine",
             state.quarantine(),

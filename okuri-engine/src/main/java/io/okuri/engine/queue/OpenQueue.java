@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.Message;
+import io.okuri.MessageFilter;
+import io.okuri.MessageState;
 import io.okuri.OkuriException;
 import io.okuri.QueueName;
 import io.okuri.ReceiveOptions;
@@ -11,6 +13,9 @@ import io.okuri.SendResult;
 import io.okuri.Settlement;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.fleet.ServedQueue;
+import io.okuri.engine.job.JobChanges;
+import io.okuri.engine.job.JobLookup;
+import io.okuri.engine.job.JobWaits;
 import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.MessageRecord;
@@ -25,7 +30,9 @@ import io.okuri.engine.receive.GrantRelay;
 import io.okuri.engine.receive.ReceiveScheduler;
 import io.okuri.engine.receive.ShardConsumer;
 import io.okuri.engine.shard.Shard;
+import io.okuri.engine.transition.Cancellation;
 import io.okuri.engine.transition.ClaimRequest;
+import io.okuri.engine.transition.RetryNow;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -49,6 +56,8 @@ public final class OpenQueue implements MoveTarget, ServedQueue {
   private final SendRouter router;
   private final ReceiveScheduler scheduler;
   private final AdminOperations admin;
+  private final JobLookup jobs;
+  private final JobWaits waits;
 
   OpenQueue(Node owner, QueueLifecycle lifecycle, QueueDefinition definition) {
     this.node = owner.context();
@@ -81,6 +90,13 @@ public final class OpenQueue implements MoveTarget, ServedQueue {
                       .formatted(name)));
     }
     this.admin = new AdminOperations(owner, lifecycle, definition, movers);
+    this.jobs =
+        new JobLookup(
+            node,
+            shards,
+            definition.incarnation(),
+            other -> owner.openIfLive(other).thenApply(queue -> queue.map(OpenQueue::jobs)));
+    this.waits = new JobWaits(node, jobs);
   }
 
   public NodeContext node() {
@@ -102,6 +118,32 @@ public final class OpenQueue implements MoveTarget, ServedQueue {
 
   public AdminOperations admin() {
     return admin;
+  }
+
+  public JobLookup jobs() {
+    return jobs;
+  }
+
+  public JobWaits waits() {
+    return waits;
+  }
+
+  public JobChanges cancelling(MessageFilter filter) {
+    boolean evenIfClaimed = filter.states().contains(MessageState.IN_FLIGHT);
+    return new JobChanges(
+        node,
+        jobs,
+        filter,
+        (lane, positions) -> new Cancellation(incarnation(), lane, positions, evenIfClaimed));
+  }
+
+  public JobChanges retrying(MessageFilter filter) {
+    return new JobChanges(
+        node, jobs, filter, (lane, positions) -> new RetryNow(incarnation(), lane, positions));
+  }
+
+  public ScheduleOperations schedules() {
+    return new ScheduleOperations(this);
   }
 
   public int formatWhenOpened() {
@@ -133,8 +175,7 @@ public final class OpenQueue implements MoveTarget, ServedQueue {
   /** Stores salvaged messages in order, and counts those that were no duplicates. */
   public CompletableFuture<Long> restore(List<RecordReadResult.Found> messages) {
     CompletableFuture<List<SendResult>> sent =
-        Futures.each(
-            messages, found -> router.restore(found.record(), found.encoded().metadata().hidden()));
+        Futures.each(messages, found -> router.restore(found.record(), found.encoded().metadata()));
     flush();
     return sent.thenApply(results -> results.stream().filter(result -> !result.repeat()).count());
   }
@@ -221,6 +262,7 @@ public final class OpenQueue implements MoveTarget, ServedQueue {
   void close() {
     flush();
     scheduler.close();
+    waits.close();
   }
 
   /** A receipt for a shard that no longer exists goes to shard 0, which finds it stale. */

@@ -9,8 +9,13 @@ import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.RecordCodec;
 import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
+import io.okuri.engine.model.ExtentExpiry;
+import io.okuri.engine.model.JobDetails;
+import io.okuri.engine.model.JobIds;
+import io.okuri.engine.model.JobKey;
 import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.LaneKey;
+import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.TimeWindow;
@@ -27,7 +32,7 @@ import java.util.concurrent.CompletableFuture;
 /** Turns messages into records, and hands each to the producer of the shard that it belongs in. */
 final class SendRouter {
   /** A shard's two producers. Messages with a delay or a time of their own are batched apart. */
-  private record ShardProducers(ShardProducer plain, ShardProducer ownDelay) {}
+  private record ShardProducers(Shard shard, ShardProducer plain, ShardProducer ownDelay) {}
 
   private final NodeContext node;
   private final QueueName name;
@@ -46,7 +51,7 @@ final class SendRouter {
             .map(
                 s ->
                     new ShardProducers(
-                        s.newProducer(definition, false), s.newProducer(definition, true)))
+                        s, s.newProducer(definition, false), s.newProducer(definition, true)))
             .toList();
     this.preferred = byShard.get(node.ports().random().nextInt(byShard.size()));
   }
@@ -78,17 +83,21 @@ final class SendRouter {
   }
 
   CompletableFuture<SendResult> send(Message message) {
-    UUID id = node.ports().newId();
+    UUID random = node.ports().newId();
     Instant now = node.ports().now();
     String scope = fifo && byShard.size() > 1 ? message.group().orElseThrow() : "";
     Optional<KeyDigest> group = message.group().map(KeyDigest::ofGroup);
     Optional<Append.Key> key =
         message.dedupKey().map(text -> new Append.Key(KeyDigest.ofKey(scope, text), false));
     ShardProducers producers = producersFor(group, key);
-    LaneKey lane = laneOf(group, message.tenant(), message.priority());
+    UUID id = JobIds.of(now, producers.shard().keys().shard(), random);
+    LaneKey lane = LaneKey.of(group, message.tenant(), message.priority());
+    JobDetails job =
+        JobDetails.of(
+            new JobKey(id, 0), message.expireAfter(), now, producers.shard().state().settings());
     EncodedRecord encoded =
         new EncodedRecord(
-            metadata(lane, hiddenWhen(message, now)), RecordCodec.encode(id, now, message));
+            metadata(lane, hiddenWhen(message, now), job), RecordCodec.encode(id, now, message));
     return (isTimed(message) ? producers.ownDelay() : producers.plain())
         .send(new OutgoingMessage(id, encoded, key, lane));
   }
@@ -97,23 +106,33 @@ final class SendRouter {
    * Takes a moved message. A FIFO queue keeps dead letters that have no group in one of their own.
    */
   CompletableFuture<SendResult> send(MessageRecord record) {
-    return send(record, TimeWindow.NEVER, true);
+    return send(record, TimeWindow.NEVER, ExtentExpiry.NEVER, true);
   }
 
-  /** Takes a salvaged message, once within the dedup window, and leaves it the wait that it had. */
-  CompletableFuture<SendResult> restore(MessageRecord record, TimeWindow hidden) {
+  /**
+   * Takes a salvaged message, once within the dedup window, with the wait and expiry that it had.
+   */
+  CompletableFuture<SendResult> restore(MessageRecord record, DeliveryMetadata had) {
+    boolean mayExpire =
+        had.attempts() == 0
+            && preferred.shard().state().settings().format() >= ManifestSections.FIRST_FORMAT;
     return send(
-        record, !fifo && hidden.contains(node.ports().now()) ? hidden : TimeWindow.NEVER, false);
+        record,
+        !fifo && had.hidden().contains(node.ports().now()) ? had.hidden() : TimeWindow.NEVER,
+        mayExpire ? had.job().expiresAt() : ExtentExpiry.NEVER,
+        false);
   }
 
   private CompletableFuture<SendResult> send(
-      MessageRecord record, TimeWindow hidden, boolean moved) {
+      MessageRecord record, TimeWindow hidden, long expiresAt, boolean moved) {
     Optional<KeyDigest> group =
         fifo ? Optional.of(KeyDigest.ofGroup(record.group().orElse(""))) : Optional.empty();
     Optional<Append.Key> key = Optional.of(new Append.Key(KeyDigest.ofMove(record), moved));
-    LaneKey lane = laneOf(group, record.tenant(), record.priority());
-    EncodedRecord encoded = new EncodedRecord(metadata(lane, hidden), RecordCodec.encode(record));
+    LaneKey lane = LaneKey.of(group, record.tenant(), record.priority());
     ShardProducers producers = producersFor(group, key);
+    JobDetails job = JobDetails.of(record.key(), expiresAt, producers.shard().state().settings());
+    EncodedRecord encoded =
+        new EncodedRecord(metadata(lane, hidden, job), RecordCodec.encode(record));
     return (hidden.isEmpty() ? producers.plain() : producers.ownDelay())
         .send(new OutgoingMessage(record.id(), encoded, key, lane));
   }
@@ -153,21 +172,9 @@ final class SendRouter {
         .orElse(TimeWindow.NEVER);
   }
 
-  /** A FIFO queue keeps a message's tenant and priority, and goes by its group alone. */
-  private static LaneKey laneOf(Optional<KeyDigest> group, Optional<String> tenant, int priority) {
-    if (group.isPresent()) {
-      return new LaneKey(Message.DEFAULT_PRIORITY, group.get().asGroup());
-    }
-    return new LaneKey(
-        priority,
-        tenant.isPresent()
-            ? KeyDigest.ofTenant(tenant.get()).asGroup()
-            : DeliveryMetadata.NO_GROUP);
-  }
-
-  private static DeliveryMetadata metadata(LaneKey lane, TimeWindow hidden) {
-    return !lane.isOfOneGroup() && hidden.isEmpty()
+  private static DeliveryMetadata metadata(LaneKey lane, TimeWindow hidden, JobDetails job) {
+    return !lane.isOfOneGroup() && hidden.isEmpty() && job.equals(JobDetails.NONE)
         ? DeliveryMetadata.PLAIN
-        : new DeliveryMetadata(0, hidden, lane.group());
+        : new DeliveryMetadata(0, hidden, lane.group(), job);
   }
 }

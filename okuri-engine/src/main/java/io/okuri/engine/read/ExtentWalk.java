@@ -2,11 +2,13 @@ package io.okuri.engine.read;
 
 import io.okuri.DamagedObjectException;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Finds the segments that hold some positions of a lane, going down through its pages. */
@@ -22,7 +24,11 @@ public final class ExtentWalk {
   private final List<UnreadableMessages> losses = new ArrayList<>();
   private long end;
 
-  private ExtentWalk(LoadedObjectReader reader, long lane, int maxPieces) {
+  private final Predicate<ExtentSummary> worthEntering;
+
+  private ExtentWalk(
+      LoadedObjectReader reader, long lane, int maxPieces, Predicate<ExtentSummary> worthEntering) {
+    this.worthEntering = worthEntering;
     this.reader = reader;
     this.lane = lane;
     this.maxPieces = maxPieces;
@@ -31,7 +37,17 @@ public final class ExtentWalk {
   /** Walks in order of position, and stops after {@code maxPieces} segments. */
   public static ExtentWalk over(
       Lane lane, Positions wanted, int maxPieces, LoadedObjectReader reader) {
-    ExtentWalk walk = new ExtentWalk(reader, lane.id(), maxPieces);
+    return over(lane, wanted, maxPieces, summary -> true, reader);
+  }
+
+  /** As above, passing by the segments and pages that their summaries rule out. */
+  public static ExtentWalk over(
+      Lane lane,
+      Positions wanted,
+      int maxPieces,
+      Predicate<ExtentSummary> worthEntering,
+      LoadedObjectReader reader) {
+    ExtentWalk walk = new ExtentWalk(reader, lane.id(), maxPieces, worthEntering);
     walk.visit(lane.extents(), wanted);
     if (walk.pieces.size() < maxPieces) {
       walk.end = wanted.isEmpty() ? 0 : wanted.end();
@@ -59,7 +75,7 @@ public final class ExtentWalk {
     return losses;
   }
 
-  /** Every wanted position before this is in a piece or a loss. */
+  /** Every wanted position before this is in a piece or a loss, or was passed by. */
   public long end() {
     return end;
   }
@@ -69,7 +85,7 @@ public final class ExtentWalk {
       Positions share = extent.share(wanted);
       if (pieces.size() == maxPieces) {
         return;
-      } else if (share.isEmpty()) {
+      } else if (share.isEmpty() || !worthEntering.test(extent.summary())) {
         continue;
       }
       if (extent.level() == 0) {

@@ -1,13 +1,18 @@
 package io.okuri.engine.read;
 
 import io.okuri.DamagedObjectException;
+import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.DedupEntry;
 import io.okuri.engine.model.DedupRun;
 import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.JobRecord;
+import io.okuri.engine.model.JobResult;
 import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.RecordRun;
+import io.okuri.engine.model.WorkerLease;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -38,6 +43,17 @@ public interface LoadedObjectReader {
   List<DedupEntry> keyBlock(DedupRun run, DedupRunIndex.Block block);
 
   List<DedupEntry> keys(DedupRun run);
+
+  List<RecordRun.Block> recordIndex(RecordRun run);
+
+  List<JobRecord> recordBlock(RecordRun run, RecordRun.Block block);
+
+  List<JobRecord> jobRecords(RecordRun run);
+
+  Bytes result(JobResult.Uploaded result);
+
+  /** A lease as a new read finds it. */
+  WorkerLease lease(ObjectId lease);
 
   /**
    * Whether a lease is live and lists a token. A lease is the one object here that changes, so a no

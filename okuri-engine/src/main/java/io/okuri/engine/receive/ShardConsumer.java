@@ -56,6 +56,7 @@ public final class ShardConsumer {
   private final long incarnation;
   private final Ordering ordering;
   private final ClaimReader reader;
+  private final AckWriter acks;
   private final PoisonSuspectLimit suspectAllowance = new PoisonSuspectLimit();
 
   public ShardConsumer(
@@ -75,6 +76,7 @@ public final class ShardConsumer {
     this.background = background;
     this.incarnation = definition.incarnation();
     this.reader = new ClaimReader(node, manifests, objects, ordering, this::release);
+    this.acks = new AckWriter(node, manifests, objects, this::commit);
   }
 
   /**
@@ -182,6 +184,13 @@ public final class ShardConsumer {
   }
 
   public CompletableFuture<List<Settlement>> settle(
+      List<DecodedReceipt> receipts, Settle.Verdict verdict, Duration linger) {
+    return verdict instanceof Settle.Ack ack
+        ? acks.ack(receipts, ack.results(), linger)
+        : commit(receipts, verdict, linger);
+  }
+
+  private CompletableFuture<List<Settlement>> commit(
       List<DecodedReceipt> receipts, Settle.Verdict verdict, Duration linger) {
     long lineage = lineage();
     List<DecodedReceipt> ours =

@@ -2,6 +2,7 @@ package io.okuri.engine.shard;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.okuri.MessageFilter;
 import io.okuri.engine.browse.MessageBrowser;
 import io.okuri.engine.browse.ShardAudit;
 import io.okuri.engine.commit.Forwarder;
@@ -13,6 +14,7 @@ import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.maintenance.GarbageCollector;
 import io.okuri.engine.maintenance.MaintenanceScheduler;
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.CancelMarks;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ManifestState;
@@ -20,6 +22,7 @@ import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.UnreadableMessages;
@@ -32,6 +35,7 @@ import io.okuri.engine.storage.LostManifestCheck;
 import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.Transition;
+import io.okuri.engine.transition.Upkeep;
 import io.okuri.engine.wire.Forward;
 import java.time.Duration;
 import java.util.Collections;
@@ -47,6 +51,9 @@ import java.util.function.BiFunction;
  * each only the others that it needs. It outlives incarnations, as the manifest does.
  */
 public final class Shard {
+  /** How old a coordinator's knowledge may be when a busy worker asks for news. */
+  private static final Duration NEWS_AGE = Duration.ofMillis(400);
+
   private final NodeContext node;
   private final BackgroundWork background;
   private final ManifestStore manifests;
@@ -56,6 +63,8 @@ public final class Shard {
   private final MaintenanceScheduler maintenance;
   private final GarbageCollector collector;
   private Runnable onActivity = () -> {};
+  private CompletableFuture<Void> polling = Futures.done();
+  private CompletableFuture<Boolean> upkeep = completedFuture(false);
 
   public Shard(NodeContext node, ShardKeys keys) {
     this.node = node;
@@ -96,7 +105,17 @@ public final class Shard {
     return manifests.current();
   }
 
-  /** Follows a read of {@link #current}. See {@link LostManifestCheck}. */
+  /** As {@link #current()}, failing if that incarnation of the queue has been deleted. */
+  public CompletableFuture<ManifestState> current(long incarnation) {
+    return current()
+        .thenApply(
+            state -> {
+              state.definition().requireLive(incarnation);
+              return state;
+            });
+  }
+
+  /** Follows a read of {@link #current()}. See {@link LostManifestCheck}. */
   public CompletableFuture<Void> requireNoLostManifest() {
     return LostManifestCheck.of(new RetryingStore(node.ports()), manifests);
   }
@@ -122,11 +141,53 @@ public final class Shard {
 
   /** Decides another node's forward, together with whatever else is waiting. */
   public CompletableFuture<Optional<Bytes>> submitForward(Forward forward, Duration linger) {
-    // One with no operations only asks for the shard's news.
-    return forward.operations().isEmpty()
-        ? completedFuture(Optional.empty())
-        : committer.submitForward(
-            forward, Collections.min(List.of(linger, Forwarder.COORDINATOR_LINGER)));
+    if (!forward.operations().isEmpty()) {
+      return committer.submitForward(
+          forward, Collections.min(List.of(linger, Forwarder.COORDINATOR_LINGER)));
+    }
+    // It only asks for news. Old news are an answer too, and the node will ask again.
+    boolean stale = !linger.isZero() && node.loop().hasPassed(manifests.confirmedAt().plus(linger));
+    return (stale ? poll() : Futures.done()).handle((polled, failure) -> Optional.empty());
+  }
+
+  /** When the read or commit began that last showed {@link #state} to be the newest. */
+  public MonotonicTime confirmedAt() {
+    return manifests.confirmedAt();
+  }
+
+  /** See {@link Forwarder#knownAt}. */
+  public MonotonicTime knownAt() {
+    return forwarder.knownAt();
+  }
+
+  /** Finds out how the shard stands, for a worker that is too busy to have a receive open. */
+  public CompletableFuture<Void> catchUp() {
+    return forwarder.route() == Uplink.Route.CONNECTED ? forwarder.hearNews(NEWS_AGE) : poll();
+  }
+
+  /** The marks that this node has read or heard of. */
+  public CancelMarks cancelled() {
+    CancelMarks read = state().jobs().cancelled();
+    return forwarder.heardCancelled().isEmpty()
+        ? read
+        : read.plus(forwarder.heardCancelled().byToken());
+  }
+
+  /** Reads the manifest, and does the upkeep that a claim would. */
+  private CompletableFuture<Void> poll() {
+    if (polling.isDone()) {
+      polling =
+          manifests
+              .refresh()
+              .thenRun(
+                  () -> {
+                    if (upkeep.isDone() && Upkeep.isDue(state(), node.ports().now())) {
+                      upkeep = submit(Upkeep::apply);
+                      background.run(upkeep);
+                    }
+                  });
+    }
+    return polling;
   }
 
   /** See {@link ManifestStore#lineage}. */
@@ -147,7 +208,7 @@ public final class Shard {
             List.of(
                 linger,
                 Collections.min(List.of(linger.multipliedBy(2), Forwarder.COORDINATOR_LINGER))))
-        : committer.rideWait();
+        : committer.rideWait(state().settings().keep().isPresent());
   }
 
   /** What this node is called in the shard's manifest. */
@@ -207,8 +268,12 @@ public final class Shard {
   }
 
   /** See {@link MessageBrowser#MessageBrowser}. */
-  public MessageBrowser newBrowser(Set<Hold> also, boolean inOrder) {
-    return new MessageBrowser(node, manifests, objects, also, inOrder);
+  public MessageBrowser newBrowser(MessageFilter filter, Set<Hold> also, boolean inOrder) {
+    return new MessageBrowser(node, state(), objects, filter, also, inOrder);
+  }
+
+  public MessageBrowser newBrowser(MessageFilter filter) {
+    return newBrowser(filter, Set.of(), /* inOrder= */ false);
   }
 
   public ShardAudit newAudit() {

@@ -72,6 +72,13 @@ final class HoldFindings {
               "dedup keys",
               "the shard holds as many as it can, so sends that have one fail until some expire"));
     }
+    if (state.jobs().records().runs().size() >= SizeLimits.RECORD_RUNS) {
+      findings.add(
+          new Finding(
+              WARNING,
+              "job records",
+              "the shard holds as many as it can, so the oldest are forgotten early. Lower the time to keep them"));
+    }
     Map<Long, List<Hold>> byWriter = new TreeMap<>();
     for (Hold hold : state.holds().keySet()) {
       if (hold.status() instanceof Hold.Claimed claimed) {

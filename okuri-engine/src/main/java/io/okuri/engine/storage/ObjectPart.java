@@ -1,7 +1,9 @@
 package io.okuri.engine.storage;
 
+import io.okuri.engine.format.ByteReader;
 import io.okuri.engine.format.DedupKeyCodec;
 import io.okuri.engine.format.ExtentCodec;
+import io.okuri.engine.format.JobRecordCodec;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.DedupEntry;
@@ -9,7 +11,10 @@ import io.okuri.engine.model.DedupRun;
 import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.JobRecord;
+import io.okuri.engine.model.JobResult;
 import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.RecordRun;
 import java.util.List;
 import java.util.OptionalInt;
 
@@ -171,6 +176,96 @@ sealed interface ObjectPart<T> {
     @Override
     public List<DedupEntry> decode(String key, Bytes bytes) {
       return DedupKeyCodec.decodeAll(key, run, bytes);
+    }
+
+    @Override
+    public long weight() {
+      return 0;
+    }
+  }
+
+  record RecordDirectory(RecordRun run) implements ObjectPart<List<RecordRun.Block>> {
+    @Override
+    public ObjectId object() {
+      return run.object();
+    }
+
+    @Override
+    public int length() {
+      return run.indexSize();
+    }
+
+    @Override
+    public int fetchLength() {
+      return run.size() <= SMALL_OBJECT ? run.size() : length();
+    }
+
+    @Override
+    public List<RecordRun.Block> decode(String key, Bytes bytes) {
+      return JobRecordCodec.decodeIndex(key, run, bytes);
+    }
+  }
+
+  record RecordBlock(ObjectId object, RecordRun.Block block)
+      implements ObjectPart<List<JobRecord>> {
+    @Override
+    public int offset() {
+      return block.offset();
+    }
+
+    @Override
+    public int length() {
+      return block.length();
+    }
+
+    @Override
+    public List<JobRecord> decode(String key, Bytes bytes) {
+      // A copy, or the cached records would keep all that was read with them.
+      return JobRecordCodec.decodeBlock(key, block, Bytes.wrap(bytes.shared()));
+    }
+  }
+
+  record AllRecords(RecordRun run) implements ObjectPart<List<JobRecord>> {
+    @Override
+    public ObjectId object() {
+      return run.object();
+    }
+
+    @Override
+    public int length() {
+      return run.size();
+    }
+
+    @Override
+    public List<JobRecord> decode(String key, Bytes bytes) {
+      return JobRecordCodec.decodeAll(key, run, bytes);
+    }
+
+    @Override
+    public long weight() {
+      return 0;
+    }
+  }
+
+  record Result(JobResult.Uploaded result) implements ObjectPart<Bytes> {
+    @Override
+    public ObjectId object() {
+      return result.object();
+    }
+
+    @Override
+    public int offset() {
+      return result.offset();
+    }
+
+    @Override
+    public int length() {
+      return result.length();
+    }
+
+    @Override
+    public Bytes decode(String key, Bytes bytes) {
+      return ByteReader.ofVerified(key, bytes, length(), result.checksum(), "a result").rest();
     }
 
     @Override

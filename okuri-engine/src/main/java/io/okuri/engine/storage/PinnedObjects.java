@@ -13,14 +13,18 @@ import io.okuri.engine.model.DedupRun;
 import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.JobRecord;
+import io.okuri.engine.model.JobResult;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.RecordRun;
 import io.okuri.engine.model.WorkerLease;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.read.LoadedObjectReader;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -140,17 +144,40 @@ final class PinnedObjects implements LoadedObjectReader {
   }
 
   @Override
-  public boolean renews(ObjectId lease, long token, Instant now, int shardFormat) {
-    if (cache.values().get(lease) instanceof WorkerLease known
-        && known.keeps(token, now, shardFormat)) {
-      return true;
-    }
+  public List<RecordRun.Block> recordIndex(RecordRun run) {
+    return get(new ObjectPart.RecordDirectory(run));
+  }
+
+  @Override
+  public List<JobRecord> recordBlock(RecordRun run, RecordRun.Block block) {
+    return get(new ObjectPart.RecordBlock(run.object(), block));
+  }
+
+  @Override
+  public List<JobRecord> jobRecords(RecordRun run) {
+    return get(new ObjectPart.AllRecords(run));
+  }
+
+  @Override
+  public Bytes result(JobResult.Uploaded result) {
+    return get(new ObjectPart.Result(result));
+  }
+
+  @Override
+  public WorkerLease lease(ObjectId lease) {
     WorkerLease read = leases.get(lease);
     if (read == null) {
       wantedLeases.add(lease);
       throw new NotLoaded();
     }
-    return read.keeps(token, now, shardFormat);
+    return read;
+  }
+
+  @Override
+  public boolean renews(ObjectId lease, long token, Instant now, int shardFormat) {
+    return (cache.values().get(lease) instanceof WorkerLease known
+            && known.keeps(token, now, shardFormat))
+        || lease(lease).keeps(token, now, shardFormat);
   }
 
   @Override
@@ -185,7 +212,12 @@ final class PinnedObjects implements LoadedObjectReader {
         .thenAccept(
             lease -> {
               leases.put(object, lease);
-              cache.values().put(object, lease, 256 + 16L * lease.tokens().rangeCount());
+              cache
+                  .values()
+                  .put(
+                      object,
+                      lease,
+                      256 + 16L * lease.tokens().rangeCount() + 512L * lease.progress().size());
             });
   }
 
@@ -201,7 +233,7 @@ final class PinnedObjects implements LoadedObjectReader {
       ObjectPart<?> part, RuntimeException failure) {
     if (!(failure instanceof StoreException)
         || Futures.isRetryable(failure)
-        || part.object().kind() == ObjectId.Kind.KEYS) {
+        || !EnumSet.of(ObjectId.Kind.SEGMENT, ObjectId.Kind.PAGE).contains(part.object().kind())) {
       return failedFuture(failure);
     }
     DamagedObjectException refusal =

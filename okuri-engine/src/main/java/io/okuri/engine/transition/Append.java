@@ -2,10 +2,12 @@ package io.okuri.engine.transition;
 
 import static java.util.Objects.requireNonNull;
 
+import io.okuri.SettingsConflictException;
 import io.okuri.engine.model.DedupEntry;
 import io.okuri.engine.model.DedupTable;
 import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ExtentExpiry;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.Lane;
@@ -78,6 +80,12 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
   @Override
   public Result apply(ManifestDraft draft) {
     draft.definition().requireLive(incarnation);
+    if (!draft.hasFormat2()
+        && batches.stream()
+            .anyMatch(batch -> !batch.summary().expiry().equals(ExtentExpiry.NONE))) {
+      throw new SettingsConflictException(
+          "a message has an expiry, and the queue's upgrade has not reached its shard yet");
+    }
     List<Placement> accepted = new ArrayList<>();
     int keys = 0;
     for (Batch batch : batches) {
@@ -97,6 +105,15 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
       accepted.add(place(draft, batch));
     }
     return new Result(accepted, false);
+  }
+
+  /** Adds a batch that has no dedup keys, and says false if there is no room for it. */
+  static boolean tryAdding(ManifestDraft draft, Batch batch) {
+    boolean fits = hasRoom(draft, batch) && admits(draft, batch.content());
+    if (fits) {
+      place(draft, batch);
+    }
+    return fits;
   }
 
   /** Maintenance keeps the manifest well within these limits. Reaching one means that it lags. */
@@ -181,9 +198,19 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
   }
 
   private static ExtentSummary summaryOf(ManifestDraft draft, Batch batch) {
-    return batch.ownDelay()
-        ? batch.summary()
-        : batch.summary().hiddenIn(TimeWindow.lasting(draft.settings().delay(), draft.now()));
+    ExtentSummary summary =
+        batch.ownDelay()
+            ? batch.summary()
+            : batch.summary().hiddenIn(TimeWindow.lasting(draft.settings().delay(), draft.now()));
+    return draft
+        .settings()
+        .expireAfter()
+        .map(
+            time ->
+                summary.expiringByDefault(
+                    new TimeWindow(
+                        draft.now().toEpochMilli(), ExtentExpiry.after(time, draft.now()))))
+        .orElse(summary);
   }
 
   private static boolean isDelayed(ManifestDraft draft, ExtentSummary summary) {

@@ -10,6 +10,9 @@ import java.util.function.Consumer;
  * Claims messages for one receiver: first those that were given back or whose claim has expired,
  * then fresh ones. An expired claim that was a last attempt becomes a dead letter on the way.
  *
+ * <p>It first does the shard's {@link Upkeep}. If it then meets expired messages, it clears them
+ * and chooses again.
+ *
  * <p>It has three parts. A selector chooses which messages go next, with the {@link FairShare} if
  * several keys have some. The {@link ClaimAdmission} decides how many of them this receiver may
  * have, and the {@link ClaimBuilder} grants those.
@@ -17,14 +20,21 @@ import java.util.function.Consumer;
 public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receiver receiver)
     implements Transition<List<ClaimGrant>> {
 
+  /** What is left after so many rounds of clearing waits for the next claim. */
+  private static final int EXPIRY_ROUNDS = 3;
+
   @Override
   public List<ClaimGrant> apply(ManifestDraft draft) {
     draft.definition().requireLive(incarnation);
+    Upkeep.apply(draft);
     if (draft.settings().paused() || draft.sections().heldBack().contains(draft.now())) {
       return List.of();
     }
     draft.rate().ifPresent(window -> keep(draft, window.caughtUp()));
     InFlight inFlight = new InFlight(draft, request.worker());
+    if (Cancellation.finishAbandoned(draft, inFlight.takeable())) {
+      inFlight = new InFlight(draft, request.worker());
+    }
     ClaimAdmission admission =
         new ClaimAdmission(draft, request, receiver.suspectAllowance(), inFlight);
     ClaimBuilder claim = new ClaimBuilder(draft, request, receiver.holder(), admission);
@@ -36,6 +46,10 @@ public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receive
                   ::select;
         };
     selector.accept(inFlight);
+    for (int round = 0; round < EXPIRY_ROUNDS && claim.clearExpired(); round++) {
+      inFlight = new InFlight(draft, request.worker());
+      selector.accept(inFlight);
+    }
     if (admission.granted() > 0) {
       draft.rate().ifPresent(window -> keep(draft, window.plus(admission.granted())));
       // Their places under the limit may have just been given away, so they must not be revived.

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 
 /**
  * Grants what a selector has chosen and the {@link ClaimAdmission} allows, by writing holds with
@@ -30,6 +31,9 @@ final class ClaimBuilder {
   private final Duration visibility;
   private final HoldOwner owner;
   private final List<ClaimGrant> grants = new ArrayList<>();
+
+  /** By lane, the first expired message that was chosen. */
+  private final Map<Long, Long> firstExpired = new TreeMap<>();
 
   ClaimBuilder(ManifestDraft draft, ClaimRequest request, long holder, ClaimAdmission admission) {
     Duration asked = request.visibility().orElse(draft.settings().visibility());
@@ -52,6 +56,9 @@ final class ClaimBuilder {
    */
   Positions takeOver(Hold hold, Positions positions) {
     Positions taken = admission.admitHeld(hold, positions);
+    if (hold.isUnstarted() && meetsExpired(hold.lane(), taken)) {
+      return Positions.NONE;
+    }
     if (!taken.isEmpty()) {
       draft.holds().remove(hold, taken);
       grant(
@@ -89,6 +96,9 @@ final class ClaimBuilder {
 
   /** Claims affordable fresh positions, with a hold for each set that the manifest has room for. */
   long takeFresh(long lane, Map<DeliveryMetadata, Positions> sets) {
+    if (meetsExpired(lane, Positions.union(sets.values()))) {
+      return 0;
+    }
     int holdBytes = draft.claimBytes();
     List<Positions> granted = new ArrayList<>();
     sets.forEach(
@@ -107,6 +117,18 @@ final class ClaimBuilder {
     return all.size();
   }
 
+  /**
+   * Ends the expired messages that have stood in this claim's way, and says whether it ended any.
+   */
+  boolean clearExpired() {
+    boolean cleared = false;
+    for (Map.Entry<Long, Long> lane : firstExpired.entrySet()) {
+      cleared |= Expiry.clearFrom(draft, lane.getKey(), lane.getValue());
+    }
+    firstExpired.clear();
+    return cleared;
+  }
+
   /** Makes the receipts of what is left of a claim stale, and leaves it to be taken over. */
   void fence(Hold hold) {
     Positions left = draft.holds().positionsOf(hold);
@@ -120,6 +142,14 @@ final class ClaimBuilder {
               new Hold(hold.lane(), hold.attempts(), hold.group(), TimeWindow.NEVER, nobodys),
               left);
     }
+  }
+
+  private boolean meetsExpired(long lane, Positions chosen) {
+    Positions expired = draft.hasFormat2() ? Expiry.among(draft, lane, chosen) : Positions.NONE;
+    if (!expired.isEmpty()) {
+      firstExpired.merge(lane, expired.first(), Math::min);
+    }
+    return !expired.isEmpty();
   }
 
   private void grant(

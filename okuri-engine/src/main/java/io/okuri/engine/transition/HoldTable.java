@@ -128,6 +128,30 @@ public final class HoldTable {
     return entries.keySet().stream().filter(kind).toList();
   }
 
+  /** The positions of a lane that are under a hold of some kind. */
+  Positions positionsIn(long lane, Predicate<Hold> kind) {
+    return Positions.union(
+        matching(hold -> hold.lane() == lane && kind.test(hold)).stream()
+            .map(this::positionsOf)
+            .toList());
+  }
+
+  /** The holds that have any of some positions of a lane, each with those that it has. */
+  Map<Hold, Positions> sharesOf(long lane, Positions positions) {
+    Map<Hold, Positions> shares = new LinkedHashMap<>();
+    entries.forEach(
+        (hold, all) -> {
+          Positions share =
+              hold.lane() == lane
+                  ? all.intersect(positions.within(all.first(), all.end()))
+                  : Positions.NONE;
+          if (!share.isEmpty()) {
+            shares.put(hold, share);
+          }
+        });
+    return shares;
+  }
+
   /** Those that a claim may take, unless a lease keeps them. */
   List<Hold> exposed() {
     return List.copyOf(exposed);

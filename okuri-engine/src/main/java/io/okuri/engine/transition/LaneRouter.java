@@ -147,12 +147,16 @@ final class LaneRouter {
   private Lane withCopy(Lane lane, Positions entries, List<EncodedRecord> all) {
     SegmentCodec.Encoded copy =
         SegmentCodec.encode(entries.stream().mapToObj(entry -> all.get((int) entry)).toList());
-    // The queue's own delay is in no index.
+    // The queue's own delay and expiry are in no index.
     ExtentSummary part =
         copy.summary().anyHidden().isEmpty() && !summary.allHidden().isEmpty()
             ? copy.summary().hiddenIn(summary.allHidden())
             : copy.summary();
-    return lane.append(entries.size(), Positions.NONE, part, copy.inline());
+    return lane.append(
+        entries.size(),
+        Positions.NONE,
+        part.expiringByDefault(summary.expiry().byDefault()),
+        copy.inline());
   }
 
   private List<EncodedRecord> recordsOf(Extent.Inline small) {

@@ -3,6 +3,7 @@ package io.okuri.engine.transition;
 import io.okuri.QueueSettings;
 import io.okuri.engine.model.DedupTable;
 import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.JobSections;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.Positions;
@@ -150,6 +151,7 @@ public final class LifecycleTransitions {
   }
 
   private static void wipe(ManifestDraft draft) {
+    draft.put(JobSections.NONE);
     draft.put(ManifestSections.NONE);
     discardAll(draft);
     draft.remember(DedupTable.NONE);

@@ -4,8 +4,13 @@ import io.okuri.engine.model.DedupEntry;
 import io.okuri.engine.model.DedupRun;
 import io.okuri.engine.model.DedupTable;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.JobRecord;
+import io.okuri.engine.model.JobRecords;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.RecordRun;
 import io.okuri.engine.read.ExtentWalk;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -52,6 +57,56 @@ public final class MaintenanceTransitions {
       Stream<DedupRun> others =
           old.runs().stream().filter(other -> !spilled.runs().contains(other));
       draft.remember(new DedupTable(recent, Stream.concat(others, Stream.of(run)).toList()));
+      return true;
+    };
+  }
+
+  /** Replaces some recent job records with the run that was made of those. */
+  public static Transition<Boolean> spill(List<JobRecord> spilled, RecordRun run) {
+    Set<JobRecord> records = new HashSet<>(spilled);
+    return draft -> {
+      JobRecords old = draft.jobs().records();
+      List<JobRecord> recent =
+          old.recent().stream().filter(record -> !records.contains(record)).toList();
+      int live =
+          JobRecords.NONE
+              .plus(spilled)
+              .keptAt(draft.now(), draft.settings().keep())
+              .recent()
+              .size();
+      // If another node was quicker, this would keep a second copy of what that one spilled.
+      if (old.recent().size() - recent.size() < Math.max(1, live) || !draft.admits(run.object())) {
+        return false;
+      }
+      List<RecordRun> runs = Stream.concat(old.runs().stream(), Stream.of(run)).toList();
+      draft.put(draft.jobs().with(new JobRecords(recent, runs, old.resultEpochs())));
+      return true;
+    };
+  }
+
+  /** Replaces neighbouring runs of job records with the one that was made of those. */
+  public static Transition<Boolean> merge(List<RecordRun> merged, RecordRun run) {
+    return draft -> {
+      List<RecordRun> runs = new ArrayList<>(draft.jobs().records().runs());
+      int index = Collections.indexOfSubList(runs, merged);
+      if (index < 0 || !draft.admits(run.object())) {
+        return false;
+      }
+      runs.subList(index, index + merged.size()).clear();
+      runs.add(index, run);
+      draft.put(draft.jobs().with(draft.jobs().records().withRuns(runs)));
+      return true;
+    };
+  }
+
+  /** Notes that the uploads of results of some epochs have been deleted. */
+  public static Transition<Boolean> forgetResults(Positions epochs) {
+    return draft -> {
+      JobRecords old = draft.jobs().records();
+      draft.put(
+          draft
+              .jobs()
+              .with(new JobRecords(old.recent(), old.runs(), old.resultEpochs().minus(epochs))));
       return true;
     };
   }

@@ -10,6 +10,7 @@ import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.ForwardRecord;
 import io.okuri.engine.model.ForwardTable;
 import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.JobSections;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.LaneRotation;
@@ -20,6 +21,7 @@ import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.RateWindow;
+import io.okuri.engine.model.RecordRun;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
@@ -28,6 +30,7 @@ import io.okuri.engine.read.MessageCounts;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -106,6 +109,11 @@ public final class ManifestDraft {
     ManifestState untidy = state();
     Set<Long> written = Lane.successors(untidy.lanes());
     Map<Long, Positions> unsettled = untidy.unsettledByLane();
+    dropExpiredRecords();
+    put(
+        jobs()
+            .with(jobs().cancelled().within(holds.asMap()))
+            .with(jobs().errors().within(unsettled)));
     for (Lane lane : untidy.lanes()) {
       List<Extent> kept = new ArrayList<>();
       for (Extent extent : lane.extents()) {
@@ -186,6 +194,23 @@ public final class ManifestDraft {
   void put(ManifestSections next) {
     changes += next.equals(sections) ? 0 : 1;
     sections = next;
+  }
+
+  JobSections jobs() {
+    return sections.jobs();
+  }
+
+  void put(JobSections next) {
+    List<RecordRun> runs = jobs().records().runs();
+    if (!runs.equals(next.records().runs())) {
+      Set<RecordRun> kept = new HashSet<>(next.records().runs());
+      runs.stream().filter(run -> !kept.contains(run)).forEach(run -> drop(run.object()));
+    }
+    put(sections.with(next));
+  }
+
+  void dropExpiredRecords() {
+    put(jobs().with(jobs().records().keptAt(now, settings().keep())));
   }
 
   /** Adds to the totals what has just been changed, if the shard's format keeps them. */
@@ -299,7 +324,7 @@ public final class ManifestDraft {
   }
 
   void put(Lane lane) {
-    lanes.put(lane.id(), lane);
+    lanes.put(lane.id(), hasFormat2() ? lane : lane.inFormat1());
     changes++;
   }
 
@@ -365,11 +390,9 @@ public final class ManifestDraft {
       put(lane.without(fresh));
     }
     long count = fresh.size();
-    for (Hold hold : holds.matching(hold -> hold.lane() == laneId)) {
-      Positions all = holds.positionsOf(hold);
-      Positions held = all.intersect(positions.within(all.first(), all.end()));
-      holds.remove(hold, held);
-      count += held.size();
+    for (Map.Entry<Hold, Positions> held : holds.sharesOf(laneId, positions).entrySet()) {
+      holds.remove(held.getKey(), held.getValue());
+      count += held.getValue().size();
     }
     return count;
   }

@@ -25,9 +25,6 @@ public final class MoveTransitions {
   /** How long other nodes leave a move to the one that began it. */
   private static final Duration HEAD_START = Duration.ofSeconds(30);
 
-  private static final String EXPIRED =
-      "the claim expired: its holder died, hung or took longer than the visibility timeout";
-
   private MoveTransitions() {}
 
   /**
@@ -49,6 +46,7 @@ public final class MoveTransitions {
         return Positions.NONE;
       }
       Set<Hold> kept = draft.keptHolds();
+      Cancellation.finishAbandoned(draft, draft.holds().matching(hold -> !kept.contains(hold)));
       Lane lane = draft.lane(laneId);
       Set<Long> behind = EarlierInLog.groupsAmong(List.of(lane), draft);
       Positions positions =
@@ -87,8 +85,13 @@ public final class MoveTransitions {
   public static Transition<Long> retire(long incarnation, long lane, Positions positions) {
     return draft -> {
       draft.definition().requireLive(incarnation);
-      Positions leaving = draft.state().held(lane, Hold::isLeaving).intersect(positions);
-      return leaving.isEmpty() ? 0 : draft.discard(lane, leaving);
+      Map<Hold, Positions> leaving = draft.holds().sharesOf(lane, positions);
+      leaving.keySet().removeIf(hold -> !hold.isLeaving());
+      JobRecorder recorder = JobRecorder.forCall(draft);
+      leaving.forEach(recorder::left);
+      recorder.write();
+      leaving.forEach(draft.holds()::remove);
+      return leaving.values().stream().mapToLong(Positions::size).sum();
     };
   }
 
@@ -99,7 +102,7 @@ public final class MoveTransitions {
   }
 
   static boolean deadLetterExpired(ManifestDraft draft, Hold hold) {
-    return deadLetter(draft, hold, draft.holds().positionsOf(hold), EXPIRED);
+    return deadLetter(draft, hold, draft.holds().positionsOf(hold), Hold.Claimed.EXPIRED);
   }
 
   /** Marks claimed positions as dead letters, unless the manifest has no room just now. */
@@ -116,6 +119,29 @@ public final class MoveTransitions {
     if (fits) {
       holds.move(hold, dead, positions);
       draft.count(Totals.ofFailed(positions.size()).plus(Totals.ofDeadLettered(positions.size())));
+    }
+    return fits;
+  }
+
+  /** As {@link #deadLetter}, for messages that are fresh or wait with no attempt spent. */
+  static boolean deadLetterUntried(
+      ManifestDraft draft, long lane, Positions positions, String error) {
+    HoldTable holds = draft.holds();
+    boolean fits =
+        holds.fits(positions, draft.limits().claimBytes())
+            || holds.matching(Hold::isLeaving).isEmpty();
+    if (fits) {
+      draft.discard(lane, positions);
+      holds.add(
+          leaving(
+              draft,
+              lane,
+              0,
+              draft.newToken(),
+              draft.settings().deadLetterQueue(),
+              Optional.of(error)),
+          positions);
+      draft.count(Totals.ofDeadLettered(positions.size()));
     }
     return fits;
   }

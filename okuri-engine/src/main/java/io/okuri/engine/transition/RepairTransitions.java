@@ -8,6 +8,7 @@ import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QuarantineEntry;
+import io.okuri.engine.model.RecordRun;
 import io.okuri.engine.read.ExtentWalk;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.UnreadableMessages;
@@ -40,6 +41,19 @@ public final class RepairTransitions {
       if (runs.remove(run)) {
 
         draft.remember(new DedupTable(draft.keys().recent(), runs));
+        keep(draft, new QuarantineEntry(run.object(), 0));
+      }
+      return damage;
+    };
+  }
+
+  /** Forgets a damaged run's job records. */
+  public static Transition<Damage> of(long incarnation, RecordRun run, Damage damage) {
+    return draft -> {
+      draft.definition().requireLive(incarnation);
+      List<RecordRun> runs = new ArrayList<>(draft.jobs().records().runs());
+      if (runs.remove(run)) {
+        draft.put(draft.jobs().with(draft.jobs().records().withRuns(runs)));
         keep(draft, new QuarantineEntry(run.object(), 0));
       }
       return damage;

@@ -1,11 +1,14 @@
 package io.okuri.engine.transition;
 
 import io.okuri.Settlement;
+import io.okuri.engine.model.ClaimedPosition;
 import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.JobResult;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
+import io.okuri.engine.read.LoadedObjectReader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -30,8 +33,38 @@ public record Settle(long incarnation, List<DecodedReceipt> receipts, Verdict ve
     boolean endsAttempt();
   }
 
-  /** The message is finished with. */
-  public record Ack() implements Verdict {
+  /**
+   * The message is finished with.
+   *
+   * @param resultsLeftOut whether there were results, and the node knew of no records to put them
+   *     in
+   */
+  public record Ack(Map<ClaimedPosition, JobResult> results, boolean resultsLeftOut)
+      implements Verdict {
+    public Ack() {
+      this(Map.of(), false);
+    }
+
+    /**
+     * Records the jobs with their results, or refuses, so that none succeeds without its result.
+     */
+    private void record(ManifestDraft draft, Map<Hold, Positions> acked) {
+      if (draft.settings().keep().isEmpty() || acked.isEmpty()) {
+        return;
+      }
+      if (resultsLeftOut
+          || results.values().stream()
+              .anyMatch(
+                  result ->
+                      result instanceof JobResult.Uploaded part && !draft.admits(part.object()))) {
+        throw new ResultsNeededException();
+      }
+      JobRecorder recorder = JobRecorder.forCall(draft);
+      LoadedObjectReader.forEach(
+          acked.entrySet(), claim -> recorder.succeeded(claim.getKey(), claim.getValue(), results));
+      recorder.write();
+    }
+
     @Override
     public void apply(ManifestDraft draft, Hold claim, Positions positions) {
       draft.holds().remove(claim, positions);
@@ -46,8 +79,10 @@ public record Settle(long incarnation, List<DecodedReceipt> receipts, Verdict ve
 
   /** The attempt failed. The message is offered again after the delay, unless it was the last. */
   public record Nack(Duration delay, String error) implements Verdict {
+    private static final String NO_ERROR = "it was nacked";
+
     public Nack(Duration delay) {
-      this(delay, "it was nacked");
+      this(delay, NO_ERROR);
     }
 
     @Override
@@ -57,6 +92,16 @@ public record Settle(long incarnation, List<DecodedReceipt> receipts, Verdict ve
       } else {
         giveBack(draft, claim, positions, claim.attempts(), delay);
         draft.count(Totals.ofFailed(positions.size()));
+        if (draft.hasFormat2() && !error.equals(NO_ERROR)) {
+          draft.put(
+              draft
+                  .jobs()
+                  .with(
+                      draft
+                          .jobs()
+                          .errors()
+                          .plus(claim.lane(), positions, error, draft.limits().errorBytes())));
+        }
       }
     }
 
@@ -127,7 +172,16 @@ public record Settle(long incarnation, List<DecodedReceipt> receipts, Verdict ve
       boolean applies = last != null && (last.add(receipt) || verdict instanceof Extend);
       results.add(applies ? Settlement.APPLIED : Settlement.STALE);
     }
-    valid.forEach((hold, settled) -> verdict.apply(draft, hold, settled.positions()));
+    Map<Hold, Positions> settled = new LinkedHashMap<>();
+    valid.forEach((hold, some) -> settled.put(hold, some.positions()));
+    if (verdict instanceof Ack ack) {
+      ack.record(draft, settled);
+    }
+    boolean givesUp = !(verdict instanceof Ack || verdict instanceof Extend);
+    (givesUp
+            ? Cancellation.finishMarked(draft, settled, verdict.endsAttempt(), JobRecorder::forCall)
+            : settled)
+        .forEach((hold, positions) -> verdict.apply(draft, hold, positions));
     return List.copyOf(results);
   }
 

@@ -1,16 +1,14 @@
 package io.okuri.engine.transition;
 
 import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.LaneKey;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.read.IndexScan;
+import io.okuri.engine.read.IndexEntries;
 import io.okuri.engine.read.LoadedObjectReader;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -69,16 +67,17 @@ final class TenantLimit {
     }
     Positions.Builder admitted = new Positions.Builder();
     Predicate<IndexEntry> filter = filter(lane);
-    scan(
-        lane,
-        positions,
-        entry -> admitted.add(entry.position(), entry.position() + (filter.test(entry) ? 1 : 0)));
+    IndexEntries.at(lane, positions, draft.reader())
+        .forEach(
+            entry ->
+                admitted.add(entry.position(), entry.position() + (filter.test(entry) ? 1 : 0)));
     return admitted.build();
   }
 
   void count(Lane lane, Positions claimed) {
     if (needsIndex(lane)) {
-      scan(lane, claimed, entry -> counts.merge(entry.metadata().group(), 1L, Long::sum));
+      IndexEntries.at(lane, claimed, draft.reader())
+          .forEach(entry -> counts.merge(entry.metadata().group(), 1L, Long::sum));
     } else if (lane.key().isOfOneGroup()) {
       counts.merge(lane.key().group(), claimed.size(), Long::sum);
     }
@@ -86,25 +85,5 @@ final class TenantLimit {
 
   private long roomOf(long tenant) {
     return Math.max(0, max - counts.getOrDefault(tenant, 0L));
-  }
-
-  private void scan(Lane lane, Positions positions, Consumer<IndexEntry> visit) {
-    new IndexScan(draft.reader()) {
-      @Override
-      protected Step approach(ExtentSummary summary, Positions share) {
-        return Step.ENTER;
-      }
-
-      @Override
-      protected boolean visitEntry(IndexEntry entry) {
-        visit.accept(entry);
-        return true;
-      }
-
-      @Override
-      protected boolean visitDamage(ExtentSummary summary, Positions share) {
-        return true;
-      }
-    }.run(lane, positions);
   }
 }

@@ -48,8 +48,7 @@ public record AppendOperation(Append append) implements Operation<Append.Result>
         append.batches(),
         batch -> {
           out.varint(batch.count());
-          ExtentCodec.write(out, batch.summary());
-          ExtentCodec.write(out, batch.content());
+          ExtentCodec.write(out, batch.summary(), batch.content());
           out.flag(batch.ownDelay());
           out.list(
               batch.keys(),
@@ -110,8 +109,9 @@ public record AppendOperation(Append append) implements Operation<Append.Result>
   private static Append.Batch batch(ByteReader in) {
     int count = in.atMost(Integer.MAX_VALUE);
     in.require(count > 0, "a batch is empty");
-    ExtentSummary summary = ExtentCodec.summary(in);
-    Extent.Content content = ExtentCodec.content(in);
+    ExtentCodec.Described described = ExtentCodec.described(in);
+    ExtentSummary summary = described.summary();
+    Extent.Content content = described.content();
     Extent extent = new Extent(0, count, Positions.NONE, summary, content);
     in.require(
         content.match(

@@ -15,7 +15,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.TreeMap;
 
 /** What a receiver asks of its coordinator, and what it is granted. */
 final class ClaimCodec {
@@ -45,12 +44,7 @@ final class ClaimCodec {
         receiver -> {
           out.i64(receiver.holder());
           out.varint(receiver.suspectAllowance());
-          out.list(
-              new TreeMap<>(receiver.unreadable()).entrySet(),
-              lane -> {
-                out.varint(lane.getKey());
-                ValueCodec.write(out, lane.getValue());
-              });
+          ValueCodec.write(out, receiver.unreadable());
         });
   }
 
@@ -63,7 +57,10 @@ final class ClaimCodec {
             in.optional(() -> duration(in)),
             in.optional(
                 () -> new ClaimRequest.Claimant(in.uuid(), ValueCodec.positions(in), in.varint())),
-            in.list(() -> new ClaimRequest.Receiver(in.i64(), in.varint(), byLane(in))));
+            in.list(
+                () ->
+                    new ClaimRequest.Receiver(
+                        in.i64(), in.varint(), ValueCodec.positionsByNumber(in))));
     in.require(request.max() > 0 && request.perGroup() > 0, "a receive asks for nothing");
     return request;
   }
@@ -86,13 +83,5 @@ final class ClaimCodec {
         duration(in),
         in.flag() ? OptionalLong.of(in.varint()) : OptionalLong.empty(),
         in.flag());
-  }
-
-  private static Map<Long, Positions> byLane(ByteReader in) {
-    Map<Long, Positions> byLane = new TreeMap<>();
-    for (int left = in.count(); left > 0; left--) {
-      byLane.put(in.varint(), ValueCodec.positions(in));
-    }
-    return byLane;
   }
 }

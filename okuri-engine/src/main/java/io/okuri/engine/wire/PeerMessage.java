@@ -46,7 +46,10 @@ public sealed interface PeerMessage {
 
   record Pong(Instant pingClock, Instant clock) implements PeerMessage {}
 
-  /** Asks for a forward to be committed, after {@code linger} at the latest. */
+  /**
+   * Asks for a forward to be committed, after {@code linger} at the latest. One with no operations
+   * asks only for news, which if it has a linger may be no older than that.
+   */
   record Commit(long id, QueueName queue, int shard, long lineage, Duration linger, Forward forward)
       implements PeerMessage {}
 

@@ -3,13 +3,18 @@ package io.okuri.engine.wire;
 import io.okuri.Settlement;
 import io.okuri.engine.format.ByteReader;
 import io.okuri.engine.format.ByteWriter;
+import io.okuri.engine.format.JobRecordCodec;
 import io.okuri.engine.format.ValueCodec;
+import io.okuri.engine.model.ClaimedPosition;
 import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.model.JobResult;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.transition.ManifestDraft;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 
 /** A settlement, as it is forwarded. */
@@ -32,7 +37,7 @@ public record SettleOperation(Settle settle) implements Operation<List<Settlemen
     return settle.incarnation();
   }
 
-  /** Any verdict but an ack may find the manifest full. */
+  /** Any verdict but an ack may find the manifest full when it has begun. */
   @Override
   public boolean mayFailHalfway() {
     return !(settle.verdict() instanceof Settle.Ack) && settle.receipts().size() > 1;
@@ -48,8 +53,16 @@ public record SettleOperation(Settle settle) implements Operation<List<Settlemen
           out.varint(receipt.position());
         });
     Settle.Verdict verdict = settle.verdict();
-    if (verdict instanceof Settle.Ack) {
+    if (verdict instanceof Settle.Ack ack) {
       write(out, Tag.ACK, Duration.ZERO, "");
+      out.list(
+          ack.results().entrySet(),
+          result -> {
+            out.varint(result.getKey().token());
+            out.varint(result.getKey().position());
+            JobRecordCodec.write(out, result.getValue());
+          });
+      out.flag(ack.resultsLeftOut());
     } else if (verdict instanceof Settle.Nack nack) {
       write(out, Tag.NACK, nack.delay(), nack.error());
     } else if (verdict instanceof Settle.DeadLetterNow dead) {
@@ -87,7 +100,7 @@ public record SettleOperation(Settle settle) implements Operation<List<Settlemen
     String error = in.text();
     Settle.Verdict verdict =
         switch (tag) {
-          case ACK -> new Settle.Ack();
+          case ACK -> new Settle.Ack(results(in), in.flag());
           case NACK -> new Settle.Nack(time, error);
           case DEAD_LETTER -> new Settle.DeadLetterNow(error);
           case RELEASE -> new Settle.Release(time);
@@ -100,5 +113,13 @@ public record SettleOperation(Settle settle) implements Operation<List<Settlemen
     out.choice(tag, List.of(Tag.values()));
     out.duration(time);
     out.text(error);
+  }
+
+  private static Map<ClaimedPosition, JobResult> results(ByteReader in) {
+    Map<ClaimedPosition, JobResult> results = new LinkedHashMap<>();
+    for (int left = in.count(); left > 0; left--) {
+      results.put(new ClaimedPosition(in.varint(), in.varint()), JobRecordCodec.result(in));
+    }
+    return results;
   }
 }

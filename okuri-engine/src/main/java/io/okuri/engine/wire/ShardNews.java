@@ -2,6 +2,8 @@ package io.okuri.engine.wire;
 
 import io.okuri.engine.format.ByteReader;
 import io.okuri.engine.format.ByteWriter;
+import io.okuri.engine.format.ValueCodec;
+import io.okuri.engine.model.CancelMarks;
 import io.okuri.engine.model.ManifestState;
 
 /**
@@ -9,9 +11,10 @@ import io.okuri.engine.model.ManifestState;
  *
  * @param revision as in {@link QueueDefinition}
  */
-public record ShardNews(long epoch, long revision, long nextToken) {
+public record ShardNews(long epoch, long revision, long nextToken, CancelMarks cancelled) {
   public static ShardNews of(ManifestState state) {
-    return new ShardNews(state.epoch(), state.definition().revision(), state.nextToken());
+    return new ShardNews(
+        state.epoch(), state.definition().revision(), state.nextToken(), state.jobs().cancelled());
   }
 
   /** Whether a node that knows only this state would upload or work by outdated rules. */
@@ -23,9 +26,11 @@ public record ShardNews(long epoch, long revision, long nextToken) {
     out.varint(epoch);
     out.varint(revision);
     out.varint(nextToken);
+    ValueCodec.write(out, cancelled.byToken());
   }
 
   static ShardNews read(ByteReader in) {
-    return new ShardNews(in.varint(), in.varint(), in.varint());
+    return new ShardNews(
+        in.varint(), in.varint(), in.varint(), new CancelMarks(ValueCodec.positionsByNumber(in)));
   }
 }

@@ -1,5 +1,7 @@
 package io.okuri.engine.worker;
 
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Progress;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.receive.ClaimedMessage;
 import java.util.List;
@@ -21,6 +23,16 @@ public interface HandlerRunner {
 
     /** Tells the handler that one of its messages is no longer wanted. */
     void cancel(int index);
+
+    /** What the handler has last reported of one of its messages. */
+    default Optional<Progress> progress(int index) {
+      return Optional.empty();
+    }
+
+    /** The result that the handler had given for one of its messages when it ended. */
+    default Optional<Bytes> result(int index) {
+      return Optional.empty();
+    }
   }
 
   Run start(List<ClaimedMessage> messages);

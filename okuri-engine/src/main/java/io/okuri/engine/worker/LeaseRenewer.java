@@ -1,10 +1,12 @@
 package io.okuri.engine.worker;
 
 import io.okuri.engine.context.BackgroundWork;
+import io.okuri.engine.model.ClaimedPosition;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Progress;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.WorkerLease;
 import io.okuri.engine.port.CoalescingTimer;
@@ -27,9 +29,14 @@ import java.util.function.Consumer;
 
 /**
  * Keeps a worker's claims alive while it has their messages. A lease is written only when a claim
- * is halfway to its deadline, so short jobs cost nothing.
+ * is halfway to its deadline, or a job has new progress to show, so short jobs cost nothing.
  */
 final class LeaseRenewer {
+  private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(1);
+
+  /** How many jobs' progress one lease shows. */
+  private static final int MAX_REPORTS = 1024;
+
   private record Name(int shard, ObjectId lease) {
     static Name of(WorkerTask task) {
       return new Name(task.decodedReceipt().shard(), task.grant().hold().lease().orElseThrow());
@@ -43,6 +50,7 @@ final class LeaseRenewer {
   private final Consumer<RuntimeException> onUnreadable;
   private final Map<Name, Renewal> renewals = new LinkedHashMap<>();
   private int size;
+  private MonotonicTime nextReport;
 
   LeaseRenewer(
       OpenQueue queue, Consumer<List<WorkerTask>> onLost, Consumer<RuntimeException> onUnreadable) {
@@ -51,6 +59,7 @@ final class LeaseRenewer {
     this.background = new BackgroundWork(queue.node(), queue.name());
     this.shards = queue.shards();
     this.onLost = onLost;
+    this.nextReport = ports.loop().now();
   }
 
   /** Takes on the tasks of one token. */
@@ -88,6 +97,23 @@ final class LeaseRenewer {
         .toList();
   }
 
+  /** Writes the leases whose jobs have got further, at most once a second. */
+  void reportProgress() {
+    if (ports.loop().hasPassed(nextReport)) {
+      for (Renewal renewal : List.copyOf(renewals.values())) {
+        if (renewal.hasNewProgress()) {
+          nextReport = ports.loop().now().plus(PROGRESS_INTERVAL);
+          renewal.write();
+        }
+      }
+    }
+  }
+
+  /** Looks for claims that the known manifests no longer have. */
+  void findLost() {
+    List.copyOf(renewals.values()).forEach(renewal -> renewal.findLost(renewal.shard.state()));
+  }
+
   /** The tasks of one token that are left, and when their claim needs renewing. */
   private static final class Claim {
     final Set<WorkerTask> tasks;
@@ -117,6 +143,7 @@ final class LeaseRenewer {
 
     private int failures;
     private boolean writing;
+    private Map<ClaimedPosition, Progress> reported = Map.of();
 
     Renewal(Name name) {
       this.name = name;
@@ -150,12 +177,37 @@ final class LeaseRenewer {
       return true;
     }
 
-    private void renew() {
-      MonotonicTime began = ports.loop().now();
-      if (began.isBefore(nextDue()) && !isOutdated()) {
-        alarm.runBy(nextDue());
-        return;
+    boolean hasNewProgress() {
+      return !writing && failures == 0 && !reported.entrySet().containsAll(progress().entrySet());
+    }
+
+    private Map<ClaimedPosition, Progress> progress() {
+      Map<ClaimedPosition, Progress> progress = new LinkedHashMap<>();
+      if (shard.state().settings().keep().isPresent()) {
+        for (Claim claim : claims.values()) {
+          for (WorkerTask task : claim.tasks) {
+            task.progress()
+                .filter(some -> progress.size() < MAX_REPORTS)
+                .ifPresent(some -> progress.put(ClaimedPosition.of(task.decodedReceipt()), some));
+          }
+        }
       }
+      return progress;
+    }
+
+    private void renew() {
+      if (ports.loop().now().isBefore(nextDue()) && !isOutdated()) {
+        alarm.runBy(nextDue());
+      } else {
+        write();
+      }
+    }
+
+    void write() {
+      alarm.cancel();
+      MonotonicTime began = ports.loop().now();
+
+      Map<ClaimedPosition, Progress> progress = progress();
       List<Claim> listed = List.copyOf(claims.values());
       Duration term = listed.stream().map(c -> c.visibility).min(Duration::compareTo).orElseThrow();
       Positions tokens = Positions.of(claims.keySet().stream().mapToLong(token -> token));
@@ -163,10 +215,12 @@ final class LeaseRenewer {
       writing = true;
       Futures.when(
           file.write(
-              new WorkerLease(format, ++writes, TimeWindow.lasting(term, ports.now()), tokens)),
+              new WorkerLease(
+                  format, ++writes, TimeWindow.lasting(term, ports.now()), tokens, progress)),
           landed -> {
             if (landed) {
               writtenFormat = format;
+              reported = progress;
               listed.forEach(claim -> claim.renewBy = began.plus(term.dividedBy(2)));
             }
             written(landed);
@@ -191,7 +245,7 @@ final class LeaseRenewer {
     }
 
     /** A lease can only keep a claim. Whether it was lost all the same, the manifest alone says. */
-    private void findLost(ManifestState state) {
+    void findLost(ManifestState state) {
       Map<Long, Positions> held = new HashMap<>();
       state
           .holds()

@@ -2,11 +2,15 @@ package io.okuri.engine.worker;
 
 import io.okuri.PermanentFailureException;
 import io.okuri.RetryLaterException;
+import io.okuri.engine.port.EventLoop;
+import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Turns what a handler did into what should become of its message. */
 final class RetryPolicy {
@@ -14,17 +18,27 @@ final class RetryPolicy {
 
   private static final Settle.Verdict ACK = new Settle.Ack();
 
+  /** Nacks with different errors cannot share a proposal, so a storm keeps only so many. */
+  private static final int ERRORS_A_SECOND = 200;
+
+  private final Set<String> recentErrors = new HashSet<>();
+  private MonotonicTime recentUntil;
   private final OpenQueue queue;
   private final Backoff backoff;
 
   RetryPolicy(OpenQueue queue, Backoff backoff) {
     this.queue = queue;
     this.backoff = backoff;
+    this.recentUntil = queue.node().loop().now();
   }
 
   Settle.Verdict of(WorkerTask task, Optional<HandlerFailure> outcome) {
     if (outcome.isEmpty()) {
+      task.takeResult();
       return ACK;
+    }
+    if (task.isCancelledByUser()) {
+      return new Settle.Nack(Duration.ZERO); // Its mark turns that into a cancellation.
     }
     Throwable failure = outcome.get().thrown();
     if (failure instanceof RetryLaterException later) {
@@ -36,12 +50,23 @@ final class RetryPolicy {
         : retry(task, outcome.get().description());
   }
 
-  /**
-   * Only a last attempt's error is kept. Leaving out the others lets their nacks share a proposal.
-   */
   Settle.Verdict retry(WorkerTask task, String error) {
     Duration delay = backoff.after(task.attempt(), queue.node().ports().random());
-    return task.grant().last() ? new Settle.Nack(delay, error) : new Settle.Nack(delay);
+    return task.grant().last() || isWorthKeeping(error)
+        ? new Settle.Nack(delay, error)
+        : new Settle.Nack(delay);
+  }
+
+  private boolean isWorthKeeping(String error) {
+    EventLoop loop = queue.node().loop();
+    if (loop.hasPassed(recentUntil)) {
+      recentErrors.clear();
+      recentUntil = loop.now().plus(Duration.ofSeconds(1));
+    }
+    if (recentErrors.size() < ERRORS_A_SECOND) {
+      recentErrors.add(error);
+    }
+    return recentErrors.contains(error);
   }
 
   /** For how long a call's handler has asked to hold the whole queue back, if it has. */
@@ -53,6 +78,7 @@ final class RetryPolicy {
               instanceof RetryLaterException later
           && later.isForWholeQueue()
           && !tasks.get(i).isDecided()
+          && !tasks.get(i).isCancelledByUser()
           && longest.filter(time -> time.compareTo(later.delay()) >= 0).isEmpty()) {
         longest = Optional.of(later.delay());
       }

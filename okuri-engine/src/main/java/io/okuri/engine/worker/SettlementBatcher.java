@@ -2,6 +2,8 @@ package io.okuri.engine.worker;
 
 import io.okuri.Settlement;
 import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.ClaimedPosition;
+import io.okuri.engine.model.JobResult;
 import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
@@ -41,6 +43,7 @@ final class SettlementBatcher {
   private final Consumer<RuntimeException> onFailure;
   private final Map<Kind, Channel> channels = new LinkedHashMap<>();
   private boolean hurried;
+  private long resultBytes;
 
   /** A worker that is not {@code endless} waits for its acks, to find out whether it is done. */
   SettlementBatcher(
@@ -58,8 +61,14 @@ final class SettlementBatcher {
   }
 
   void settle(WorkerTask task, Settle.Verdict verdict) {
+    resultBytes += task.resultBytes();
     Kind kind = new Kind(task.decodedReceipt().shard(), verdict instanceof Settle.Ack);
     channels.computeIfAbsent(kind, Channel::new).add(verdict, List.of(task));
+  }
+
+  /** Whether so many bytes of results wait to be stored that no more jobs should start. */
+  boolean isBackedUp() {
+    return resultBytes >= node.limits().prefetchBytes();
   }
 
   /** Ends all lingering, now and from now on. */
@@ -82,6 +91,9 @@ final class SettlementBatcher {
     private int failures;
     private MonotonicTime restingUntil = node.loop().now();
 
+    /** Each batch with large results is an upload, so those are a linger apart, as sends' are. */
+    private MonotonicTime nextUpload = restingUntil;
+
     Channel(Kind kind) {
       this.kind = kind;
     }
@@ -89,8 +101,9 @@ final class SettlementBatcher {
     void add(Settle.Verdict verdict, List<WorkerTask> tasks) {
       waiting.computeIfAbsent(verdict, unseen -> new ArrayList<>()).addAll(tasks);
       if (!abandoned && (sending == 0 || (rides() && failures == 0))) {
-        alarm.runBy(
-            node.loop().now().plus(sending == 0 ? GATHERING : GATHERING_MORE).max(restingUntil));
+        MonotonicTime gathered =
+            node.loop().now().plus(sending == 0 ? GATHERING : GATHERING_MORE).max(restingUntil);
+        alarm.runBy(rides() && !hurried ? gathered.max(nextUpload) : gathered);
       }
     }
 
@@ -138,7 +151,10 @@ final class SettlementBatcher {
               ? Duration.ZERO
               : rides() ? queue.shards().get(kind.shard()).rideWait() : node.options().linger();
       return queue
-          .settle(tasks.stream().map(task -> task.decodedReceipt()).toList(), verdict, linger)
+          .settle(
+              tasks.stream().map(task -> task.decodedReceipt()).toList(),
+              verdict instanceof Settle.Ack ? ackOf(tasks) : verdict,
+              linger)
           .whenComplete(
               (results, failure) -> {
                 if (failure == null) {
@@ -147,6 +163,7 @@ final class SettlementBatcher {
                       onStaleAck.accept(tasks.get(i));
                     }
                   }
+                  resultBytes -= tasks.stream().mapToLong(WorkerTask::resultBytes).sum();
                   onSettled.accept(tasks);
                 } else {
                   add(verdict, tasks);
@@ -154,12 +171,27 @@ final class SettlementBatcher {
               });
     }
 
+    private Settle.Ack ackOf(List<WorkerTask> tasks) {
+      Map<ClaimedPosition, JobResult> results = new LinkedHashMap<>();
+      for (WorkerTask task : tasks) {
+        task.result()
+            .ifPresent(
+                result ->
+                    results.put(
+                        ClaimedPosition.of(task.decodedReceipt()), new JobResult.Inline(result)));
+        if (task.resultBytes() > node.limits().smallResultBytes()) {
+          nextUpload = node.loop().now().plus(node.options().linger());
+        }
+      }
+      return new Settle.Ack(results, false);
+    }
+
     private void sent(Duration pause) {
       sending--;
       alarm.cancel();
       restingUntil = node.loop().now().plus(pause);
       if (!waiting.isEmpty() && !abandoned) {
-        alarm.runBy(restingUntil);
+        alarm.runBy(rides() && !hurried ? restingUntil.max(nextUpload) : restingUntil);
       }
     }
   }

@@ -41,7 +41,8 @@ import java.util.stream.IntStream;
  * TaskQueue} and the handler, to the {@link SettlementBatcher}, under a lease throughout.
  *
  * <p>Each task is decided once, by whichever comes first: its handler's end, the loss of its lease,
- * its maximum run time, too long a wait for a handler, or the shutdown.
+ * its maximum run time, too long a wait for a handler, a cancel before it has started, or the
+ * shutdown.
  */
 final class WorkerLoop {
   /** How long a cancelled call keeps its slot. */
@@ -68,6 +69,7 @@ final class WorkerLoop {
   private final PrefetchEstimator estimator;
   private final RetryPolicy retryPolicy;
   private final LeaseRenewer leases;
+  private final ClaimWatcher watcher;
   private final SettlementBatcher settlements;
   private final Prefetcher prefetcher;
   private final CoalescingTimer startDeadline;
@@ -98,6 +100,7 @@ final class WorkerLoop {
     this.estimator = new PrefetchEstimator(settings.concurrency());
     this.retryPolicy = new RetryPolicy(queue, settings.backoff());
     this.leases = new LeaseRenewer(queue, this::lose, this::abortIfLasting);
+    this.watcher = new ClaimWatcher(queue, leases, this::cancelForUser, this::abortIfLasting);
     boolean endless = settings.until() == WorkerSettings.Until.STOPPED;
     this.settlements =
         new SettlementBatcher(queue, endless, this::leaveGroup, this::forget, this::failed);
@@ -156,6 +159,7 @@ final class WorkerLoop {
       suspects += first.suspectWeight() * claim.size();
       startBy = Optional.of(startBy.orElse(first.startBy()).min(first.startBy()));
     }
+    watcher.watch();
     // However late they have come, those that a slot is free for start.
     startCalls();
     advance();
@@ -194,8 +198,7 @@ final class WorkerLoop {
   private void start(List<WorkerTask> tasks) {
     HandlerRunner.Run run = runner.start(tasks.stream().map(WorkerTask::message).toList());
     for (int i = 0; i < tasks.size(); i++) {
-      int index = i;
-      tasks.get(i).onCancel(() -> run.cancel(index));
+      tasks.get(i).startIn(run, i);
     }
     CoalescingTimer limit = new CoalescingTimer(loop, () -> overrun(run));
     limit.runBy(loop.now().plus(settings.maxRunTime()));
@@ -238,7 +241,7 @@ final class WorkerLoop {
 
   private Optional<Throwable> reasonToStop(Call call, List<Optional<HandlerFailure>> outcomes) {
     return IntStream.range(0, outcomes.size())
-        .filter(i -> !call.tasks().get(i).isDecided())
+        .filter(i -> !call.tasks().get(i).isDecided() && !call.tasks().get(i).isCancelledByUser())
         .mapToObj(outcomes::get)
         .flatMap(Optional::stream)
         .map(HandlerFailure::thrown)
@@ -312,11 +315,25 @@ final class WorkerLoop {
     }
   }
 
+  /** Those that have not started are given back, which their marks turn into a cancellation. */
+  private void cancelForUser(List<WorkerTask> marked) {
+    marked.forEach(WorkerTask::cancelForUser);
+    giveBack(unstartedTasks.removeIf(WorkerTask::isCancelledByUser));
+    new LinkedHashMap<>(calls)
+        .forEach(
+            (run, call) -> {
+              if (call.tasks().stream().anyMatch(WorkerTask::isCancelledByUser)) {
+                withdraw(run);
+              }
+            });
+    advance();
+  }
+
   /** Another node has these now. They are given back all the same, which is refused as stale. */
   private void lose(List<WorkerTask> lost) {
     report(
         new StaleReceiptException(
-            "a worker lost %d messages that it had claimed, such as %s: they were claimed again or purged"
+            "a worker lost %d messages that it had claimed, such as %s: they were claimed again, cancelled or purged"
                 .formatted(lost.size(), lost.get(0).id())));
     queue.node().listener().onLeaseLost(queue.name(), lost.size());
     Set<WorkerTask> gone = new HashSet<>(lost);
@@ -435,7 +452,7 @@ final class WorkerLoop {
 
     @Override
     public boolean hasTask() {
-      return starting && unstartedTasks.hasFree();
+      return starting && unstartedTasks.hasFree() && !settlements.isBackedUp();
     }
 
     @Override
@@ -471,7 +488,7 @@ final class WorkerLoop {
 
     @Override
     public boolean wantsMore() {
-      return messagesWanted() > prefetch() / 4;
+      return messagesWanted() > prefetch() / 4 && !settlements.isBackedUp();
     }
 
     @Override

@@ -2,12 +2,15 @@ package io.okuri.engine.worker;
 
 import static java.util.Objects.requireNonNull;
 
+import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.Ordering;
+import io.okuri.engine.model.Progress;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.ClaimGrant;
 import io.okuri.engine.transition.ClaimRequest;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +26,10 @@ final class WorkerTask {
   /** Let go of once the task is decided, since its settlement may wait out an outage. */
   private @Nullable ClaimedMessage message;
 
-  private Runnable cancel = () -> {};
+  private HandlerRunner.@Nullable Run run;
+  private int indexInRun;
+  private boolean cancelledByUser;
+  private Optional<Bytes> result = Optional.empty();
 
   WorkerTask(ClaimedMessage message, Ordering ordering, ClaimDeadlines deadlines) {
     this.group = ordering.keyOf(message.grant().hold().group());
@@ -90,20 +96,50 @@ final class WorkerTask {
     return !grant.suspect() ? 0 : grant.last() ? ClaimRequest.NO_MORE_SUSPECTS : 1;
   }
 
-  void onCancel(Runnable action) {
-    cancel = action;
+  void startIn(HandlerRunner.Run call, int index) {
+    run = call;
+    indexInRun = index;
   }
 
   /** Tells its handler, if it has one, to stop. */
   void cancel() {
-    cancel.run();
+    if (run != null) {
+      run.cancel(indexInRun);
+    }
+  }
+
+  /** Hears that its claim has been marked. Unlike after a loss, its handler still decides it. */
+  void cancelForUser() {
+    cancelledByUser = true;
+    cancel();
+  }
+
+  boolean isCancelledByUser() {
+    return cancelledByUser;
+  }
+
+  Optional<Progress> progress() {
+    return run == null ? Optional.empty() : run.progress(indexInRun);
+  }
+
+  /** Keeps its handler's result until it is settled. */
+  void takeResult() {
+    result = run == null ? Optional.empty() : run.result(indexInRun);
+  }
+
+  Optional<Bytes> result() {
+    return result;
+  }
+
+  int resultBytes() {
+    return result.map(Bytes::length).orElse(0);
   }
 
   /** Says true once: to whoever is first to decide what becomes of it. */
   boolean decide() {
     boolean first = !isDecided();
     message = null;
-    cancel = () -> {};
+    run = null;
     return first;
   }
 

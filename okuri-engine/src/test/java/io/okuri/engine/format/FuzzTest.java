@@ -18,6 +18,7 @@ import io.okuri.engine.model.DedupRun;
 import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
+import io.okuri.engine.model.IdRange;
 import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.Manifest;
@@ -25,6 +26,7 @@ import io.okuri.engine.model.ManifestInvariants;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.RecordRun;
 import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.model.TimeWindow;
@@ -216,6 +218,35 @@ class FuzzTest {
         Mutator::mutate,
         decode,
         rewritable(decode, encode));
+  }
+
+  @Test
+  void theIndexOfARunOfJobRecords() {
+    fuzz(
+        samples -> {
+          JobRecordCodec.Encoded run = JobRecordCodec.encode(samples.jobRecords(), 512);
+          return run.bytes().slice(0, run.storedAs().apply(OBJECT).indexSize());
+        },
+        (mutator, bytes) -> reframed(ObjectFrame.RECORDS, mutator, bytes),
+        b ->
+            JobRecordCodec.decodeIndex(
+                KEY,
+                new RecordRun(
+                    OBJECT,
+                    1,
+                    b.length(),
+                    b.length(),
+                    ObjectFrame.checksumOf(b),
+                    IdRange.ANY,
+                    Instant.EPOCH,
+                    Instant.EPOCH,
+                    Optional.empty()),
+                b),
+        blocks ->
+            assertThat(blocks)
+                .allMatch(
+                    block ->
+                        block.offset() > 0 && block.offset() + block.length() > block.offset()));
   }
 
   @Test

@@ -11,10 +11,12 @@ import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.JobRecord;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.RecordRun;
 import io.okuri.engine.model.WorkerLease;
 import java.util.List;
 import java.util.OptionalInt;
@@ -102,6 +104,32 @@ class RoundTripTest {
                                     .stream()))
                 .contains(key);
           }
+        });
+  }
+
+  @Test
+  void runsOfJobRecordsWithEachIdInOneBlock() {
+    forSeeds(
+        samples -> {
+          List<JobRecord> records = samples.jobRecords();
+          JobRecordCodec.Encoded encoded = JobRecordCodec.encode(records, 512);
+          Bytes bytes = encoded.bytes();
+          RecordRun run = encoded.storedAs().apply(samples.object(ObjectId.Kind.RECORDS));
+
+          assertThat(JobRecordCodec.decodeAll(KEY, run, bytes))
+              .containsExactlyInAnyOrderElementsOf(records);
+          assertThat(records).allMatch(record -> run.ids().contains(record.key().id()));
+          assertThat(
+                  JobRecordCodec.decodeIndex(KEY, run, bytes.slice(0, run.indexSize())).stream()
+                      .flatMap(
+                          b ->
+                              JobRecordCodec.decodeBlock(
+                                      KEY, b, bytes.slice(b.offset(), b.length()))
+                                  .stream()
+                                  .map(record -> record.key().id())
+                                  .distinct()))
+              .isSorted()
+              .doesNotHaveDuplicates();
         });
   }
 

@@ -9,6 +9,8 @@ import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.Rate;
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.CancelMarks;
+import io.okuri.engine.model.ClaimedPosition;
 import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.CommitRecord;
 import io.okuri.engine.model.CoordinatorRecord;
@@ -19,11 +21,20 @@ import io.okuri.engine.model.DedupTable;
 import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
+import io.okuri.engine.model.ExtentExpiry;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.ForwardRecord;
 import io.okuri.engine.model.ForwardTable;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.HoldOwner;
+import io.okuri.engine.model.IdRange;
+import io.okuri.engine.model.JobDetails;
+import io.okuri.engine.model.JobIds;
+import io.okuri.engine.model.JobKey;
+import io.okuri.engine.model.JobRecord;
+import io.okuri.engine.model.JobRecords;
+import io.okuri.engine.model.JobResult;
+import io.okuri.engine.model.JobSections;
 import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.LaneKey;
@@ -34,9 +45,15 @@ import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.Progress;
 import io.okuri.engine.model.QuarantineEntry;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.RateWindow;
+import io.okuri.engine.model.RecordRun;
+import io.okuri.engine.model.RetryErrors;
+import io.okuri.engine.model.ScheduleCursor;
+import io.okuri.engine.model.ScheduleRule;
+import io.okuri.engine.model.StoredSchedule;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
 import io.okuri.engine.model.WorkerLease;
@@ -136,7 +153,70 @@ final class Samples {
             some(0, 2, () -> new RateWindow.Entry(instant().toEpochMilli(), count())),
             some(0, 2, () -> new RateWindow.Lag(random.nextLong(), number()))),
         window(),
+        flip() ? JobSections.NONE : jobs(),
         carried);
+  }
+
+  private JobSections jobs() {
+    return new JobSections(
+        new JobRecords(some(0, 3, this::jobRecord), some(0, 2, this::recordRun), positions()),
+        marks(),
+        new RetryErrors(some(0, 2, () -> new RetryErrors.Entry(number(), positions(), text()))),
+        some(0, 2, this::schedule));
+  }
+
+  /** Sometimes more than one block of them. */
+  List<JobRecord> jobRecords() {
+    return some(1, random.nextInt(10) == 0 ? 300 : 5, this::jobRecord);
+  }
+
+  private JobRecord jobRecord() {
+    return new JobRecord(
+        new JobKey(oneOf(uuid(), uuid(), new UUID(1, 1)), number()),
+        oneOf(JobRecord.Outcome.values()),
+        count(),
+        maybe(this::instant),
+        instant(),
+        maybe(this::text),
+        maybe(this::queue),
+        maybe(this::result));
+  }
+
+  private JobResult result() {
+    return flip()
+        ? new JobResult.Inline(bytes())
+        : new JobResult.Uploaded(object(ObjectId.Kind.RESULTS), size(), size(), random.nextInt());
+  }
+
+  private RecordRun recordRun() {
+    return new RecordRun(
+        object(ObjectId.Kind.RECORDS),
+        size(),
+        size(),
+        size(),
+        random.nextInt(),
+        ids(),
+        instant(),
+        instant(),
+        maybe(this::number));
+  }
+
+  private StoredSchedule schedule() {
+    return new StoredSchedule(
+        text(),
+        new ScheduleRule(text(), text(), upTo(ofDays(9)), flip(), flip()),
+        new StoredSchedule.Template(bytes(), maybe(() -> upTo(ofDays(9)))),
+        flip(),
+        new ScheduleCursor(instant(), instant(), some(0, 3, this::instant)),
+        maybe(() -> new StoredSchedule.Run(uuid(), instant(), number(), number())));
+  }
+
+  private CancelMarks marks() {
+    return new CancelMarks(Map.of(number(), positions()));
+  }
+
+  private IdRange ids() {
+    return flip() ? IdRange.ANY : IdRange.of(random.longs(2, 0, JobIds.TIME_LIMIT));
   }
 
   List<Extent> extents() {
@@ -146,7 +226,13 @@ final class Samples {
       long first = end + random.nextInt(3);
       end = first + 1 + random.nextInt(1000);
       ExtentSummary summary =
-          new ExtentSummary(size(), window(), window(), some(0, 3, random::nextLong));
+          new ExtentSummary(
+              size(),
+              window(),
+              window(),
+              some(0, 3, random::nextLong),
+              ids(),
+              flip() ? ExtentExpiry.NONE : new ExtentExpiry(instant().toEpochMilli(), window()));
       extents.add(new Extent(first, end, positions(), summary, content()));
     }
     return extents;
@@ -154,7 +240,19 @@ final class Samples {
 
   List<EncodedRecord> encodedRecords() {
     return some(
-        1, 8, () -> new EncodedRecord(new DeliveryMetadata(count(), window(), group()), bytes()));
+        1,
+        8,
+        () ->
+            new EncodedRecord(
+                new DeliveryMetadata(count(), window(), group(), details()),
+                RecordCodec.encode(record())));
+  }
+
+  private JobDetails details() {
+    return new JobDetails(
+        maybe(() -> new JobKey(uuid(), number())),
+        oneOf(ExtentExpiry.NEVER, instant().toEpochMilli()),
+        maybe(this::text));
   }
 
   /** As many as {@code count}, with gaps between some. */
@@ -176,7 +274,7 @@ final class Samples {
   }
 
   PeerMessage peerMessage() {
-    ShardNews news = new ShardNews(number(), number(), number());
+    ShardNews news = new ShardNews(number(), number(), number(), marks());
     ClaimGrant grant =
         new ClaimGrant(
             hold(),
@@ -231,6 +329,7 @@ final class Samples {
               some(0, 4, () -> new DecodedReceipt(0, 0, number(), number())),
               oneOf(
                   new Settle.Ack(),
+                  new Settle.Ack(Map.of(new ClaimedPosition(number(), number()), result()), flip()),
                   new Settle.Nack(time, text()),
                   new Settle.DeadLetterNow(text()),
                   new Settle.Release(time),
@@ -271,7 +370,14 @@ final class Samples {
   }
 
   WorkerLease lease() {
-    return new WorkerLease(oneOf(1, 2), number(), window(), positions());
+    return flip()
+        ? new WorkerLease(oneOf(1, 2), number(), window(), positions())
+        : new WorkerLease(
+            2,
+            number(),
+            window(),
+            positions(),
+            Map.of(new ClaimedPosition(number(), number()), new Progress(oneOf(0, 100), text())));
   }
 
   MessageRecord record() {
@@ -310,7 +416,11 @@ final class Samples {
     return oneOf(
         QueueOptions.none(),
         QueueOptions.none().withMaxInFlight(size()).withRate(Rate.perHour(size())),
-        QueueOptions.none().withMaxInFlightPerTenant(size()));
+        QueueOptions.none().withMaxInFlightPerTenant(size()),
+        QueueOptions.none()
+            .withKeep(ofDays(7))
+            .withExpireAfter(ofMillis(size()))
+            .withDropExpired(flip()));
   }
 
   private Lane lane(long id, int format) {

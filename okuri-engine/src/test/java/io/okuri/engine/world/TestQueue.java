@@ -3,7 +3,11 @@ package io.okuri.engine.world;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.Finding;
+import io.okuri.JobChange;
+import io.okuri.JobStatus;
 import io.okuri.Message;
+import io.okuri.MessageFilter;
+import io.okuri.MessageState;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.QueueStats;
@@ -13,10 +17,15 @@ import io.okuri.RedriveOptions;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
 import io.okuri.engine.browse.MessageBrowser;
+import io.okuri.engine.job.JobChanges;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.ClaimedPosition;
 import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.model.JobResult;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.queue.OpenQueue;
+import io.okuri.engine.queue.ScheduleOperations;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import java.time.Duration;
@@ -24,6 +33,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -133,11 +143,47 @@ public record TestQueue(World world, TestNode node, OpenQueue queue) {
   }
 
   public List<QueuedMessage> peek() {
+    return peek(MessageFilter.all().withStates(MessageState.READY));
+  }
+
+  public Optional<JobStatus> job(UUID id) {
+    return world.await(node.call(() -> queue.jobs().status(id)));
+  }
+
+  public JobChange cancel(UUID id) {
+    return change(queue.cancelling(MessageFilter.all().withIds(List.of(id)))).get(0);
+  }
+
+  public JobChange retry(UUID id) {
+    return change(queue.retrying(MessageFilter.all().withIds(List.of(id)))).get(0);
+  }
+
+  public List<JobChange> change(JobChanges changes) {
+    return Stream.generate(() -> world.await(node.call(changes::next)))
+        .takeWhile(Optional::isPresent)
+        .flatMap(step -> step.orElseThrow().changes().stream())
+        .toList();
+  }
+
+  public Settlement ack(ClaimedMessage one, byte[] result) {
+    return settle(
+        one,
+        new Settle.Ack(
+            Map.of(
+                ClaimedPosition.of(one.decodedReceipt()), new JobResult.Inline(Bytes.wrap(result))),
+            false));
+  }
+
+  public <T> T schedules(Function<ScheduleOperations, CompletableFuture<T>> call) {
+    return world.await(node.call(() -> call.apply(queue.schedules())));
+  }
+
+  public List<QueuedMessage> peek(MessageFilter filter) {
     List<QueuedMessage> seen = new ArrayList<>();
-    for (MessageBrowser browser : operate(AdminOperations::browse)) {
+    for (MessageBrowser browser : operate(admin -> admin.browse(filter))) {
       Stream.generate(() -> world.await(browser.next()))
           .takeWhile(Optional::isPresent)
-          .forEach(some -> seen.addAll(some.orElseThrow()));
+          .forEach(some -> seen.addAll(some.orElseThrow().messages()));
     }
     return seen;
   }

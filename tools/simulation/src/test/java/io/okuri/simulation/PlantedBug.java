@@ -195,7 +195,31 @@ enum PlantedBug {
       "extent.isShared() ? droppedShares::add : dropped::add",
       "dropped::add",
       "Live",
-      "Durable");
+      "Durable"),
+  SPILLED_RECORDS_FORGOTTEN(
+      "read/RecordLookup", "run.ids().contains(id) &&", "false &&", "Tracked"),
+  SUCCESS_WITHOUT_ITS_RESULT(
+      "transition/Settle", "if (resultsLeftOut ||", "if (false &&", "Tracked"),
+  SEARCH_TRUSTS_THE_FIRST_ID_OF_A_PAGE(
+      "model/ExtentSummary", "ids = ids.hull(part.ids);", "", "Tracked"),
+  CANCELLED_JOB_RETRIED("transition/Settle", "(givesUp ?", "(false ?", "Cancelled"),
+  CANCELLED_CLAIM_TAKEN_OVER(
+      "transition/Claim",
+      "Cancellation.finishAbandoned(draft, inFlight.takeable())",
+      "false",
+      "Cancelled"),
+  CANCEL_LEAVES_THE_MESSAGE(
+      "transition/Cancellation",
+      "new ArrayList<>(List.of(fresh))",
+      "new ArrayList<>()",
+      "Cancelled",
+      "Tracked"),
+  EXPIRED_MESSAGE_DELIVERED(
+      "transition/ClaimBuilder", "return !expired.isEmpty();", "return false;", "Expired"),
+  TICK_FIRED_TWICE(
+      "model/ScheduleCursor", "ticks.size() - REMEMBERED", "ticks.size()", "Scheduled"),
+  SCHEDULE_WAITS_FOR_A_FUTURE_CURSOR(
+      "model/ScheduleCursor", "|| now.plus(TOLERATED_SKEW).isBefore(setAt)", "", "Scheduled");
 
   private static final Path ENGINE = Path.of("../../okuri-engine/src/main/java/io/okuri/engine");
 

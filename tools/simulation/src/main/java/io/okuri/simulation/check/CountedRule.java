@@ -64,7 +64,18 @@ final class CountedRule extends Rule {
             .flatMap(delivery -> delivery.settlements().stream())
             .toList();
     requireAtLeast("acked", totals.acked(), surelyCounted(settlements, Verdict.ACK, read), read);
-    requireAtLeast("failed", totals.failed(), surelyCounted(settlements, Verdict.NACK, read), read);
+    // The nack of a cancelled message is no failure.
+    List<Settlement> ofUncancelled =
+        history
+            .deliveries()
+            .filter(
+                d ->
+                    d.place().equals(read.place())
+                        && !history.mayBeCancelled(history.historyOf(d), read.end()))
+            .flatMap(delivery -> delivery.settlements().stream())
+            .toList();
+    requireAtLeast(
+        "failed", totals.failed(), surelyCounted(ofUncancelled, Verdict.NACK, read), read);
     // A worker commits an ack at some time after its job has ended.
     long possible =
         settlements.stream()
@@ -75,7 +86,9 @@ final class CountedRule extends Rule {
                         || s.call().end() > earliestCounting())
             .count();
     requireAtMost("acked", totals.acked(), possible, read);
-    requireAtMost("dead-lettered", totals.deadLettered(), totals.failed(), read);
+    if (history.messages().stream().allMatch(m -> history.leastExpiry(m).isEmpty())) {
+      requireAtMost("dead-lettered", totals.deadLettered(), totals.failed(), read);
+    }
   }
 
   /** Once a queue has drained, all that came in has left. This covers what workers commit. */
@@ -85,6 +98,8 @@ final class CountedRule extends Rule {
         && !redriven
         && !history.mayHave(Request.Admin.PURGE, read.place(), Long.MIN_VALUE, read.end())
         && read.begin() > drained
+        && !history.jobSettings().dropExpired()
+        && history.messages().stream().noneMatch(m -> history.mayBeCancelled(m, read.end()))
         && history.messages().stream().noneMatch(m -> m.call().mayActWithin(drained, read.end()))
         && totals.sent() != totals.acked() + totals.deadLettered()) {
       findings.add("the queue is empty, but sent is not acked plus dead-lettered", read);

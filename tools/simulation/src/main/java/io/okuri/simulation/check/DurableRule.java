@@ -22,8 +22,15 @@ final class DurableRule extends Rule {
     }
   }
 
-  /** Whether a purge or a deletion can have met the message, in its own queue or after a move. */
+  /** Whether it can have been cancelled, dropped at its expiry, or purged. */
   static boolean mayBeDiscarded(History history, MessageHistory message) {
+    return history.mayBeCancelled(message, Call.NEVER)
+        || (history.jobSettings().dropExpired() && history.leastExpiry(message).isPresent())
+        || mayBePurged(history, message);
+  }
+
+  /** Whether a purge or a deletion can have met the message, in its own queue or after a move. */
+  private static boolean mayBePurged(History history, MessageHistory message) {
     QueueIncarnation home = message.call().place();
     boolean redrives = !history.admin(Request.Admin.REDRIVE).isEmpty();
     long lastSeen =

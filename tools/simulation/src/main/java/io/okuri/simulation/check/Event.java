@@ -3,6 +3,7 @@ package io.okuri.simulation.check;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Something that a client saw, at a time in nanoseconds on one true clock that all clients share.
@@ -32,6 +33,26 @@ public sealed interface Event extends Serializable {
   /** A queue's limits are never higher than these, until it is {@link Unlimited}. */
   record Limited(long at, String queue, int inFlight, int inFlightPerTenant, int perSecond)
       implements Event {}
+
+  /**
+   * The queue's settings for jobs, from its creation. The default expiry ends when it is {@link
+   * Quiet}.
+   */
+  record JobSettings(
+      long at, @Nullable Duration keep, @Nullable Duration expireAfter, boolean dropExpired)
+      implements Event {}
+
+  /**
+   * A schedule's run has been delivered.
+   *
+   * @param dueAt and {@code sentAt} are by the clock of the node that fired it
+   * @param sequence its place among the runs of its schedule
+   */
+  record Fired(long at, String schedule, boolean overlap, long sequence, long dueAt, long sentAt)
+      implements Event {}
+
+  /** From now on a node with a right clock receives, until this schedule fires or time runs out. */
+  record Awaited(long at, String schedule) implements Event {}
 
   /** The limits are about to be lifted. */
   record Unlimited(long at) implements Event {}

@@ -43,9 +43,9 @@ final class FencedRule extends Rule {
     return delivery.settlements().stream()
             .anyMatch(s -> s.isFinal() && s.mayHaveApplied() && s.begin() < by)
         || history.mayHave(Request.Admin.PURGE, delivery.place(), delivery.claimedAfter(), by)
-        || (expiry < by
-            && history
-                .takers(delivery.place(), expiry, by)
-                .anyMatch(c -> c.id() != delivery.call().id()));
+        || ((expiry < by || history.guarantees().firstFormat() == 1)
+            && history.mayBeCancelled(history.historyOf(delivery), by))
+        // Its own receive counts: a coordinator that was given up on may claim for it once more.
+        || (expiry < by && history.takers(delivery.place(), expiry, by).findAny().isPresent());
   }
 }

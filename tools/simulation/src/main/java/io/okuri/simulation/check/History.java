@@ -14,7 +14,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A run's events, sorted into calls, and those into the history of each message. */
@@ -31,12 +33,19 @@ final class History {
   private final Map<String, Delivery> receipts = new HashMap<>();
   private final Map<Request.Admin, List<Call>> admin = new EnumMap<>(Request.Admin.class);
 
+  private final Map<Request.ById, List<Call>> byId = new HashMap<>();
+  private final Event.JobSettings jobSettings;
+
   /** Reports to {@code findings} whatever fits no message. */
   History(List<Event> events, Guarantees guarantees, ViolationCollector findings) {
     this.events = events;
     this.guarantees = guarantees;
     this.findings = findings;
     this.drained = timeOf(Event.Drained.class) != Call.NEVER;
+    this.jobSettings =
+        events(Event.JobSettings.class)
+            .findAny()
+            .orElse(new Event.JobSettings(0, null, null, false));
     pairCalls();
     calls.values().forEach(this::enterRequest);
     calls.values().forEach(this::enterDeliveries);
@@ -91,6 +100,44 @@ final class History {
   /** The calls of one kind that may have had an effect. A redrive that fails is only broken off. */
   List<Call> admin(Request.Admin kind) {
     return admin.getOrDefault(kind, List.of());
+  }
+
+  Event.JobSettings jobSettings() {
+    return jobSettings;
+  }
+
+  /** The calls of one kind about a message. */
+  List<Call> byId(Request.ById.Action action, MessageHistory message) {
+    return byId.getOrDefault(new Request.ById(action, message.label()), List.of());
+  }
+
+  /** Whether a cancel may have reached a message before some time. */
+  boolean mayBeCancelled(MessageHistory message, long by) {
+    return mayHaveActed(Request.ById.Action.CANCEL, message, by, Set.of("CANCELLED", "SIGNALLED"));
+  }
+
+  /** Whether a retry may have ended a message's wait before some time. */
+  boolean mayBeHurried(MessageHistory message, long by) {
+    return mayHaveActed(Request.ById.Action.RETRY, message, by, Set.of("READY"));
+  }
+
+  /** The least time after its send at which a message may expire, if it may. */
+  Optional<Duration> leastExpiry(MessageHistory message) {
+    return Stream.concat(
+            Stream.ofNullable(message.send().expireAfter()),
+            Stream.ofNullable(jobSettings.expireAfter()))
+        .min(Duration::compareTo);
+  }
+
+  private boolean mayHaveActed(
+      Request.ById.Action action, MessageHistory message, long by, Set<String> answers) {
+    return byId(action, message).stream()
+        .filter(call -> call.begin() < by)
+        .anyMatch(
+            call ->
+                call.isUnknown()
+                    || (call.reply() instanceof Reply.Found found
+                        && answers.contains(found.answer())));
   }
 
   /** Whether an operator may have done something to a queue between two times. */
@@ -148,6 +195,8 @@ final class History {
   private void enterRequest(Call call) {
     if (call.request() instanceof Request.Send send) {
       messages.put(send.label(), new MessageHistory(call, send, new ArrayList<>()));
+    } else if (call.request() instanceof Request.ById request) {
+      byId.computeIfAbsent(request, unseen -> new ArrayList<>()).add(call);
     } else if (call.request() instanceof Request.Admin kind
         && (!call.failed() || kind == Request.Admin.REDRIVE)) {
       admin.computeIfAbsent(kind, unseen -> new ArrayList<>()).add(call);

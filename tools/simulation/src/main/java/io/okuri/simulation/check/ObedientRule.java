@@ -41,6 +41,7 @@ final class ObedientRule extends Rule {
       findings.add("it had more attempts than its queue allows", message);
     }
     if (diedAfter != null
+        && diedAfter > 0
         && diedAfter < history.guarantees().fewestAttempts()
         && message.deliveries().stream().noneMatch(d -> d.mayHaveHad(Verdict.BURY))) {
       findings.add("it became a dead letter with attempts to spare", message);

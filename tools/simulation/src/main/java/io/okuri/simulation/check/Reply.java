@@ -20,6 +20,15 @@ public sealed interface Reply extends Serializable {
   /** A queue's format, with its totals if they were asked for and it keeps them. */
   record Described(int format, @Nullable Totals totals) implements Reply {}
 
+  /**
+   * What a call by id found.
+   *
+   * @param answer the name of a job's state or of a change's outcome, or {@code NOT_FOUND}
+   * @param result up to its first space. Every ack's is its message's label, a slash and its
+   *     attempt
+   */
+  record Found(String answer, int attempts, @Nullable String result) implements Reply {}
+
   record Done() implements Reply {}
 
   /** The call had no effect, and never will. */

@@ -13,6 +13,7 @@ public sealed interface Request extends Serializable {
    * @param label unique to this call, and the start of the body
    * @param digest of the body, the attributes, the tenant and the priority
    * @param delay the least time for which the message is to be hidden
+   * @param expireAfter its own expiry, if it has one
    */
   record Send(
       String label,
@@ -20,8 +21,19 @@ public sealed interface Request extends Serializable {
       @Nullable String group,
       @Nullable String tenant,
       @Nullable String key,
-      Duration delay)
+      Duration delay,
+      @Nullable Duration expireAfter)
       implements Request {}
+
+  /** A call about one message, by its id. */
+  record ById(Action action, String label) implements Request {
+    /** What is asked for. */
+    public enum Action {
+      STATUS,
+      CANCEL,
+      RETRY
+    }
+  }
 
   record Receive(Duration visibility) implements Request {}
 

@@ -43,14 +43,21 @@ final class TimelyRule extends Rule {
   private void check(long slack) {
     for (MessageHistory message : history.messages()) {
       long due = message.call().begin() + message.send().delay().toNanos();
-      if (message.deliveries().stream().anyMatch(delivery -> delivery.seenAt() < due - slack)) {
+      if (message.deliveries().stream()
+          .anyMatch(
+              delivery -> delivery.seenAt() < due - slack && !mayBeEarly(message, delivery))) {
         findings.add("it was delivered before it was due", message);
       }
     }
     forRivals(
         (held, next) -> {
           if (copies.precedes(held, next)
-              && cutsShort(held, next, copies.areSame(held, next), slack)) {
+              && cutsShort(
+                  held,
+                  next,
+                  copies.areSame(held, next)
+                      && !history.mayBeHurried(history.historyOf(held), next.seenAt()),
+                  slack)) {
             findings.add("it was delivered again while it was hidden", history.historyOf(held));
           }
         });
@@ -59,10 +66,18 @@ final class TimelyRule extends Rule {
         .forEach(group -> forPairs(group, (held, next) -> checkGroup(held, next, slack)));
   }
 
+  /** A retry ends a delay, and a message that has expired is a dead letter at once. */
+  private boolean mayBeEarly(MessageHistory message, Delivery delivery) {
+    return history.mayBeHurried(message, delivery.seenAt())
+        || (history.leastExpiry(message).isPresent() && !copies.isOriginal(delivery));
+  }
+
   private void checkGroup(Delivery held, Delivery next, long slack) {
     if (held.seenAt() < next.validAfter()
         && held.batch() != next.batch()
         && cutsShort(held, next, false, slack)
+        && !(history.guarantees().firstFormat() == 1
+            && history.mayBeCancelled(history.historyOf(held), next.seenAt()))
         && !history.mayHave(
             Request.Admin.PURGE, held.place(), held.claimedAfter(), next.seenAt())) {
       findings.add(

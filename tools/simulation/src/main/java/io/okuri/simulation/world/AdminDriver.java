@@ -4,11 +4,11 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
 import io.okuri.Damage;
+import io.okuri.MessageFilter;
+import io.okuri.MessageState;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.RedriveOptions;
-import io.okuri.engine.browse.MessageBrowser;
-import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.simulation.check.Request;
@@ -16,8 +16,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Does, now and then, one of the things that the scenario lets an operator do. */
 final class AdminDriver extends ClientDriver {
@@ -46,6 +48,14 @@ final class AdminDriver extends ClientDriver {
         3,
         queue -> client.operate(queue, Request.Admin.RESUME, o -> o.setPaused(false)));
     allow(Feature.CONFIGURE, 2, this::configure);
+    allow(
+        Feature.KEEP_LATER,
+        2,
+        queue ->
+            client.operate(
+                queue,
+                Request.Admin.OTHER,
+                admin -> admin.configure(QueueOptions.none().withKeep(scenario.keep()))));
     allow(Feature.HOLD_BACK, 2, queue -> client.holdBack(queue, ofMillis(random.oneOf(500, 3000))));
   }
 
@@ -81,7 +91,11 @@ final class AdminDriver extends ClientDriver {
           client.operate(
               queue,
               Request.Admin.OTHER,
-              o -> o.browse().thenCompose(all -> Futures.each(all, MessageBrowser::next)));
+              o ->
+                  o.page(
+                      MessageFilter.all().withStates(random.oneOf(List.of(MessageState.values()))),
+                      20,
+                      Optional.empty()));
     };
   }
 
@@ -105,7 +119,12 @@ final class AdminDriver extends ClientDriver {
     return from.equals(Scenario.DEAD)
         ? RedriveOptions.to(Scenario.WORK.value()).withRate(random.oneOf(10, 1000))
         : RedriveOptions.to(Scenario.DEAD.value())
-            .withIds(world.savedReceipts.stream().map(ClaimedMessage::id).toList());
+            .withIds(
+                Stream.concat(
+                        world.savedReceipts.stream().map(ClaimedMessage::id),
+                        random.someOf(world.knownJobs, 0.2).stream()
+                            .map(SimulatedWorld.KnownJob::id))
+                    .toList());
   }
 
   private CompletableFuture<?> configure(SimulatedClient.Handle queue) {

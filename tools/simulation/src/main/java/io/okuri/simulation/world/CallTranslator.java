@@ -1,5 +1,6 @@
 package io.okuri.simulation.world;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.okuri.DamagedObjectException;
@@ -15,6 +16,7 @@ import io.okuri.Settlement;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.UnsafeStoreException;
+import io.okuri.engine.model.Bytes;
 import io.okuri.simulation.check.DeliveredMessage;
 import io.okuri.simulation.check.Reply;
 import io.okuri.simulation.check.Request;
@@ -47,7 +49,14 @@ public final class CallTranslator {
         message.group().orElse(null),
         message.tenant().orElse(null),
         message.dedupKey().orElse(null),
-        delay);
+        delay,
+        message.expireAfter().orElse(null));
+  }
+
+  /** As {@link Reply.Found} describes it, and as long as its message. */
+  static Bytes resultOf(QueuedMessage message) {
+    return Bytes.wrap(
+        message.text().replaceFirst(" ", "/" + message.attempt() + " ").getBytes(UTF_8));
   }
 
   public static Reply sent(SendResult result) {
@@ -120,7 +129,7 @@ public final class CallTranslator {
         message.deadLetter().map(DeadLetter::attempts).orElse(null));
   }
 
-  private static String labelOf(String text) {
+  static String labelOf(String text) {
     return text.substring(0, Math.max(0, text.indexOf(' ')));
   }
 

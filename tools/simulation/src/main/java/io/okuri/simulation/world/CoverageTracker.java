@@ -19,10 +19,12 @@ import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.model.RecordRun;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.transition.HoldTable;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -97,6 +99,8 @@ final class CoverageTracker {
       sawIf(
           earlier != null && !epochOf(earlier).equals(epochOf(key)),
           RarePath.UPLOAD_OVERTAKEN_BY_THE_EPOCH);
+    } else if (key.endsWith(".results")) {
+      saw(RarePath.RESULTS_UPLOADED);
     } else if (key.equals(CoordinatorRecord.KEY)) {
       CoordinatorRecord next = CoordinatorCodec.decode(Bytes.wrap(body));
       recorder.note(() -> "  " + key + " is now " + next + (next.resigned() ? ", resigned" : ""));
@@ -116,6 +120,7 @@ final class CoverageTracker {
         compareLanes(last.state(), next.state());
         compareHolds(last.state(), next.state(), next.history().last().writer());
         compareKeys(last.state().keys(), next.state().keys());
+        compareRecords(last.state().jobs().records().runs(), next.state().jobs().records().runs());
         compareForwards(last.state(), next);
         compareSharing(last.state(), next.state());
         sawIf(
@@ -265,6 +270,15 @@ final class CoverageTracker {
           next.runs().size() > last.runs().size()
               ? RarePath.KEYS_SPILLED
               : RarePath.KEY_RUNS_MERGED);
+    }
+  }
+
+  private void compareRecords(List<RecordRun> last, List<RecordRun> next) {
+    if (!new HashSet<>(last).containsAll(next)) {
+      saw(
+          next.size() > last.size()
+              ? RarePath.JOB_RECORDS_SPILLED
+              : RarePath.JOB_RECORD_RUNS_MERGED);
     }
   }
 

@@ -8,6 +8,7 @@ import io.okuri.engine.virtual.RequestFault;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The first part of a run: applications at work, while nodes die and all else goes wrong. */
 final class FaultPhase {
@@ -29,6 +30,7 @@ final class FaultPhase {
   /** Gives every client that there has been. */
   List<SimulatedClient> run() {
     world.recorder.add(scenario::limitsFrom);
+    world.recorder.add(scenario::jobSettingsFrom);
     for (int i = 0; i < scenario.nodes(); i++) {
       current.add(launch());
     }
@@ -58,6 +60,12 @@ final class FaultPhase {
     new ProducerDriver(world, client).startAfter(Duration.ZERO);
     new AdminDriver(world, client).startAfter(random.upTo(ofSeconds(5)));
     new FormatDriver(world, client).startAfter(random.upTo(ofSeconds(5)));
+    if (Stream.of(Feature.STATUS, Feature.CANCEL, Feature.RETRY_NOW).anyMatch(scenario::has)) {
+      new JobDriver(world, client).startAfter(random.upTo(ofSeconds(2)));
+    }
+    if (scenario.has(Feature.SCHEDULES)) {
+      new ScheduleClient(world, client).start();
+    }
     if (scenario.has(Feature.WORKERS) && random.chance(0.6)) {
       new WorkerDriver(world, client).startAfter(late);
     } else {

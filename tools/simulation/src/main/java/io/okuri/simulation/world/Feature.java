@@ -51,7 +51,21 @@ enum Feature {
   /** Operators and handlers hold the queue back. */
   HOLD_BACK(0.2),
   /** After the faults, a few messages arrive behind a flood. */
-  FLOOD(0.25);
+  FLOOD(0.25),
+  /** The queue keeps records, and acks have results. */
+  KEEP(0.4),
+  /** An operator turns records on part of the way through. */
+  KEEP_LATER(0.15),
+  /** Clients ask after jobs and wait for them. */
+  STATUS(0.5),
+  CANCEL(0.35),
+  RETRY_NOW(0.25),
+  /** Some messages have an expiry. */
+  EXPIRY(0.2),
+  DEFAULT_EXPIRY(0.12),
+  DROP_EXPIRED(0.15),
+  /** Every node declares two schedules on a queue of their own, and receives their runs. */
+  SCHEDULES(0.25);
 
   /** Those that need one shard. */
   static final Set<Feature> LIMITS = EnumSet.of(MAX_IN_FLIGHT, MAX_IN_FLIGHT_PER_TENANT, RATE);

@@ -59,6 +59,9 @@ final class ProducerDriver extends ClientDriver {
     if (scenario.has(Feature.PRIORITIES)) {
       message = message.withPriority(random.oneOf(1, 1, 2, 3, 3, 3, 5));
     }
+    if (scenario.has(Feature.EXPIRY) && random.chance(0.4)) {
+      message = message.withExpireAfter(ofMillis(random.oneOf(50, 500, 3000, 20_000)));
+    }
     int key = random.between(0, scenario.keys());
     if (scenario.has(Feature.DEDUP) && random.chance(0.5)) {
       message = message.withDedupKey("k" + key);

@@ -39,6 +39,9 @@ final class RecoveryPhase {
 
   void run() {
     awaitQuiet();
+    if (world.scenario.has(Feature.SCHEDULES)) {
+      new ScheduleClient(world, calls.newClient()).finish(calls);
+    }
     new ManifestLoss(world, calls).run();
     drain();
     if (world.scenario.has(Feature.CONSUMER_OUTAGE)) {
@@ -111,6 +114,14 @@ final class RecoveryPhase {
     for (QueueName name : QUEUES) {
       SimulatedClient.Handle queue = calls.persist(() -> client.reopen(name));
       calls.persist(() -> client.operate(queue, Request.Admin.RESUME, o -> o.setPaused(false)));
+      if (world.scenario.has(Feature.DEFAULT_EXPIRY)) {
+        calls.persist(
+            () ->
+                client.operate(
+                    queue,
+                    Request.Admin.OTHER,
+                    o -> o.configure(QueueOptions.none().withoutExpiry())));
+      }
     }
   }
 

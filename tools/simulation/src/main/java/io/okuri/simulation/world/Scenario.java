@@ -35,6 +35,7 @@ import java.util.stream.Stream;
  * @param keys how many dedup keys are
  * @param limit the queue's limit for a tenant, from which its other limits follow. {@link
  *     Feature#CONFIGURE} may lower them
+ * @param keep how long records are kept, if they are
  */
 record Scenario(
     Set<Feature> features,
@@ -52,8 +53,15 @@ record Scenario(
     Duration delay,
     int groups,
     int keys,
-    int limit) {
+    int limit,
+    Duration keep) {
+  private static final Duration DEFAULT_EXPIRY = ofSeconds(6);
+
   static final QueueName WORK = new QueueName("work");
+
+  /** A run's few thousand records fill no more runs than this, even under the least limits. */
+  private static final int MOST_RECORD_RUNS = 100;
+
   static final QueueName DEAD = new QueueName("work-dlq");
   static final Duration SKEW = ofMillis(1200);
 
@@ -75,7 +83,17 @@ record Scenario(
       features.remove(Feature.UPGRADE);
     } else {
       features.removeAll(Feature.LIMITS);
-      features.remove(Feature.HOLD_BACK);
+      features.removeAll(
+          EnumSet.of(
+              Feature.HOLD_BACK,
+              Feature.KEEP,
+              Feature.EXPIRY,
+              Feature.DEFAULT_EXPIRY,
+              Feature.DROP_EXPIRED,
+              Feature.SCHEDULES));
+    }
+    if (features.contains(Feature.KEEP)) {
+      features.remove(Feature.KEEP_LATER);
     }
     if (features.contains(Feature.FIFO)) {
       features.removeAll(EnumSet.of(Feature.PRIORITIES, Feature.MAX_IN_FLIGHT_PER_TENANT));
@@ -106,7 +124,8 @@ record Scenario(
         ofMillis(features.contains(Feature.DELAYS) ? random.oneOf(0, 0, 0, 1500) : 0),
         random.oneOf(2, 6, 12, 40),
         random.oneOf(10, 100, 400),
-        random.oneOf(2, 4, 10));
+        random.oneOf(2, 4, 10),
+        ofSeconds(random.oneOf(4, 3600, 3600)));
   }
 
   boolean has(Feature feature) {
@@ -116,14 +135,30 @@ record Scenario(
   QueueOptions queueOptions() {
     // A node that is forbidden to list the store chooses format 1 unless it is told otherwise.
     boolean byDefault = firstFormat() == 2 && !faultKinds.contains(RequestFault.FORBIDDEN);
-    return limited(
-            byDefault ? QueueOptions.none() : QueueOptions.none().withFormat(firstFormat()), limit)
+    QueueOptions options =
+        byDefault ? QueueOptions.none() : QueueOptions.none().withFormat(firstFormat());
+    options = has(Feature.KEEP) ? options.withKeep(keep) : options;
+    options = has(Feature.DEFAULT_EXPIRY) ? options.withExpireAfter(DEFAULT_EXPIRY) : options;
+    return limited(options, limit)
+        .withDropExpired(has(Feature.DROP_EXPIRED))
         .withFifo(has(Feature.FIFO))
         .withShards(shards)
         .withMaxAttempts(attempts)
         .withVisibility(visibility)
         .withDedupWindow(dedupWindow)
         .withDelay(delay);
+  }
+
+  Event.JobSettings jobSettingsFrom(long at) {
+    return new Event.JobSettings(
+        at,
+        has(Feature.KEEP) ? keep : null,
+        has(Feature.DEFAULT_EXPIRY) ? DEFAULT_EXPIRY : null,
+        has(Feature.DROP_EXPIRED));
+  }
+
+  boolean mayKeep() {
+    return has(Feature.KEEP) || has(Feature.KEEP_LATER);
   }
 
   boolean hasLimits() {
@@ -185,6 +220,10 @@ record Scenario(
                 ? limits.fleetInlineBytes() + limits.forwardBytes()
                 : limits.inlineBytes())
             + limits.takeOverBytes()
+            + limits.errorBytes()
+            + (mayKeep()
+                ? limits.recentRecordBytes() + 64L * limits.recordsAStep() + 64L * MOST_RECORD_RUNS
+                : 0)
             + 64L * limits.recentKeys()
             + 40L * limits.mostWriters()
             + 100L * limits.objects(lanes);

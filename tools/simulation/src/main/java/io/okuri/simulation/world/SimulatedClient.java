@@ -24,7 +24,9 @@ import io.okuri.Settlement;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.format.ReceiptCodec;
 import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.model.ClaimedPosition;
 import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.model.JobResult;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Ports;
 import io.okuri.engine.queue.AdminOperations;
@@ -41,6 +43,7 @@ import io.okuri.simulation.check.Request;
 import io.okuri.simulation.check.Verdict;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -152,6 +155,11 @@ final class SimulatedClient {
                 : failedFuture(failure));
   }
 
+  /** Opens a queue whose calls are not recorded. */
+  CompletableFuture<OpenQueue> openOther(QueueName name, QueueOptions options) {
+    return quietly(() -> node.openOrCreate(name, options));
+  }
+
   CompletableFuture<SendResult> send(Handle to, Message message, Duration delay) {
     return call(
         to,
@@ -159,6 +167,10 @@ final class SimulatedClient {
         () -> to.queue().send(message),
         result -> {
           world.coverage.sawIf(result.repeat(), RarePath.REPEAT);
+          if (!result.repeat()) {
+            world.knownJobs.add(
+                new SimulatedWorld.KnownJob(CallTranslator.labelOf(message.text()), result.id()));
+          }
           return CallTranslator.sent(result);
         });
   }
@@ -185,7 +197,7 @@ final class SimulatedClient {
         receipts.stream().map(new ReceiptCodec(in.queue().name())::decode).toList();
     Settle.Verdict asked =
         switch (verdict) {
-          case ACK -> new Settle.Ack();
+          case ACK -> new Settle.Ack(resultsOf(messages), false);
           case NACK -> new Settle.Nack(time);
           case BURY -> new Settle.DeadLetterNow("it was refused");
           case EXTEND -> new Settle.Extend(time);
@@ -263,6 +275,18 @@ final class SimulatedClient {
             });
   }
 
+  private Map<ClaimedPosition, JobResult> resultsOf(List<ClaimedMessage> messages) {
+    Map<ClaimedPosition, JobResult> results = new LinkedHashMap<>();
+    if (world.scenario.mayKeep()) {
+      messages.forEach(
+          message ->
+              results.put(
+                  ClaimedPosition.of(message.decodedReceipt()),
+                  new JobResult.Inline(CallTranslator.resultOf(message))));
+    }
+    return results;
+  }
+
   private CompletableFuture<OpenQueue> find(QueueName name) {
     return Futures.recover(
         node.open(name),
@@ -294,13 +318,14 @@ final class SimulatedClient {
             });
   }
 
-  private <T> CompletableFuture<T> quietly(Supplier<CompletableFuture<T>> operation) {
+  /** Makes a call that is not recorded. */
+  <T> CompletableFuture<T> quietly(Supplier<CompletableFuture<T>> operation) {
     CompletableFuture<T> result = node.call(operation);
     Futures.when(result, value -> {}, this::examine);
     return result;
   }
 
-  private <T> CompletableFuture<T> call(
+  <T> CompletableFuture<T> call(
       Handle on,
       Request request,
       Supplier<CompletableFuture<T>> operation,

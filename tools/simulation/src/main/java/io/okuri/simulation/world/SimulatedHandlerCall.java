@@ -5,6 +5,8 @@ import static java.time.Duration.ofSeconds;
 
 import io.okuri.PermanentFailureException;
 import io.okuri.RetryLaterException;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Progress;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.worker.HandlerFailure;
@@ -16,8 +18,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
@@ -33,7 +38,8 @@ final class SimulatedHandlerCall implements HandlerRunner.Run {
   private final CompletableFuture<List<Optional<HandlerFailure>>> outcomes =
       new CompletableFuture<>();
   private final List<Long> calls = new ArrayList<>();
-  private final BitSet over = new BitSet();
+  private final List<ClaimedMessage> jobs;
+  private final Map<Integer, Verdict> verdicts = new HashMap<>();
   private final BitSet cancelled = new BitSet();
   private Optional<MonotonicTime> startedAt = Optional.empty();
   private boolean withdrawn;
@@ -49,6 +55,7 @@ final class SimulatedHandlerCall implements HandlerRunner.Run {
     this.random = world.random;
     this.client = client;
     this.faulty = faulty;
+    this.jobs = jobs;
     // The checker takes a job's start for a time at which its worker held the group.
     if (faulty && !world.scenario.has(Feature.FIFO) && random.chance(0.03)) {
       client.process().after(random.upTo(ofSeconds(5)), () -> begin(place, worker, jobs));
@@ -79,8 +86,27 @@ final class SimulatedHandlerCall implements HandlerRunner.Run {
     world.coverage.saw(RarePath.JOB_CANCELLED);
     cancelled.set(index);
     if (startedAt.isPresent()) {
-      end(index, Verdict.NACK);
+      // A job that a client has cancelled may succeed all the same.
+      end(
+          index,
+          world.unwanted.contains(jobs.get(index).id()) && random.chance(0.3)
+              ? Verdict.ACK
+              : Verdict.NACK);
     }
+  }
+
+  @Override
+  public Optional<Progress> progress(int index) {
+    return startedAt.map(
+        start ->
+            new Progress((int) client.process().now().since(start).toSecondsPart(), "working"));
+  }
+
+  @Override
+  public Optional<Bytes> result(int index) {
+    return Optional.of(jobs.get(index))
+        .filter(job -> world.scenario.mayKeep())
+        .map(CallTranslator::resultOf);
   }
 
   private void begin(QueueIncarnation place, long worker, List<ClaimedMessage> jobs) {
@@ -96,7 +122,13 @@ final class SimulatedHandlerCall implements HandlerRunner.Run {
               client.process().name(), place, CallTranslator.job(worker, batch, job)));
     }
     cancelled.stream().forEach(index -> end(index, Verdict.NACK));
-    client.process().after(faulty ? runTime() : ofMillis(1), this::finish);
+    Duration time = faulty ? runTime() : ofMillis(1);
+    if (time.toSeconds() > 0) {
+      world.knownJobs.add(
+          new SimulatedWorld.KnownJob(
+              CallTranslator.labelOf(jobs.get(0).text()), jobs.get(0).id()));
+    }
+    client.process().after(time, this::finish);
   }
 
   private Duration runTime() {
@@ -116,6 +148,11 @@ final class SimulatedHandlerCall implements HandlerRunner.Run {
   }
 
   private Optional<Throwable> finish(int index) {
+    if (verdicts.containsKey(index)) {
+      return verdicts.get(index) == Verdict.ACK
+          ? Optional.empty()
+          : Optional.of(new CancellationException());
+    }
     int roll = faulty ? random.between(1, 20) : 20;
     end(index, roll > 4 ? Verdict.ACK : roll == 1 ? Verdict.BURY : Verdict.NACK);
     return switch (roll) {
@@ -133,8 +170,7 @@ final class SimulatedHandlerCall implements HandlerRunner.Run {
   }
 
   private void end(int index, Verdict verdict) {
-    if (!over.get(index)) {
-      over.set(index);
+    if (verdicts.putIfAbsent(index, verdict) == null) {
       world.recorder.ended(calls.get(index), new Reply.Handled(verdict));
     }
   }

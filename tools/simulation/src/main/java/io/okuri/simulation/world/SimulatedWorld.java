@@ -3,8 +3,11 @@ package io.okuri.simulation.world;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.virtual.EventQueue;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 
 /** What all the nodes of a run share. */
@@ -20,6 +23,15 @@ final class SimulatedWorld {
 
   /** Receipts that were put aside, for any node to use at any later time. */
   final List<ClaimedMessage> savedReceipts = new ArrayList<>();
+
+  /** A message whose id a client has heard. */
+  record KnownJob(String label, UUID id) {}
+
+  /** Those that were sent, and again each time that a handler takes its time over one. */
+  final List<KnownJob> knownJobs = new ArrayList<>();
+
+  /** The ids that someone has asked to cancel. */
+  final Set<UUID> unwanted = new HashSet<>();
 
   /** Whether a manifest has been taken away, so that errors about one are no sign of a bug. */
   boolean manifestLost;

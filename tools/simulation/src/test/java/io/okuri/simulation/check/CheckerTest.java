@@ -23,7 +23,7 @@ class CheckerTest {
   private static final UUID ID = new UUID(1, 1);
   private static final Reply STORED = new Reply.Sent(ID, false, null);
   private static final Request.Send SEND =
-      new Request.Send("m", 7, null, null, null, Duration.ZERO);
+      new Request.Send("m", 7, null, null, null, Duration.ZERO, null);
   private static final Guarantees TERMS =
       new Guarantees(Optional.of(Duration.ZERO), ofMinutes(5), 3, 3, false, 1000, 2);
   private static final Guarantees FORMAT_1 =
@@ -44,7 +44,7 @@ class CheckerTest {
   void anUnknownSendMayOrMayNotBeDelivered() {
     call(SEND, new Reply.Unknown("timed out"));
     call(
-        new Request.Send("never seen", 0, null, null, null, Duration.ZERO),
+        new Request.Send("never seen", 0, null, null, null, Duration.ZERO, null),
         new Reply.Unknown("timed out"));
     consume(sighting(7, 1, null));
 
@@ -76,7 +76,7 @@ class CheckerTest {
 
   @Test
   void aDelayedMessageMustWait() {
-    call(new Request.Send("m", 7, null, null, null, ofMinutes(1)), STORED);
+    call(new Request.Send("m", 7, null, null, null, ofMinutes(1), null), STORED);
     consume(sighting(7, 1, null));
 
     assertThat(verdict(1000)).singleElement().asString().contains("Timely", "before it was due");
@@ -84,7 +84,7 @@ class CheckerTest {
 
   @Test
   void aPurgeExcusesOnlyWhatWasSentBeforeIt() {
-    call(new Request.Send("before", 0, null, null, null, Duration.ZERO), STORED);
+    call(new Request.Send("before", 0, null, null, null, Duration.ZERO, null), STORED);
     call(Request.Admin.PURGE, new Reply.Done());
     call(SEND, STORED);
 
@@ -122,7 +122,7 @@ class CheckerTest {
     UUID other = new UUID(2, 2);
     call(SEND, STORED);
     call(
-        new Request.Send("n", 7, null, null, null, Duration.ZERO),
+        new Request.Send("n", 7, null, null, null, Duration.ZERO, null),
         new Reply.Sent(other, false, null));
     call(new Request.Receive(Duration.ZERO), new Reply.Received(List.of(sighting(7, 1, null))));
     call(

@@ -1,0 +1,256 @@
+package io.okuri.engine.format;
+
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.IdRange;
+import io.okuri.engine.model.JobIds;
+import io.okuri.engine.model.JobKey;
+import io.okuri.engine.model.JobRecord;
+import io.okuri.engine.model.JobRecords;
+import io.okuri.engine.model.JobResult;
+import io.okuri.engine.model.ManifestSections;
+import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.RecordRun;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** Job records: as manifests hold them, and as runs do, in blocks behind a framed index. */
+public final class JobRecordCodec {
+  /** Each is stored as its index here. */
+  private static final List<JobRecord.Outcome> OUTCOMES =
+      List.of(
+          JobRecord.Outcome.SUCCEEDED,
+          JobRecord.Outcome.FAILED,
+          JobRecord.Outcome.CANCELLED,
+          JobRecord.Outcome.EXPIRED,
+          JobRecord.Outcome.MOVED);
+
+  private static final int HAS_MOVES = 1;
+  private static final int HAS_START = 2;
+  private static final int HAS_ERROR = 4;
+  private static final int HAS_TARGET = 8;
+  private static final int HAS_RESULT = 16;
+  private static final int HAS_UPLOAD = 32;
+
+  private JobRecordCodec() {}
+
+  /** A run that has been encoded, and what the manifest is to say of it once it has a place. */
+  public record Encoded(Bytes bytes, Function<ObjectId, RecordRun> storedAs) {}
+
+  /** Encodes at least one record. Those of one id share a block. */
+  public static Encoded encode(List<JobRecord> records, int blockBytes) {
+    List<List<JobRecord>> blocks = new ArrayList<>();
+    long bytes = blockBytes;
+    UUID last = null;
+    for (JobRecord record :
+        records.stream().sorted(Comparator.comparing(r -> r.key().id())).toList()) {
+      if (bytes >= blockBytes && !record.key().id().equals(last)) {
+        blocks.add(new ArrayList<>());
+        bytes = 0;
+      }
+      blocks.get(blocks.size() - 1).add(record);
+      bytes += record.bytes();
+      last = record.key().id();
+    }
+    ByteWriter index = new ByteWriter(24 * blocks.size() + 8);
+    ByteWriter body = new ByteWriter(blockBytes * blocks.size());
+    index.list(
+        blocks,
+        block -> {
+          int offset = body.bytes().length();
+          write(body, block);
+          Bytes written = body.bytes().slice(offset, Integer.MAX_VALUE);
+          index.uuid(block.get(0).key().id());
+          index.varint(written.length());
+          index.i32(written.checksum());
+        });
+    Bytes frame = ObjectFrame.RECORDS.wrap(ManifestSections.FIRST_FORMAT, index);
+    ByteWriter out = new ByteWriter(frame.length() + body.bytes().length());
+    out.raw(frame.buffer());
+    out.raw(body.bytes().buffer());
+    int count = records.size();
+    IdRange ids =
+        IdRange.of(records.stream().mapToLong(record -> JobIds.timeOf(record.key().id())));
+    LongSummaryStatistics finishes =
+        records.stream()
+            .mapToLong(record -> record.finishedAt().toEpochMilli())
+            .summaryStatistics();
+    Optional<Long> firstResultEpoch = JobRecords.resultEpochsOf(records).min(Long::compare);
+    return new Encoded(
+        out.bytes(),
+        object ->
+            new RecordRun(
+                object,
+                count,
+                out.bytes().length(),
+                frame.length(),
+                ObjectFrame.checksumOf(frame),
+                ids,
+                Instant.ofEpochMilli(finishes.getMin()),
+                Instant.ofEpochMilli(finishes.getMax()),
+                firstResultEpoch));
+  }
+
+  public static List<RecordRun.Block> decodeIndex(String key, RecordRun run, Bytes bytes) {
+    ByteReader in = ObjectFrame.RECORDS.unwrap(key, bytes);
+    in.require(
+        ObjectFrame.checksumOf(bytes) == run.checksum(),
+        "it is not the run that the manifest names");
+    List<RecordRun.Block> blocks = new ArrayList<>();
+    int offset = bytes.length();
+    for (int left = in.count(); left > 0; left--) {
+      UUID first = in.uuid();
+      int length = in.atMost(ExtentCodec.MAX_OBJECT_SIZE - offset);
+      in.require(length > 0, "it has an empty block");
+      blocks.add(new RecordRun.Block(first, offset, length, in.i32()));
+      offset += length;
+    }
+    in.requireEnd();
+    return List.copyOf(blocks);
+  }
+
+  public static List<JobRecord> decodeBlock(String key, RecordRun.Block block, Bytes bytes) {
+    ByteReader in = ByteReader.ofVerified(key, bytes, block.length(), block.checksum(), "a block");
+    List<JobRecord> records = records(in);
+    in.requireEnd();
+    return records;
+  }
+
+  public static List<JobRecord> decodeAll(String key, RecordRun run, Bytes bytes) {
+    return decodeIndex(key, run, bytes.slice(0, run.indexSize())).stream()
+        .flatMap(
+            block -> decodeBlock(key, block, bytes.slice(block.offset(), block.length())).stream())
+        .toList();
+  }
+
+  /** An upload of results: an empty frame, and then these back to back. */
+  public static Bytes encodeResults(List<Bytes> results) {
+    Bytes frame = ObjectFrame.RESULTS.wrap(ManifestSections.FIRST_FORMAT, new ByteWriter(0));
+    ByteWriter out =
+        new ByteWriter(frame.length() + results.stream().mapToInt(Bytes::length).sum());
+    out.raw(frame.buffer());
+    results.forEach(result -> out.raw(result.buffer()));
+    return out.bytes();
+  }
+
+  public static void write(ByteWriter out, JobResult result) {
+    out.flag(result instanceof JobResult.Uploaded);
+    writeContent(out, result);
+  }
+
+  public static JobResult result(ByteReader in) {
+    return result(in, in.flag());
+  }
+
+  static void write(ByteWriter out, JobRecords records) {
+    write(out, records.recent());
+    out.list(records.runs(), run -> write(out, run));
+    ValueCodec.write(out, records.resultEpochs());
+  }
+
+  static JobRecords read(ByteReader in) {
+    return new JobRecords(records(in), in.list(() -> run(in)), ValueCodec.positions(in));
+  }
+
+  private static void write(ByteWriter out, List<JobRecord> records) {
+    TextTable errors = new TextTable();
+    out.list(
+        records,
+        record -> {
+          out.u8(
+              (record.key().moves() > 0 ? HAS_MOVES : 0)
+                  | (record.startedAt().isPresent() ? HAS_START : 0)
+                  | (record.error().isPresent() ? HAS_ERROR : 0)
+                  | (record.target().isPresent() ? HAS_TARGET : 0)
+                  | (record.result().isPresent() ? HAS_RESULT : 0)
+                  | (record.resultObject().isPresent() ? HAS_UPLOAD : 0));
+          out.instant(record.finishedAt());
+          out.uuid(record.key().id());
+          if (record.key().moves() > 0) {
+            out.varint(record.key().moves());
+          }
+          out.choice(record.outcome(), OUTCOMES);
+          out.varint(record.attempts());
+          record
+              .startedAt()
+              .ifPresent(
+                  start -> out.signed(record.finishedAt().toEpochMilli() - start.toEpochMilli()));
+          record.error().ifPresent(error -> errors.write(out, error));
+          record.target().ifPresent(target -> out.text(target.value()));
+          record.result().ifPresent(result -> writeContent(out, result));
+        });
+  }
+
+  private static List<JobRecord> records(ByteReader in) {
+    TextTable errors = new TextTable();
+    return in.list(
+        () -> {
+          int flags = in.atMost(2 * HAS_UPLOAD - 1);
+          Instant finishedAt = in.instant();
+          return new JobRecord(
+              new JobKey(in.uuid(), (flags & HAS_MOVES) != 0 ? in.varint() : 0),
+              in.choice(OUTCOMES),
+              in.atMost(Integer.MAX_VALUE),
+              (flags & HAS_START) != 0
+                  ? Optional.of(finishedAt.minusMillis(in.signed()))
+                  : Optional.empty(),
+              finishedAt,
+              (flags & HAS_ERROR) != 0 ? Optional.of(errors.read(in)) : Optional.empty(),
+              (flags & HAS_TARGET) != 0 ? Optional.of(in.queueName()) : Optional.empty(),
+              (flags & HAS_RESULT) != 0
+                  ? Optional.of(result(in, (flags & HAS_UPLOAD) != 0))
+                  : Optional.empty());
+        });
+  }
+
+  private static void writeContent(ByteWriter out, JobResult result) {
+    if (result instanceof JobResult.Uploaded uploaded) {
+      ValueCodec.write(out, uploaded.object());
+      out.varint(uploaded.offset());
+      out.varint(uploaded.length());
+      out.i32(uploaded.checksum());
+    } else {
+      out.sized(((JobResult.Inline) result).value());
+    }
+  }
+
+  private static JobResult result(ByteReader in, boolean uploaded) {
+    return uploaded
+        ? new JobResult.Uploaded(
+            ValueCodec.objectId(in, ObjectId.Kind.RESULTS),
+            ExtentCodec.size(in),
+            ExtentCodec.size(in),
+            in.i32())
+        : new JobResult.Inline(in.sized());
+  }
+
+  private static void write(ByteWriter out, RecordRun run) {
+    ValueCodec.write(out, run.object());
+    out.varint(run.count());
+    out.varint(run.size());
+    out.varint(run.indexSize());
+    out.i32(run.checksum());
+    ValueCodec.write(out, run.ids());
+    out.instant(run.firstFinish());
+    out.instant(run.lastFinish());
+    out.optional(run.firstResultEpoch(), out::varint);
+  }
+
+  private static RecordRun run(ByteReader in) {
+    return new RecordRun(
+        ValueCodec.objectId(in, ObjectId.Kind.RECORDS),
+        ExtentCodec.size(in),
+        ExtentCodec.size(in),
+        ExtentCodec.size(in),
+        in.i32(),
+        ValueCodec.ids(in),
+        in.instant(),
+        in.instant(),
+        in.optional(in::varint));
+  }
+}

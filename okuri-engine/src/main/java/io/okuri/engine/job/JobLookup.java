@@ -1,0 +1,269 @@
+package io.okuri.engine.job;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.okuri.JobStatus;
+import io.okuri.MessageFilter;
+import io.okuri.MessageState;
+import io.okuri.QueueName;
+import io.okuri.engine.browse.FoundMessage;
+import io.okuri.engine.browse.MessageBrowser;
+import io.okuri.engine.context.NodeContext;
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.ClaimedPosition;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.JobIds;
+import io.okuri.engine.model.JobKey;
+import io.okuri.engine.model.JobRecord;
+import io.okuri.engine.model.JobResult;
+import io.okuri.engine.model.ManifestState;
+import io.okuri.engine.model.Progress;
+import io.okuri.engine.port.Futures;
+import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.read.RecordLookup;
+import io.okuri.engine.read.UnreadableMessages;
+import io.okuri.engine.shard.Shard;
+import io.okuri.engine.transition.Upkeep;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** Finds a job by its id: among a queue's records, or where it is while it is unsettled. */
+public final class JobLookup {
+  /** How many redrives from queue to queue a lookup follows. */
+  private static final int MAX_HOPS = 4;
+
+  /** Finds the lookup of another queue, if that exists. */
+  public interface Directory {
+    CompletableFuture<Optional<JobLookup>> find(QueueName name);
+  }
+
+  private final NodeContext node;
+  private final List<Shard> shards;
+  private final long incarnation;
+  private final Directory queues;
+
+  public JobLookup(NodeContext node, List<Shard> shards, long incarnation, Directory queues) {
+    this.node = node;
+    this.shards = shards;
+    this.incarnation = incarnation;
+    this.queues = queues;
+  }
+
+  public CompletableFuture<Optional<JobStatus>> status(UUID id) {
+    return find(id).thenApply(found -> found.map(Sighting::status));
+  }
+
+  CompletableFuture<Optional<Sighting>> find(UUID id) {
+    return find(id, 0);
+  }
+
+  List<Shard> shards() {
+    return shards;
+  }
+
+  long incarnation() {
+    return incarnation;
+  }
+
+  /** A job's latest record, in the manifests that this node has seen. */
+  CompletableFuture<Optional<JobRecord>> recordOf(UUID id) {
+    return Futures.each(
+            shards,
+            shard ->
+                shard.query(
+                    (state, reader) -> RecordLookup.find(id, state, node.ports().now(), reader)))
+        .thenApply(
+            found ->
+                found.stream()
+                    .flatMap(Optional::stream)
+                    .max(Comparator.comparingLong(record -> record.key().moves())));
+  }
+
+  /**
+   * The record in a manifest that has just been read, if it says that the job has ended for good.
+   */
+  CompletableFuture<Optional<Sighting>> lastRecordIn(Shard shard, UUID id) {
+    return recordIn(shard, id).thenApply(found -> found.filter(Sighting::isLatest));
+  }
+
+  private CompletableFuture<Optional<Sighting>> find(UUID id, int hops) {
+    Shard home = shards.get(JobIds.shardOf(id, shards.size()));
+    return findIn(home, id, /* mayEnd= */ true)
+        .thenCompose(
+            first ->
+                first.filter(Sighting::isLatest).isPresent()
+                    ? completedFuture(first)
+                    : Futures.each(
+                            shards,
+                            shard ->
+                                shard.equals(home)
+                                    ? completedFuture(first)
+                                    : findIn(shard, id, /* mayEnd= */ true))
+                        .thenApply(all -> Sighting.latest(all.stream())))
+        .thenCompose(
+            found ->
+                found.filter(Sighting::isElsewhere).isPresent()
+                    ? follow(found.get(), hops)
+                    : completedFuture(found));
+  }
+
+  private CompletableFuture<Optional<Sighting>> follow(Sighting moved, int hops) {
+    CompletableFuture<Optional<JobLookup>> target =
+        hops < MAX_HOPS
+            ? queues.find(moved.target().orElseThrow())
+            : completedFuture(Optional.empty());
+    return target
+        .thenCompose(
+            queue ->
+                queue
+                    .map(jobs -> jobs.find(moved.status().id(), hops + 1))
+                    .orElseGet(() -> completedFuture(Optional.empty())))
+        .thenApply(
+            there ->
+                there
+                    .filter(later -> later.moves() > moved.moves())
+                    .or(() -> moved.place().map(stillHere -> moved)));
+  }
+
+  /** The records are asked again after a search, since the job may have finished during it. */
+  private CompletableFuture<Optional<Sighting>> findIn(Shard shard, UUID id, boolean mayEnd) {
+    return shard
+        .current(incarnation)
+        .thenCompose(state -> lastRecordIn(shard, id))
+        .thenCompose(
+            ended ->
+                ended.isPresent()
+                    ? completedFuture(ended)
+                    : search(shard, id)
+                        .thenCompose(
+                            found ->
+                                found.filter(Sighting::isLatest).isPresent()
+                                    ? completedFuture(found)
+                                    : recordIn(shard, id)
+                                        .thenApply(
+                                            record -> Sighting.latest(Stream.of(found, record)))))
+        .thenCompose(
+            found ->
+                found
+                    .flatMap(Sighting::place)
+                    .filter(
+                        place ->
+                            mayEnd
+                                && place
+                                    .endsAt()
+                                    .filter(time -> !time.isAfter(node.ports().now()))
+                                    .isPresent())
+                    .map(
+                        place ->
+                            Futures.either(
+                                shard.submit(
+                                    Upkeep.endOverdue(incarnation, place.lane(), place.position())),
+                                ended -> findIn(shard, id, /* mayEnd= */ false),
+                                mayNotWrite -> completedFuture(found)))
+                    .orElseGet(() -> completedFuture(found)));
+  }
+
+  private CompletableFuture<Optional<Sighting>> recordIn(Shard shard, UUID id) {
+    return shard.query(
+        (state, reader) ->
+            RecordLookup.find(id, state, node.ports().now(), reader)
+                .map(
+                    record ->
+                        sightingOf(
+                            shard,
+                            record,
+                            record.result().map(result -> bytesOf(result, reader)),
+                            Optional.empty())));
+  }
+
+  /** Fails if the job is not found and some messages cannot be read, since it may be among them. */
+  private CompletableFuture<Optional<Sighting>> search(Shard shard, UUID id) {
+    MessageBrowser browser = shard.newBrowser(MessageFilter.all().withIds(List.of(id)));
+    List<FoundMessage> copies = new ArrayList<>();
+    List<UnreadableMessages> losses = new ArrayList<>();
+    return Futures.repeat(
+            node.loop(),
+            () ->
+                browser
+                    .next()
+                    .thenApply(
+                        slice -> {
+                          slice.ifPresent(some -> copies.addAll(some.messages()));
+                          slice.ifPresent(some -> losses.addAll(some.losses()));
+                          return slice.isPresent()
+                              && copies.stream().allMatch(JobLookup::isLeaving);
+                        }))
+        .thenCompose(
+            searched ->
+                copies.isEmpty() && !losses.isEmpty()
+                    ? failedFuture(losses.get(0).cause())
+                    : Futures.each(
+                        copies,
+                        copy ->
+                            shard.query(
+                                (state, reader) ->
+                                    Optional.of(sightingOf(shard, copy, state, reader)))))
+        .thenApply(all -> Sighting.latest(all.stream()));
+  }
+
+  private Sighting sightingOf(
+      Shard shard, FoundMessage message, ManifestState state, LoadedObjectReader reader) {
+    JobKey key = message.found().record().key();
+    boolean running = message.state() == MessageState.IN_FLIGHT;
+    Optional<Instant> endsAt =
+        message.isCancelled() && !running ? Optional.of(node.ports().now()) : message.expiresAt();
+    Optional<Sighting.Place> place =
+        Optional.of(new Sighting.Place(shard, message.lane(), message.found().position(), endsAt));
+    if (isLeaving(message)) {
+      return sightingOf(
+          shard,
+          JobRecord.ofLeaving(key, message.hold().orElseThrow(), node.ports().now()),
+          Optional.empty(),
+          place);
+    }
+    Optional<Progress> progress =
+        message
+            .hold()
+            .filter(hold -> running && state.settings().keep().isPresent())
+            .flatMap(
+                claim ->
+                    claim
+                        .lease()
+                        .map(
+                            lease ->
+                                reader
+                                    .lease(lease)
+                                    .progress()
+                                    .get(
+                                        new ClaimedPosition(
+                                            claim.status().token(), message.found().position()))));
+    return new Sighting(
+        JobView.of(shard.keys().queue(), message, progress), key.moves(), Optional.empty(), place);
+  }
+
+  private static Sighting sightingOf(
+      Shard shard, JobRecord record, Optional<Bytes> result, Optional<Sighting.Place> place) {
+    return new Sighting(
+        JobView.of(shard.keys().queue(), record, result),
+        record.key().moves(),
+        record.target(),
+        place);
+  }
+
+  private static Bytes bytesOf(JobResult result, LoadedObjectReader reader) {
+    return result instanceof JobResult.Uploaded uploaded
+        ? reader.result(uploaded)
+        : Bytes.wrap(((JobResult.Inline) result).value().copy());
+  }
+
+  private static boolean isLeaving(FoundMessage message) {
+    return message.hold().filter(Hold::isLeaving).isPresent();
+  }
+}

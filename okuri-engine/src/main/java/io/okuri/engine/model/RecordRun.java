@@ -1,0 +1,31 @@
+package io.okuri.engine.model;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * An object of job records, in order of id.
+ *
+ * @param checksum of the index, which holds the checksum of each block
+ * @param firstResultEpoch the lowest epoch of any upload that its records name
+ */
+public record RecordRun(
+    ObjectId object,
+    int count,
+    int size,
+    int indexSize,
+    int checksum,
+    IdRange ids,
+    Instant firstFinish,
+    Instant lastFinish,
+    Optional<Long> firstResultEpoch) {
+  /** Where the records from one id on are, up to the next block's, and how to verify them. */
+  public record Block(UUID first, int offset, int length, int checksum) {}
+
+  /** Outside this, none of its records is remembered. */
+  public TimeWindow kept(Duration keep) {
+    return TimeWindow.lasting(keep, firstFinish).hull(TimeWindow.lasting(keep, lastFinish));
+  }
+}

@@ -1,0 +1,49 @@
+package io.okuri.engine.read;
+
+import io.okuri.engine.model.ExtentSummary;
+import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Positions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Reads a lane's index at some positions. */
+public final class IndexEntries {
+  private IndexEntries() {}
+
+  /** In order of position, from the extents whose summaries pass. Damage is passed over. */
+  public static List<IndexEntry> at(
+      Lane lane,
+      Positions positions,
+      Predicate<ExtentSummary> worthReading,
+      LoadedObjectReader reader) {
+    List<IndexEntry> entries = new ArrayList<>();
+    new IndexScan(reader) {
+      @Override
+      protected Step approach(ExtentSummary summary, Positions share) {
+        return worthReading.test(summary) ? Step.ENTER : Step.SKIP;
+      }
+
+      @Override
+      protected boolean visitEntry(IndexEntry entry) {
+        return entries.add(entry);
+      }
+
+      @Override
+      protected boolean visitDamage(ExtentSummary summary, Positions share) {
+        return true;
+      }
+    }.run(lane, positions);
+    return entries;
+  }
+
+  public static List<IndexEntry> at(Lane lane, Positions positions, LoadedObjectReader reader) {
+    return at(lane, positions, summary -> true, reader);
+  }
+
+  public static Positions positionsOf(Stream<IndexEntry> entries) {
+    return Positions.of(entries.mapToLong(IndexEntry::position));
+  }
+}

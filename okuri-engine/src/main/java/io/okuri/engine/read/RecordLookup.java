@@ -1,0 +1,53 @@
+package io.okuri.engine.read;
+
+import io.okuri.engine.model.JobRecord;
+import io.okuri.engine.model.ManifestState;
+import io.okuri.engine.model.RecordRun;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+
+/** Looks a job's record up: in the manifest, and then in the runs whose range has its id. */
+public final class RecordLookup {
+  private RecordLookup() {}
+
+  /** The one with the most moves, of those that are still kept. */
+  public static Optional<JobRecord> find(
+      UUID id, ManifestState state, Instant now, LoadedObjectReader reader) {
+    Duration keep = state.settings().keep().orElse(Duration.ZERO);
+    List<JobRecord> found = new ArrayList<>();
+    Predicate<List<JobRecord>> goesOn =
+        records -> {
+          records.stream()
+              .filter(record -> record.key().id().equals(id) && record.kept(keep).contains(now))
+              .forEach(found::add);
+          return found.stream().noneMatch(JobRecord::isLast);
+        };
+    if (goesOn.test(state.jobs().records().recent())) {
+      // Oldest first: most jobs finish soon, and later runs reach back only for their stragglers.
+      SearchLookahead ahead = new SearchLookahead();
+      for (RecordRun run : state.jobs().records().runs()) {
+        if (run.ids().contains(id)
+            && run.kept(keep).contains(now)
+            && !ahead.step(() -> goesOn.test(blockFor(id, run, reader)))) {
+          break;
+        }
+      }
+      ahead.finish();
+    }
+    return found.stream().max(Comparator.comparingLong(record -> record.key().moves()));
+  }
+
+  private static List<JobRecord> blockFor(UUID id, RecordRun run, LoadedObjectReader reader) {
+    return reader.recordIndex(run).stream()
+        .takeWhile(block -> block.first().compareTo(id) <= 0)
+        .reduce((earlier, later) -> later)
+        .map(block -> reader.recordBlock(run, block))
+        .orElse(List.of());
+  }
+}

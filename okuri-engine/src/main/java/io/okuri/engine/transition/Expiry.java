@@ -1,0 +1,60 @@
+package io.okuri.engine.transition;
+
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.JobRecord;
+import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.read.IndexEntries;
+import io.okuri.engine.read.ReadBudget;
+
+/**
+ * Ends the messages that have not started by their expiry. A claim that meets one clears the
+ * stretch behind it too, so a backlog of them goes by the thousand, and a queue with none pays
+ * nothing.
+ */
+final class Expiry {
+  static final String ERROR = "it expired before it had started";
+
+  private Expiry() {}
+
+  /** Those of some unstarted positions that have expired. */
+  static Positions among(ManifestDraft draft, long lane, Positions unstarted) {
+    long now = draft.now().toEpochMilli();
+    return IndexEntries.positionsOf(
+        IndexEntries.at(
+                draft.lane(lane),
+                unstarted,
+                summary -> summary.expiry().first() <= now,
+                draft.reader())
+            .stream()
+            .filter(entry -> entry.metadata().isExpiredAt(draft.now())));
+  }
+
+  /**
+   * Ends the expired messages of a stretch from one position on, and says whether there was room.
+   */
+  static boolean clearFrom(ManifestDraft draft, long laneId, long first) {
+    Lane lane = draft.lane(laneId);
+    boolean drop = draft.settings().dropExpired();
+    boolean recorded = drop && draft.settings().keep().isPresent();
+    Positions stretch =
+        lane.fresh()
+            .plus(draft.holds().positionsIn(laneId, Hold::isUnstarted))
+            .from(first)
+            .take(recorded ? draft.limits().recordsAStep() : draft.limits().batchMessages());
+    Positions expired =
+        among(draft, laneId, new ReadBudget(draft.limits()).affordable(lane, stretch));
+    if (expired.isEmpty()) {
+      return false;
+    } else if (!drop) {
+      return MoveTransitions.deadLetterUntried(draft, laneId, expired, ERROR);
+    } else if (!JobRecorder.hasRoom(draft)) {
+      return false;
+    }
+    JobRecorder recorder = JobRecorder.forClaim(draft);
+    recorder.discarded(laneId, expired, JobRecord.Outcome.EXPIRED);
+    recorder.write();
+    draft.discard(laneId, expired);
+    return true;
+  }
+}

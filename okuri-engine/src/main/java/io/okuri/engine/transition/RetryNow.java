@@ -1,0 +1,94 @@
+package io.okuri.engine.transition;
+
+import io.okuri.JobChange;
+import io.okuri.engine.model.DeliveryMetadata;
+import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.read.IndexEntries;
+import io.okuri.engine.read.MessageCounts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Makes waiting messages of one lane ready, with the attempts that they have spent. Positions that
+ * are no longer in the lane have no effect in the result.
+ */
+public record RetryNow(long incarnation, long lane, Positions positions)
+    implements Transition<List<JobEffect>> {
+  @Override
+  public List<JobEffect> apply(ManifestDraft draft) {
+    draft.definition().requireLive(incarnation);
+    if (draft.findLane(lane).isEmpty()) {
+      return List.of();
+    }
+    Map<Hold, Positions> held = draft.holds().sharesOf(lane, positions);
+    Set<Hold> kept =
+        MessageCounts.keptAmong(
+            held.keySet(), draft.settings().format(), draft.now(), draft.reader());
+    List<JobEffect> effects = new ArrayList<>(readyFresh(draft));
+    held.forEach(
+        (hold, some) ->
+            effects.add(
+                hold.status()
+                    .match(
+                        claimed ->
+                            new JobEffect(
+                                some,
+                                kept.contains(hold)
+                                    ? JobChange.Outcome.IN_FLIGHT
+                                    : JobChange.Outcome.READY),
+                        waiting -> endWait(draft, hold, some),
+                        leaving -> JobEffect.ofLeaving(leaving, some))));
+    return effects;
+  }
+
+  /** Those that are not due get a hold that hides nothing, which a claim takes first. */
+  private List<JobEffect> readyFresh(ManifestDraft draft) {
+    Positions fresh = draft.lane(lane).fresh().intersect(positions);
+    List<IndexEntry> entries = IndexEntries.at(draft.lane(lane), fresh, draft.reader());
+    Map<Integer, Positions.Builder> byAttempts = new TreeMap<>();
+    List<IndexEntry> hidden =
+        entries.stream().filter(entry -> entry.metadata().hidden().contains(draft.now())).toList();
+    Positions notDue = IndexEntries.positionsOf(hidden.stream());
+    Positions readable = IndexEntries.positionsOf(entries.stream());
+    if (draft.settings().fifo()) {
+      return List.of(
+          new JobEffect(readable.minus(notDue), JobChange.Outcome.READY),
+          new JobEffect(notDue, JobChange.Outcome.DELAYED));
+    }
+    Cancellation.requireRoomForGaps(draft, lane, notDue);
+    hidden.forEach(
+        entry ->
+            byAttempts
+                .computeIfAbsent(entry.metadata().attempts(), n -> new Positions.Builder())
+                .add(entry.position()));
+    draft.discard(lane, notDue);
+    byAttempts.forEach(
+        (attempts, some) -> {
+          if (!draft.holds().fits(some.build(), draft.limits().claimBytes())) {
+            throw new ManifestFullException();
+          }
+          Hold.Waiting waiting = new Hold.Waiting(draft.newToken());
+          draft
+              .holds()
+              .add(
+                  new Hold(lane, attempts, DeliveryMetadata.NO_GROUP, TimeWindow.NEVER, waiting),
+                  some.build());
+        });
+    return List.of(new JobEffect(readable, JobChange.Outcome.READY));
+  }
+
+  private static JobEffect endWait(ManifestDraft draft, Hold hold, Positions some) {
+    Hold ready = hold.withHidden(TimeWindow.NEVER);
+    if (!draft.holds().canMove(hold, ready, some, draft.limits().splitBytes())) {
+      throw new ManifestFullException();
+    }
+    draft.holds().move(hold, ready, some);
+    return new JobEffect(some, JobChange.Outcome.READY);
+  }
+}
