@@ -10,4 +10,14 @@
 
   <artifactId>okuri-api</artifactId>
   <description>What applications and adapter authors compile against.</description>
+
+  <dependencies>
+    <!-- Another implementation of cron expressions, to check ours against. -->
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>7.0.8</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

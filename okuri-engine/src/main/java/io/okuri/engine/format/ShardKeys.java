@@ -78,12 +78,12 @@ public record ShardKeys(QueueName queue, int shard) {
   }
 
   public String results(long epoch) {
-    return results() + epoch + "-";
+    return results() + epoch + "/";
   }
 
   public String of(ObjectId object) {
     HexFormat hex = HexFormat.of();
-    return (object.kind() == ObjectId.Kind.RESULTS ? results() : objects())
+    return (object.kind() == ObjectId.Kind.RESULTS ? results(object.epoch()) : objects())
         + object.epoch()
         + "-"
         + hex.toHexDigits(object.id().getMostSignificantBits())

@@ -10,8 +10,8 @@ import java.util.function.Consumer;
  * Claims messages for one receiver: first those that were given back or whose claim has expired,
  * then fresh ones. An expired claim that was a last attempt becomes a dead letter on the way.
  *
- * <p>It first does the shard's {@link Upkeep}. If it then meets expired messages, it clears them
- * and chooses again.
+ * <p>It first does the shard's {@link Upkeep}. If it then meets expired messages, it clears them,
+ * and if they were all that it met, chooses again.
  *
  * <p>It has three parts. A selector chooses which messages go next, with the {@link FairShare} if
  * several keys have some. The {@link ClaimAdmission} decides how many of them this receiver may
@@ -46,7 +46,9 @@ public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receive
                   ::select;
         };
     selector.accept(inFlight);
-    for (int round = 0; round < EXPIRY_ROUNDS && claim.clearExpired(); round++) {
+    for (int round = 0;
+        round < EXPIRY_ROUNDS && claim.clearExpired() && admission.granted() == 0;
+        round++) {
       inFlight = new InFlight(draft, request.worker());
       selector.accept(inFlight);
     }

@@ -8,6 +8,7 @@ import io.okuri.engine.model.Positions;
 import io.okuri.engine.read.IndexEntries;
 import io.okuri.engine.read.LoadedObjectReader;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
@@ -22,6 +23,9 @@ final class TenantLimit {
   private final ManifestDraft draft;
   private final long max;
   private final Map<Long, Long> counts = new HashMap<>();
+
+  /** Messages in flight whose index cannot be read. They may be anyone's, so they count for all. */
+  private long unknown;
 
   TenantLimit(ManifestDraft draft, InFlight inFlight) {
     this.draft = draft;
@@ -76,14 +80,15 @@ final class TenantLimit {
 
   void count(Lane lane, Positions claimed) {
     if (needsIndex(lane)) {
-      IndexEntries.at(lane, claimed, draft.reader())
-          .forEach(entry -> counts.merge(entry.metadata().group(), 1L, Long::sum));
+      List<IndexEntry> entries = IndexEntries.at(lane, claimed, draft.reader());
+      entries.forEach(entry -> counts.merge(entry.metadata().group(), 1L, Long::sum));
+      unknown += claimed.size() - entries.size();
     } else if (lane.key().isOfOneGroup()) {
       counts.merge(lane.key().group(), claimed.size(), Long::sum);
     }
   }
 
   private long roomOf(long tenant) {
-    return Math.max(0, max - counts.getOrDefault(tenant, 0L));
+    return Math.max(0, max - unknown - counts.getOrDefault(tenant, 0L));
   }
 }

@@ -5,6 +5,8 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
+import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Progress;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.receive.ClaimedMessage;
@@ -19,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -53,6 +56,9 @@ public final class TestWorker {
   private WorkerGroup workerLoop;
   private CompletableFuture<Void> stopped;
   private int running;
+  private boolean stopsWhenCancelled;
+  private Function<ClaimedMessage, Optional<byte[]>> results = message -> Optional.empty();
+  private Function<Duration, Optional<Progress>> progress = elapsed -> Optional.empty();
 
   TestWorker(TestQueue queue, Function<ClaimedMessage, Act> script) {
     this.queue = queue;
@@ -83,6 +89,22 @@ public final class TestWorker {
 
   public TestWorker maxRunTime(Duration value) {
     maxRunTime = value;
+    return this;
+  }
+
+  /** Has a handler of single jobs throw as soon as it is cancelled. */
+  public TestWorker stoppingWhenCancelled() {
+    stopsWhenCancelled = true;
+    return this;
+  }
+
+  public TestWorker results(Function<ClaimedMessage, byte[]> of) {
+    results = of.andThen(Optional::of);
+    return this;
+  }
+
+  public TestWorker progress(Function<Duration, Progress> after) {
+    progress = after.andThen(Optional::of);
     return this;
   }
 
@@ -146,7 +168,26 @@ public final class TestWorker {
       }
 
       @Override
+      public Optional<Progress> progress(int index) {
+        return progress.apply(queue.node().now().since(began));
+      }
+
+      @Override
+      public Optional<Bytes> result(int index) {
+        return results.apply(messages.get(index)).map(Bytes::wrap);
+      }
+
+      @Override
       public void cancel(int index) {
+        if (stopsWhenCancelled) {
+          queue
+              .node()
+              .at(
+                  queue.node().now(),
+                  () ->
+                      outcomes.complete(
+                          List.of(Optional.of(HandlerFailure.of(new CancellationException())))));
+        }
         cancelled.add(messages.get(index));
       }
     };

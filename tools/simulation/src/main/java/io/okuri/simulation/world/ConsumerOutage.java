@@ -68,9 +68,18 @@ final class ConsumerOutage {
     world.coverage.saw(RarePath.OUTAGE_DRAINED);
   }
 
-  /** One at a time, each message would take a claim and an ack: two round trips at least. */
+  /**
+   * One at a time, each message would take a claim and an ack: two round trips at least. Records
+   * add a commit for each step of them that leaves the manifest.
+   */
   private Duration allowance() {
-    return world.scenario.latency().multipliedBy(MESSAGES).plusSeconds(3);
+    Scenario scenario = world.scenario;
+    int spills = scenario.has(Feature.KEEP) ? MESSAGES / scenario.limits().recordsAStep() : 0;
+    return scenario
+        .latency()
+        .multipliedBy(MESSAGES)
+        .plus(scenario.writeInterval().multipliedBy(spills))
+        .plusSeconds(3);
   }
 
   private Message message(int number) {

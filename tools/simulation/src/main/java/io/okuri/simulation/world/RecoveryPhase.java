@@ -84,9 +84,8 @@ final class RecoveryPhase {
     boolean shortLived = world.random.chance(0.2);
     resume(client);
     long deadline = world.eventQueue.now() + BlockingCalls.PATIENCE.toNanos();
-    for (Duration rest = ofSeconds(2);
-        !drainOnce(client);
-        rest = rest.multipliedBy(3).dividedBy(2)) {
+    long ready = Long.MAX_VALUE;
+    for (Duration rest = ofSeconds(2); !drainOnce(client); ) {
       if (rest.toSeconds() >= 3 && !limitsLifted) {
         liftLimits(client);
       }
@@ -104,10 +103,18 @@ final class RecoveryPhase {
         client = calls.newClient();
       }
       world.eventQueue.run(rest);
+      // A receive that only clears expired messages gives nothing, and yet the drain goes on.
+      long before = ready;
+      ready = world.scenario.has(Feature.DEFAULT_EXPIRY) ? readyAtWork(client) : ready;
+      rest = ready < before ? rest : rest.multipliedBy(3).dividedBy(2);
     }
     if (!limitsLifted) {
       liftLimits(client);
     }
+  }
+
+  private long readyAtWork(SimulatedClient client) {
+    return calls.await(client.stats(calls.persist(() -> client.open(Scenario.WORK)))).ready();
   }
 
   private void resume(SimulatedClient client) {

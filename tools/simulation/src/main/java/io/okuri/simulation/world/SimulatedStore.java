@@ -90,6 +90,9 @@ final class SimulatedStore implements ConditionalObjectStore {
   /** A token is the last key that was listed, in an order that is fixed but may be scrambled. */
   @Override
   public KeyPage list(String prefix, @Nullable String token) {
+    if (!prefix.isEmpty() && !prefix.endsWith("/")) {
+      throw new IllegalArgumentException("no store lists the prefix " + prefix);
+    }
     boolean shuffled = scenario.has(Feature.SHUFFLED_LISTS);
     Comparator<String> order =
         Comparator.<String>comparingInt(key -> shuffled ? key.hashCode() * salt : 0)
