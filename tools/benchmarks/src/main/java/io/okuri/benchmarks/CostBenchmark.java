@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** What a message's whole life costs in requests, between one producer and one consumer node. */
@@ -77,6 +78,48 @@ final class CostBenchmark {
             new Table(
                 List.of("Rate", "A million, plain", "Shared", "Shared, to handler p99"), rows)),
         Map.of());
+  }
+
+  /** What records and results add. */
+  static Report ofTracking(RunSize scale) throws InterruptedException {
+    List<List<String>> rows = new ArrayList<>();
+    List<Measurement> figures = new ArrayList<>();
+    for (double rate :
+        scale == RunSize.FULL ? List.of(10.0, 100.0, 1_000.0, 10_000.0) : List.of(100.0)) {
+      Supplier<Workload> paced =
+          () -> Workload.paced(rate).lasting(scale.seconds(3), scale.seconds(20));
+      Outcome plain = S3Like.run(paced.get());
+      for (int bytes : rate == 100 ? List.of(100, 10_000) : List.of(100)) {
+        Outcome tracked = S3Like.run(paced.get().tracked(bytes));
+        double ratio = requestsAJob(tracked) / requestsAJob(plain);
+        if (rate == 100 && bytes == 100) {
+          figures.add(
+              Measurement.of("Requests, tracked against plain, at 100/s", ratio, Unit.TIMES)
+                  .atMost(2));
+        }
+        rows.add(
+            List.of(
+                Unit.A_SECOND.format(rate),
+                Unit.PLAIN.format(bytes),
+                Unit.TIMES.format(ratio),
+                DOLLARS.format(plain.dollarsAMillion(Prices.S3)),
+                DOLLARS.format(tracked.dollarsAMillion(Prices.S3)),
+                Unit.MILLIS.format(tracked.delivery().millisAt(99))));
+      }
+    }
+    List<String> heads =
+        List.of(
+            "Rate",
+            "Bytes of a result",
+            "Requests",
+            "A million, plain",
+            "Tracked",
+            "Tracked, to handler p99");
+    return new Report(figures, List.of(new Table(heads, rows)), Map.of());
+  }
+
+  private static double requestsAJob(Outcome run) {
+    return (double) run.requests().total() / run.sent();
   }
 
   private static Cell measure(double rate, Duration linger, Duration warmUp, Duration measured)

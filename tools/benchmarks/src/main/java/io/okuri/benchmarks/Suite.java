@@ -29,6 +29,8 @@ final class Suite {
     all.put("limits", LimitsBenchmark::run);
     all.put("blocked-groups", BlockedGroupsBenchmark::run);
     all.put("sharing-cost", CostBenchmark::ofSharing);
+    all.put("job-cost", CostBenchmark::ofTracking);
+    all.put("job-records", JobRecordsBenchmark::run);
     all.put("backlog-ready", BacklogBenchmark.READY);
     all.put("backlog-delayed", BacklogBenchmark.DELAYED);
     all.put("backlog-nacked", BacklogBenchmark.NACKED);

@@ -107,6 +107,7 @@ final class LoadGenerator {
   }
 
   private void handle(Job job) {
+    workload.result.ifPresent(job::setResult);
     byte[] body = job.body();
     if (ledger.arrive(body)) {
       long due = Ledger.dueOf(body);

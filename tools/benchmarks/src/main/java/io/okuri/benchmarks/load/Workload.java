@@ -4,6 +4,7 @@ import io.okuri.Message;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
@@ -28,6 +29,7 @@ public final class Workload {
   int consumers = 1;
   int bodyBytes = BODY_BYTES;
   UnaryOperator<Message> label = UnaryOperator.identity();
+  Optional<byte[]> result = Optional.empty();
   OkuriOptions node = OkuriOptions.defaults();
   QueueOptions queue = QueueOptions.none();
   Duration warmUp = Duration.ZERO;
@@ -74,6 +76,13 @@ public final class Workload {
             message
                 .withTenant("t" + ThreadLocalRandom.current().nextInt(tenants))
                 .withPriority(1 + ThreadLocalRandom.current().nextInt(priorities));
+    return this;
+  }
+
+  /** Has the queue keep records, and gives each job a result of this size. */
+  public Workload tracked(int resultBytes) {
+    queue = queue.withKeep(Duration.ofDays(1));
+    result = Optional.of(new byte[resultBytes]);
     return this;
   }
 
