@@ -93,7 +93,7 @@ public final class Outbox {
   /**
    * Adds a message to the transaction that is open on {@code connection}, and gives its row's id.
    * The store is not contacted, so a missing queue shows only when a relay tries it. A delay counts
-   * from the relay's send.
+   * from the relay's send, and an expiry from this call.
    *
    * @throws IllegalArgumentException if the message has a dedup key of its own, has no room for
    *     {@link #ID_ATTRIBUTE} and one more attribute, has a NUL in its group, tenant or attributes,

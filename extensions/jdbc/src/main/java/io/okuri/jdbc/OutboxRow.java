@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A row as the table has it. An operator may have edited it, so it need not make a valid message.
  *
  * @param attributes names and values, in turn
+ * @param age the time from its enqueue until it was read, by the database's clock
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and a body is too large to copy idly.
 record OutboxRow(
@@ -28,13 +29,17 @@ record OutboxRow(
     List<String> attributes,
     @Nullable Duration delay,
     @Nullable Instant runAt,
+    Duration age,
     int failures) {
   static final String BODY_ATTRIBUTE = "okuri.outbox.body";
 
-  /** These two are stored among the attributes, so that the table needs no more columns. */
+  /** These three are stored among the attributes, so that the table needs no more columns. */
   private static final String TENANT = "okuri.outbox.tenant";
 
   private static final String PRIORITY = "okuri.outbox.priority";
+  private static final String EXPIRE_AFTER = "okuri.outbox.expireAfterMillis";
+
+  private static final Duration SHORTEST_EXPIRY = Duration.ofMillis(1);
 
   /** The value of the column {@code attributes}. */
   static List<String> attributesOf(Message message) {
@@ -43,6 +48,9 @@ record OutboxRow(
     if (message.priority() != Message.DEFAULT_PRIORITY) {
       attributes.put(PRIORITY, Integer.toString(message.priority()));
     }
+    message
+        .expireAfter()
+        .ifPresent(time -> attributes.put(EXPIRE_AFTER, Long.toString(time.toMillis())));
     return attributes.entrySet().stream()
         .flatMap(e -> Stream.of(e.getKey(), e.getValue()))
         .toList();
@@ -84,12 +92,16 @@ record OutboxRow(
     }
     String tenant = pairs.remove(TENANT);
     String priority = pairs.remove(PRIORITY);
+    String expireAfter = pairs.remove(EXPIRE_AFTER);
     Message message = Message.of(body).withAttributes(pairs);
     if (tenant != null) {
       message = message.withTenant(tenant);
     }
     if (priority != null) {
       message = message.withPriority(Integer.parseInt(priority));
+    }
+    if (expireAfter != null) {
+      message = message.withExpireAfter(leftOf(Duration.ofMillis(Long.parseLong(expireAfter))));
     }
     if (group != null) {
       message = message.withGroup(group);
@@ -101,5 +113,14 @@ record OutboxRow(
       message = message.withRunAt(runAt);
     }
     return identify(message, id);
+  }
+
+  /**
+   * An expiry counts from the enqueue, so that an outage of the relays does not prolong it. A row
+   * whose time is up is still sent, so that its queue dead-letters or drops it like any other.
+   */
+  private Duration leftOf(Duration expiry) {
+    Duration left = age.isNegative() ? expiry : expiry.minus(age);
+    return left.compareTo(SHORTEST_EXPIRY) < 0 ? SHORTEST_EXPIRY : left;
   }
 }

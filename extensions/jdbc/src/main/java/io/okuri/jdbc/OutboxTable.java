@@ -86,7 +86,8 @@ final class OutboxTable {
    */
   private static final String DUE =
       """
-      SELECT seq, id, message_group, body, attributes, delay_millis, run_at, failures
+      SELECT seq, id, message_group, body, attributes, delay_millis, run_at, failures,
+             enqueued_at, statement_timestamp() AS read_at
       FROM (
         SELECT *, sum(size) OVER (ORDER BY retry_at, seq) - size AS bytes_before
         FROM (
@@ -243,6 +244,9 @@ final class OutboxTable {
         Arrays.asList((String[]) attributes),
         delay == null ? null : Duration.ofMillis(delay),
         runAt == null ? null : runAt.toInstant(),
+        Duration.between(
+            result.getObject("enqueued_at", OffsetDateTime.class),
+            result.getObject("read_at", OffsetDateTime.class)),
         result.getInt("failures"));
   }
 

@@ -10,6 +10,7 @@ import io.okuri.Delivery;
 import io.okuri.Message;
 import io.okuri.MessageQueue;
 import io.okuri.QueueOptions;
+import io.okuri.QueuedMessage;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -81,6 +82,37 @@ class OutboxTest extends PostgresTestBase {
     assertThat(delivery.priority()).isEqualTo(1);
     assertThat(delivery.attributes())
         .containsOnlyKeys(Outbox.ID_ATTRIBUTE, OutboxRow.BODY_ATTRIBUTE);
+  }
+
+  @Test
+  void anExpiryIsKeptAndCountsFromTheEnqueue() throws SQLException {
+    MessageQueue jobs = okuri.openOrCreate("jobs");
+    commit("jobs", Message.of("m").withExpireAfter(Duration.ofHours(3)));
+    execute("UPDATE okuri_outbox SET enqueued_at = enqueued_at - interval '2 hours'");
+
+    relay().drain();
+
+    QueuedMessage sent = jobs.peek().findFirst().orElseThrow();
+    assertThat(Duration.between(sent.sentAt(), sent.expiresAt().orElseThrow()))
+        .isBetween(Duration.ofMinutes(30), Duration.ofHours(1));
+    assertThat(sent.attributes()).containsOnlyKeys(Outbox.ID_ATTRIBUTE, OutboxRow.BODY_ATTRIBUTE);
+  }
+
+  @Test
+  void aRowThatExpiredInTheTableBecomesADeadLetter() throws SQLException {
+    MessageQueue jobs = okuri.openOrCreate("jobs");
+    MessageQueue dead = okuri.openOrCreate("jobs-dlq");
+    commit("jobs", Message.of("late").withExpireAfter(Duration.ofHours(1)));
+    execute("UPDATE okuri_outbox SET enqueued_at = enqueued_at - interval '2 hours'");
+
+    relay().drain();
+    clock.advance(Duration.ofMillis(1));
+
+    assertThat(outbox.backlog().rows()).isZero();
+    assertThat(jobs.receive(Duration.ZERO)).isEmpty();
+    Delivery letter = dead.receive(Duration.ofMinutes(1)).orElseThrow();
+    assertThat(letter.text()).isEqualTo("late");
+    assertThat(letter.deadLetter().orElseThrow().error()).contains("expired");
   }
 
   @Test
