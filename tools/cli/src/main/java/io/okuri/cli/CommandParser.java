@@ -17,6 +17,9 @@ import io.okuri.cli.console.CommandFailure;
 import io.okuri.cli.diagnose.BenchCommand;
 import io.okuri.cli.diagnose.CertifyCommand;
 import io.okuri.cli.diagnose.DoctorCommand;
+import io.okuri.cli.job.ChangeCommands;
+import io.okuri.cli.job.JobCommand;
+import io.okuri.cli.job.ScheduleCommands;
 import io.okuri.cli.receive.PeekCommand;
 import io.okuri.cli.receive.ReceiptCommands;
 import io.okuri.cli.receive.ReceiveCommand;
@@ -26,6 +29,7 @@ import io.okuri.cli.serve.ServeCommand;
 import io.okuri.cli.work.WorkCommand;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -59,6 +63,12 @@ final class CommandParser {
           new Entry("nack", ReceiptCommands.Nack.class),
           new Entry("extend", ReceiptCommands.Extend.class),
           new Entry("peek", PeekCommand.class),
+          new Entry("job", JobCommand.class),
+          new Entry("cancel", ChangeCommands.Cancel.class),
+          new Entry("retry", ChangeCommands.Retry.class),
+          new Entry("schedule", ScheduleCommands.Put.class),
+          new Entry("schedules", ScheduleCommands.ListAll.class),
+          new Entry("unschedule", ScheduleCommands.Remove.class),
           new Entry("stats", StatsCommand.class),
           new Entry("status", StatusCommand.class),
           new Entry("redrive", RedriveCommand.class),
@@ -148,6 +158,7 @@ final class CommandParser {
         .registerConverter(Receipt.class, converter(Receipt::new))
         .registerConverter(Duration.class, converter(Durations::parse))
         .registerConverter(Instant.class, converter(OptionValues::time))
+        .registerConverter(ZoneId.class, converter(OptionValues::zone))
         .registerConverter(UUID.class, converter(OptionValues::id))
         .registerConverter(Integer.class, text -> wholeNumber(text, Integer::valueOf))
         .registerConverter(Long.class, text -> wholeNumber(text, Long::valueOf));

@@ -38,7 +38,7 @@ final class DemoCommand implements Subcommand {
       case "$job, $OKURI_ATTEMPT" in
         "email Ada, 1") echo "$job: the mail server is busy" >&2; exit 1 ;;
         bill*) echo "$job: no such customer" >&2; exit 65 ;;
-        *) echo "$job: done" >&2 ;;
+        *) echo "$job: done" >&2; printf "finished on attempt $OKURI_ATTEMPT" ;;
       esac""";
 
   @Override
@@ -61,20 +61,34 @@ final class DemoCommand implements Subcommand {
   private record Walkthrough(CommandContext context, Path store) {
     void show() {
       say("# A queue is a few objects in a bucket. Here the bucket is " + store);
-      run("create", "jobs", "--max-attempts", "3");
+      run("create", "jobs", "--max-attempts", "3", "--keep", "1h");
 
       say("\n# Send three jobs. An id is printed once its job is durable.");
-      run("send", "jobs", "resize cat.png", "email Ada", "bill Grace");
+      List<String> ids =
+          run("send", "jobs", "resize cat.png", "email Ada", "bill Grace").lines().toList();
 
       say("\n# A receiver takes a job, and dies before it can ack.");
       String lost = receipt(run("receive", "jobs", "--visibility", "250ms"));
 
       say("\n# Nothing is lost: the claim runs out, and a worker gets that job with the others.");
       say("# It runs a command on each. Exit 0 acks, 65 dead-letters, and any other retries.");
-      run("work", "jobs", "--until-empty", "--backoff", "100ms", "--", "sh", "-c", HANDLER);
+      run(
+          "work",
+          "jobs",
+          "--until-empty",
+          "--result",
+          "--backoff",
+          "100ms",
+          "--",
+          "sh",
+          "-c",
+          HANDLER);
 
       say("\n# Should the first receiver wake up after all, it is told that the job has moved on.");
       expect(ExitCode.STALE_RECEIPT, "ack", "jobs", lost);
+
+      say("\n# Whoever has a job's id can ask for its state, and for what its command printed.");
+      run("job", "jobs", ids.get(1));
 
       say("\n# Two jobs are done, one of them on a retry. The third is a dead letter.");
       run("status", "jobs");

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Runs the tool in this JVM. Immutable. */
 public record InProcessCli(Path directory, Map<String, String> env, InputStream in) {
@@ -73,6 +74,28 @@ public record InProcessCli(Path directory, Map<String, String> env, InputStream 
     List<String> numbers = IntStream.rangeClosed(1, count).mapToObj(Integer::toString).toList();
     reading(String.join("\n", numbers)).run("send", "jobs", "--lines", "-").ok();
     return numbers;
+  }
+
+  /** Sends one message to "jobs", and gives its id. */
+  String send(String body, String... options) {
+    String[] args =
+        Stream.concat(Stream.of("send", "jobs", body), Stream.of(options)).toArray(String[]::new);
+    return run(args).ok().out().strip();
+  }
+
+  /** One field of the status of a job in "jobs". */
+  String job(String id, String field) {
+    return run("job", "jobs", id).ok().field(field).get(0);
+  }
+
+  /** The state of a job in "jobs", once it has finished. */
+  String outcome(String id) {
+    return run("job", "jobs", id, "--wait", "1m").ok().field("state").get(0);
+  }
+
+  /** Claims the next message of "jobs" for an hour, and gives its receipt. */
+  String claim() {
+    return run("receive", "jobs", "--visibility", "1h").ok().field("receipt").get(0);
   }
 
   /** The bodies that are ready in "jobs". */

@@ -151,6 +151,8 @@ final class QueueCommandsTest {
     assertThat(tour)
         .contains("$ okuri send jobs", "stale", "attempt 1: exit 1", "email Ada: done")
         .contains("\"error\":\"exit 65: bill Grace: no such customer\"", "Moved 1 dead letter")
+        .containsPattern(
+            "\\{\"id\":\"[-0-9a-f]{36}\".*\"state\":\"succeeded\".*\"result\":\"finished on attempt \\d\"")
         .containsPattern("ready +0");
     String scratch = tour.lines().findFirst().orElseThrow().replaceFirst(".* the bucket is ", "");
     assertThat(Path.of(scratch)).isAbsolute().doesNotExist();

@@ -47,6 +47,12 @@ final class UsageTest {
         "redrive",
         "stats",
         "peek",
+        "job",
+        "cancel",
+        "retry",
+        "schedule",
+        "schedules",
+        "unschedule",
         "inspect",
         "check",
         "repair",
@@ -97,6 +103,40 @@ final class UsageTest {
           send jobs a --at 2030-01-31T09:00    | an offset
           send jobs a --at 2030-02-31T09:00Z   | bad time
           send jobs a --at 2030-01-31T09:00Z --delay 1 | contradict each other
+          send jobs a --expire-after 0         | the time until expiry must be
+          send jobs a --expire-after never     | --expire-after: bad duration
+          create jobs --keep never             | or as 'none'
+          create jobs --keep 10ms              | the time to keep records must be
+          create jobs --expire-after none      | or as 'never'
+          repair jobs --yes --keep soon        | --keep: bad duration
+          peek jobs --state done               | ready, delayed, retrying, in-flight or all
+          peek jobs --id 7                     | bad message id
+          peek jobs --attr k                   | --attr size=large
+          peek jobs --attr k=1 --attr k=2      | two values
+          job jobs                             | missing ID
+          job jobs 1-2-3-4-5                   | bad message id
+          cancel jobs                          | no job was chosen
+          cancel jobs --yes                    | no job was chosen
+          cancel jobs 7                        | bad message id
+          cancel jobs --tenant acme            | Add --yes
+          cancel jobs --state all              | Add --yes
+          retry jobs                           | no job was chosen
+          retry jobs --state failed            | --state must be
+          schedule jobs                        | missing NAME
+          schedule jobs n body                 | missing --cron EXPR or --every D
+          schedule jobs n --every 1h           | missing BODY
+          schedule jobs n --every 1h a b       | too many arguments
+          schedule jobs n --every 10ms a       | the interval must be
+          schedule jobs n --cron nightly a     | it needs five fields
+          schedule jobs n --cron @daily --every 1h a | contradict each other
+          schedule jobs n --cron @daily --zone Paris a | --zone: unknown time zone
+          schedule jobs n --every 1h --zone UTC a | an interval has no time zone
+          schedule jobs n --pause --resume     | each go alone
+          schedule jobs n --run-now body       | each go alone
+          schedule jobs n --pause --every 1h   | each go alone
+          schedule jobs n --run-now --tenant t | each go alone
+          unschedule jobs                      | missing NAME
+          ack jobs abc def --result r          | for a single receipt
           ack jobs                             | missing RECEIPT
           ack jobs not/one                     | bad receipt
           extend jobs abc                      | missing --by D

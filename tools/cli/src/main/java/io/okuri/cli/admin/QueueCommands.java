@@ -179,6 +179,11 @@ public final class QueueCommands {
     settings.maxInFlight().ifPresent(max -> parts.add("max in flight " + max));
     settings.maxInFlightPerTenant().ifPresent(max -> parts.add("max in flight per tenant " + max));
     settings.rate().ifPresent(rate -> parts.add("rate " + rate));
+    settings.keep().ifPresent(time -> parts.add("keep " + Durations.format(time)));
+    settings.expireAfter().ifPresent(time -> parts.add("expire after " + Durations.format(time)));
+    if (settings.dropExpired()) {
+      parts.add("drop expired");
+    }
     parts.add("format " + settings.format());
     settings
         .tags()

@@ -1,5 +1,6 @@
 package io.okuri.cli.admin;
 
+import io.okuri.Durations;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.Rate;
@@ -84,6 +85,26 @@ final class SettingOptions {
           "How many deliveries all nodes together may have: N/s, N/m, N/h, or 'unlimited', as in a new queue.")
   @Nullable String rate;
 
+  @Option(
+      names = "--keep",
+      paramLabel = "D",
+      description =
+          "How long a finished job's outcome and result are remembered, or 'none', as in a new queue.")
+  @Nullable String keep;
+
+  @Option(
+      names = "--expire-after",
+      paramLabel = "D",
+      description =
+          "How long a message with no expiry of its own may wait to start, once it is due. Or 'never', as in a new queue.")
+  @Nullable String expireAfter;
+
+  @Option(
+      names = "--drop-expired",
+      negatable = true,
+      description = "Discard expired messages. A new queue dead-letters them.")
+  @Nullable Boolean dropExpired;
+
   @Option(names = "--tag", paramLabel = "K=V", description = "A label of your own. Repeatable.")
   List<String> tags = new ArrayList<>();
 
@@ -142,6 +163,18 @@ final class SettingOptions {
     if (delay != null) {
       options = options.withDelay(delay);
     }
+    if (keep != null) {
+      options = time("--keep", keep, "none").map(options::withKeep).orElse(options.withoutKeep());
+    }
+    if (expireAfter != null) {
+      options =
+          time("--expire-after", expireAfter, "never")
+              .map(options::withExpireAfter)
+              .orElse(options.withoutExpiry());
+    }
+    if (dropExpired != null) {
+      options = options.withDropExpired(dropExpired);
+    }
     if (format != null) {
       options = options.withFormat(format);
     }
@@ -149,6 +182,15 @@ final class SettingOptions {
       options = options.withTag(tag.getKey(), tag.getValue());
     }
     return options;
+  }
+
+  /** Reads a duration, or gives nothing for the word that turns the setting off. */
+  private static Optional<Duration> time(String option, String text, String off) {
+    try {
+      return text.equals(off) ? Optional.empty() : Optional.of(Durations.parse(text));
+    } catch (IllegalArgumentException e) {
+      throw CommandFailure.usage(option + ": " + e.getMessage() + ", or as '" + off + "'");
+    }
   }
 
   private static Optional<Integer> limit(String option, String text) {

@@ -2,8 +2,10 @@ package io.okuri.cli.command;
 
 import io.okuri.QueueName;
 import io.okuri.cli.console.CommandFailure;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
@@ -23,14 +25,30 @@ public final class OptionValues {
   public static Map<String, String> pairs(String option, List<String> texts) {
     Map<String, String> pairs = new HashMap<>();
     for (String text : texts) {
-      String[] halves = text.split("=", 2);
-      if (halves.length < 2) {
-        throw CommandFailure.usage(
-            "a value of %s has no '='. Write it like %s size=large".formatted(option, option));
-      }
-      pairs.put(halves[0], halves[1]);
+      Map.Entry<String, String> pair = pair(option, text);
+      pairs.put(pair.getKey(), pair.getValue());
     }
     return pairs;
+  }
+
+  /** Reads one {@code K=V}. */
+  static Map.Entry<String, String> pair(String option, String text) {
+    String[] halves = text.split("=", 2);
+    if (halves.length < 2) {
+      throw CommandFailure.usage(
+          "a value of %s has no '='. Write it like %s size=large".formatted(option, option));
+    }
+    return Map.entry(halves[0], halves[1]);
+  }
+
+  /** Reads a time zone's name, or a fixed offset. */
+  public static ZoneId zone(String text) {
+    try {
+      return ZoneId.of(text);
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException(
+          "unknown time zone: write it like Europe/Paris, UTC or +05:30", e);
+    }
   }
 
   /** Reads queues with their weights, as in {@code urgent:3,bulk}. */
@@ -73,7 +91,8 @@ public final class OptionValues {
   /** Reads a message's id. {@link UUID#fromString} alone would take one that was cut short. */
   public static UUID id(String text) {
     if (!text.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
-      throw new IllegalArgumentException("bad message id: copy all 36 characters from peek");
+      throw new IllegalArgumentException(
+          "bad message id: copy all 36 characters from send or peek");
     }
     return UUID.fromString(text);
   }

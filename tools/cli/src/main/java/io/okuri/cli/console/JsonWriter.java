@@ -20,8 +20,12 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
+import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Writes JSON values, each followed by a newline. */
@@ -49,13 +53,7 @@ public final class JsonWriter {
     try {
       json.writeStartObject();
       json.writeStringField("id", message.id().toString());
-      byte[] body = message.body();
-      if (isUtf8(body)) {
-        json.writeFieldName("body");
-        json.writeUTF8String(body, 0, body.length);
-      } else {
-        json.writeBinaryField("bodyBase64", body);
-      }
+      bytesField("body", message.body());
       json.writeFieldName("attributes");
       value(message.attributes());
       json.writeStringField("group", message.group().orElse(null));
@@ -73,6 +71,8 @@ public final class JsonWriter {
       }
       if (message instanceof Delivery delivery) {
         json.writeStringField("receipt", delivery.receipt().value());
+      } else {
+        peekFields(message);
       }
       json.writeEndObject();
       endLine();
@@ -81,7 +81,15 @@ public final class JsonWriter {
     }
   }
 
-  /** Writes a tree of maps, lists and scalars on one line. */
+  /** How the tool spells a constant, such as {@code in-flight}. */
+  public static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /**
+   * Writes a tree of maps, lists and scalars on one line. A field may also be an {@link Optional},
+   * or bytes, which are written as a body is.
+   */
   public void line(Object tree) {
     try {
       value(tree);
@@ -105,6 +113,39 @@ public final class JsonWriter {
     json.setPrettyPrinter(null);
   }
 
+  private void peekFields(QueuedMessage message) throws IOException {
+    field("state", word(message.state()));
+    field("dueAt", message.dueAt());
+    field("lastError", message.lastError());
+    if (message.expiresAt().isPresent()) {
+      field("expiresAt", message.expiresAt());
+    }
+    if (message.scheduledFor().isPresent()) {
+      field("scheduledFor", message.scheduledFor());
+    }
+  }
+
+  /** Bytes that are not UTF-8 go in Base64, and the field's name says so. */
+  private void bytesField(String name, byte[] bytes) throws IOException {
+    if (isUtf8(bytes)) {
+      json.writeFieldName(name);
+      json.writeUTF8String(bytes, 0, bytes.length);
+    } else {
+      json.writeBinaryField(name + "Base64", bytes);
+    }
+  }
+
+  private void field(String name, @Nullable Object value) throws IOException {
+    if (value instanceof Optional<?> optional) {
+      field(name, optional.orElse(null));
+    } else if (value instanceof byte[] bytes) {
+      bytesField(name, bytes);
+    } else {
+      json.writeFieldName(name);
+      value(value);
+    }
+  }
+
   private void deadLetter(DeadLetter death) throws IOException {
     json.writeObjectFieldStart("deadLetter");
     json.writeStringField("source", death.source().value());
@@ -117,8 +158,7 @@ public final class JsonWriter {
     if (value instanceof Map<?, ?> map) {
       json.writeStartObject();
       for (Map.Entry<?, ?> field : map.entrySet()) {
-        json.writeFieldName(String.valueOf(field.getKey()));
-        value(field.getValue());
+        field(String.valueOf(field.getKey()), field.getValue());
       }
       json.writeEndObject();
     } else if (value instanceof List<?> list) {
@@ -127,6 +167,8 @@ public final class JsonWriter {
         value(element);
       }
       json.writeEndArray();
+    } else if (value instanceof Instant || value instanceof UUID) {
+      json.writeString(value.toString());
     } else {
       json.writeObject(value);
     }

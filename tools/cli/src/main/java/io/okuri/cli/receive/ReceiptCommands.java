@@ -1,9 +1,13 @@
 package io.okuri.cli.receive;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.okuri.MessageQueue;
 import io.okuri.Receipt;
 import io.okuri.Settlement;
+import io.okuri.StaleReceiptException;
 import io.okuri.cli.command.CommandContext;
+import io.okuri.cli.command.KeptRecords;
 import io.okuri.cli.command.QueueSubcommand;
 import io.okuri.cli.console.CommandFailure;
 import io.okuri.cli.console.ExitCode;
@@ -13,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -33,8 +38,12 @@ public final class ReceiptCommands {
 
     abstract List<Settlement> apply(MessageQueue queue);
 
+    /** Refuses wrong usage before the store is opened. */
+    void checkArguments() {}
+
     @Override
     public final void run(CommandContext context) {
+      checkArguments();
       List<Settlement> results = apply(context.queue(name));
       List<Integer> stale =
           IntStream.rangeClosed(1, results.size())
@@ -65,9 +74,32 @@ public final class ReceiptCommands {
 
   @Command(description = "Remove received messages for good.")
   public static final class Ack extends ReceiptAction {
+    @Option(
+        names = "--result",
+        paramLabel = "TEXT",
+        description =
+            "For a single receipt: the job's result, which 'okuri job' prints. The queue must keep records.")
+    @Nullable String result;
+
+    @Override
+    void checkArguments() {
+      if (result != null && receipts.size() > 1) {
+        throw CommandFailure.usage("--result is for a single receipt. Ack each on its own");
+      }
+    }
+
     @Override
     List<Settlement> apply(MessageQueue queue) {
-      return queue.ackAll(receipts);
+      if (result == null) {
+        return queue.ackAll(receipts);
+      }
+      KeptRecords.requireForResult(queue);
+      try {
+        queue.ackWithResult(receipts.get(0), result.getBytes(UTF_8));
+        return List.of(Settlement.APPLIED);
+      } catch (StaleReceiptException e) {
+        return List.of(Settlement.STALE);
+      }
     }
   }
 

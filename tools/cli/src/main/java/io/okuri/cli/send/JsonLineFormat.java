@@ -9,9 +9,13 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import io.okuri.Durations;
 import io.okuri.Message;
+import io.okuri.MessageState;
+import io.okuri.cli.command.OptionValues;
+import io.okuri.cli.console.JsonWriter;
 import java.io.IOException;
 import java.io.Reader;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -79,6 +83,10 @@ final class JsonLineFormat implements LineSource.Format {
     Optional<Integer> priority = Optional.empty();
     Optional<String> dedupKey = Optional.empty();
     Optional<Duration> delay = Optional.empty();
+    Optional<Duration> expireAfter = Optional.empty();
+    Optional<Instant> dueAt = Optional.empty();
+    boolean delayed = true;
+    boolean hadExpiry = false;
     Set<String> fields = new HashSet<>();
     for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
       if (!fields.add(field)) {
@@ -99,29 +107,45 @@ final class JsonLineFormat implements LineSource.Format {
         case "tenant" -> tenant = key(json, field);
         case "priority" -> priority = priority(json);
         case "dedupKey" -> dedupKey = key(json, field);
-        case "delay" -> delay = delay(json);
+        case "delay" -> delay = duration(json, field);
+        case "expireAfter" -> expireAfter = duration(json, field);
+        case "dueAt" -> dueAt = time(json, field);
+        case "state" -> delayed = string(json, field).equals(JsonWriter.word(MessageState.DELAYED));
+        case "expiresAt" -> hadExpiry = time(json, field).isPresent();
         // What peek and receive print about the old message. The new one gets its own.
-        case "id", "attempt", "sentAt", "deadLetter", "receipt" -> json.skipChildren();
+        case "id", "attempt", "sentAt", "deadLetter", "receipt", "lastError", "scheduledFor" ->
+            json.skipChildren();
         default ->
             throw new IllegalArgumentException(
-                "unknown field %s. Use body or bodyBase64, attributes, group, tenant, priority, dedupKey and delay; to send each line as it is, use --lines"
+                "unknown field %s. Use body or bodyBase64, attributes, group, tenant, priority, dedupKey, delay and expireAfter; to send each line as it is, use --lines"
                     .formatted(quoted(field)));
       }
     }
     if (message == null) {
       throw new IllegalArgumentException("the object has no \"body\" or \"bodyBase64\"");
     }
+    // The wait for a retry belongs to the old message's attempts, which the new one has not spent.
+    dueAt = delayed ? dueAt : Optional.empty();
     // What someone wrote is a request. What peek printed is only history.
     if (fields.contains("sentAt")) {
       group = keepIf(defaults.fifo(), group, "groups", "is not FIFO");
       priority = keepIf(!defaults.fifo(), priority, "priorities", "is FIFO");
       priority = keepIf(defaults.hasFormat2(), priority, "priorities", "has format 1");
       tenant = keepIf(defaults.hasFormat2(), tenant, "tenants", "has format 1");
+      dueAt = keepIf(!defaults.fifo(), dueAt, "due times", "is FIFO");
+      expireAfter = keepIf(defaults.hasFormat2(), expireAfter, "expiries", "has format 1");
+      if (hadExpiry && expireAfter.isEmpty() && defaults.template().expireAfter().isEmpty()) {
+        leftOff.add("the messages' times of expiry were left off, since each is sent anew");
+      }
+    } else {
+      require(!hadExpiry, "\"expiresAt\" is only printed. To set an expiry, use \"expireAfter\"");
     }
     message = group.map(message::withGroup).orElse(message);
     message = tenant.map(message::withTenant).orElse(message);
     message = dedupKey.map(message::withDedupKey).orElse(message);
+    message = dueAt.map(message::withRunAt).orElse(message);
     message = delay.map(message::withDelay).orElse(message);
+    message = expireAfter.map(message::withExpireAfter).orElse(message);
     return defaults.applyTo(
         message.withAttributes(attributes), priority.orElse(defaults.template().priority()));
   }
@@ -148,16 +172,25 @@ final class JsonLineFormat implements LineSource.Format {
     return key.isEmpty() ? Optional.empty() : Optional.of(key);
   }
 
-  private static Optional<Duration> delay(JsonParser json) throws IOException {
+  private static Optional<Duration> duration(JsonParser json, String field) throws IOException {
     if (json.currentToken().isNumeric()) {
-      require(json.getDoubleValue() >= 0, "\"delay\" must not be negative");
+      require(json.getDoubleValue() >= 0, quoted(field) + " must not be negative");
       return Optional.of(Duration.ofMillis(Math.round(json.getDoubleValue() * 1000)));
     }
     try {
       return Optional.of(json.getText()).filter(text -> !text.isEmpty()).map(Durations::parse);
     } catch (IllegalArgumentException repeatsTheValue) {
       throw new IllegalArgumentException(
-          "\"delay\" must be a number of seconds, or read like \"250ms\", \"30s\", \"5m\", \"2h\" or \"7d\"");
+          quoted(field)
+              + " must be a number of seconds, or read like \"250ms\", \"30s\", \"5m\", \"2h\" or \"7d\"");
+    }
+  }
+
+  private static Optional<Instant> time(JsonParser json, String field) throws IOException {
+    try {
+      return Optional.of(json.getText()).filter(text -> !text.isEmpty()).map(OptionValues::time);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(quoted(field) + " has a " + e.getMessage(), e);
     }
   }
 

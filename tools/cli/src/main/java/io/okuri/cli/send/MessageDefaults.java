@@ -40,6 +40,9 @@ record MessageDefaults(Message template, boolean fifo, boolean hasFormat2) {
     if (own.dedupKey().isEmpty()) {
       message = template.dedupKey().map(message::withDedupKey).orElse(message);
     }
+    if (own.expireAfter().isEmpty()) {
+      message = template.expireAfter().map(message::withExpireAfter).orElse(message);
+    }
     if (!isTimed(own)) {
       message = template.delay().map(message::withDelay).orElse(message);
       message = template.runAt().map(message::withRunAt).orElse(message);
@@ -66,6 +69,10 @@ record MessageDefaults(Message template, boolean fifo, boolean hasFormat2) {
     if (!hasFormat2 && (prioritised || message.tenant().isPresent())) {
       throw new IllegalArgumentException(
           "the queue has format 1, and a tenant or a priority needs format 2. See 'okuri upgrade --help'");
+    }
+    if (!hasFormat2 && message.expireAfter().isPresent()) {
+      throw new IllegalArgumentException(
+          "the queue has format 1, and an expiry needs format 2. See 'okuri upgrade --help'");
     }
     if (!fifo && message.group().isPresent()) {
       throw new IllegalArgumentException(

@@ -7,7 +7,7 @@ import io.okuri.MessageQueue;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueSettings;
 import io.okuri.cli.command.CommandContext;
-import io.okuri.cli.command.OptionValues;
+import io.okuri.cli.command.MessageOptions;
 import io.okuri.cli.command.QueueSubcommand;
 import io.okuri.cli.console.CallerEnvironment;
 import io.okuri.cli.console.CommandFailure;
@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -62,7 +63,7 @@ public final class SendCommand extends QueueSubcommand {
       paramLabel = "FILE",
       description =
           "One message for each line of JSON: an object with body or bodyBase64, and optionally"
-              + " attributes, group, tenant, priority, dedupKey and delay, which win over the options. The output of peek and receive is accepted.")
+              + " attributes, group, tenant, priority, dedupKey, delay and expireAfter, which win over the options. The output of peek and receive is accepted.")
   @Nullable String jsonl;
 
   @Option(
@@ -71,11 +72,7 @@ public final class SendCommand extends QueueSubcommand {
       description = "One message with the file's bytes, whatever they are. Repeatable.")
   List<String> files = new ArrayList<>();
 
-  @Option(
-      names = "--attr",
-      paramLabel = "K=V",
-      description = "An attribute for every message. Repeatable.")
-  List<String> attrs = new ArrayList<>();
+  @Mixin MessageOptions options = new MessageOptions();
 
   @Option(
       names = "--delay",
@@ -88,25 +85,6 @@ public final class SendCommand extends QueueSubcommand {
       paramLabel = "TIME",
       description = "Deliver no sooner than this time, such as 2030-01-31T09:00:00Z.")
   @Nullable Instant runAt;
-
-  @Option(
-      names = "--group",
-      paramLabel = "G",
-      description =
-          "The group whose order they keep. A FIFO queue needs one, and others refuse it.")
-  @Nullable String group;
-
-  @Option(
-      names = "--tenant",
-      paramLabel = "T",
-      description = "Whose messages they are. Tenants take turns, so a flood delays only its own.")
-  @Nullable String tenant;
-
-  @Option(
-      names = "--priority",
-      paramLabel = "N",
-      description = "From 1, which goes first, to 5. A FIFO queue refuses it. Default: 3.")
-  Integer priority = Message.DEFAULT_PRIORITY;
 
   @Option(
       names = "--dedup",
@@ -192,10 +170,7 @@ public final class SendCommand extends QueueSubcommand {
     if (delay != null && runAt != null) {
       throw CommandFailure.usage("--delay and --at contradict each other. Pass one of them");
     }
-    Message message = Message.of("").withAttributes(OptionValues.pairs("--attr", attrs));
-    message = message.withPriority(priority);
-    message = tenant == null ? message : message.withTenant(tenant);
-    message = group == null ? message : message.withGroup(group);
+    Message message = options.toMessage("");
     message = dedupKey == null ? message : message.withDedupKey(dedupKey);
     message = delay == null ? message : message.withDelay(delay);
     return runAt == null ? message : message.withRunAt(runAt);

@@ -12,6 +12,7 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +28,17 @@ final class ChildProcess {
   /** Keeps a wait from spinning when a stall has stopped the clock just short of the timeout. */
   private static final Duration SHORTEST_WAIT = Duration.ofMillis(10);
 
+  /** How often a wait asks whether the command is still wanted. */
+  private static final Duration LONGEST_WAIT = Duration.ofMillis(250);
+
   private final OutputCopier out;
   private final OutputCopier err;
   private final @Nullable JobFiles files;
   private final CountDownLatch relayed = new CountDownLatch(2);
   private final Process process;
+
+  /** Whether it was ended for its timeout or as unwanted, which no exit code makes up for. */
+  private boolean abandoned;
 
   /**
    * Starts a command. Its threads start first, so that a lack of them leaves nothing running.
@@ -75,12 +82,12 @@ final class ChildProcess {
   }
 
   /**
-   * Gives its exit code, or nothing if it ran out of time, once its output has been passed on.
-   * Whichever way this returns or throws, the command has ended.
+   * Gives its exit code, or nothing if it ran out of time or became {@code unwanted}, once its
+   * output has been passed on. Whichever way this returns or throws, the command has ended.
    */
-  OptionalInt await(Duration timeout) throws InterruptedException {
+  OptionalInt await(Duration timeout, BooleanSupplier unwanted) throws InterruptedException {
     try {
-      OptionalInt exit = awaitExit(timeout);
+      OptionalInt exit = awaitExit(timeout, unwanted);
       while (!relayed.await(LAST_WORDS.toMillis(), MILLISECONDS)) {
         if (files != null) {
           files.cutShort();
@@ -98,16 +105,24 @@ final class ChildProcess {
     }
   }
 
+  /** After an interrupted wait: whether it still exited with 0, with all its output passed on. */
+  boolean hasSucceeded() {
+    return !abandoned && !process.isAlive() && process.exitValue() == 0 && relayed.getCount() == 0;
+  }
+
   /** Time for which a stalled reader held its output up is not the command's own. */
-  private OptionalInt awaitExit(Duration timeout) throws InterruptedException {
+  private OptionalInt awaitExit(Duration timeout, BooleanSupplier unwanted)
+      throws InterruptedException {
     long deadline = System.nanoTime() + timeout.toNanos();
     try {
-      for (long left = timeout.toNanos(); left > 0; ) {
-        if (process.waitFor(Math.max(left, SHORTEST_WAIT.toNanos()), NANOSECONDS)) {
+      for (long left = timeout.toNanos(); left > 0 && !unwanted.getAsBoolean(); ) {
+        long wait = Math.min(Math.max(left, SHORTEST_WAIT.toNanos()), LONGEST_WAIT.toNanos());
+        if (process.waitFor(wait, NANOSECONDS)) {
           return OptionalInt.of(process.exitValue());
         }
         left = deadline + out.stalledNanos() + err.stalledNanos() - System.nanoTime();
       }
+      abandoned = true;
       return OptionalInt.empty();
     } finally {
       if (process.isAlive()) {
@@ -150,7 +165,7 @@ final class ChildProcess {
       withDescendants(family.stream().filter(ProcessHandle::isAlive))
           .forEach(ProcessHandle::destroyForcibly);
     }
-    awaitUninterruptibly(Stream.of(process.toHandle().onExit()), GRACE);
+    awaitUninterruptibly(Stream.of(process.onExit()), GRACE);
   }
 
   /** Parents come first, so that a script does not go on to its next step. */

@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.okuri.Job;
 import io.okuri.PermanentFailureException;
 import io.okuri.QueuedMessage;
+import io.okuri.Schedule;
 import io.okuri.cli.command.FleetFlags;
 import io.okuri.cli.console.CommandFailure;
 import io.okuri.cli.console.JsonWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -54,10 +56,13 @@ record JobProgram(List<String> command, Path directory) {
     FleetFlags.stopListening(env);
     env.put("OKURI_MESSAGE_ID", message.id().toString());
     env.put("OKURI_ATTEMPT", Integer.toString(message.attempt()));
+    env.put("OKURI_LAST_ATTEMPT", Boolean.toString(message.isLastAttempt()));
     env.put("OKURI_QUEUE", message.queue().value());
     env.put("OKURI_GROUP", withoutNul("group", message.group()));
     env.put("OKURI_TENANT", withoutNul("tenant", message.tenant()));
     env.put("OKURI_PRIORITY", Integer.toString(message.priority()));
+    env.put("OKURI_SCHEDULE", scheduleOf(message));
+    env.put("OKURI_SCHEDULED_FOR", message.scheduledFor().map(Instant::toString).orElse(""));
     env.put("OKURI_ATTRIBUTES", attributes(message));
     return builder;
   }
@@ -75,6 +80,12 @@ record JobProgram(List<String> command, Path directory) {
               .formatted(what, what.toUpperCase(Locale.ROOT)));
     }
     return text;
+  }
+
+  /** Any sender can set the attribute, but no schedule's name has a NUL. */
+  private static String scheduleOf(QueuedMessage message) {
+    String name = message.attributes().getOrDefault(Schedule.NAME_ATTRIBUTE, "");
+    return name.contains("\0") ? "" : name;
   }
 
   private static String attributes(QueuedMessage message) {

@@ -12,6 +12,7 @@ import io.okuri.cli.console.CallerEnvironment;
 import io.okuri.cli.console.CommandFailure;
 import io.okuri.cli.console.ExitCode;
 import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -28,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a program for each job, and turns the way it ended into the job's outcome. The worker
- * interrupts the thread of a job that it cancels, which ends the program.
+ * interrupts the thread of a job that it cancels, which ends the program. The job has then
+ * succeeded only if the program still exits with 0.
  */
 final class ProgramHandler implements Handler<Job>, AutoCloseable {
   /** EX_DATAERR of sysexits.h. */
@@ -49,8 +51,13 @@ final class ProgramHandler implements Handler<Job>, AutoCloseable {
   /** How long a stop waits to say something, since standard error may be blocked. */
   private static final Duration NOTICE = Duration.ofSeconds(1);
 
+  /** A job does not say which of these it was. */
+  private static final String ENDED =
+      "its command was ended, since the job was cancelled, or the worker stopped or lost it";
+
   private final JobProgram program;
   private final Duration timeout;
+  private final boolean outputIsResult;
   private final Optional<RetryLaterException> onTemporaryFailure;
   private final CompletableFuture<Void> stop;
   private final ExecutorService jobs;
@@ -65,12 +72,14 @@ final class ProgramHandler implements Handler<Job>, AutoCloseable {
   ProgramHandler(
       JobProgram program,
       Duration timeout,
+      boolean outputIsResult,
       Optional<RetryLaterException> onTemporaryFailure,
       CallerEnvironment caller,
       CompletableFuture<Void> stop,
       ThreadFactory threads) {
     this.program = program;
     this.timeout = timeout;
+    this.outputIsResult = outputIsResult;
     this.onTemporaryFailure = onTemporaryFailure;
     this.stop = stop;
     this.jobs = daemons("okuri-cli-job", threads);
@@ -110,8 +119,7 @@ final class ProgramHandler implements Handler<Job>, AutoCloseable {
     try {
       run(job);
     } catch (InterruptedException cancelled) {
-      tellWhileStopping(
-          about(job, "its command was ended, since the worker stopped or lost the message"));
+      tellWhileStopping(about(job, ENDED));
       throw cancelled;
     } catch (OutOfMemoryError e) {
       stopFor(exhausted(e));
@@ -120,9 +128,15 @@ final class ProgramHandler implements Handler<Job>, AutoCloseable {
   }
 
   private void run(Job job) throws InterruptedException, FailedAttempt {
-    OutputCopier out = new OutputCopier(outputs::writeOut);
+    ResultBuffer result = new ResultBuffer();
+    OutputCopier out = new OutputCopier(outputIsResult ? result : outputs::writeOut);
     OutputCopier err = new OutputCopier(outputs::writeErr);
-    OptionalInt exit = start(job, out, err).await(timeout);
+    OptionalInt exit = await(job, start(job, out, err), result);
+    result.throwIfOutOfMemory();
+    if (result.isTooLarge()) {
+      throw new PermanentFailureException(
+          report(job, "its output is over the limit of 16 MiB for a result", err));
+    }
     if (out.lostOutput()) {
       // The output may be the job's whole result, so even a success has to run again.
       throw giveBack();
@@ -151,6 +165,22 @@ final class ProgramHandler implements Handler<Job>, AutoCloseable {
     if (code != 0) {
       throw new FailedAttempt(report(job, "exit " + code, err));
     }
+    if (outputIsResult) {
+      job.setResult(result.toBytes());
+    }
+  }
+
+  private OptionalInt await(Job job, ChildProcess command, ResultBuffer result)
+      throws InterruptedException {
+    try {
+      return command.await(timeout, result::isIncomplete);
+    } catch (InterruptedException e) {
+      if (!job.isCancelled() || !command.hasSucceeded()) {
+        throw e;
+      }
+      tellWhileStopping(about(job, ENDED + ". It still exited with 0"));
+      return OptionalInt.of(0);
+    }
   }
 
   /**
@@ -176,7 +206,8 @@ final class ProgramHandler implements Handler<Job>, AutoCloseable {
   private ChildProcess start(Job job, OutputCopier out, OutputCopier err)
       throws InterruptedException {
     try {
-      ProcessBuilder command = program.commandFor(job).redirectOutput(outputs.commandOutput());
+      Redirect output = outputIsResult ? Redirect.PIPE : outputs.commandOutput();
+      ProcessBuilder command = program.commandFor(job).redirectOutput(output);
       byte[] body = job.body();
       return new ChildProcess(command, body, filesFor(body), out, err, pipes);
     } catch (PermanentFailureException e) {

@@ -3,11 +3,13 @@ package io.okuri.cli.work;
 import static java.util.Objects.requireNonNullElse;
 
 import io.okuri.Durations;
+import io.okuri.MessageQueue;
 import io.okuri.Okuri;
 import io.okuri.QueueName;
 import io.okuri.RetryLaterException;
 import io.okuri.Worker;
 import io.okuri.cli.command.CommandContext;
+import io.okuri.cli.command.KeptRecords;
 import io.okuri.cli.command.OptionValues;
 import io.okuri.cli.command.Subcommand;
 import io.okuri.cli.console.CallerEnvironment;
@@ -28,11 +30,11 @@ import picocli.CommandLine.Parameters;
     customSynopsis = "okuri work QUEUE [OPTION...] -- COMMAND...",
     description = {
       "Run a command for each message.",
-      "The body is on its standard input, and OKURI_MESSAGE_ID, OKURI_ATTEMPT, OKURI_GROUP, OKURI_TENANT,"
-          + " OKURI_PRIORITY, OKURI_QUEUE and OKURI_ATTRIBUTES (JSON) are set. Exit 0 acks the message, 65 dead-letters it, and any"
+      "The body is on its standard input, and OKURI_MESSAGE_ID, OKURI_ATTEMPT, OKURI_LAST_ATTEMPT, OKURI_GROUP, OKURI_TENANT,"
+          + " OKURI_PRIORITY, OKURI_QUEUE, OKURI_SCHEDULE, OKURI_SCHEDULED_FOR and OKURI_ATTRIBUTES (JSON) are set. Exit 0 acks the message, 65 dead-letters it, and any"
           + " other retries it. A dead letter keeps the exit code and the end of standard error.",
       "",
-      "A message stays hidden for as long as its command runs. SIGTERM or Ctrl-C stops the worker"
+      "A message stays hidden for as long as its command runs. Cancelling its job ends the command. SIGTERM or Ctrl-C stops the worker"
           + " gracefully. A command that cannot start, or whose output cannot be written, ends the"
           + " worker and spends no attempt."
     },
@@ -77,6 +79,12 @@ public final class WorkCommand implements Subcommand {
   Duration timeout = Duration.ofHours(12);
 
   @Option(
+      names = "--result",
+      description =
+          "Store each command's standard output, up to 16 MiB, as its job's result. The queue must keep records.")
+  boolean result;
+
+  @Option(
       names = "--until-empty",
       description = "Stop once nothing is ready, in flight or delayed.")
   boolean untilEmpty;
@@ -119,10 +127,16 @@ public final class WorkCommand implements Subcommand {
     CallerEnvironment caller = context.caller();
     JobProgram program = JobProgram.find(command, caller.directory());
     Okuri okuri = context.open();
-    weights.keySet().forEach(name -> context.existing(new QueueName(name)));
+    for (String name : weights.keySet()) {
+      MessageQueue queue = context.existing(new QueueName(name));
+      if (result) {
+        KeptRecords.requireForResult(queue);
+      }
+    }
     CompletableFuture<Void> stop = new CompletableFuture<>();
     try (ProgramHandler handler =
-        new ProgramHandler(program, timeout, onTemporaryFailure, caller, stop, Thread::new)) {
+        new ProgramHandler(
+            program, timeout, result, onTemporaryFailure, caller, stop, Thread::new)) {
       Worker.Builder builder =
           configure(okuri.worker(weights, handler).executor(handler.threads()));
       context.onSignal(() -> stop.complete(null));

@@ -52,7 +52,14 @@ final class ProgramHandlerTest {
     CompletableFuture<Void> stop = new CompletableFuture<>();
     JobProgram program = JobProgram.find(List.of("touch", "ran"), directory);
     ProgramHandler handler =
-        new ProgramHandler(program, Duration.ofHours(1), Optional.empty(), caller, stop, scarce);
+        new ProgramHandler(
+            program,
+            Duration.ofHours(1),
+            /* outputIsResult= */ false,
+            Optional.empty(),
+            caller,
+            stop,
+            scarce);
 
     try (Okuri node = Okuri.open(directory.resolve("store").toString())) {
       Worker worker = node.queue("jobs").worker(handler).executor(handler.threads()).start();
