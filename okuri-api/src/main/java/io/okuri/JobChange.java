@@ -11,7 +11,8 @@ public interface JobChange {
     CANCELLED,
     /**
      * It was claimed, so it may be running. A worker drops it or signals its handler. If the
-     * handler still returns, it has succeeded. Otherwise it is cancelled, and is not retried.
+     * handler still returns, it has succeeded. Otherwise it is cancelled, and is not retried. If
+     * the claim had already run out, it is cancelled at once, and a late ack is stale.
      */
     SIGNALLED,
     /** After a retry: it is ready now. */
@@ -20,11 +21,11 @@ public interface JobChange {
     IN_FLIGHT,
     /** After a retry: it waits out a FIFO queue's delay, and may not overtake its group. */
     DELAYED,
-    /** It is on its way to the {@linkplain #target other queue}, or is there. Ask that. */
+    /** As a dead letter or by a redrive, it has left for {@linkplain #target another queue}. */
     MOVED,
     /** It had already finished. */
     FINISHED,
-    /** The queue has no such message, and no record of one. */
+    /** The queue has no such message that passes the filter, and no record of one. */
     NOT_FOUND
   }
 
@@ -34,6 +35,6 @@ public interface JobChange {
   /** Which case it was. */
   Outcome outcome();
 
-  /** The queue that it was {@linkplain Outcome#MOVED moved} to, or that has its dead letter. */
+  /** The queue that it was {@linkplain Outcome#MOVED moved} to. */
   Optional<QueueName> target();
 }

@@ -193,7 +193,8 @@ public interface MessageQueue {
 
   /**
    * As {@link #peek(MessageFilter)}, a page at a time, with nothing kept between the calls. Each
-   * examines about 10,000 messages at most.
+   * examines about 10,000 messages at most, and reports no progress. Later pages have what has been
+   * sent meanwhile.
    *
    * @param max from 1 to 10,000
    * @param page null for the first page, and then the last page's {@link MessagePage#next}

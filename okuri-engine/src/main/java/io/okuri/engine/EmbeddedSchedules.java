@@ -1,5 +1,7 @@
 package io.okuri.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.okuri.Message;
 import io.okuri.Schedule;
 import io.okuri.ScheduleStatus;
@@ -23,21 +25,25 @@ record EmbeddedSchedules(LoopBridge bridge, ScheduleOperations schedules) implem
 
   @Override
   public boolean pause(String name) {
+    requireNonNull(name);
     return bridge.run(() -> schedules.setPaused(name, true));
   }
 
   @Override
   public boolean resume(String name) {
+    requireNonNull(name);
     return bridge.run(() -> schedules.setPaused(name, false));
   }
 
   @Override
   public Optional<UUID> runNow(String name) {
+    requireNonNull(name);
     return bridge.run(() -> schedules.runNow(name));
   }
 
   @Override
   public boolean remove(String name) {
+    requireNonNull(name);
     return bridge.run(() -> schedules.remove(name));
   }
 }

@@ -15,6 +15,7 @@ import io.okuri.MessageFilter;
 import io.okuri.MessagePage;
 import io.okuri.MessageState;
 import io.okuri.OkuriOptions;
+import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.QueueStats;
 import io.okuri.engine.model.Lane;
@@ -26,6 +27,7 @@ import io.okuri.engine.world.TestWorker;
 import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.World;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -291,5 +293,17 @@ class CancelTest {
         .isThrownBy(
             () -> queue.operate(admin -> admin.page(MessageFilter.all(), 7, Optional.of("zz?"))))
         .withMessageContaining("bad token");
+  }
+
+  @Test
+  void aDeadLetterIsAnsweredWithItsQueueAfterItHasArrivedToo() {
+    TestQueue queue =
+        world.node().create("dies", QueueOptions.none().withKeep(ofSeconds(60)).withMaxAttempts(1));
+    UUID id = queue.send(Message.of("job")).id();
+    queue.nack(queue.receiveOne(), Duration.ZERO);
+    world.run(ofSeconds(5));
+
+    assertThat(queue.cancel(id).outcome()).isEqualTo(Outcome.MOVED);
+    assertThat(queue.cancel(id).target()).map(QueueName::value).contains("dies-dlq");
   }
 }

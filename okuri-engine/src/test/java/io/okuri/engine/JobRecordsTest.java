@@ -14,6 +14,7 @@ import io.okuri.JobStatus.State;
 import io.okuri.Message;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
+import io.okuri.QueuedMessage;
 import io.okuri.RedriveOptions;
 import io.okuri.Settlement;
 import io.okuri.engine.model.Bytes;
@@ -32,6 +33,7 @@ import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
 import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.World;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -291,6 +293,44 @@ class JobRecordsTest {
         .isBetween(38, 40);
     assertThat(queue.wire().count(Wire.UPLOAD)).isBetween(20L, 40L);
     assertThat(queue.wire().count(Wire.COMMIT)).isZero();
+  }
+
+  @Test
+  void lookupsThatComeTogetherReadTheirMessagesOnce() {
+    TestQueue queue = world.node().create("q", KEEP);
+    queue.send(2000, i -> Message.of(new byte[40_000]));
+    TestQueue asker = world.node().open("q");
+    List<UUID> ids = queue.peek().stream().map(QueuedMessage::id).toList();
+
+    var found = ids.stream().map(id -> asker.queue().waits().await(id, Duration.ZERO)).toList();
+
+    assertThat(found).allMatch(job -> world.await(job).orElseThrow().state() == State.QUEUED);
+    assertThat(asker.wire().count(Wire.DOWNLOAD)).isLessThan(ids.size() / 10);
+  }
+
+  @Test
+  void acksThatWaitForRoomRideWithTheCommitThatMakesIt() {
+    TestQueue queue = world.node().create("q", KEEP);
+    queue.send(20_000, i -> Message.of("job"));
+    Duration began = world.elapsed();
+
+    queue.worker(job -> TestWorker.OK).batch(1000).results(job -> new byte[100]).start();
+    world.runUntil(() -> world.manifest("q", 0).state().unsettledByLane().get(0L).isEmpty());
+
+    assertThat(world.elapsed().minus(began)).isLessThan(ofSeconds(3));
+  }
+
+  @Test
+  void aSweepDeletesTheResultOfAStaleAck() {
+    TestQueue queue = world.node().create("q", KEEP);
+    queue.send("job");
+    ClaimedMessage job = queue.receiveOne();
+    queue.ack(job);
+
+    assertThat(queue.ack(job, new byte[50_000])).isEqualTo(Settlement.STALE);
+    assertThat(world.keys("data/q/0-results/")).hasSize(1);
+    world.run(ofMinutes(30));
+    assertThat(world.keys("data/q/0-results/")).isEmpty();
   }
 
   @Test

@@ -239,4 +239,17 @@ class LimitsTest {
             Collectors.groupingBy(
                 message -> message.tenant().orElseThrow(), Collectors.counting()));
   }
+
+  @Test
+  void aClaimWhoseIndexCannotBeReadCountsAgainstEveryTenant() {
+    queue.configure(QueueOptions.none().withMaxInFlightPerTenant(2));
+    queue.send(2, i -> Message.of(TestQueue.large("first")).withTenant("t" + i));
+    assertThat(queue.receive(10)).hasSize(2);
+    List<String> firstSegments = world.keys("data/");
+    queue.send(8, i -> Message.of("later").withTenant("t" + i % 2));
+    firstSegments.forEach(key -> world.overwrite(key, new byte[] {1}));
+
+    assertThat(countByTenant(world.node().open("q").receive(10)).values())
+        .allMatch(count -> count <= 1);
+  }
 }

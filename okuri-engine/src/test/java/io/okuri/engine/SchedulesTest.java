@@ -212,6 +212,24 @@ class SchedulesTest {
     assertThat(queue.drain()).hasSize(Schedules.MAX_SCHEDULES);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aWorkerWithNoSlotFreeFiresEachTickWhileItsNodeKeepsSending(boolean coordinated) {
+    if (coordinated) {
+      world.peer(OkuriOptions.defaults()).join(true);
+    }
+    TestNode node = coordinated ? world.peer(OkuriOptions.defaults()).join(false) : world.node();
+    TestQueue queue = node.create("q", QueueOptions.none());
+    queue.send("long");
+    queue.worker(job -> TestWorker.Act.succeedAfter(ofMinutes(5))).start().awaitStarted(1);
+    put(queue, Schedule.every(ofSeconds(1)).withOverlap(true));
+
+    world.sendSteadily(List.of(queue), 3, ofSeconds(30));
+
+    assertThat(queue.peek().stream().filter(run -> run.scheduledFor().isPresent()).count())
+        .isBetween(29L, 32L);
+  }
+
   private static void put(TestQueue queue, Schedule schedule) {
     queue.schedules(
         all -> all.put("report", schedule, Message.of("run").withAttribute("kind", "pdf")));

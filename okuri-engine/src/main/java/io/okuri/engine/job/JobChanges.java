@@ -156,7 +156,7 @@ public final class JobChanges {
         record
             .map(
                 found ->
-                    found.outcome() == JobRecord.Outcome.MOVED
+                    found.target().isPresent()
                         ? JobChange.Outcome.MOVED
                         : JobChange.Outcome.FINISHED)
             .orElse(JobChange.Outcome.NOT_FOUND);

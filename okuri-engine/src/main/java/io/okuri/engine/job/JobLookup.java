@@ -1,14 +1,11 @@
 package io.okuri.engine.job;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.JobStatus;
-import io.okuri.MessageFilter;
 import io.okuri.MessageState;
 import io.okuri.QueueName;
 import io.okuri.engine.browse.FoundMessage;
-import io.okuri.engine.browse.MessageBrowser;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.ClaimedPosition;
@@ -22,13 +19,13 @@ import io.okuri.engine.model.Progress;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.RecordLookup;
-import io.okuri.engine.read.UnreadableMessages;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.Upkeep;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -48,6 +45,7 @@ public final class JobLookup {
   private final List<Shard> shards;
   private final long incarnation;
   private final Directory queues;
+  private final Map<Shard, UnsettledSearch> searches = new HashMap<>();
 
   public JobLookup(NodeContext node, List<Shard> shards, long incarnation, Directory queues) {
     this.node = node;
@@ -183,34 +181,16 @@ public final class JobLookup {
                             Optional.empty())));
   }
 
-  /** Fails if the job is not found and some messages cannot be read, since it may be among them. */
   private CompletableFuture<Optional<Sighting>> search(Shard shard, UUID id) {
-    MessageBrowser browser = shard.newBrowser(MessageFilter.all().withIds(List.of(id)));
-    List<FoundMessage> copies = new ArrayList<>();
-    List<UnreadableMessages> losses = new ArrayList<>();
-    return Futures.repeat(
-            node.loop(),
-            () ->
-                browser
-                    .next()
-                    .thenApply(
-                        slice -> {
-                          slice.ifPresent(some -> copies.addAll(some.messages()));
-                          slice.ifPresent(some -> losses.addAll(some.losses()));
-                          return slice.isPresent()
-                              && copies.stream().allMatch(JobLookup::isLeaving);
-                        }))
-        .thenCompose(
-            searched ->
-                copies.isEmpty() && !losses.isEmpty()
-                    ? failedFuture(losses.get(0).cause())
-                    : Futures.each(
-                        copies,
-                        copy ->
-                            shard.query(
-                                (state, reader) ->
-                                    Optional.of(sightingOf(shard, copy, state, reader)))))
-        .thenApply(all -> Sighting.latest(all.stream()));
+    return searches
+        .computeIfAbsent(
+            shard,
+            unsearched ->
+                new UnsettledSearch(
+                    node.loop(),
+                    shard,
+                    copy -> shard.query((state, reader) -> sightingOf(shard, copy, state, reader))))
+        .find(id);
   }
 
   private Sighting sightingOf(

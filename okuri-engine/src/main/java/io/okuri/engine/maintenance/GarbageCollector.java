@@ -138,22 +138,28 @@ public final class GarbageCollector {
 
     private CompletableFuture<Void> run(ManifestState start) {
       fence = start.epoch() - 2;
+      JobRecords records = start.jobs().records();
+      // With none in use there are few to list, and those of a stale ack would otherwise stay.
+      boolean allResults =
+          thorough
+              || (start.settings().keep().isPresent()
+                  && records.firstResultEpoch() == Positions.LIMIT);
       return Futures.repeat(loop, () -> objects.query(this::step))
           .thenCompose(
               visited ->
                   new RetryingStore(node.ports()).list(manifests.keys().objects(), this::delete))
-          .thenCompose(swept -> sweepResults(start.jobs().records()));
+          .thenCompose(swept -> sweepResults(records, allResults));
     }
 
     /** Later commits name only uploads from after the fence, so the records at the start decide. */
-    private CompletableFuture<Void> sweepResults(JobRecords records) {
+    private CompletableFuture<Void> sweepResults(JobRecords records, boolean listAll) {
       long firstNamed = records.firstResultEpoch();
       Positions unnamed = records.resultEpochs().within(0, Math.min(firstNamed, fence + 1));
       sparedGarbage |= !records.resultEpochs().from(Math.max(0, fence + 1)).isEmpty();
       ShardKeys keys = manifests.keys();
       Deque<String> prefixes =
           new ArrayDeque<>(
-              thorough
+              listAll
                   ? List.of(keys.results())
                   : unnamed.stream().mapToObj(keys::results).toList());
       Function<List<String>, CompletableFuture<Void>> deleteUnnamed =

@@ -120,7 +120,7 @@ public record SizeLimits(
 
   /** Past this much, because spilling has fallen behind, whatever would add a record waits. */
   public int recentRecordBytes() {
-    return 2 * sealBytes;
+    return 2 * spillRecordBytes();
   }
 
   /** How many records one step may add. */

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 /** Looks a job's record up: in the manifest, and then in the runs whose range has its id. */
@@ -31,11 +32,14 @@ public final class RecordLookup {
     if (goesOn.test(state.jobs().records().recent())) {
       // Oldest first: most jobs finish soon, and later runs reach back only for their stragglers.
       SearchLookahead ahead = new SearchLookahead();
+      int searched = 0;
       for (RecordRun run : state.jobs().records().runs()) {
-        if (run.ids().contains(id)
-            && run.kept(keep).contains(now)
-            && !ahead.step(() -> goesOn.test(blockFor(id, run, reader)))) {
-          break;
+        if (run.ids().contains(id) && run.kept(keep).contains(now)) {
+          BooleanSupplier search = () -> goesOn.test(blockFor(id, run, reader));
+          // Neighbouring runs overlap a little, so one miss is no reason to read ahead.
+          if (!(searched++ == 0 ? search.getAsBoolean() : ahead.step(search))) {
+            break;
+          }
         }
       }
       ahead.finish();

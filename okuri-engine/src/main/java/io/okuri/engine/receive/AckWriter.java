@@ -11,6 +11,7 @@ import io.okuri.engine.model.ClaimedPosition;
 import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.JobResult;
 import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.model.Ordering;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.storage.ManifestStore;
@@ -63,17 +64,28 @@ final class AckWriter {
     if (first.size() == receipts.size()) {
       return acked;
     }
-    return acked.thenCompose(
-        done ->
-            Futures.allOrUnknownOutcome(
-                    List.of(
-                        acked,
-                        ack(
-                            receipts.subList(first.size(), receipts.size()),
-                            results,
-                            Duration.ZERO)),
-                    "only some of the receipts may be settled")
-                .thenApply(parts -> parts.stream().flatMap(List::stream).toList()));
+    // The steps wait for room in order, so that records stay nearly in order of id. But uploads go
+    // one at a time, and a FIFO group's ack must not succeed unless the one before it has.
+    boolean inTurn =
+        manifests.state().definition().ordering() == Ordering.BY_GROUP
+            || first.stream().anyMatch(receipt -> isLarge(bytesOf(receipt, results)));
+    List<DecodedReceipt> rest = receipts.subList(first.size(), receipts.size());
+    return (inTurn ? acked.thenAccept(done -> {}) : Futures.done())
+        .thenCompose(
+            begun ->
+                Futures.allOrUnknownOutcome(
+                    List.of(acked, ack(rest, results, Duration.ZERO)),
+                    "only some of the receipts may be settled"))
+        .thenApply(parts -> parts.stream().flatMap(List::stream).toList());
+  }
+
+  private static long bytesOf(DecodedReceipt receipt, Map<ClaimedPosition, JobResult> results) {
+    JobResult result = results.get(ClaimedPosition.of(receipt));
+    return result == null ? 0 : result.bytes();
+  }
+
+  private boolean isLarge(long resultBytes) {
+    return resultBytes > node.limits().smallResultBytes();
   }
 
   private boolean keeps() {
@@ -82,11 +94,17 @@ final class AckWriter {
 
   private int stepOf(List<DecodedReceipt> receipts, Map<ClaimedPosition, JobResult> results) {
     int count = 0;
-    long bytes = 0;
+    long small = 0;
+    long large = 0;
     while (count < Math.min(receipts.size(), node.limits().recordsAStep())
-        && bytes < node.uploads().batchBytes()) {
-      JobResult result = results.get(ClaimedPosition.of(receipts.get(count++)));
-      bytes += result == null ? 0 : result.bytes();
+        && small < node.limits().spillRecordBytes() / 2
+        && large < node.uploads().batchBytes()) {
+      long bytes = bytesOf(receipts.get(count++), results);
+      if (isLarge(bytes)) {
+        large += bytes;
+      } else {
+        small += bytes;
+      }
     }
     return count;
   }
@@ -120,8 +138,7 @@ final class AckWriter {
     Map<ClaimedPosition, Bytes> large = new LinkedHashMap<>();
     results.forEach(
         (job, result) -> {
-          if (result instanceof JobResult.Inline inline
-              && inline.bytes() > node.limits().smallResultBytes()) {
+          if (result instanceof JobResult.Inline inline && isLarge(inline.bytes())) {
             large.put(job, inline.value());
           }
         });

@@ -147,7 +147,8 @@ public final class Shard {
     }
     // It only asks for news. Old news are an answer too, and the node will ask again.
     boolean stale = !linger.isZero() && node.loop().hasPassed(manifests.confirmedAt().plus(linger));
-    return (stale ? poll() : Futures.done()).handle((polled, failure) -> Optional.empty());
+    return (stale || isUpkeepDue() ? poll() : Futures.done())
+        .handle((polled, failure) -> Optional.empty());
   }
 
   /** When the read or commit began that last showed {@link #state} to be the newest. */
@@ -176,18 +177,21 @@ public final class Shard {
   /** Reads the manifest, and does the upkeep that a claim would. */
   private CompletableFuture<Void> poll() {
     if (polling.isDone()) {
-      polling =
-          manifests
-              .refresh()
-              .thenRun(
-                  () -> {
-                    if (upkeep.isDone() && Upkeep.isDue(state(), node.ports().now())) {
-                      upkeep = submit(Upkeep::apply);
-                      background.run(upkeep);
-                    }
-                  });
+      polling = manifests.refresh().thenRun(this::doUpkeep);
     }
     return polling;
+  }
+
+  private void doUpkeep() {
+    if (upkeep.isDone() && isUpkeepDue()) {
+      upkeep = submit(Upkeep::apply);
+      background.run(upkeep);
+    }
+  }
+
+  /** By the manifest that this node knows, which may be old. */
+  public boolean isUpkeepDue() {
+    return Upkeep.isDue(state(), node.ports().now());
   }
 
   /** See {@link ManifestStore#lineage}. */

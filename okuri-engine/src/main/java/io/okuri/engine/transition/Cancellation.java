@@ -112,12 +112,16 @@ public record Cancellation(long incarnation, long lane, Positions positions, boo
   }
 
   /** Each message that is taken from the middle of a backlog leaves a gap in the manifest. */
-  static void requireRoomForGaps(ManifestDraft draft, long laneId, Positions taken) {
+  static boolean hasRoomForGaps(ManifestDraft draft, long laneId, Positions taken) {
     Positions fresh = draft.lane(laneId).fresh();
     long growth = HoldTable.gapBytes(fresh.minus(taken)) - HoldTable.gapBytes(fresh);
-    if (growth > 0
-        && growth + draft.lanes().stream().mapToLong(lane -> HoldTable.gapBytes(lane.fresh())).sum()
-            > draft.limits().claimBytes()) {
+    return growth <= 0
+        || growth + draft.lanes().stream().mapToLong(lane -> HoldTable.gapBytes(lane.fresh())).sum()
+            <= draft.limits().claimBytes();
+  }
+
+  static void requireRoomForGaps(ManifestDraft draft, long laneId, Positions taken) {
+    if (!hasRoomForGaps(draft, laneId, taken)) {
       throw new OverloadedException(
           "so many scattered messages have been taken out of the backlog that the manifest has no room for more gaps. Try again once workers have caught up");
     }

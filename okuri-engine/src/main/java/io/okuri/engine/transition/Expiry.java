@@ -34,19 +34,30 @@ final class Expiry {
    * Ends the expired messages of a stretch from one position on, and says whether there was room.
    */
   static boolean clearFrom(ManifestDraft draft, long laneId, long first) {
+    return end(draft, laneId, inStretchFrom(draft, laneId, first));
+  }
+
+  /** As {@link #clearFrom}, anywhere in a backlog, where the gaps that it leaves may stay long. */
+  static boolean clearInBacklog(ManifestDraft draft, long laneId, long first) {
+    Positions expired = inStretchFrom(draft, laneId, first);
+    return Cancellation.hasRoomForGaps(draft, laneId, expired) && end(draft, laneId, expired);
+  }
+
+  private static Positions inStretchFrom(ManifestDraft draft, long laneId, long first) {
     Lane lane = draft.lane(laneId);
-    boolean drop = draft.settings().dropExpired();
-    boolean recorded = drop && draft.settings().keep().isPresent();
+    boolean recorded = draft.settings().dropExpired() && draft.settings().keep().isPresent();
     Positions stretch =
         lane.fresh()
             .plus(draft.holds().positionsIn(laneId, Hold::isUnstarted))
             .from(first)
             .take(recorded ? draft.limits().recordsAStep() : draft.limits().batchMessages());
-    Positions expired =
-        among(draft, laneId, new ReadBudget(draft.limits()).affordable(lane, stretch));
+    return among(draft, laneId, new ReadBudget(draft.limits()).affordable(lane, stretch));
+  }
+
+  private static boolean end(ManifestDraft draft, long laneId, Positions expired) {
     if (expired.isEmpty()) {
       return false;
-    } else if (!drop) {
+    } else if (!draft.settings().dropExpired()) {
       return MoveTransitions.deadLetterUntried(draft, laneId, expired, ERROR);
     } else if (!JobRecorder.hasRoom(draft)) {
       return false;

@@ -36,11 +36,15 @@ final class JobRecorder {
 
   /** For a call that can be made again: it waits for room, and fails if a read is refused. */
   static JobRecorder forCall(ManifestDraft draft) {
+    requireRoom(draft);
+    return new JobRecorder(draft, true);
+  }
+
+  static void requireRoom(ManifestDraft draft) {
     if (!hasRoom(draft)) {
       throw new ManifestFullException(
           "the records of finished jobs are not being written out fast enough");
     }
-    return new JobRecorder(draft, true);
   }
 
   /** For a claim, which one unreadable message must not stop. That job gets no record. */

@@ -153,6 +153,9 @@ public record Settle(long incarnation, List<DecodedReceipt> receipts, Verdict ve
   @Override
   public List<Settlement> apply(ManifestDraft draft) {
     draft.definition().requireLive(incarnation);
+    if (verdict instanceof Ack) {
+      JobRecorder.requireRoom(draft); // At once, since many acks may wait through many commits.
+    }
     Map<Hold, Valid> valid = new LinkedHashMap<>();
     List<Settlement> results = new ArrayList<>(receipts.size());
     Valid last = null;

@@ -43,7 +43,8 @@ public final class Upkeep {
           new HashSet<>(draft.holds().sharesOf(lane, Positions.of(position)).keySet());
       holds.removeAll(
           MessageCounts.keptAmong(holds, draft.settings().format(), draft.now(), draft.reader()));
-      return Cancellation.finishAbandoned(draft, holds) || Expiry.clearFrom(draft, lane, position);
+      return Cancellation.finishAbandoned(draft, holds)
+          || Expiry.clearInBacklog(draft, lane, position);
     };
   }
 

@@ -20,7 +20,8 @@ import java.util.function.Consumer;
 /**
  * Watches the shards in which a worker has unfinished tasks, so that a cancel reaches its handler
  * within two seconds. It makes a request only if nothing else has shown a shard for a second, so
- * short jobs and workers with a slot free pay nothing.
+ * short jobs and workers with a slot free pay nothing. A worker with no slot free makes no claim,
+ * so this also has it fire the schedules that are due.
  */
 final class ClaimWatcher {
   private static final Duration INTERVAL = Duration.ofMillis(500);
@@ -74,6 +75,9 @@ final class ClaimWatcher {
     }
     tick.runBy(loop.now().plus(INTERVAL));
     busy.forEach(this::catchUpIfStale);
+    if (shards.get(0).isUpkeepDue()) {
+      catchUp(0);
+    }
     leases.reportProgress();
     examine();
   }
@@ -84,9 +88,15 @@ final class ClaimWatcher {
     MonotonicTime due = stale.max(restingUntil.getOrDefault(index, stale));
     if (!loop.hasPassed(due)) {
       tick.runBy(due);
-    } else if (asking.add(index)) {
+    } else {
+      catchUp(index);
+    }
+  }
+
+  private void catchUp(int index) {
+    if (asking.add(index)) {
       restingUntil.put(index, loop.now().plus(STALE_AFTER));
-      CompletableFuture<Void> news = shard.catchUp();
+      CompletableFuture<Void> news = shards.get(index).catchUp();
       Futures.whenDone(news, () -> asking.remove(index));
       Futures.when(news, heard -> examine(), onUnreadable);
     }

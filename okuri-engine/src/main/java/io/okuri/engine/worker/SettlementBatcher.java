@@ -33,6 +33,9 @@ final class SettlementBatcher {
   /** The same, while earlier acks are waiting for a ride. */
   private static final Duration GATHERING_MORE = Duration.ofMillis(25);
 
+  /** For each shard: about a second's worth, since a commit takes only so many records. */
+  private static final int UNCOMMITTED_RECORDS = 8192;
+
   private record Kind(int shard, boolean acks) {}
 
   private final OpenQueue queue;
@@ -44,6 +47,7 @@ final class SettlementBatcher {
   private final Map<Kind, Channel> channels = new LinkedHashMap<>();
   private boolean hurried;
   private long resultBytes;
+  private int uncommitted;
 
   /** A worker that is not {@code endless} waits for its acks, to find out whether it is done. */
   SettlementBatcher(
@@ -62,13 +66,16 @@ final class SettlementBatcher {
 
   void settle(WorkerTask task, Settle.Verdict verdict) {
     resultBytes += task.resultBytes();
+    uncommitted++;
     Kind kind = new Kind(task.decodedReceipt().shard(), verdict instanceof Settle.Ack);
     channels.computeIfAbsent(kind, Channel::new).add(verdict, List.of(task));
   }
 
-  /** Whether so many bytes of results wait to be stored that no more jobs should start. */
+  /** Whether so many results or records wait to be stored that no more jobs should start. */
   boolean isBackedUp() {
-    return resultBytes >= node.limits().prefetchBytes();
+    return resultBytes >= node.limits().prefetchBytes()
+        || (uncommitted >= UNCOMMITTED_RECORDS * queue.shards().size()
+            && queue.shards().get(0).state().settings().keep().isPresent());
   }
 
   /** Ends all lingering, now and from now on. */
@@ -164,6 +171,7 @@ final class SettlementBatcher {
                     }
                   }
                   resultBytes -= tasks.stream().mapToLong(WorkerTask::resultBytes).sum();
+                  uncommitted -= tasks.size();
                   onSettled.accept(tasks);
                 } else {
                   add(verdict, tasks);

@@ -74,10 +74,7 @@ final class CancelAndRetryTest {
 
     String line = okuri.run("retry", "jobs", id).ok().out();
 
-    assertThat(line)
-        .startsWith(id + " already finished: failed")
-        .contains("jobs-dlq")
-        .hasLineCount(1);
+    assertThat(line).startsWith(id + " moved to jobs-dlq").hasLineCount(1);
     okuri.run(line.substring(line.indexOf("redrive "), line.lastIndexOf('\'')).split(" ", -1)).ok();
     assertThat(okuri.job(id, "state")).isEqualTo("queued");
   }

@@ -54,16 +54,7 @@ final class ChangeText {
 
   private static String finished(JobChange change, MessageQueue queue) {
     return caseOf(change.outcome())
-        + finalState(change, queue).map(state -> ": " + JsonWriter.word(state)).orElse("")
-        + change
-            .target()
-            .map(
-                target ->
-                    ". Its dead letter went to "
-                        + target
-                        + ". Run it again with "
-                        + redrive(change, target, queue))
-            .orElse("");
+        + finalState(change, queue).map(state -> ": " + JsonWriter.word(state)).orElse("");
   }
 
   private static Optional<JobStatus.State> finalState(JobChange change, MessageQueue queue) {
