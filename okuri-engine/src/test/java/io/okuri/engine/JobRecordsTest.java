@@ -317,7 +317,8 @@ class JobRecordsTest {
     queue.worker(job -> TestWorker.OK).batch(1000).results(job -> new byte[100]).start();
     world.runUntil(() -> world.manifest("q", 0).state().unsettledByLane().get(0L).isEmpty());
 
-    assertThat(world.elapsed().minus(began)).isLessThan(ofSeconds(3));
+    // With a commit of their own after each spill, they take nine.
+    assertThat(world.elapsed().minus(began)).isLessThan(ofSeconds(6));
   }
 
   @Test

@@ -36,8 +36,7 @@ record CommitPlan(
   }
 
   /**
-   * Applies the proposals: maintenance first, since it makes room, and claims last, so that those
-   * can take what the others add or free.
+   * Applies the proposals, claims last, so that those can take what the others add or free.
    *
    * @param riders given a draft that is going to be committed, the proposals that join it
    */
@@ -47,14 +46,7 @@ record CommitPlan(
       Supplier<ManifestDraft> drafts,
       Function<ManifestDraft, List<Proposal<?>>> riders) {
     List<Proposal<?>> proposals = new ArrayList<>(waiting);
-    proposals.sort(
-        Comparator.comparingInt(
-            proposal ->
-                switch (proposal.kind()) {
-                  case MAINTENANCE -> 0;
-                  case CALL, FORWARD -> 1;
-                  case CLAIM -> 2;
-                }));
+    proposals.sort(Comparator.comparing(proposal -> proposal.kind() == Proposal.Kind.CLAIM));
     boolean ridersAsked = false;
     Map<Proposal<?>, RuntimeException> refused = new HashMap<>();
     List<Proposal.Answer> answers = new ArrayList<>();

@@ -234,7 +234,9 @@ public final class GroupCommitter {
       MonotonicTime deadline) {
     MonotonicTime due = loop.now().plus(node.pending().isClosing() ? Duration.ZERO : linger);
     Proposal<R> proposal = new Proposal<>(kind, transition, manifests.mark(), due, deadline);
-    waiting.add(proposal);
+    // Calls may be waiting for the room that urgent maintenance makes, and can use it at once.
+    boolean urgent = kind == Proposal.Kind.MAINTENANCE && linger.isZero();
+    waiting.add(urgent ? 0 : waiting.size(), proposal);
     wakeFor(due);
     expiry.runBy(deadline.max(due).plus(node.ports().grace()));
     return proposal.result();
