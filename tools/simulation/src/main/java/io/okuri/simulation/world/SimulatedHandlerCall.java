@@ -98,8 +98,7 @@ final class SimulatedHandlerCall implements HandlerRunner.Run {
   @Override
   public Optional<Progress> progress(int index) {
     return startedAt.map(
-        start ->
-            new Progress((int) client.process().now().since(start).toSecondsPart(), "working"));
+        start -> new Progress(client.process().now().since(start).toSecondsPart(), "working"));
   }
 
   @Override
