@@ -16,6 +16,7 @@ import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.QueuedMessage;
 import io.okuri.RedriveOptions;
+import io.okuri.SettingsConflictException;
 import io.okuri.Settlement;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.ClaimedPosition;
@@ -373,5 +374,14 @@ class JobRecordsTest {
     world.run(ofSeconds(1));
     queue.node().close();
     assertThat(open.getNow(Optional.empty())).isPresent();
+  }
+
+  @Test
+  void askingForFormat1IsAConflictWithAQueueThatKeepsRecords() {
+    world.node().create("q", KEEP);
+
+    assertThatThrownBy(() -> world.node().create("q", QueueOptions.none().withFormat(1)))
+        .isInstanceOf(SettingsConflictException.class)
+        .hasMessageContaining("format 2, not 1");
   }
 }

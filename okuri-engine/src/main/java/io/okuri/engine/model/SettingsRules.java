@@ -79,6 +79,12 @@ public final class SettingsRules {
 
   /** Refuses options that ask for something other than the queue has. */
   public static void requireMet(QueueName name, QueueOptions options, QueueSettings actual) {
+    if (options.applyTo(actual).format() < actual.format()) {
+      // Said first, since the queue may have settings that the older format could not.
+      throw new SettingsConflictException(
+          "the queue %s exists with format %d, not %d"
+              .formatted(name, actual.format(), options.applyTo(actual).format()));
+    }
     requireFormat(name, apply(name, options, actual), actual);
     Map<String, Object> asked = describe(apply(name, options, actual));
     String differences =

@@ -35,8 +35,10 @@ final class ScheduleClient {
   private static final String APART = "apart";
   private static final List<String> NAMES = List.of(OVERLAPPING, APART);
 
-  /** Longer than a cursor that is a little ahead is waited for, and its remembered ticks last. */
-  private static final Duration PATIENCE = ofMinutes(2);
+  /** A fast clock's nack hides a run, and so the later ones of its group, for five minutes. */
+  private static final Duration PATIENCE = ofMinutes(6);
+
+  private static final Duration FAR_AHEAD = ofMinutes(2);
 
   private final SimulatedWorld world;
   private final SimulatedClient client;
@@ -147,7 +149,7 @@ final class ScheduleClient {
       lastDue.merge(run.text(), due, Math::max);
     }
     world.coverage.sawIf(
-        due > world.eventQueue.now() + PATIENCE.toNanos(), RarePath.TICK_FIRED_BY_A_FAST_CLOCK);
+        due > world.eventQueue.now() + FAR_AHEAD.toNanos(), RarePath.TICK_FIRED_BY_A_FAST_CLOCK);
     world.recorder.add(
         at ->
             new Event.Fired(
