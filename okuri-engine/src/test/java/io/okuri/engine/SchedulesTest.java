@@ -230,6 +230,35 @@ class SchedulesTest {
         .isBetween(29L, 32L);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void noTickIsMissedInARollingRestart(boolean coordinated) {
+    SplittableRandom random = new SplittableRandom(1);
+    List<TestWorker> all = new ArrayList<>();
+    Runnable startReplica =
+        () -> {
+          TestNode node =
+              coordinated ? world.peer(OkuriOptions.defaults()).join(true) : world.node();
+          TestQueue queue = node.create("q", QueueOptions.none());
+          put(queue, Schedule.every(ofSeconds(2)).withOverlap(true));
+          all.add(queue.worker(job -> TestWorker.OK).start());
+        };
+    for (int i = 0; i < 3; i++) {
+      startReplica.run();
+    }
+    for (int oldest = 0; oldest < 30; oldest++) {
+      world.run(ofMillis(5_000 + random.nextInt(10_000)));
+      all.get(oldest).queue.node().close();
+      world.run(ofSeconds(10));
+      startReplica.run();
+    }
+
+    List<Instant> due =
+        all.stream().flatMap(one -> dueTimes(one.started).stream()).sorted().toList();
+    assertThat(due)
+        .isEqualTo(Stream.iterate(due.get(0), t -> t.plusSeconds(2)).limit(due.size()).toList());
+  }
+
   private static void put(TestQueue queue, Schedule schedule) {
     queue.schedules(
         all -> all.put("report", schedule, Message.of("run").withAttribute("kind", "pdf")));

@@ -186,13 +186,19 @@ public final class ShardPoller implements GroupCommitter.Observer {
   private boolean shouldYield(ShardConsumer.Forecast forecast) {
     if (!yielding || forecast.served().isEmpty()) {
       deferral = null;
-    } else if (deferral == null || forecast.isNewerThan(deferral.lanes())) {
+    } else if (deferral == null || othersTookTheDeferred(forecast, deferral)) {
       MonotonicTime until = loop.now().plus(node.ports().jittered(YIELD_TIME));
       deferral = new Deferral(manifests.state().lanes(), until);
     } else if (!manifests.confirmedAt().isBefore(deferral.until())) {
       deferral = null;
     }
     return deferral != null;
+  }
+
+  /** A schedule's run is newer than any manifest until someone fires it, which proves nothing. */
+  private boolean othersTookTheDeferred(ShardConsumer.Forecast forecast, Deferral deferred) {
+    return forecast.isNewerThan(deferred.lanes())
+        && !forecast.isNewerThan(manifests.state().lanes());
   }
 
   private void endReview() {
