@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.okuri.JobStatus;
 import io.okuri.Message;
+import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
 import io.okuri.QueueStats;
 import io.okuri.RedriveOptions;
@@ -15,6 +16,8 @@ import io.okuri.Schedule;
 import io.okuri.SettingsConflictException;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.virtual.RequestFault;
+import io.okuri.engine.world.TestNode;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.Wire;
 import io.okuri.engine.world.World;
@@ -110,5 +113,17 @@ class ExpiryTest {
                 assertThatThrownBy(call::run)
                     .isInstanceOf(SettingsConflictException.class)
                     .hasMessageContaining("okuri upgrade q"));
+  }
+
+  @Test
+  void aCoordinatorThatCannotReadTheIndexDeliversNoExpiredMessage() {
+    TestQueue sender = world.node().create("q");
+    sender.send(Message.of(TestQueue.large("late")).withExpireAfter(ofSeconds(1)));
+    world.run(ofSeconds(2));
+    TestNode coordinator = world.peer(OkuriOptions.defaults()).join(true);
+    TestQueue receiver = world.peer(OkuriOptions.defaults()).join(false).open("q");
+    coordinator.wire.always(Wire.DOWNLOAD, RequestFault.FORBIDDEN);
+
+    assertThat(receiver.receive(1)).isEmpty();
   }
 }

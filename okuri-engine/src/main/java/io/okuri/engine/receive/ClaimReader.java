@@ -11,6 +11,7 @@ import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
+import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.Ordering;
 import io.okuri.engine.model.Positions;
@@ -127,7 +128,7 @@ final class ClaimReader {
     for (ClaimGrant grant : grants) {
       for (long position : grant.positions().stream().toArray()) {
         RecordReadResult.Found record = found.getOrDefault(grant.lane(), Map.of()).get(position);
-        if (record == null) {
+        if (record == null || hadExpired(record, grant)) {
           return List.of();
         }
         records.add(record.encoded().record());
@@ -198,6 +199,15 @@ final class ClaimReader {
     return found;
   }
 
+  /**
+   * A claim misses an expiry if it cannot read the index. Given back, the message meets another.
+   */
+  private static boolean hadExpired(RecordReadResult.Found record, ClaimGrant grant) {
+    return grant.hold().attempts() == 1
+        && grant.hold().status() instanceof Hold.Claimed claim
+        && record.encoded().metadata().isExpiredAt(claim.since());
+  }
+
   private void countRefusal(UnreadableMessages refusal) {
     if (++refusedClaims % MAX_REFUSED_CLAIMS == 0) {
       throw (StoreException) requireNonNull(refusal.cause().getCause());
@@ -215,6 +225,7 @@ final class ClaimReader {
         RecordReadResult.Found record = records.get(receipt.position());
         long group = ordering.keyOf(grant.hold().group());
         if (record == null
+            || hadExpired(record, grant)
             || (group != DeliveryMetadata.NO_GROUP && brokenGroups.contains(group))) {
           unread.add(receipt);
           brokenGroups.add(group);
