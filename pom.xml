@@ -34,6 +34,10 @@
     <module>extensions/micrometer</module>
     <module>extensions/jdbc</module>
     <module>extensions/peers</module>
+    <module>extensions/spring</module>
+    <module>extensions/spring-boot-starter</module>
+    <module>extensions/spring-boot3-starter</module>
+    <module>examples/documents</module>
     <module>examples/invoices</module>
     <module>examples/pg-store</module>
     <module>tools/doc-snippets</module>
@@ -54,7 +58,7 @@
       The artifacts, without "okuri-", that a release publishes. Any other module is skipped. The
       command is published as the distribution, since its jar runs only beside all the others.
     -->
-    <published>parent|bom|api|engine|adapter-.+|conformance-tests|jdbc|micrometer|peers|sqs-gateway|distribution</published>
+    <published>parent|bom|api|engine|adapter-.+|conformance-tests|jdbc|micrometer|peers|spring.*|sqs-gateway|distribution</published>
 
     <!-- Most tests' JVMs end before the optimizing compiler has paid for itself. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
@@ -73,6 +77,9 @@
 
     <assertj.version>3.27.7</assertj.version>
     <aws.version>2.59.7</aws.version>
+    <boot3.version>3.5.16</boot3.version>
+    <boot4.version>4.0.11</boot4.version>
+    <boot4.junit.version>6.0.3</boot4.junit.version>
     <commons-io.version>2.22.0</commons-io.version>
     <error-prone.version>2.42.0</error-prone.version>
     <jackson.version>2.23.0</jackson.version>

@@ -81,6 +81,21 @@
       </dependency>
       <dependency>
         <groupId>io.okuri</groupId>
+        <artifactId>okuri-spring</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.okuri</groupId>
+        <artifactId>okuri-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.okuri</groupId>
+        <artifactId>okuri-spring-boot3-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.okuri</groupId>
         <artifactId>okuri-sqs-gateway</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,7 @@ public final class Message {
     @Nullable Duration delay;
     @Nullable Instant runAt;
     @Nullable Duration expireAfter;
+    @Nullable UUID id;
 
     void setTime(@Nullable Duration delay, @Nullable Instant runAt) {
       this.delay = delay;
@@ -68,6 +70,9 @@ public final class Message {
   }
 
   private static final Header PLAIN = new Header();
+
+  /** The version of UUID that begins with its time. */
+  private static final int TIME_ORDERED = 7;
 
   private final byte[] body;
   private final Header header;
@@ -225,6 +230,33 @@ public final class Message {
   /** See {@link #withExpireAfter}. */
   public Optional<Duration> expireAfter() {
     return Optional.ofNullable(header.expireAfter);
+  }
+
+  /**
+   * This message with the id that it is to have, for a caller that must know it before the send.
+   * Never give two messages one id: a lookup finds only one, and only one may be dead-lettered.
+   *
+   * @param id a version 7 UUID of about the present time, as from {@link #newId}
+   */
+  public Message withId(UUID id) {
+    if (id.version() != TIME_ORDERED) {
+      throw new IllegalArgumentException("a message's id must be a version 7 UUID, not " + id);
+    }
+    return with(h -> h.id = id);
+  }
+
+  /** See {@link #withId}. */
+  public Optional<UUID> id() {
+    return Optional.ofNullable(header.id);
+  }
+
+  /** A new id for {@link #withId}. */
+  public static UUID newId() {
+    UUID random = UUID.randomUUID();
+    long time = System.currentTimeMillis() << 16;
+    return new UUID(
+        time | (TIME_ORDERED << 12) | (random.getMostSignificantBits() & 0xFFF),
+        random.getLeastSignificantBits());
   }
 
   /** Gives sizes only, so that a log never holds a body. */

@@ -147,6 +147,16 @@ public interface Okuri extends AutoCloseable {
     return Optional.empty();
   }
 
+  /**
+   * What this node knows of itself and its store, at once. A finding is a failure if the node has
+   * failed or is closed, or if the store has answered none of its requests for three seconds. If
+   * the node has not heard from the store lately, this starts one read, whose answer a later call
+   * reports.
+   */
+  default List<Finding> health() {
+    return List.of(new Finding(Finding.Severity.UNSEEN, "node", "it does not report its health"));
+  }
+
   /** The queues in the store, in order of name. */
   List<QueueName> queues();
 

@@ -90,6 +90,11 @@ final class EmbeddedOkuri implements Okuri {
   }
 
   @Override
+  public List<Finding> health() {
+    return bridge.health();
+  }
+
+  @Override
   public List<QueueName> queues() {
     return bridge.read(bridge.node()::list);
   }

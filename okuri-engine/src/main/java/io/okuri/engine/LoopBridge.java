@@ -1,7 +1,9 @@
 package io.okuri.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.okuri.Finding;
 import io.okuri.OkuriException;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueName;
@@ -10,13 +12,13 @@ import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;
-import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.runtime.BufferedSecureRandom;
 import io.okuri.engine.runtime.NodeThreads;
 import io.okuri.engine.runtime.PooledStore;
 import io.okuri.engine.runtime.ProcessName;
 import io.okuri.spi.ConditionalObjectStore;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +36,7 @@ final class LoopBridge {
   private final NodeThreads threads = new NodeThreads(this::fail);
 
   private final EventPublisher reporter;
+  private final PooledStore port;
   private final Node node;
   private final SendMemoryLimiter sendLimiter;
   private final Optional<NodePeers> peers;
@@ -43,7 +46,7 @@ final class LoopBridge {
 
   LoopBridge(ConditionalObjectStore store, OkuriOptions options) {
     this.reporter = new EventPublisher(threads::publish, options.listener());
-    StorePort port = new PooledStore(store, options.storeExecutor(), threads, reporter);
+    this.port = new PooledStore(store, options.storeExecutor(), threads, reporter);
     Ports ports =
         new Ports(threads, options.clock(), new BufferedSecureRandom(), port, options.timeout());
     this.node =
@@ -67,6 +70,13 @@ final class LoopBridge {
 
   Optional<String> peerAddress() {
     return peers.flatMap(NodePeers::address);
+  }
+
+  List<Finding> health() {
+    return List.of(
+        closing.get() || threads.loopFailure() != null
+            ? new Finding(Finding.Severity.FAILURE, "node", requireNonNull(refusal().getMessage()))
+            : port.health());
   }
 
   Node node() {

@@ -90,7 +90,7 @@ record Release(Path group, Path localRepository) implements AutoCloseable {
     }
   }
 
-  private static void copy(Path from, Path to) throws IOException {
+  static void copy(Path from, Path to) throws IOException {
     try (Stream<Path> tree = Files.walk(from)) {
       for (Path file : tree.filter(Files::isRegularFile).toList()) {
         Path copy = to.resolve(from.relativize(file));

@@ -93,7 +93,8 @@ public final class Outbox {
   /**
    * Adds a message to the transaction that is open on {@code connection}, and gives its row's id.
    * The store is not contacted, so a missing queue shows only when a relay tries it. A delay counts
-   * from the relay's send, and an expiry from this call.
+   * from the relay's send, and an expiry from this call. If the message {@linkplain Message#withId
+   * has an id}, that is its row's too, so the job can be looked up by it.
    *
    * @throws IllegalArgumentException if the message has a dedup key of its own, has no room for
    *     {@link #ID_ATTRIBUTE} and one more attribute, has a NUL in its group, tenant or attributes,
@@ -111,15 +112,23 @@ public final class Outbox {
     if (Set.copyOf(names).size() < names.size()) {
       throw new IllegalArgumentException("a queue is named twice in " + names);
     }
+    if (names.size() > 1 && message.id().isPresent()) {
+      throw new IllegalArgumentException("a message with an id of its own goes to one queue");
+    }
     check(message);
     Transaction.require(connection);
     List<UUID> ids = new ArrayList<>();
     for (QueueName queue : names) {
-      UUID id = UUID.randomUUID();
+      UUID id = message.id().orElseGet(UUID::randomUUID);
       table.insert(connection, id, queue, message);
       ids.add(id);
     }
     return List.copyOf(ids);
+  }
+
+  /** Whether a row is still waiting for a relay. It reads the rows of that queue. */
+  public boolean contains(Connection connection, String queue, UUID id) throws SQLException {
+    return table.contains(connection, new QueueName(queue), id);
   }
 
   /** Counts what is waiting, which reads the whole table. */

@@ -112,7 +112,8 @@ record OutboxRow(
     if (runAt != null) {
       message = message.withRunAt(runAt);
     }
-    return identify(message, id);
+    // Only a message's own id has this version. Any other row's is random.
+    return identify(id.version() == 7 ? message.withId(id) : message, id);
   }
 
   /**

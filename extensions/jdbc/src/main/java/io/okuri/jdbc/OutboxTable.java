@@ -105,6 +105,8 @@ final class OutboxTable {
       ORDER BY retry_at, seq
       """;
 
+  private static final String FIND = "SELECT FROM {table} WHERE queue = ? AND id = ?";
+
   private static final String DELETE = "DELETE FROM {table} WHERE seq = ANY (?)";
 
   private static final String POSTPONE =
@@ -157,6 +159,16 @@ final class OutboxTable {
           message.runAt().map(OutboxTable::storable).orElse(null),
           Types.TIMESTAMP_WITH_TIMEZONE);
       insert.executeUpdate();
+    }
+  }
+
+  boolean contains(Connection connection, QueueName queue, UUID id) throws SQLException {
+    try (PreparedStatement query = connection.prepareStatement(table.sql(FIND))) {
+      query.setString(1, queue.value());
+      query.setObject(2, id);
+      try (ResultSet result = query.executeQuery()) {
+        return result.next();
+      }
     }
   }
 

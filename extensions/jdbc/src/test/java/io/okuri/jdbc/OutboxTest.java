@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.okuri.Delivery;
 import io.okuri.Message;
@@ -279,5 +280,23 @@ class OutboxTest extends PostgresTestBase {
     commit("jobs", Message.of("new"));
 
     assertThat(outbox.backlog().oldestAge().orElseThrow().toHours()).isEqualTo(2);
+  }
+
+  @Test
+  void aMessagesOwnIdIsItsRowsAndItsJobs() throws SQLException {
+    MessageQueue jobs = okuri.openOrCreate("jobs");
+    UUID id = Message.newId();
+    Message message = Message.of("job").withId(id);
+    assertThat(commit("jobs", message)).containsExactly(id);
+
+    try (Connection connection = begin()) {
+      assertThat(outbox.contains(connection, "jobs", id)).isTrue();
+      relay().drain();
+      assertThat(outbox.contains(connection, "jobs", id)).isFalse();
+      assertThatThrownBy(() -> outbox.enqueue(connection, List.of("a", "b"), message))
+          .hasMessageContaining("one queue");
+    }
+    assertThat(jobs.job(id)).isPresent();
+    assertThatThrownBy(() -> message.withId(UUID.randomUUID())).hasMessageContaining("version 7");
   }
 }

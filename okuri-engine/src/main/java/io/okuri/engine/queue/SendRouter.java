@@ -90,7 +90,7 @@ final class SendRouter {
     Optional<Append.Key> key =
         message.dedupKey().map(text -> new Append.Key(KeyDigest.ofKey(scope, text), false));
     ShardProducers producers = producersFor(group, key);
-    UUID id = JobIds.of(now, producers.shard().keys().shard(), random);
+    UUID id = message.id().orElse(JobIds.of(now, producers.shard().keys().shard(), random));
     LaneKey lane = LaneKey.of(group, message.tenant(), message.priority());
     JobDetails job =
         JobDetails.of(

@@ -1,5 +1,6 @@
 package io.okuri.engine.runtime;
 
+import io.okuri.Finding;
 import io.okuri.OkuriListener;
 import io.okuri.StoreException;
 import io.okuri.engine.format.ShardKeys;
@@ -18,11 +19,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the store's blocking calls on threads, and brings their results back to the loop. */
 public final class PooledStore implements StorePort {
+  /** A key that is absent, where any node may read. */
+  private static final String PROBE = ShardKeys.MANIFESTS + "okuri.health";
+
   private final ConditionalObjectStore store;
   private final StoreLimits limits;
   private final Optional<Executor> lent;
   private final NodeThreads threads;
   private final OkuriListener listener;
+  private final StoreHealth health;
 
   public PooledStore(
       ConditionalObjectStore store,
@@ -34,6 +39,16 @@ public final class PooledStore implements StorePort {
     this.limits = store.limits();
     this.lent = lent;
     this.threads = threads;
+    this.health = new StoreHealth(threads::now);
+  }
+
+  /** How the store is doing. Starts a read if the node has not heard from it lately. */
+  public Finding health() {
+    if (health.beginProbe()) {
+      Request<?> probe = new Request<>(Verb.GET, PROBE, bucket -> bucket.read(PROBE));
+      threads.post(() -> Futures.whenDone(submit(probe), health::endProbe));
+    }
+    return health.finding();
   }
 
   @Override
@@ -91,15 +106,20 @@ public final class PooledStore implements StorePort {
       }
       MonotonicTime began = threads.now();
       OkuriListener.Request kind = OkuriListener.Request.valueOf(request.verb().name());
+      health.asked();
       T value;
       try {
         value = request.call().apply(store);
       } catch (RuntimeException | Error e) {
         listener.onRequest(kind, threads.now().since(began), true);
+        health.failed(e instanceof StoreException ? e.toString() : e.getClass().getName());
         threads.post(() -> result.completeExceptionally(e));
         return;
       }
       listener.onRequest(kind, threads.now().since(began), value instanceof WriteResult.Unknown);
+      if (!(value instanceof WriteResult.Unknown)) {
+        health.answered();
+      }
       threads.post(() -> result.complete(value));
     }
   }

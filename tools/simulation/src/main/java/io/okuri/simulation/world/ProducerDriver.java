@@ -6,9 +6,12 @@ import static java.time.Duration.ofSeconds;
 import io.okuri.Message;
 import io.okuri.QueueName;
 import io.okuri.SendResult;
+import io.okuri.engine.model.JobIds;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.virtual.VirtualClock;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
 /** Sends bursts of messages, without waiting for the answers. */
@@ -61,6 +64,12 @@ final class ProducerDriver extends ClientDriver {
     }
     if (scenario.has(Feature.EXPIRY) && random.chance(0.4)) {
       message = message.withExpireAfter(ofMillis(random.oneOf(50, 500, 3000, 20_000)));
+    }
+    if (scenario.has(Feature.KEEP) && random.chance(0.1)) {
+      // An id of the caller's own tells neither the right time nor the shard.
+      Instant made = Instant.EPOCH.plusSeconds(random.between(0, Integer.MAX_VALUE - 1));
+      UUID unique = new UUID(0, world.nextSerial());
+      message = message.withId(JobIds.of(made, random.between(0, 63), unique));
     }
     int key = random.between(0, scenario.keys());
     if (scenario.has(Feature.DEDUP) && random.chance(0.5)) {

@@ -1,0 +1,3 @@
+package io.okuri.examples.documents;
+
+record Analysis(String title, long words) {}
