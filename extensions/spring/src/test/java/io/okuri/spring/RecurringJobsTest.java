@@ -69,6 +69,15 @@ class RecurringJobsTest extends Applications {
     assertThat(names()).contains("Ticks.tick");
   }
 
+  @Test
+  void theLastMethodToGoIsReportedToo(CapturedOutput log) {
+    start(Ticks.class).close();
+
+    start();
+
+    assertThat(log).contains("The schedule yearly has no @OkuriScheduled method");
+  }
+
   private List<String> names() {
     return okuri.queue(QUEUE).schedules().list().stream().map(ScheduleStatus::name).toList();
   }

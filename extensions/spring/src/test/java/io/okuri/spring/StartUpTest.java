@@ -29,6 +29,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.io.UrlResource;
+import org.springframework.scheduling.annotation.Async;
 
 /** Properties and beans, and how wrong ones fail. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -146,6 +147,12 @@ class StartUpTest extends Applications {
     void bad() {}
   }
 
+  static class Detached {
+    @Async
+    @OkuriWorker(queue = "q")
+    void bad() {}
+  }
+
   static class BadCron {
     @OkuriScheduled(cron = "61 * * * *")
     void bad() {}
@@ -177,6 +184,7 @@ class StartUpTest extends Applications {
         arguments(BadConcurrency.class, "concurrency"),
         arguments(Rivals.class, "Rivals.also"),
         arguments(NoDatabase.class, "DataSource"),
+        arguments(Detached.class, "@Async"),
         arguments(BadCron.class, "61"),
         arguments(BadZone.class, "Mars/Olympus"),
         arguments(NoTime.class, "either cron or every"),
@@ -188,6 +196,23 @@ class StartUpTest extends Applications {
   void aWrongMethodFailsTheStartUpAndIsNamed(Class<?> bean, String cause) {
     assertThat(failureOf(bean).lines())
         .anyMatch(line -> line.contains(bean.getName() + ".bad: ") && line.contains(cause));
+  }
+
+  static class SendsEarly {
+    SendsEarly(OkuriTemplate okuri) {
+      okuri.send("send-email", "hello");
+    }
+
+    @OkuriWorker(queue = "send-email")
+    void work(String text) {}
+  }
+
+  @Test
+  void aWorkersQueueIsThereForAConstructorAndTakesAVariablesSpelling() {
+    Okuri node = start(SendsEarly.class, "okuri.queues.sendemail.keep=1h").getBean(Okuri.class);
+
+    assertThat(node.queues()).map(name -> name.value()).containsExactly("send-email");
+    assertThat(okuri.queue("send-email").admin().settings().keep()).isPresent();
   }
 
   static class OwnBeans {

@@ -12,6 +12,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.autoconfigure.OverrideAutoConfiguration;
 import org.springframework.boot.test.context.SpringBootTest;
 
 /** The test support, as an application's own test would use it. */
@@ -24,6 +25,7 @@ import org.springframework.boot.test.context.SpringBootTest;
       "okuri.queues.a.worker.enabled=true"
     })
 @AutoConfigureOkuri
+@OverrideAutoConfiguration(enabled = false) // As a slice does.
 class TesterTest {
   static class Steps {
     final List<String> done = new CopyOnWriteArrayList<>();

@@ -2,6 +2,7 @@ package io.okuri.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.okuri.Job;
 import io.okuri.JobChange;
@@ -17,26 +18,37 @@ import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** With a real PostgreSQL. */
 @ExtendWith(PostgresExtension.class)
 class TransactionsTest extends Applications {
+  private static final String NO_JPA =
+      "spring.autoconfigure.exclude=org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration,"
+          + "org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration";
+
   private JdbcTemplate jdbc;
   private TransactionTemplate transactions;
 
   @BeforeEach
   void useDatabase(PostgresDatabase database) {
     properties.remove(NO_DATABASE);
+    properties.add(NO_JPA);
     properties.addAll(
         List.of(
             "spring.datasource.url=" + database.jdbcUrl(),
             "spring.datasource.username=" + database.user(),
             "spring.datasource.password=" + database.password(),
+            "spring.data.jpa.repositories.enabled=false",
             "okuri.queues.q.keep=1h",
             "okuri.worker.backoff=1ms"));
   }
@@ -111,6 +123,54 @@ class TransactionsTest extends Applications {
     start(Books.class);
     assertThat(waiting.join().orElseThrow().state()).isEqualTo(State.SUCCEEDED);
     assertThat(booked()).containsExactly(2);
+  }
+
+  @ParameterizedTest(name = "JPA {0}, auto-commit {1}")
+  @CsvSource({"false, true", "false, false", "true, true", "true, false"})
+  void aSendFromEachPhaseOfATransactionArrivesUnlessItIsRolledBack(
+      boolean jpa, boolean autoCommit) {
+    if (jpa) {
+      properties.remove(NO_JPA);
+    }
+    start("okuri.outbox.enabled=true", "spring.datasource.hikari.auto-commit=" + autoCommit);
+    assertThat(transactions.getTransactionManager() instanceof JpaTransactionManager)
+        .isEqualTo(jpa);
+    TransactionSynchronization callbacks =
+        new TransactionSynchronization() {
+          @Override
+          public void beforeCommit(boolean readOnly) {
+            okuri.send("q", "before");
+          }
+
+          @Override
+          public void afterCommit() {
+            okuri.send("q", "after");
+          }
+
+          @Override
+          public void afterCompletion(int status) {
+            okuri.send("q", "last");
+          }
+        };
+
+    transactions.executeWithoutResult(
+        transaction -> {
+          okuri.send("q", "rolled back");
+          transaction.setRollbackOnly();
+        });
+    transactions.executeWithoutResult(
+        transaction -> {
+          UUID id = okuri.send("q", "inside").id();
+          assertThatThrownBy(() -> okuri.cancel("q", id))
+              .hasMessageContaining("still in the outbox");
+          TransactionSynchronizationManager.registerSynchronization(callbacks);
+        });
+    transactions.setReadOnly(true);
+    transactions.executeWithoutResult(transaction -> okuri.send("q", "read-only"));
+
+    await().atMost(PATIENCE).until(() -> okuri.queue("q").stats().ready() >= 5);
+    assertThat(okuri.queue("q").peek().map(message -> message.text()))
+        .containsExactlyInAnyOrder("inside", "before", "after", "last", "read-only");
   }
 
   @Test

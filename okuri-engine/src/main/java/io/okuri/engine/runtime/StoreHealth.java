@@ -38,6 +38,9 @@ public final class StoreHealth {
   }
 
   synchronized void failed(String why) {
+    if (lastFailure.isEmpty()) {
+      unansweredSince = null; // One failure may be a blip, and nothing need follow it.
+    }
     lastFailure = ". The last failure: " + why;
   }
 

@@ -33,7 +33,12 @@ class StoreHealthTest {
   }
 
   @Test
-  void aFailureIsNoAnswerAndIsQuoted() {
+  void oneFailureIsABlipButASecondIsNoAnswerAndIsQuoted() {
+    health.answered();
+    health.asked();
+    health.failed("a blip");
+    pass(60);
+    assertThat(health.finding().severity()).isEqualTo(OK);
     health.asked();
     health.failed("access is denied");
     pass(4);

@@ -77,9 +77,15 @@ public final class OkuriAutoConfiguration {
   @Bean
   @ConditionalOnMissingBean
   ApplicationQueues okuriQueues(
-      Okuri node, OkuriProperties properties, ObjectProvider<OkuriMetrics> metrics) {
+      Okuri node,
+      OkuriProperties properties,
+      ObjectProvider<OkuriMetrics> metrics,
+      ConfigurableListableBeanFactory beans,
+      Environment environment) {
     return new ApplicationQueues(
-        node, properties.queueOptions(), queue -> metrics.ifAvailable(all -> all.watch(queue)));
+        node,
+        properties.queueOptions(WorkerMethods.queuesOf(beans, environment)),
+        queue -> metrics.ifAvailable(all -> all.watch(queue)));
   }
 
   @Bean

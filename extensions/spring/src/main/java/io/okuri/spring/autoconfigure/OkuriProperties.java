@@ -8,8 +8,14 @@ import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.spring.queue.ConfigurationException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.NestedConfigurationProperty;
@@ -97,15 +103,34 @@ record OkuriProperties(
     return peers == null || peers.isBlank() ? options : options.withPeers(peerOptions(peers));
   }
 
-  Map<String, QueueOptions> queueOptions() {
-    Map<String, QueueOptions> all = new TreeMap<>();
-    queues.forEach(
-        (queue, settings) -> {
-          String prefix = "okuri.queues." + queue;
-          ConfigurationException.blaming(prefix, () -> new QueueName(queue));
-          all.put(queue, settings.options(prefix + "."));
-        });
-    return all;
+  /** The queues that are named here or have workers, with their settings. */
+  Map<String, QueueOptions> queueOptions(List<String> ofWorkers) {
+    Set<String> names = new TreeSet<>(ofWorkers);
+    List<String> all = Stream.concat(ofWorkers.stream(), queues.keySet().stream()).toList();
+    for (String key : queues.keySet()) {
+      if (all.stream().noneMatch(name -> !name.equals(key) && asVariable(name).equals(key))) {
+        names.add(
+            ConfigurationException.blaming("okuri.queues." + key, () -> new QueueName(key))
+                .value());
+      }
+    }
+    return names.stream()
+        .collect(
+            Collectors.toMap(
+                name -> name,
+                name ->
+                    ofQueue(name)
+                        .map(settings -> settings.options("okuri.queues." + name + "."))
+                        .orElse(QueueOptions.none())));
+  }
+
+  Optional<QueueProperties> ofQueue(String name) {
+    return Optional.ofNullable(queues.getOrDefault(name, queues.get(asVariable(name))));
+  }
+
+  /** The key that Spring makes of a queue's name in an environment variable. */
+  private static String asVariable(String name) {
+    return name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
   }
 
   private PeerOptions peerOptions(String address) {

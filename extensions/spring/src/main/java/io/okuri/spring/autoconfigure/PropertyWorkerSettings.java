@@ -75,7 +75,8 @@ record PropertyWorkerSettings(OkuriProperties properties) implements WorkerSetti
 
   private <V> Optional<Setting<V>> own(
       String queue, String name, Function<WorkerProperties, @Nullable V> getter) {
-    return Optional.ofNullable(properties.queues().get(queue))
+    return properties
+        .ofQueue(queue)
         .map(settings -> getter.apply(settings.worker()))
         .map(value -> new Setting<>("okuri.queues." + queue + ".worker." + name, value));
   }

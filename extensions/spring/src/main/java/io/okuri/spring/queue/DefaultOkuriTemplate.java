@@ -19,8 +19,12 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.UnaryOperator;
 import org.springframework.core.ParameterizedTypeReference;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** The template, on a node's queues and perhaps an outbox. */
 public final class DefaultOkuriTemplate implements OkuriTemplate {
@@ -33,6 +37,16 @@ public final class DefaultOkuriTemplate implements OkuriTemplate {
   private final Payloads payloads;
   private final OkuriObservations observed;
   private final Optional<PendingSends> outbox;
+
+  /** One thread, which ends when it is idle. */
+  private final Executor outboxPolls =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          5 * OUTBOX_POLL_MILLIS,
+          MILLISECONDS,
+          new LinkedBlockingQueue<>(),
+          new CustomizableThreadFactory("okuri-outbox-poll-"));
 
   public DefaultOkuriTemplate(
       ApplicationQueues queues,
@@ -103,9 +117,7 @@ public final class DefaultOkuriTemplate implements OkuriTemplate {
   public JobChange cancel(String queue, UUID id) {
     if (!join(relayed(queue, id, System.nanoTime() + RELAY_PATIENCE.toNanos()))) {
       throw new OkuriException(
-          "job "
-              + id
-              + " is still in the outbox, so it cannot be cancelled yet. Is a relay running?");
+          "job " + id + " is still in the outbox, so it cannot be cancelled yet");
     }
     return queues.use(queue, open -> open.cancel(id));
   }
@@ -130,13 +142,14 @@ public final class DefaultOkuriTemplate implements OkuriTemplate {
   private CompletableFuture<Boolean> relayed(String queue, UUID id, long end) {
     if (!isPending(queue, id)) {
       return completedFuture(true);
-    } else if (System.nanoTime() - end >= 0) {
+    } else if (System.nanoTime() - end >= 0 || outbox.orElseThrow().isInTransaction()) {
+      // The row may be this transaction's own, which no other thread can see.
       return completedFuture(false);
     }
     return completedFuture(id)
         .thenComposeAsync(
             same -> relayed(queue, id, end),
-            CompletableFuture.delayedExecutor(OUTBOX_POLL_MILLIS, MILLISECONDS));
+            CompletableFuture.delayedExecutor(OUTBOX_POLL_MILLIS, MILLISECONDS, outboxPolls));
   }
 
   private boolean isPending(String queue, UUID id) {

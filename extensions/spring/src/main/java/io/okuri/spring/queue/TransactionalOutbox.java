@@ -16,11 +16,14 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** The outbox, on the connection of Spring's current transaction, and this replica's relay. */
 public final class TransactionalOutbox implements PendingSends, SmartLifecycle {
   private final Outbox outbox;
+  private final DataSource database;
   private final JdbcTemplate jdbc;
   private final Relay.Builder relays;
   private final boolean runsRelay;
@@ -29,6 +32,7 @@ public final class TransactionalOutbox implements PendingSends, SmartLifecycle {
   public TransactionalOutbox(
       Outbox outbox, DataSource database, Relay.Builder relays, boolean runsRelay) {
     this.outbox = outbox;
+    this.database = database;
     this.jdbc = new JdbcTemplate(database);
     this.relays = relays;
     this.runsRelay = runsRelay;
@@ -36,13 +40,23 @@ public final class TransactionalOutbox implements PendingSends, SmartLifecycle {
 
   @Override
   public boolean isInTransaction() {
-    return TransactionSynchronizationManager.isActualTransactionActive();
+    // Spring still calls a transaction active while it tells its listeners that it has ended.
+    if (!TransactionSynchronizationManager.isActualTransactionActive()
+        || !TransactionSynchronizationManager.isSynchronizationActive()
+        || TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
+      return false;
+    } else if (!TransactionSynchronizationManager.hasResource(database)) {
+      throw new IllegalStateException(
+          "this transaction is not on the outbox's DataSource, so a send cannot be part of it");
+    }
+    return !onConnection(Connection::getAutoCommit);
   }
 
   @Override
   public SendResult add(String queue, Message message) {
     Message identified = message.id().isPresent() ? message : message.withId(Message.newId());
     UUID id = onConnection(connection -> outbox.enqueue(connection, queue, identified));
+    TransactionSynchronizationManager.registerSynchronization(new CommitIfLate());
     return new SendResult(id, false, OptionalLong.empty());
   }
 
@@ -92,5 +106,29 @@ public final class TransactionalOutbox implements PendingSends, SmartLifecycle {
 
   private <T> T onConnection(ConnectionCallback<T> action) {
     return requireNonNull(jdbc.execute(action));
+  }
+
+  /** A row that an {@code afterCommit} callback adds has missed the commit, and needs its own. */
+  private final class CommitIfLate implements TransactionSynchronization {
+    private final Connection connection = DataSourceUtils.getConnection(database);
+    private boolean inTime;
+
+    @Override
+    public void beforeCompletion() {
+      inTime = true;
+    }
+
+    @Override
+    public void afterCompletion(int status) {
+      try {
+        if (!inTime && status == STATUS_COMMITTED && !connection.getAutoCommit()) {
+          connection.commit();
+        }
+      } catch (SQLException e) {
+        throw new OkuriException("cannot commit a send that followed its transaction's commit", e);
+      } finally {
+        DataSourceUtils.releaseConnection(connection, database);
+      }
+    }
   }
 }

@@ -6,6 +6,7 @@ import java.lang.annotation.Inherited;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.context.annotation.Import;
 import org.springframework.test.context.TestPropertySource;
 
@@ -18,5 +19,6 @@ import org.springframework.test.context.TestPropertySource;
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
 @Import(TesterConfiguration.class)
+@ImportAutoConfiguration // For a slice, such as @WebMvcTest. Each starter lists what it needs.
 @TestPropertySource(properties = {"okuri.linger=0", "okuri.peers=", "okuri.outbox.relay=false"})
 public @interface AutoConfigureOkuri {}

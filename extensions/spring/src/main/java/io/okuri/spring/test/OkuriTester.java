@@ -90,6 +90,10 @@ public final class OkuriTester {
     final List<Throwable> failures = new CopyOnWriteArrayList<>();
 
     void untilIdle() {
+      if (outbox.filter(PendingSends::isInTransaction).isPresent()) {
+        throw new IllegalStateException(
+            "this test's sends wait for its transaction to commit. Drop its @Transactional");
+      }
       int before;
       do {
         before = jobs.get();

@@ -29,25 +29,27 @@ import org.springframework.util.ReflectionUtils;
 record BeanMethod<A extends Annotation>(
     A annotation, Class<?> owner, Method declared, Object bean, Method invocable) {
 
-  /** Finds them in every bean, lazy ones too. */
+  /** Finds them in every bean. Of one that is not made yet, only its declared type is known. */
   static <A extends Annotation> List<BeanMethod<A>> findAll(
       ConfigurableListableBeanFactory beans, Class<A> type) {
     List<BeanMethod<A>> found = new ArrayList<>();
     for (String name : beans.getBeanNamesForType(Object.class)) {
-      Class<?> target = AutoProxyUtils.determineTargetClass(beans, name);
-      if (target != null
-          && !ScopedProxyUtils.isScopedTarget(name)
-          && !target.getName().startsWith("org.springframework.")
-          && AnnotationUtils.isCandidateClass(target, type)) {
-        Map<Method, A> methods =
-            MethodIntrospector.selectMethods(
-                target,
-                (Method method) -> AnnotatedElementUtils.findMergedAnnotation(method, type));
-        methods.forEach((method, it) -> found.add(of(it, method, beans.getBean(name))));
+      if (!ScopedProxyUtils.isScopedTarget(name)) {
+        annotated(AutoProxyUtils.determineTargetClass(beans, name), type)
+            .forEach((method, it) -> found.add(of(it, method, beans.getBean(name))));
       }
     }
     found.sort(Comparator.comparing(BeanMethod::toString));
     return found;
+  }
+
+  static <A extends Annotation> Map<Method, A> annotated(@Nullable Class<?> bean, Class<A> type) {
+    return bean == null
+            || bean.getName().startsWith("org.springframework.")
+            || !AnnotationUtils.isCandidateClass(bean, type)
+        ? Map.of()
+        : MethodIntrospector.selectMethods(
+            bean, (Method method) -> AnnotatedElementUtils.findMergedAnnotation(method, type));
   }
 
   private static <A extends Annotation> BeanMethod<A> of(A annotation, Method method, Object bean) {

@@ -5,6 +5,7 @@ import static io.okuri.spring.worker.Signature.require;
 import io.okuri.Handler;
 import io.okuri.Job;
 import io.okuri.Message;
+import io.okuri.QueueNotFoundException;
 import io.okuri.Schedule;
 import io.okuri.ScheduleStatus;
 import io.okuri.Schedules;
@@ -46,7 +47,7 @@ public final class RecurringJobs {
   }
 
   /** The stored schedules for which this replica has no method. */
-  public List<String> unknown() {
+  List<String> unknown() {
     return List.copyOf(unknown);
   }
 
@@ -70,8 +71,10 @@ public final class RecurringJobs {
 
   /** Stores the schedules, and warns of any others that the queue has. */
   void store() {
-    if (byName.isEmpty()) {
-      return;
+    try {
+      methods.queues().get(queue);
+    } catch (QueueNotFoundException e) {
+      return; // The application has no recurring job, and never had one.
     }
     byName.forEach(
         (name, job) ->
@@ -84,9 +87,8 @@ public final class RecurringJobs {
         .forEach(unknown::add);
     for (String name : unknown) {
       LOG.warn(
-          "The schedule {} has no @OkuriScheduled method here. Unless another replica has one, its"
-              + " next run becomes a dead letter and it is removed. To remove it now: okuri"
-              + " unschedule {} {}",
+          "The schedule {} has no @OkuriScheduled method here. If no other replica has one, remove"
+              + " it with: okuri unschedule {} {}",
           name,
           queue,
           name);

@@ -13,6 +13,8 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -62,6 +64,11 @@ record Signature(List<Boolean> takesJob, Optional<Type> payload, boolean batch, 
         List.of(returned.as(CompletionStage.class), returned.as(Future.class)).stream()
             .filter(type -> type != ResolvableType.NONE)
             .findFirst();
+    require(
+        future.isPresent()
+            || !(AnnotatedElementUtils.hasAnnotation(method, Async.class)
+                || AnnotatedElementUtils.hasAnnotation(owner, Async.class)),
+        "with @Async it would be acked before it has run. Drop that, or return a future");
     Class<?> result = future.map(ResolvableType::getGeneric).orElse(returned).resolve(Void.class);
     require(
         lists == 0 || result == void.class || result == Void.class || result == List.class,

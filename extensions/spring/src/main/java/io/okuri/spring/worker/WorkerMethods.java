@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.UnsatisfiedDependencyException;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -23,6 +24,19 @@ public record WorkerMethods(
     Environment environment,
     ApplicationQueues queues,
     Payloads payloads) {
+
+  /** The workers' queues, as far as they can be told before any bean is made. */
+  public static List<String> queuesOf(
+      ConfigurableListableBeanFactory beans, Environment environment) {
+    return Stream.of(beans.getBeanNamesForType(Object.class, true, false))
+        .flatMap(
+            name ->
+                BeanMethod.annotated(beans.getType(name, false), OkuriWorker.class)
+                    .values()
+                    .stream())
+        .map(worker -> environment.resolvePlaceholders(worker.queue()))
+        .toList();
+  }
 
   /** Also declares their queues. */
   List<WorkerDefinition> define() {
