@@ -34,6 +34,7 @@
     <module>extensions/micrometer</module>
     <module>extensions/jdbc</module>
     <module>extensions/peers</module>
+    <module>extensions/console</module>
     <module>extensions/spring</module>
     <module>extensions/spring-boot-starter</module>
     <module>extensions/spring-boot3-starter</module>
@@ -58,7 +59,7 @@
       The artifacts, without "okuri-", that a release publishes. Any other module is skipped. The
       command is published as the distribution, since its jar runs only beside all the others.
     -->
-    <published>parent|bom|api|engine|adapter-.+|conformance-tests|jdbc|micrometer|peers|spring.*|sqs-gateway|distribution</published>
+    <published>parent|bom|api|engine|adapter-.+|conformance-tests|console|jdbc|micrometer|peers|spring.*|sqs-gateway|distribution</published>
 
     <!-- Most tests' JVMs end before the optimizing compiler has paid for itself. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
@@ -83,11 +84,13 @@
     <commons-io.version>2.22.0</commons-io.version>
     <error-prone.version>2.42.0</error-prone.version>
     <jackson.version>2.23.0</jackson.version>
+    <jetty.version>12.1.15</jetty.version>
     <jimfs.version>1.3.2</jimfs.version>
     <jspecify.version>1.0.1</jspecify.version>
     <junit.version>5.14.5</junit.version>
     <nullaway.version>0.14.4</nullaway.version>
     <picocli.version>4.7.7</picocli.version>
+    <servlet.version>6.0.0</servlet.version>
     <slf4j.version>2.0.18</slf4j.version>
   </properties>
 

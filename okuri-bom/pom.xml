@@ -66,6 +66,11 @@
       </dependency>
       <dependency>
         <groupId>io.okuri</groupId>
+        <artifactId>okuri-console</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.okuri</groupId>
         <artifactId>okuri-jdbc</artifactId>
         <version>${project.version}</version>
       </dependency>

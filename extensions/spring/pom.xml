@@ -50,8 +50,18 @@
     </dependency>
     <dependency>
       <groupId>io.okuri</groupId>
+      <artifactId>okuri-console</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
       <artifactId>okuri-jdbc</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.okuri</groupId>

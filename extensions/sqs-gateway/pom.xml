@@ -13,7 +13,6 @@
   <description>A server that lets Amazon SQS clients use okuri's queues.</description>
 
   <properties>
-    <jetty.version>12.1.15</jetty.version>
     <prometheus.version>1.10.0</prometheus.version>
     <spring-cloud-aws.version>4.1.0</spring-cloud-aws.version>
   </properties>

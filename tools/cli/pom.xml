@@ -151,6 +151,16 @@
     </dependency>
     <dependency>
       <groupId>io.okuri</groupId>
+      <artifactId>okuri-console</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+      <version>${jetty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.okuri</groupId>
       <artifactId>okuri-peers</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

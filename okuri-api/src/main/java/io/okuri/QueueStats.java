@@ -106,6 +106,8 @@ public final class QueueStats {
     Map<Integer, Long> readyByPriority = Map.of();
     List<Tenant> tenants = List.of();
     Optional<Duration> heldBackFor = Optional.empty();
+    long commits;
+    boolean paused;
 
     Details copy() {
       try {
@@ -159,6 +161,16 @@ public final class QueueStats {
   /** For an engine or a test double: these counts with {@link #heldBackFor}. */
   public QueueStats withHeldBackFor(Duration time) {
     return with(d -> d.heldBackFor = Optional.of(time));
+  }
+
+  /** For an engine or a test double: these counts with {@link #commits}. */
+  public QueueStats withCommits(long commits) {
+    return with(d -> d.commits = commits);
+  }
+
+  /** For an engine or a test double: these counts with {@link #paused}. */
+  public QueueStats withPaused(boolean paused) {
+    return with(d -> d.paused = paused);
   }
 
   /** For an engine or a test double: these counts with one more of the {@link #largestTenants}. */
@@ -233,6 +245,16 @@ public final class QueueStats {
    */
   public List<Tenant> largestTenants() {
     return details.tenants;
+  }
+
+  /** A running count of all nodes' commits, each of which took a PUT. See {@link QueueRates}. */
+  public long commits() {
+    return details.commits;
+  }
+
+  /** Whether the queue is {@linkplain QueueAdmin#pause paused}. */
+  public boolean paused() {
+    return details.paused;
   }
 
   /** Whether nothing is ready, in flight or delayed. */

@@ -30,7 +30,11 @@ abstract class Applications {
   final List<String> properties =
       new ArrayList<>(
           List.of(
-              NO_DATABASE, "okuri.linger=0", "okuri.idle-poll=50ms", "logging.level.root=warn"));
+              NO_DATABASE,
+              "spring.main.web-application-type=none",
+              "okuri.linger=0",
+              "okuri.idle-poll=50ms",
+              "logging.level.root=warn"));
 
   OkuriTemplate okuri;
 

@@ -17,6 +17,7 @@ import org.springframework.boot.test.context.SpringBootTest;
 
 /** The test support, as an application's own test would use it. */
 @SpringBootTest(
+    webEnvironment = SpringBootTest.WebEnvironment.NONE,
     classes = {Applications.Base.class, TesterTest.Steps.class},
     properties = {
       Applications.NO_DATABASE,

@@ -289,7 +289,14 @@ public final class AdminOperations {
   }
 
   private QueueStats total(List<QueueStats> parts, long deadLetters) {
-    QueueStats counts = StatsSum.of(parts, deadLetters);
+    QueueStats counts =
+        StatsSum.of(parts, deadLetters)
+            .withPaused(lifecycle.root().state().settings().paused())
+            .withCommits(
+                shards.stream()
+                    .flatMap(shard -> shard.head().stream())
+                    .mapToLong(manifest -> manifest.history().sequence())
+                    .sum());
     Totals totals =
         shards.stream()
             .map(shard -> shard.state().sections().totals())

@@ -24,6 +24,7 @@ import io.okuri.cli.receive.PeekCommand;
 import io.okuri.cli.receive.ReceiptCommands;
 import io.okuri.cli.receive.ReceiveCommand;
 import io.okuri.cli.send.SendCommand;
+import io.okuri.cli.serve.ConsoleCommand;
 import io.okuri.cli.serve.CoordinateCommand;
 import io.okuri.cli.serve.ServeCommand;
 import io.okuri.cli.work.WorkCommand;
@@ -57,6 +58,7 @@ final class CommandParser {
           new Entry("send", SendCommand.class),
           new Entry("work", WorkCommand.class),
           new Entry("serve", ServeCommand.class),
+          new Entry("console", ConsoleCommand.class),
           new Entry("coordinate", CoordinateCommand.class),
           new Entry("receive", ReceiveCommand.class),
           new Entry("ack", ReceiptCommands.Ack.class),

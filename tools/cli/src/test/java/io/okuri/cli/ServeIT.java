@@ -50,6 +50,61 @@ class ServeIT extends ProcessTestBase {
     processes.okuri("serve", "--port", "0").failed(2, "no access key");
   }
 
+  @Test
+  void theConsoleChangesTheStoreAndLogsWhoAsked() throws Exception {
+    processes.okuri("create", "jobs").ok();
+    Processes.Running console = processes.startOkuri("console", "--port", "0");
+
+    assertThat(pause(urlOf(console), "jobs")).isEqualTo(303);
+
+    console.terminate();
+    assertThat(console.result().err())
+        .contains("anonymous at 127.0.0.1 asks for pause in the queue jobs");
+    assertThat(processes.okuri("stats", "jobs", "--json").ok().field("paused"))
+        .containsExactly("true");
+    processes.okuri("console", "--host", "0.0.0.0").failed(2, "needs a password");
+  }
+
+  @Test
+  void theConsolesDemoHasQueuesOfItsOwn() throws Exception {
+    URI demo = urlOf(processes.startOkuri("console", "--port", "0", "--demo", "--read-only"));
+
+    assertThat(pause(demo, "emails")).isEqualTo(403);
+    assertThat(
+            HttpClient.newHttpClient()
+                .send(HttpRequest.newBuilder(demo).build(), HttpResponse.BodyHandlers.ofString())
+                .body())
+        .contains("5 queues", "Paused");
+  }
+
+  @Test
+  void aWatchPrintsRatesUntilSigterm() throws Exception {
+    processes.okuri("create", "jobs").ok();
+    Processes.Running watch = processes.startOkuri("stats", "--all", "--json", "--watch", "100ms");
+    Await.until(() -> !watch.wholeLines().isEmpty());
+
+    processes.okuri("send", "jobs", "a").ok();
+    Await.until(
+        () ->
+            watch.wholeLines().stream()
+                .anyMatch(
+                    line ->
+                        line.matches(
+                            ".*\"inPerSecond\":(?!0.0,|null).*\"commitsPerSecond\":(?!0.0,).*")));
+    watch.terminate();
+    watch.succeeded();
+  }
+
+  private static int pause(URI console, String queue) throws Exception {
+    HttpRequest request =
+        HttpRequest.newBuilder(console.resolve("queues/" + queue + "/pause"))
+            .POST(HttpRequest.BodyPublishers.noBody())
+            .build();
+    return HttpClient.newHttpClient()
+        .send(request, HttpResponse.BodyHandlers.discarding())
+        .statusCode();
+  }
+
   private static URI urlOf(Processes.Running serve) throws Exception {
     Await.until(() -> !serve.wholeLines().isEmpty() || !serve.process().isAlive());
     assertThat(serve.err()).isEmptyFile();

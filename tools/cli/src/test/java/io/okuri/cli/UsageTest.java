@@ -42,6 +42,7 @@ final class UsageTest {
         "nack",
         "extend",
         "work",
+        "console",
         "coordinate",
         "status",
         "redrive",

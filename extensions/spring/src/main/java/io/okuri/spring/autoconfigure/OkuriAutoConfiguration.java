@@ -40,7 +40,7 @@ import org.springframework.core.env.Environment;
       "org.springframework.boot.micrometer.metrics.autoconfigure.CompositeMeterRegistryAutoConfiguration"
     })
 @EnableConfigurationProperties(OkuriProperties.class)
-@Import(DatabaseConfiguration.class)
+@Import({DatabaseConfiguration.class, ConsoleConfiguration.class})
 public final class OkuriAutoConfiguration {
   private static final int FIRST_JAVA_WITH_VIRTUAL_THREADS = 21;
 

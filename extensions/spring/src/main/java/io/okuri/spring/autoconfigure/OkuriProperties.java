@@ -42,6 +42,7 @@ import org.springframework.util.unit.DataSize;
  * @param worker Defaults for every worker.
  * @param outbox Sending inside transactions.
  * @param inbox Handling each message once.
+ * @param console The web console.
  */
 @ConfigurationProperties(prefix = "okuri", ignoreUnknownFields = false)
 record OkuriProperties(
@@ -58,7 +59,22 @@ record OkuriProperties(
     @DefaultValue Map<String, QueueProperties> queues,
     @DefaultValue @NestedConfigurationProperty WorkerProperties worker,
     @DefaultValue Outbox outbox,
-    @DefaultValue Inbox inbox) {
+    @DefaultValue Inbox inbox,
+    @DefaultValue Console console) {
+
+  /**
+   * The console's properties.
+   *
+   * @param enabled Whether to serve it. It logs nobody in, so protect its path.
+   * @param path Where it is, below the application's context path.
+   * @param readOnly Whether it refuses every change.
+   * @param hideBodies Whether it hides bodies, results and the text of errors.
+   */
+  record Console(
+      @DefaultValue("false") boolean enabled,
+      @DefaultValue("/okuri") String path,
+      @DefaultValue("true") boolean readOnly,
+      @DefaultValue("false") boolean hideBodies) {}
 
   /**
    * The outbox's properties.

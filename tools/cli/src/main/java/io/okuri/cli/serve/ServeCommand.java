@@ -15,10 +15,6 @@ import java.io.InputStream;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
-import java.util.logging.StreamHandler;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -37,7 +33,7 @@ import picocli.CommandLine.Option;
           okuri serve --host 0.0.0.0 --keys keys.txt --keystore server.p12""")
 public final class ServeCommand implements Subcommand {
   private static final String KEYS = "OKURI_SQS_KEYS";
-  private static final String PASSWORD = "OKURI_KEYSTORE_PASSWORD";
+  static final String PASSWORD = "OKURI_KEYSTORE_PASSWORD";
   private static final int MAX_KEYS_BYTES = 1 << 20;
 
   @Option(
@@ -102,21 +98,10 @@ public final class ServeCommand implements Subcommand {
       builder.publicUrl(publicUrl);
     }
 
-    Logger log = Logger.getLogger("io.okuri.sqs");
-    StderrLogHandler handler = new StderrLogHandler(caller);
-    log.addHandler(handler);
-    CompletableFuture<Void> stop = new CompletableFuture<>();
-    try (ConditionalObjectStore store = context.clients().get();
+    try (StderrLog log = StderrLog.of("io.okuri.sqs", caller);
+        ConditionalObjectStore store = context.clients().get();
         SqsGateway gateway = builder.start(store)) {
-      context.onSignal(() -> stop.complete(null));
-      context.out().line(gateway.uri().toString());
-      context.out().flush();
-      if (caller.terminal()) {
-        caller.tell("serving SQS clients. Ctrl-C stops");
-      }
-      stop.join();
-    } finally {
-      log.removeHandler(handler);
+      log.announceAndWait(context, gateway.uri(), "serving SQS clients");
     }
   }
 
@@ -134,21 +119,6 @@ public final class ServeCommand implements Subcommand {
       return Optional.of(new String(text, UTF_8));
     } catch (IOException e) {
       throw new CommandFailure("cannot read " + keysFile + ": " + e.getMessage());
-    }
-  }
-
-  /** The tool shows no logs, but the gateway's is the only account of why requests fail. */
-  private static final class StderrLogHandler extends StreamHandler {
-    private final CallerEnvironment caller;
-
-    StderrLogHandler(CallerEnvironment caller) {
-      this.caller = caller;
-    }
-
-    @Override
-    public synchronized void publish(LogRecord record) {
-      caller.tell(
-          record.getMessage() + (record.getThrown() == null ? "" : ": " + record.getThrown()));
     }
   }
 }

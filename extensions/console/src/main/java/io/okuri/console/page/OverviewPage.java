@@ -1,0 +1,86 @@
+package io.okuri.console.page;
+
+import io.okuri.console.store.Queues;
+import io.okuri.console.store.Reading;
+import io.okuri.console.store.SharedReads;
+import io.okuri.console.web.Exchange;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalDouble;
+
+/** Every queue at a glance, with those that need someone first. */
+record OverviewPage(SharedReads reads, Queues queues) {
+  private static final int ROWS = 50;
+
+  record Model(
+      boolean anyQueue,
+      String summary,
+      String ready,
+      String inFlight,
+      String dead,
+      String in,
+      String out,
+      String cost,
+      String points,
+      String search,
+      List<Figures> rows,
+      String inTurn,
+      String previous,
+      String next) {}
+
+  void show(Exchange exchange) throws IOException {
+    Queues.Overview overview = reads.read(List.of("overview"), queues::overview);
+    List<Reading> all = overview.queues();
+    List<Figures> figures = all.stream().map(Figures::of).toList();
+    String search = exchange.parameter("q").orElse("");
+    List<Figures> matching =
+        figures.stream()
+            .filter(row -> lower(row.name()).contains(lower(search.strip())))
+            .sorted(Comparator.comparingInt(row -> row.condition().rank()))
+            .toList();
+    int page = Math.max(1, exchange.parameter("page").map(Integer::valueOf).orElse(1));
+    long needy = figures.stream().filter(row -> row.condition().needsSomeone()).count();
+    Reading.Point total = overview.history().get(overview.history().size() - 1);
+    exchange.set("live", true);
+    exchange.render(
+        "overview",
+        "Queues",
+        new Model(
+            !all.isEmpty(),
+            Words.count(all.size(), "queue")
+                + (needy == 0
+                    ? ""
+                    : ", of which " + needy + (needy == 1 ? " needs" : " need") + " attention"),
+            Words.number(total.ready()),
+            Words.number(total.inFlight()),
+            Words.number(
+                all.stream()
+                    .flatMap(one -> one.stats().stream())
+                    .mapToLong(one -> one.deadLetters())
+                    .sum()),
+            Words.rate(OptionalDouble.of(total.in())),
+            Words.rate(OptionalDouble.of(total.out())),
+            all.stream()
+                .flatMap(one -> one.rates().stream())
+                .map(rates -> rates.leastDollarsAMonth())
+                .reduce(Double::sum)
+                .map(Words::dollars)
+                .orElse(Words.NOTHING),
+            Figures.points(overview.history()),
+            search,
+            matching.stream().skip((page - 1L) * ROWS).limit(ROWS).toList(),
+            all.size() > Queues.READ_AT_ONCE ? Words.number(Queues.READ_AT_ONCE) : "",
+            page > 1 ? link(search, page - 1) : "",
+            (long) page * ROWS < matching.size() ? link(search, page + 1) : ""));
+  }
+
+  private static String link(String search, int page) {
+    return Exchange.query("q", search, "page", Integer.toString(page));
+  }
+
+  private static String lower(String text) {
+    return text.toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,121 @@
+package io.okuri.console.store;
+
+import io.okuri.MessageQueue;
+import io.okuri.Okuri;
+import io.okuri.OkuriException;
+import io.okuri.QueueRates;
+import io.okuri.QueueStats;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One queue, kept open, with what has been seen of it. Thread-safe. */
+final class QueueWatch {
+  /** Ten minutes, at a page's pace. */
+  static final int POINTS = 120;
+
+  private static final int SAMPLES = 6;
+
+  /** Readings that are closer than this would make wild rates. */
+  private static final Duration LEAST_GAP = Duration.ofSeconds(2);
+
+  /** After so long with no page open, an earlier reading says nothing about the present. */
+  static final Duration MEMORY = Duration.ofMinutes(10);
+
+  private record Sample(long nanos, QueueStats stats) {
+    Duration age() {
+      return Duration.ofNanos(System.nanoTime() - nanos);
+    }
+  }
+
+  private final Okuri node;
+  private final String name;
+  private final Deque<Sample> samples = new ArrayDeque<>();
+  private final Deque<Reading.Point> history = new ArrayDeque<>();
+  private volatile @Nullable MessageQueue queue;
+  private volatile Reading last;
+  private volatile Instant lookedAt = Instant.MIN;
+
+  QueueWatch(Okuri node, String name) {
+    this.node = node;
+    this.name = name;
+    this.last = Reading.unread(name);
+  }
+
+  MessageQueue queue() {
+    MessageQueue open = queue;
+    if (open == null) {
+      open = node.queue(name);
+      queue = open;
+    }
+    return open;
+  }
+
+  /** It may have been deleted, and may be created again. */
+  void reopen() {
+    queue = null;
+  }
+
+  Reading last() {
+    return last;
+  }
+
+  Instant lookedAt() {
+    return lookedAt;
+  }
+
+  Reading read() {
+    lookedAt = Instant.now();
+    try {
+      return record(queue().stats());
+    } catch (OkuriException e) {
+      reopen();
+      last =
+          new Reading(
+              name,
+              Optional.empty(),
+              Optional.of("" + e.getMessage()),
+              Optional.empty(),
+              List.of());
+      throw e;
+    }
+  }
+
+  private synchronized Reading record(QueueStats stats) {
+    samples.removeIf(sample -> sample.age().compareTo(MEMORY) > 0);
+    history.removeIf(point -> point.at().plus(MEMORY).isBefore(Instant.now()));
+    Optional<QueueRates> rates = since(samples.peekFirst(), stats);
+    Optional<QueueRates> lately = since(samples.peekLast(), stats);
+    if (samples.isEmpty() || lately.isPresent()) {
+      add(samples, new Sample(System.nanoTime(), stats), SAMPLES);
+      add(
+          history,
+          new Reading.Point(
+              Instant.now(),
+              stats.ready(),
+              stats.inFlight(),
+              lately.map(now -> now.in().orElse(Double.NaN)).orElse(Double.NaN),
+              lately.map(now -> now.out().orElse(Double.NaN)).orElse(Double.NaN)),
+          POINTS);
+    }
+    last = new Reading(name, Optional.of(stats), Optional.empty(), rates, List.copyOf(history));
+    return last;
+  }
+
+  static <T> void add(Deque<T> recent, T next, int most) {
+    recent.addLast(next);
+    if (recent.size() > most) {
+      recent.removeFirst();
+    }
+  }
+
+  private static Optional<QueueRates> since(@Nullable Sample earlier, QueueStats stats) {
+    return Optional.ofNullable(earlier)
+        .filter(sample -> sample.age().compareTo(LEAST_GAP) >= 0)
+        .map(sample -> QueueRates.between(sample.stats(), stats, sample.age()));
+  }
+}
