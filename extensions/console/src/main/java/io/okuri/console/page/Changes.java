@@ -2,8 +2,8 @@ package io.okuri.console.page;
 
 import io.okuri.JobChange;
 import io.okuri.MessageQueue;
+import io.okuri.OkuriException;
 import io.okuri.RedriveOptions;
-import io.okuri.SettingsConflictException;
 import io.okuri.console.store.Queues;
 import io.okuri.console.store.SharedReads;
 import io.okuri.console.store.Tasks;
@@ -64,7 +64,7 @@ record Changes(SharedReads reads, Queues queues, DeadLetters deadLetters, Tasks 
         carryOut(
             "",
             queue -> Notice.SENT.on(page("/send")) + "&id=" + queue.send(form.toMessage()).id());
-      } catch (IllegalArgumentException | SettingsConflictException e) {
+      } catch (IllegalArgumentException | OkuriException | PageException e) {
         form.show(exchange.set("refusal", Words.capitalised("" + e.getMessage())), name);
       }
     }
@@ -106,7 +106,7 @@ record Changes(SharedReads reads, Queues queues, DeadLetters deadLetters, Tasks 
     void ofDeadLetters() {
       String group = Router.required(exchange, "group");
       DeadLetters dead = changes.deadLetters();
-      long expected = dead.of(name).sizeOf(group);
+      long expected = exchange.parameter("expected").map(Long::valueOf).orElse(0L);
       Tasks.Task task =
           action.equals("redrive")
               ? changes

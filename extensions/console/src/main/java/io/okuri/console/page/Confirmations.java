@@ -25,15 +25,18 @@ record Confirmations(SharedReads reads, Queues queues, DeadLetters deadLetters) 
       case "cancel" ->
           exchange.render(
               "confirm",
-              "Cancel this message?",
+              "Cancel and discard this message?",
               cancel(Router.idOf(Router.required(exchange, "id")).toString()));
       default -> throw PageException.notFound("There is no such page.");
     }
   }
 
+  private QueueStats statsOf(String name) {
+    return reads.read(List.of("stats", name), () -> queues.read(name)).stats().orElseThrow();
+  }
+
   private Model purge(String name) {
-    QueueStats stats =
-        reads.read(List.of("stats", name), () -> queues.read(name)).stats().orElseThrow();
+    QueueStats stats = statsOf(name);
     String all = Words.count(stats.ready() + stats.inFlight() + stats.delayed(), "message");
     return new Model(
         "This discards %s for good: %s ready, %s in flight and %s delayed, and any that arrive before you confirm. Dead letters and schedules stay."
@@ -50,7 +53,15 @@ record Confirmations(SharedReads reads, Queues queues, DeadLetters deadLetters) 
 
   private Model discard(String name, String key) {
     DeadLetters.Model dead = deadLetters.of(name);
-    String all = (dead.partial() ? "at least " : "") + Words.count(dead.sizeOf(key), "dead letter");
+    if (dead.sizeOf(key) == 0) {
+      throw PageException.notFound("There are no such dead letters now.");
+    }
+    String all =
+        dead.partial()
+            ? "between %s and %s dead letters"
+                .formatted(
+                    Words.number(dead.sizeOf(key)), Words.number(statsOf(name).deadLetters()))
+            : Words.count(dead.sizeOf(key), "dead letter");
     return new Model(
         "This discards "
             + all
@@ -61,7 +72,7 @@ record Confirmations(SharedReads reads, Queues queues, DeadLetters deadLetters) 
             .findAny()
             .orElse(""),
         "Discard " + all,
-        List.of(new Fact("group", key)),
+        List.of(new Fact("group", key), new Fact("expected", Long.toString(dead.sizeOf(key)))),
         "/dead-letters");
   }
 

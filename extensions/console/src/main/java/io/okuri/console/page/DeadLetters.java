@@ -38,7 +38,9 @@ record DeadLetters(SharedReads reads, Queues queues, Contents contents) {
   private static final int PAGE = 1_000;
   private static final int GROUPS = 50;
   private static final int SAMPLES = 3;
-  private static final int BATCH = 10_000;
+
+  /** A task stops only between batches, so that its count is exact. */
+  private static final int BATCH = 2_000;
 
   /** Ids and numbers, but not an HTTP status, which tells one fault from another. */
   private static final Pattern PARTICULAR =
@@ -55,6 +57,7 @@ record DeadLetters(SharedReads reads, Queues queues, Contents contents) {
       long total,
       String howMany,
       boolean partial,
+      boolean onlyOthers,
       List<Group> groups,
       String omitted) {
     boolean any() {
@@ -99,9 +102,10 @@ record DeadLetters(SharedReads reads, Queues queues, Contents contents) {
     MessageQueue dead = queues.use(deadLetterQueueOf(name), queue -> queue);
     try (Stream<QueuedMessage> all = dead.peek(READY)) {
       List<UUID> ids = new ArrayList<>();
-      for (Iterator<QueuedMessage> messages = all.iterator(); messages.hasNext(); ) {
+      for (Iterator<QueuedMessage> messages = all.iterator();
+          !task.wasStopped() && messages.hasNext(); ) {
         QueuedMessage message = messages.next();
-        task.advance(0);
+
         if (errorOf(message, name)
             .filter(error -> key.equals(ALL) || key.equals(keyOf(error)))
             .isPresent()) {
@@ -119,6 +123,7 @@ record DeadLetters(SharedReads reads, Queues queues, Contents contents) {
     String dead = deadLetterQueueOf(name);
     Map<String, Group> groups = new LinkedHashMap<>();
     Optional<String> next = Optional.empty();
+    boolean others = false;
     try {
       for (int i = 0; i == 0 || (i < PAGES && next.isPresent()); i++) {
         String token = next.orElse(null);
@@ -126,17 +131,20 @@ record DeadLetters(SharedReads reads, Queues queues, Contents contents) {
         for (QueuedMessage message : page.messages()) {
           errorOf(message, name).ifPresent(error -> add(groups, message, error));
         }
+        others |= !page.messages().isEmpty();
         next = page.next();
       }
     } catch (QueueNotFoundException e) {
       // It is created by its first dead letter.
     }
+    boolean mixed = groups.isEmpty() && others;
     long total = groups.values().stream().mapToLong(Group::size).sum();
     return new Model(
         dead,
         total,
         Words.count(total, "dead letter"),
         next.isPresent(),
+        mixed,
         groups.values().stream()
             .sorted(Comparator.comparingLong(group -> -group.size()))
             .limit(GROUPS)

@@ -42,7 +42,13 @@ record OverviewPage(SharedReads reads, Queues queues) {
             .toList();
     int page = Math.max(1, exchange.parameter("page").map(Integer::valueOf).orElse(1));
     long needy = figures.stream().filter(row -> row.condition().needsSomeone()).count();
-    Reading.Point total = overview.history().get(overview.history().size() - 1);
+    Reading.Point total = overview.total();
+    long uncounted = all.stream().filter(one -> one.stats().isEmpty()).count();
+    long unrated =
+        all.stream()
+            .flatMap(one -> one.stats().stream())
+            .filter(one -> one.totals().isEmpty())
+            .count();
     exchange.set("live", true);
     exchange.render(
         "overview",
@@ -52,14 +58,16 @@ record OverviewPage(SharedReads reads, Queues queues) {
             Words.count(all.size(), "queue")
                 + (needy == 0
                     ? ""
-                    : ", of which " + needy + (needy == 1 ? " needs" : " need") + " attention"),
+                    : ", of which " + needy + (needy == 1 ? " needs" : " need") + " attention")
+                + (uncounted == 0
+                    ? ""
+                    : ". The totals leave out " + Words.number(uncounted) + " not read")
+                + (unrated == 0
+                    ? ""
+                    : ". In and Out leave out " + Words.number(unrated) + " of format 1"),
             Words.number(total.ready()),
             Words.number(total.inFlight()),
-            Words.number(
-                all.stream()
-                    .flatMap(one -> one.stats().stream())
-                    .mapToLong(one -> one.deadLetters())
-                    .sum()),
+            Words.number(overview.deadLetters()),
             Words.rate(OptionalDouble.of(total.in())),
             Words.rate(OptionalDouble.of(total.out())),
             all.stream()

@@ -9,6 +9,7 @@ import io.okuri.console.store.Reading;
 import io.okuri.console.store.SharedReads;
 import io.okuri.console.web.Exchange;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -25,6 +26,11 @@ record QueuePage(SharedReads reads, Queues queues) {
   private static final Set<String> ELSEWHERE = Set.of("messages", "holder", "coordinator");
 
   private static final Set<String> HOLDERS = Set.of("holder", "slow holder", "expired claim");
+
+  /** A status verifies the front of the queue, which can take dozens of requests. */
+  private static final Duration EXAMINATION_LIFE = Duration.ofSeconds(20);
+
+  private record Examination(List<Finding> findings, QueueSettings settings) {}
 
   /** The {@code link} is below the queue's own address. */
   record Problem(
@@ -45,13 +51,20 @@ record QueuePage(SharedReads reads, Queues queues) {
 
   void show(Exchange exchange, String name) throws IOException {
     exchange.set("live", true).set("onSummary", true);
-    exchange.render("queue", name, reads.read(List.of("queue", name), () -> read(name)));
+    Reading reading = reads.read(List.of("stats", name), () -> queues.read(name));
+    Examination examined =
+        reads.read(
+            List.of("status", name, reading.stats().orElseThrow().paused()),
+            EXAMINATION_LIFE,
+            () ->
+                queues.use(
+                    name,
+                    queue -> new Examination(queue.admin().status(), queue.admin().settings())));
+    exchange.render("queue", name, modelOf(reading, examined.findings(), examined.settings()));
   }
 
-  private Model read(String name) {
-    Reading reading = queues.read(name);
+  private static Model modelOf(Reading reading, List<Finding> findings, QueueSettings settings) {
     QueueStats stats = reading.stats().orElseThrow();
-    List<Finding> findings = queues.use(name, queue -> queue.admin().status());
     return new Model(
         Figures.of(reading),
         stats.paused(),
@@ -72,7 +85,7 @@ record QueuePage(SharedReads reads, Queues queues) {
                         Words.number(tenant.ready()),
                         Words.number(tenant.inFlight())))
             .toList(),
-        factsOf(queues.use(name, queue -> queue.admin().settings())));
+        factsOf(settings));
   }
 
   private static List<String> details(List<Finding> findings, Set<String> subjects) {

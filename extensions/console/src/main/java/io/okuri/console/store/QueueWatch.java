@@ -3,6 +3,7 @@ package io.okuri.console.store;
 import io.okuri.MessageQueue;
 import io.okuri.Okuri;
 import io.okuri.OkuriException;
+import io.okuri.QueueNotFoundException;
 import io.okuri.QueueRates;
 import io.okuri.QueueStats;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One queue, kept open, with what has been seen of it. Thread-safe. */
@@ -37,6 +39,7 @@ final class QueueWatch {
   private final Deque<Sample> samples = new ArrayDeque<>();
   private final Deque<Reading.Point> history = new ArrayDeque<>();
   private volatile @Nullable MessageQueue queue;
+  private volatile String deadLetterQueue = "";
   private volatile Reading last;
   private volatile Instant lookedAt = Instant.MIN;
 
@@ -46,18 +49,32 @@ final class QueueWatch {
     this.last = Reading.unread(name);
   }
 
-  MessageQueue queue() {
+  private MessageQueue queue() {
     MessageQueue open = queue;
     if (open == null) {
       open = node.queue(name);
+      deadLetterQueue = open.admin().settings().deadLetterQueue().value();
       queue = open;
     }
     return open;
   }
 
-  /** It may have been deleted, and may be created again. */
-  void reopen() {
-    queue = null;
+  /** Opens the queue again if it has been deleted since, for it may have been created again. */
+  <T> T use(Function<MessageQueue, T> action) {
+    try {
+      return action.apply(queue());
+    } catch (QueueNotFoundException e) {
+      if (queue == null) {
+        throw e;
+      }
+      queue = null;
+      return action.apply(queue());
+    }
+  }
+
+  /** As it was when the queue was opened, and empty before that. */
+  String deadLetterQueue() {
+    return deadLetterQueue;
   }
 
   Reading last() {
@@ -71,9 +88,9 @@ final class QueueWatch {
   Reading read() {
     lookedAt = Instant.now();
     try {
-      return record(queue().stats());
+      return record(use(MessageQueue::stats));
     } catch (OkuriException e) {
-      reopen();
+
       last =
           new Reading(
               name,

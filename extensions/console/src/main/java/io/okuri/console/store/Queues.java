@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,13 +28,15 @@ public final class Queues implements AutoCloseable {
   public static final int READ_AT_ONCE = 100;
 
   private static final Duration LISTING_LIFE = Duration.ofSeconds(30);
+
   /** A listing takes a GET for each queue, so a long one is used for longer. */
   private static final Duration LISTING_LIFE_A_QUEUE = Duration.ofMillis(300);
 
   private static final String DEAD = "-dlq";
 
-  /** The history is that of all queues together. */
-  public record Overview(List<Reading> queues, List<Reading.Point> history) {}
+  /** The total and the history are of all queues together. The history begins once all are read. */
+  public record Overview(
+      List<Reading> queues, long deadLetters, Reading.Point total, List<Reading.Point> history) {}
 
   private final Okuri node;
   private final Map<String, QueueWatch> watches = new ConcurrentHashMap<>();
@@ -49,20 +52,21 @@ public final class Queues implements AutoCloseable {
   }
 
   public <T> T use(String name, Function<MessageQueue, T> action) {
-    return watching(name, watch -> action.apply(watch.queue()));
+    return watching(name, watch -> watch.use(action));
   }
 
   public Reading read(String name) {
     return watching(name, QueueWatch::read);
   }
 
-  /** Leaves out each queue's own dead-letter queue, which is counted with it. */
+  /** Leaves out dead-letter queues, which are counted with the queues that use them. */
   public synchronized Overview overview() {
     if (listed.isEmpty() || listAgainAt.isBefore(Instant.now())) {
       Set<String> names = node.queues().stream().map(QueueName::value).collect(Collectors.toSet());
       watches.keySet().retainAll(names);
       listed = names.stream().filter(name -> !isDeadLetterQueue(name, names)).sorted().toList();
-      listAgainAt = Instant.now().plus(LISTING_LIFE).plus(LISTING_LIFE_A_QUEUE.multipliedBy(names.size()));
+      listAgainAt =
+          Instant.now().plus(LISTING_LIFE).plus(LISTING_LIFE_A_QUEUE.multipliedBy(names.size()));
     }
     List<QueueWatch> all = listed.stream().map(this::watchOf).toList();
     CompletableFuture.allOf(
@@ -73,10 +77,32 @@ public final class Queues implements AutoCloseable {
                 .map(due -> CompletableFuture.runAsync(() -> readQuietly(due.getKey()), threads))
                 .toArray(CompletableFuture<?>[]::new))
         .join();
-    List<Reading> readings = all.stream().map(QueueWatch::last).toList();
+    Set<String> targets = all.stream().map(QueueWatch::deadLetterQueue).collect(Collectors.toSet());
+    Set<String> deleted =
+        listed.stream().filter(name -> !watches.containsKey(name)).collect(Collectors.toSet());
+    listed = listed.stream().filter(name -> !deleted.contains(name)).toList();
+    List<Reading> readings =
+        all.stream()
+            .map(QueueWatch::last)
+            .filter(one -> !deleted.contains(one.name()) && !targets.contains(one.name()))
+            .toList();
+    Map<String, Long> dead = new HashMap<>();
+    all.forEach(
+        watch ->
+            watch
+                .last()
+                .stats()
+                .ifPresent(stats -> dead.put(watch.deadLetterQueue(), stats.deadLetters())));
+    Reading.Point total = sumOf(readings);
     history.removeIf(point -> point.at().plus(QueueWatch.MEMORY).isBefore(Instant.now()));
-    QueueWatch.add(history, sumOf(readings), QueueWatch.POINTS);
-    return new Overview(readings, List.copyOf(history));
+    if (readings.stream().allMatch(Reading::hasBeenRead)) {
+      QueueWatch.add(history, total, QueueWatch.POINTS);
+    }
+    return new Overview(
+        readings,
+        dead.values().stream().mapToLong(Long::longValue).sum(),
+        total,
+        List.copyOf(history));
   }
 
   @Override
@@ -98,11 +124,11 @@ public final class Queues implements AutoCloseable {
     return watches.computeIfAbsent(name, unseen -> new QueueWatch(node, name));
   }
 
-  private static void readQuietly(QueueWatch watch) {
+  private void readQuietly(QueueWatch watch) {
     try {
-      watch.read();
+      read(watch.last().name());
     } catch (OkuriException e) {
-      // Its row has the error.
+      // Its row has the error, or is dropped if the queue has been deleted.
     }
   }
 

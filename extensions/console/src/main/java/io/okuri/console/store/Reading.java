@@ -22,6 +22,10 @@ public record Reading(
   /** One moment of a chart. A rate is NaN if it is not known. */
   public record Point(Instant at, long ready, long inFlight, double in, double out) {}
 
+  public boolean hasBeenRead() {
+    return stats.isPresent() || error.isPresent();
+  }
+
   static Reading unread(String name) {
     return new Reading(name, Optional.empty(), Optional.empty(), Optional.empty(), List.of());
   }

@@ -38,9 +38,11 @@ public final class SharedReads implements AutoCloseable {
     final CompletableFuture<?> value;
     volatile long staleAt;
 
-    Answer(CompletableFuture<?> reading) {
+    Answer(CompletableFuture<?> reading, Duration life) {
       value =
-          reading.whenComplete((done, failure) -> staleAt = System.nanoTime() + FRESH.toNanos());
+          reading.whenComplete(
+              (done, failure) ->
+                  staleAt = System.nanoTime() + (failure == null ? life : FRESH).toNanos());
     }
 
     boolean isStale() {
@@ -78,9 +80,14 @@ public final class SharedReads implements AutoCloseable {
   }
 
   /** The answer for a key, which must always stand for the same question. */
-  @SuppressWarnings("unchecked")
   public <T> T read(List<?> key, Supplier<T> question) {
-    return (T) await(answerFor(key, question).value, "This page keeps trying.");
+    return read(key, FRESH, question);
+  }
+
+  /** For a dear question, whose answer is used for longer. */
+  @SuppressWarnings("unchecked")
+  public <T> T read(List<?> key, Duration life, Supplier<T> question) {
+    return (T) await(answerFor(key, life, question).value, "This page keeps trying.");
   }
 
   /** Makes a call that is not shared. */
@@ -90,9 +97,13 @@ public final class SharedReads implements AutoCloseable {
 
   /** Makes a change, after which no earlier answer is used. */
   public <T> T change(Supplier<T> change) {
-    return await(
-        start(change).whenComplete((done, failure) -> forgetAll()),
-        "The change may yet be made, so look before you repeat it.");
+    CompletableFuture<T> made = start(change);
+    try {
+      return await(made, "The change may yet be made, so look before you repeat it.");
+    } finally {
+      made.cancel(false); // One that has not begun must not take its user by surprise later.
+      forgetAll();
+    }
   }
 
   synchronized void forgetAll() {
@@ -104,12 +115,12 @@ public final class SharedReads implements AutoCloseable {
     threads.shutdownNow();
   }
 
-  private synchronized Answer answerFor(List<?> key, Supplier<?> question) {
+  private synchronized Answer answerFor(List<?> key, Duration life, Supplier<?> question) {
     answers.values().removeIf(Answer::isStale);
     if (answers.size() >= ANSWERS && !answers.containsKey(key)) {
       answers.remove(answers.keySet().iterator().next());
     }
-    return answers.computeIfAbsent(key, unasked -> new Answer(start(question)));
+    return answers.computeIfAbsent(key, unasked -> new Answer(start(question), life));
   }
 
   private <T> CompletableFuture<T> start(Supplier<T> call) {

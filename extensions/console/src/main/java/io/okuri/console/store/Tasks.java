@@ -5,7 +5,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -33,12 +32,9 @@ public final class Tasks implements AutoCloseable {
       this.expected = expected;
     }
 
-    /** Counts messages that have been changed, and throws if the task is to stop. */
+    /** Counts messages that have been changed. */
     public void advance(long messages) {
       done.addAndGet(messages);
-      if (stopping) {
-        throw new CancellationException();
-      }
     }
 
     public void stop() {
@@ -115,15 +111,14 @@ public final class Tasks implements AutoCloseable {
   private void run(Task task, Consumer<Task> work) {
     try {
       work.accept(task);
-    } catch (CancellationException stopped) {
-      // As its user asked.
     } catch (RuntimeException e) {
       task.error = "" + e.getMessage();
     } finally {
       reads.forgetAll();
       task.running = false;
       LOG.log(
-          System.Logger.Level.INFO, "task " + task.id + " ended, after " + task.done + " messages");
+          System.Logger.Level.INFO,
+          "task " + task.id + " ended, after " + task.done + " messages. " + task.error);
     }
   }
 }

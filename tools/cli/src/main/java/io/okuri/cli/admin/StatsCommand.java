@@ -3,6 +3,7 @@ package io.okuri.cli.admin;
 import io.okuri.Okuri;
 import io.okuri.QueueName;
 import io.okuri.QueueStats;
+import io.okuri.StoreException;
 import io.okuri.cli.command.CommandContext;
 import io.okuri.cli.command.Subcommand;
 import io.okuri.cli.console.CommandFailure;
@@ -100,7 +101,13 @@ public final class StatsCommand implements Subcommand {
     context.onSignal(stop::countDown);
     try {
       do {
-        List<QueueReading> readings = read.get();
+        List<QueueReading> readings;
+        try {
+          readings = read.get();
+        } catch (StoreException e) {
+          context.caller().tell("warning: cannot list the queues: " + e.getMessage());
+          continue;
+        }
         if (!json) {
           context
               .out()

@@ -71,7 +71,7 @@
   }
 
   function isInUse() {
-    return document.activeElement.matches("input, textarea, pre") || !getSelection().isCollapsed;
+    return document.activeElement.matches("input, textarea, pre") || main().matches(":active") || !getSelection().isCollapsed;
   }
 
   /** Keeps the keyboard on the same control, if the new page still has it. */
