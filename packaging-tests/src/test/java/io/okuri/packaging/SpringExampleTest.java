@@ -28,7 +28,6 @@ class SpringExampleTest {
               Map.of(),
               "--spring.threads.virtual.enabled=true",
               "--logging.pattern.console=[%t] %m%n",
-              "--management.endpoints.web.exposure.include=health,threaddump",
               "--documents.report-cron=* * * * * *")) {
         String quick = service.submit("acme", 2);
         String slow = service.submit("zeta", 3000);
@@ -41,9 +40,7 @@ class SpringExampleTest {
             .isEqualTo(404);
         assertThat(service.get("/actuator/health")).contains("\"okuri\"").doesNotContain("DOWN");
         await(() -> service.output().contains("Report for"));
-        // A thread dump has no virtual threads.
-        assertThat(service.get("/actuator/threaddump").contains("okuri-worker-documents"))
-            .isEqualTo(jdk == 17);
+        assertThat(service.output()).contains(jdk == 17 ? "[okuri-worker-" : "[okuri-virtual-");
         service.stop();
         assertThat(service.output()).contains("(v" + boot + ".").doesNotContain("Exception");
       }

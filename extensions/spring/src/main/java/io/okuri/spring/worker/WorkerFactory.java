@@ -30,7 +30,8 @@ public record WorkerFactory(
     interceptors.forEach(worker::intercept);
     definition.interceptors().forEach(worker::intercept);
     return virtualThreads
-        ? worker.executor(new VirtualThreadTaskExecutor("okuri-worker-" + definition.queue() + "-"))
+        ? worker.executor(
+            new VirtualThreadTaskExecutor("okuri-virtual-" + definition.queue() + "-"))
         : worker;
   }
 
