@@ -265,10 +265,7 @@ class BrowserTest extends ConsoleTestBase {
     pages.put("result", "queues/jobs/messages/" + done.id());
     pages.put("binary", "queues/jobs/messages/" + binary);
     pages.put("dead-letters", "queues/dead/dead-letters");
-    pages.put(
-        "dead-letter",
-        "queues/dead-dlq/messages/"
-            + letter);
+    pages.put("dead-letter", "queues/dead-dlq/messages/" + letter);
     pages.put("schedules", "queues/jobs/schedules");
     pages.put("send", "queues/jobs/send?body=%3C/textarea%3E%3Cb%3Ex&tenant=%22%3E%3Cb%3E");
     pages.put("purge", "queues/jobs/purge");
