@@ -12,6 +12,7 @@ import io.okuri.QueueOptions;
 import io.okuri.local.MemoryStore;
 import io.okuri.spi.ConditionalObjectStore;
 import java.lang.reflect.Proxy;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -77,7 +78,7 @@ abstract class ConsoleTestBase {
       serve(ConsoleServer.builder().options(options));
       return;
     }
-    Server server = new Server(new InetSocketAddress("127.0.0.1", 0));
+    Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
     ServletContextHandler context = new ServletContextHandler("/shop");
     context.addServlet(new ConsoleServlet(consoleNode(), options), "/admin/queues/*");
     server.setHandler(context);

@@ -62,7 +62,7 @@ record Signature(List<Boolean> takesJob, Optional<Type> payload, boolean batch, 
         !isPublisher(returned.toClass()), "nobody subscribes to what it returns. Return a future");
     Optional<ResolvableType> future =
         List.of(returned.as(CompletionStage.class), returned.as(Future.class)).stream()
-            .filter(type -> type != ResolvableType.NONE)
+            .filter(type -> !type.equals(ResolvableType.NONE))
             .findFirst();
     require(
         future.isPresent()

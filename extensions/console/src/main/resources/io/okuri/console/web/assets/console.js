@@ -54,7 +54,7 @@
       scales: { y: { range: (chart, least, most) => [0, Math.max(1, most * 1.15)] } },
       series: [{}, ...series],
       axes: [
-        { ...axis, size: 24, space: 90, grid: { show: false }, values: (chart, ticks) => ticks.map(clock) },
+        { ...axis, size: 24, space: 90, incrs: [5, 10, 30, 60, 120, 300], grid: { show: false }, values: (chart, ticks) => ticks.map(clock) },
         { ...axis, size: 44, grid: { stroke: colour("line"), width: 1 }, values: (chart, ticks) => ticks.map(compact.format) },
       ],
     };
