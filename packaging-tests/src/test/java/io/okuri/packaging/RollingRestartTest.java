@@ -113,7 +113,9 @@ class RollingRestartTest {
       proxy.onEvery(request -> true, new Fault.StallRequest());
 
       await(() -> replica.call("GET", "/actuator/health", "").statusCode() == 503);
+      long began = System.nanoTime();
       assertThat(replica.get("/actuator/health")).contains("it has answered no request");
+      System.out.println("health answered in " + Duration.ofNanos(System.nanoTime() - began));
     }
   }
 

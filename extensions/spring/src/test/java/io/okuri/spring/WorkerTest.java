@@ -162,8 +162,8 @@ class WorkerTest extends Applications {
 
   static class Unwritable {
     record Result() {
-      public String getValue() {
-        throw new IllegalStateException();
+      public Result getItself() {
+        return this;
       }
     }
 
@@ -195,13 +195,13 @@ class WorkerTest extends Applications {
     volatile boolean destroyed;
 
     @OkuriWorker(queue = "q")
-    Object run(String what) throws InterruptedException {
+    CompletableFuture<String> run(String what) throws InterruptedException {
       started.countDown();
       if (what.equals("never")) {
         return never;
       }
       Thread.sleep(500);
-      return "destroyed: " + destroyed;
+      return CompletableFuture.completedFuture("destroyed: " + destroyed);
     }
 
     @Override
