@@ -66,6 +66,11 @@
       </dependency>
       <dependency>
         <groupId>io.okuri</groupId>
+        <artifactId>okuri-console</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.okuri</groupId>
         <artifactId>okuri-jdbc</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -77,6 +82,21 @@
       <dependency>
         <groupId>io.okuri</groupId>
         <artifactId>okuri-peers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.okuri</groupId>
+        <artifactId>okuri-spring</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.okuri</groupId>
+        <artifactId>okuri-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.okuri</groupId>
+        <artifactId>okuri-spring-boot3-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

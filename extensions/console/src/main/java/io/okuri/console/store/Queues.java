@@ -1,0 +1,150 @@
+package io.okuri.console.store;
+
+import io.okuri.MessageQueue;
+import io.okuri.Okuri;
+import io.okuri.OkuriException;
+import io.okuri.QueueName;
+import io.okuri.QueueNotFoundException;
+import io.okuri.QueueRates;
+import io.okuri.QueueStats;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** A store's queues, and their recent readings. Thread-safe. */
+public final class Queues implements AutoCloseable {
+  /** A refresh reads no more queues than this: those that have waited longest. */
+  public static final int READ_AT_ONCE = 100;
+
+  private static final Duration LISTING_LIFE = Duration.ofSeconds(30);
+
+  /** A listing takes a GET for each queue, so a long one is used for longer. */
+  private static final Duration LISTING_LIFE_A_QUEUE = Duration.ofMillis(300);
+
+  private static final String DEAD = "-dlq";
+
+  /** The total and the history are of all queues together. The history begins once all are read. */
+  public record Overview(
+      List<Reading> queues, long deadLetters, Reading.Point total, List<Reading.Point> history) {}
+
+  private final Okuri node;
+  private final Map<String, QueueWatch> watches = new ConcurrentHashMap<>();
+  private final ExecutorService threads = SharedReads.pool("okuri-console-stats", 16, READ_AT_ONCE);
+
+  // Guarded by this.
+  private final Deque<Reading.Point> history = new ArrayDeque<>();
+  private List<String> listed = List.of();
+  private Instant listAgainAt = Instant.MIN;
+
+  public Queues(Okuri node) {
+    this.node = node;
+  }
+
+  public <T> T use(String name, Function<MessageQueue, T> action) {
+    return watching(name, watch -> watch.use(action));
+  }
+
+  public Reading read(String name) {
+    return watching(name, QueueWatch::read);
+  }
+
+  /** Leaves out dead-letter queues, which are counted with the queues that use them. */
+  public synchronized Overview overview() {
+    if (listed.isEmpty() || listAgainAt.isBefore(Instant.now())) {
+      Set<String> names = node.queues().stream().map(QueueName::value).collect(Collectors.toSet());
+      watches.keySet().retainAll(names);
+      listed = names.stream().filter(name -> !isDeadLetterQueue(name, names)).sorted().toList();
+      listAgainAt =
+          Instant.now().plus(LISTING_LIFE).plus(LISTING_LIFE_A_QUEUE.multipliedBy(names.size()));
+    }
+    List<QueueWatch> all = listed.stream().map(this::watchOf).toList();
+    CompletableFuture.allOf(
+            all.stream()
+                .map(watch -> Map.entry(watch, watch.lookedAt()))
+                .sorted(Map.Entry.comparingByValue(Comparator.naturalOrder()))
+                .limit(READ_AT_ONCE)
+                .map(due -> CompletableFuture.runAsync(() -> readQuietly(due.getKey()), threads))
+                .toArray(CompletableFuture<?>[]::new))
+        .join();
+    Set<String> targets = all.stream().map(QueueWatch::deadLetterQueue).collect(Collectors.toSet());
+    Set<String> deleted =
+        listed.stream().filter(name -> !watches.containsKey(name)).collect(Collectors.toSet());
+    listed = listed.stream().filter(name -> !deleted.contains(name)).toList();
+    List<Reading> readings =
+        all.stream()
+            .map(QueueWatch::last)
+            .filter(one -> !deleted.contains(one.name()) && !targets.contains(one.name()))
+            .toList();
+    Map<String, Long> dead = new HashMap<>();
+    all.forEach(
+        watch ->
+            watch
+                .last()
+                .stats()
+                .ifPresent(stats -> dead.put(watch.deadLetterQueue(), stats.deadLetters())));
+    Reading.Point total = sumOf(readings);
+    history.removeIf(point -> point.at().plus(QueueWatch.MEMORY).isBefore(Instant.now()));
+    if (readings.stream().allMatch(Reading::hasBeenRead)) {
+      QueueWatch.add(history, total, QueueWatch.POINTS);
+    }
+    return new Overview(
+        readings,
+        dead.values().stream().mapToLong(Long::longValue).sum(),
+        total,
+        List.copyOf(history));
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+  }
+
+  private <T> T watching(String name, Function<QueueWatch, T> action) {
+    QueueWatch watch = watchOf(name);
+    try {
+      return action.apply(watch);
+    } catch (QueueNotFoundException e) {
+      watches.remove(name, watch);
+      throw e;
+    }
+  }
+
+  private QueueWatch watchOf(String name) {
+    return watches.computeIfAbsent(name, unseen -> new QueueWatch(node, name));
+  }
+
+  private void readQuietly(QueueWatch watch) {
+    try {
+      read(watch.last().name());
+    } catch (OkuriException e) {
+      // Its row has the error, or is dropped if the queue has been deleted.
+    }
+  }
+
+  private static boolean isDeadLetterQueue(String name, Set<String> names) {
+    return name.endsWith(DEAD) && names.contains(name.substring(0, name.length() - DEAD.length()));
+  }
+
+  private static Reading.Point sumOf(List<Reading> readings) {
+    List<QueueStats> stats = readings.stream().flatMap(one -> one.stats().stream()).toList();
+    List<QueueRates> rates = readings.stream().flatMap(one -> one.rates().stream()).toList();
+    double unknown = rates.isEmpty() ? Double.NaN : 0;
+    return new Reading.Point(
+        Instant.now(),
+        stats.stream().mapToLong(QueueStats::ready).sum(),
+        stats.stream().mapToLong(QueueStats::inFlight).sum(),
+        unknown + rates.stream().mapToDouble(one -> one.in().orElse(0)).sum(),
+        unknown + rates.stream().mapToDouble(one -> one.out().orElse(0)).sum());
+  }
+}
