@@ -137,14 +137,14 @@ record DeadLetters(SharedReads reads, Queues queues, Contents contents) {
     } catch (QueueNotFoundException e) {
       // It is created by its first dead letter.
     }
-    boolean mixed = groups.isEmpty() && others;
+
     long total = groups.values().stream().mapToLong(Group::size).sum();
     return new Model(
         dead,
         total,
         Words.count(total, "dead letter"),
         next.isPresent(),
-        mixed,
+        groups.isEmpty() && others,
         groups.values().stream()
             .sorted(Comparator.comparingLong(group -> -group.size()))
             .limit(GROUPS)

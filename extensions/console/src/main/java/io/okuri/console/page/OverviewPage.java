@@ -41,30 +41,14 @@ record OverviewPage(SharedReads reads, Queues queues) {
             .sorted(Comparator.comparingInt(row -> row.condition().rank()))
             .toList();
     int page = Math.max(1, exchange.parameter("page").map(Integer::valueOf).orElse(1));
-    long needy = figures.stream().filter(row -> row.condition().needsSomeone()).count();
     Reading.Point total = overview.total();
-    long uncounted = all.stream().filter(one -> one.stats().isEmpty()).count();
-    long unrated =
-        all.stream()
-            .flatMap(one -> one.stats().stream())
-            .filter(one -> one.totals().isEmpty())
-            .count();
     exchange.set("live", true);
     exchange.render(
         "overview",
         "Queues",
         new Model(
             !all.isEmpty(),
-            Words.count(all.size(), "queue")
-                + (needy == 0
-                    ? ""
-                    : ", of which " + needy + (needy == 1 ? " needs" : " need") + " attention")
-                + (uncounted == 0
-                    ? ""
-                    : ". The totals leave out " + Words.number(uncounted) + " not read")
-                + (unrated == 0
-                    ? ""
-                    : ". In and Out leave out " + Words.number(unrated) + " of format 1"),
+            summaryOf(all, figures),
             Words.number(total.ready()),
             Words.number(total.inFlight()),
             Words.number(overview.deadLetters()),
@@ -82,6 +66,24 @@ record OverviewPage(SharedReads reads, Queues queues) {
             all.size() > Queues.READ_AT_ONCE ? Words.number(Queues.READ_AT_ONCE) : "",
             page > 1 ? link(search, page - 1) : "",
             (long) page * ROWS < matching.size() ? link(search, page + 1) : ""));
+  }
+
+  private static String summaryOf(List<Reading> all, List<Figures> figures) {
+    long needy = figures.stream().filter(row -> row.condition().needsSomeone()).count();
+    long unread = all.stream().filter(one -> one.stats().isEmpty()).count();
+    long ofFormat1 =
+        all.stream().flatMap(one -> one.stats().stream()).filter(s -> s.totals().isEmpty()).count();
+    StringBuilder summary = new StringBuilder(Words.count(all.size(), "queue"));
+    if (needy > 0) {
+      summary.append(", of which " + needy + (needy == 1 ? " needs" : " need") + " attention");
+    }
+    if (unread > 0) {
+      summary.append(". The totals leave out " + Words.number(unread) + " not read");
+    }
+    if (ofFormat1 > 0) {
+      summary.append(". In and Out leave out " + Words.number(ofFormat1) + " of format 1");
+    }
+    return summary.toString();
   }
 
   private static String link(String search, int page) {

@@ -10,7 +10,6 @@ import io.okuri.QueueStats;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -62,52 +61,54 @@ public final class Queues implements AutoCloseable {
   /** Leaves out dead-letter queues, which are counted with the queues that use them. */
   public synchronized Overview overview() {
     if (listed.isEmpty() || listAgainAt.isBefore(Instant.now())) {
-      Set<String> names = node.queues().stream().map(QueueName::value).collect(Collectors.toSet());
-      watches.keySet().retainAll(names);
-      listed = names.stream().filter(name -> !isDeadLetterQueue(name, names)).sorted().toList();
-      listAgainAt =
-          Instant.now().plus(LISTING_LIFE).plus(LISTING_LIFE_A_QUEUE.multipliedBy(names.size()));
+      list();
     }
-    List<QueueWatch> all = listed.stream().map(this::watchOf).toList();
-    CompletableFuture.allOf(
-            all.stream()
-                .map(watch -> Map.entry(watch, watch.lookedAt()))
-                .sorted(Map.Entry.comparingByValue(Comparator.naturalOrder()))
-                .limit(READ_AT_ONCE)
-                .map(due -> CompletableFuture.runAsync(() -> readQuietly(due.getKey()), threads))
-                .toArray(CompletableFuture<?>[]::new))
-        .join();
-    Set<String> targets = all.stream().map(QueueWatch::deadLetterQueue).collect(Collectors.toSet());
-    Set<String> deleted =
-        listed.stream().filter(name -> !watches.containsKey(name)).collect(Collectors.toSet());
-    listed = listed.stream().filter(name -> !deleted.contains(name)).toList();
+    readStalest(listed.stream().map(this::watchOf).toList());
+    listed = listed.stream().filter(watches::containsKey).toList(); // Some may have been deleted.
+
+    Map<String, Long> byDeadLetterQueue = new HashMap<>();
+    for (String name : listed) {
+      QueueWatch watch = watchOf(name);
+      long dead = watch.last().stats().map(QueueStats::deadLetters).orElse(0L);
+      byDeadLetterQueue.merge(watch.deadLetterQueue(), dead, Math::max);
+    }
     List<Reading> readings =
-        all.stream()
-            .map(QueueWatch::last)
-            .filter(one -> !deleted.contains(one.name()) && !targets.contains(one.name()))
+        listed.stream()
+            .filter(name -> !byDeadLetterQueue.containsKey(name))
+            .map(name -> watchOf(name).last())
             .toList();
-    Map<String, Long> dead = new HashMap<>();
-    all.forEach(
-        watch ->
-            watch
-                .last()
-                .stats()
-                .ifPresent(stats -> dead.put(watch.deadLetterQueue(), stats.deadLetters())));
     Reading.Point total = sumOf(readings);
     history.removeIf(point -> point.at().plus(QueueWatch.MEMORY).isBefore(Instant.now()));
     if (readings.stream().allMatch(Reading::hasBeenRead)) {
       QueueWatch.add(history, total, QueueWatch.POINTS);
     }
-    return new Overview(
-        readings,
-        dead.values().stream().mapToLong(Long::longValue).sum(),
-        total,
-        List.copyOf(history));
+    long deadLetters = byDeadLetterQueue.values().stream().mapToLong(Long::longValue).sum();
+    return new Overview(readings, deadLetters, total, List.copyOf(history));
   }
 
   @Override
   public void close() {
     threads.shutdownNow();
+  }
+
+  private void list() {
+    Set<String> names = node.queues().stream().map(QueueName::value).collect(Collectors.toSet());
+    watches.keySet().retainAll(names);
+    listed = names.stream().filter(name -> !isDeadLetterQueue(name, names)).sorted().toList();
+    listAgainAt =
+        Instant.now().plus(LISTING_LIFE).plus(LISTING_LIFE_A_QUEUE.multipliedBy(names.size()));
+  }
+
+  private void readStalest(List<QueueWatch> all) {
+    // The times are copied, since a queue's own page may change one during the sort.
+    CompletableFuture.allOf(
+            all.stream()
+                .map(watch -> Map.entry(watch, watch.lookedAt()))
+                .sorted(Map.Entry.comparingByValue())
+                .limit(READ_AT_ONCE)
+                .map(due -> CompletableFuture.runAsync(() -> readQuietly(due.getKey()), threads))
+                .toArray(CompletableFuture<?>[]::new))
+        .join();
   }
 
   private <T> T watching(String name, Function<QueueWatch, T> action) {

@@ -7,6 +7,7 @@ import io.okuri.JobChange;
 import io.okuri.JobStatus;
 import io.okuri.MessageFilter;
 import io.okuri.QueueName;
+import io.okuri.RedriveOptions;
 import io.okuri.engine.job.JobChanges;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.OpenQueue;
@@ -55,6 +56,17 @@ final class JobDriver extends ClientDriver {
     SimulatedWorld.KnownJob job =
         random.oneOf(
             known.subList(Math.max(0, known.size() - random.oneOf(3, 30, 3000)), known.size()));
+    if (scenario.has(Feature.REDRIVE) && scenario.has(Feature.KEEP) && random.chance(0.1)) {
+      // Its record must then lead to the other queue.
+      RedriveOptions away = RedriveOptions.to(Scenario.DEAD.value()).withIds(List.of(job.id()));
+      return client
+          .operate(queue, Request.Admin.REDRIVE, admin -> admin.redrive(away))
+          .thenCompose(moved -> ask(queue, job));
+    }
+    return ask(queue, job);
+  }
+
+  private CompletableFuture<?> ask(SimulatedClient.Handle queue, SimulatedWorld.KnownJob job) {
     Request.ById request = new Request.ById(random.oneOf(actions), job.label());
     MessageFilter filter = MessageFilter.all().withIds(List.of(job.id()));
     return switch (request.action()) {
