@@ -93,7 +93,7 @@ public final class JobLookup {
 
   private CompletableFuture<Optional<Sighting>> find(UUID id, int hops) {
     Shard home = shards.get(JobIds.shardOf(id, shards.size()));
-    return findIn(home, id, /* mayEnd= */ true)
+    return findIn(home, id)
         .thenCompose(
             first ->
                 first.filter(Sighting::isLatest).isPresent()
@@ -101,9 +101,7 @@ public final class JobLookup {
                     : Futures.each(
                             shards,
                             shard ->
-                                shard.equals(home)
-                                    ? completedFuture(first)
-                                    : findIn(shard, id, /* mayEnd= */ true))
+                                shard.equals(home) ? completedFuture(first) : findIn(shard, id))
                         .thenApply(all -> Sighting.latest(all.stream())))
         .thenCompose(
             found ->
@@ -130,42 +128,40 @@ public final class JobLookup {
                     .or(() -> moved.place().map(stillHere -> moved)));
   }
 
-  /** The records are asked again after a search, since the job may have finished during it. */
-  private CompletableFuture<Optional<Sighting>> findIn(Shard shard, UUID id, boolean mayEnd) {
+  private CompletableFuture<Optional<Sighting>> findIn(Shard shard, UUID id) {
+    return lookIn(shard, id).thenCompose(found -> endIfOverdue(shard, id, found));
+  }
+
+  private CompletableFuture<Optional<Sighting>> lookIn(Shard shard, UUID id) {
     return shard
         .current(incarnation)
         .thenCompose(state -> lastRecordIn(shard, id))
         .thenCompose(
-            ended ->
-                ended.isPresent()
-                    ? completedFuture(ended)
-                    : search(shard, id)
-                        .thenCompose(
-                            found ->
-                                found.filter(Sighting::isLatest).isPresent()
-                                    ? completedFuture(found)
-                                    : recordIn(shard, id)
-                                        .thenApply(
-                                            record -> Sighting.latest(Stream.of(found, record)))))
+            ended -> ended.isPresent() ? completedFuture(ended) : searchThenRecords(shard, id));
+  }
+
+  /** The records are asked again after a search, since the job may have finished during it. */
+  private CompletableFuture<Optional<Sighting>> searchThenRecords(Shard shard, UUID id) {
+    return search(shard, id)
         .thenCompose(
             found ->
-                found
-                    .flatMap(Sighting::place)
-                    .filter(
-                        place ->
-                            mayEnd
-                                && place
-                                    .endsAt()
-                                    .filter(time -> !time.isAfter(node.ports().now()))
-                                    .isPresent())
-                    .map(
-                        place ->
-                            Futures.either(
-                                shard.submit(
-                                    Upkeep.endOverdue(incarnation, place.lane(), place.position())),
-                                ended -> findIn(shard, id, /* mayEnd= */ false),
-                                mayNotWrite -> completedFuture(found)))
-                    .orElseGet(() -> completedFuture(found)));
+                found.filter(Sighting::isLatest).isPresent()
+                    ? completedFuture(found)
+                    : recordIn(shard, id)
+                        .thenApply(record -> Sighting.latest(Stream.of(found, record))));
+  }
+
+  /** Ends a job whose time is up, and looks again. If it may not write, the job stays as found. */
+  private CompletableFuture<Optional<Sighting>> endIfOverdue(
+      Shard shard, UUID id, Optional<Sighting> found) {
+    Sighting.Place place = found.flatMap(Sighting::place).orElse(null);
+    if (place == null || place.endsAt().filter(at -> !at.isAfter(node.ports().now())).isEmpty()) {
+      return completedFuture(found);
+    }
+    return Futures.either(
+        shard.submit(Upkeep.endOverdue(incarnation, place.lane(), place.position())),
+        ended -> lookIn(shard, id),
+        mayNotWrite -> completedFuture(found));
   }
 
   private CompletableFuture<Optional<Sighting>> recordIn(Shard shard, UUID id) {
