@@ -3,7 +3,7 @@ package io.okuri.console;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.Okuri;
-import io.okuri.console.page.Router;
+import io.okuri.console.page.PageRouter;
 import io.okuri.console.web.Exchange;
 import io.okuri.console.web.Templates;
 import jakarta.servlet.http.HttpServlet;
@@ -24,12 +24,12 @@ import java.io.IOException;
 public final class ConsoleServlet extends HttpServlet {
   private final transient Templates templates = new Templates();
   private final transient ConsoleOptions options;
-  private final transient Router router;
+  private final transient PageRouter router;
 
   /** A console for the queues of a node's store. It makes no request until a page is asked for. */
   public ConsoleServlet(Okuri node, ConsoleOptions options) {
     this.options = requireNonNull(options);
-    this.router = new Router(requireNonNull(node), options.hideBodies());
+    this.router = new PageRouter(requireNonNull(node), options.hideBodies());
   }
 
   @Override

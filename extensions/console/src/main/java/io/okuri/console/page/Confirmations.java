@@ -21,12 +21,12 @@ record Confirmations(SharedReads reads, Queues queues, DeadLetters deadLetters) 
           exchange.render(
               "confirm",
               "Discard dead letters?",
-              discard(name, Router.required(exchange, "group")));
+              discard(name, PageRouter.required(exchange, "group")));
       case "cancel" ->
           exchange.render(
               "confirm",
               "Cancel and discard this message?",
-              cancel(Router.idOf(Router.required(exchange, "id")).toString()));
+              cancel(PageRouter.idOf(PageRouter.required(exchange, "id")).toString()));
       default -> throw PageException.notFound("There is no such page.");
     }
   }
@@ -37,14 +37,14 @@ record Confirmations(SharedReads reads, Queues queues, DeadLetters deadLetters) 
 
   private Model purge(String name) {
     QueueStats stats = statsOf(name);
-    String all = Words.count(stats.ready() + stats.inFlight() + stats.delayed(), "message");
+    String all = DisplayText.count(stats.ready() + stats.inFlight() + stats.delayed(), "message");
     return new Model(
         "This discards %s for good: %s ready, %s in flight and %s delayed, and any that arrive before you confirm. Dead letters and schedules stay."
             .formatted(
                 all,
-                Words.number(stats.ready()),
-                Words.number(stats.inFlight()),
-                Words.number(stats.delayed())),
+                DisplayText.number(stats.ready()),
+                DisplayText.number(stats.inFlight()),
+                DisplayText.number(stats.delayed())),
         "",
         "Purge " + all,
         List.of(),
@@ -60,8 +60,9 @@ record Confirmations(SharedReads reads, Queues queues, DeadLetters deadLetters) 
         dead.partial()
             ? "between %s and %s dead letters"
                 .formatted(
-                    Words.number(dead.sizeOf(key)), Words.number(statsOf(name).deadLetters()))
-            : Words.count(dead.sizeOf(key), "dead letter");
+                    DisplayText.number(dead.sizeOf(key)),
+                    DisplayText.number(statsOf(name).deadLetters()))
+            : DisplayText.count(dead.sizeOf(key), "dead letter");
     return new Model(
         "This discards "
             + all

@@ -29,7 +29,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A queue's dead letters, in groups that have the same error but for its numbers and ids. */
-record DeadLetters(SharedReads reads, Queues queues, Contents contents) {
+record DeadLetters(SharedReads reads, Queues queues, MessageContents contents) {
   /** Stands for every group. */
   static final String ALL = "all";
 
@@ -47,7 +47,7 @@ record DeadLetters(SharedReads reads, Queues queues, Contents contents) {
       Pattern.compile(
           "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|(?<!\\d|HTTP |[Ss]tatus |[Cc]ode )\\d+");
 
-  record Sample(String id, String preview, Words.Time sent) {}
+  record Sample(String id, String preview, DisplayText.Time sent) {}
 
   record Group(String key, long size, String howMany, String error, List<Sample> samples) {}
 
@@ -142,14 +142,14 @@ record DeadLetters(SharedReads reads, Queues queues, Contents contents) {
     return new Model(
         dead,
         total,
-        Words.count(total, "dead letter"),
+        DisplayText.count(total, "dead letter"),
         next.isPresent(),
         groups.isEmpty() && others,
         groups.values().stream()
             .sorted(Comparator.comparingLong(group -> -group.size()))
             .limit(GROUPS)
             .toList(),
-        groups.size() > GROUPS ? Words.number(groups.size() - GROUPS) : "");
+        groups.size() > GROUPS ? DisplayText.number(groups.size() - GROUPS) : "");
   }
 
   private void add(Map<String, Group> groups, QueuedMessage message, String error) {
@@ -163,11 +163,12 @@ record DeadLetters(SharedReads reads, Queues queues, Contents contents) {
               new Sample(
                   message.id().toString(),
                   contents.preview(message.body()),
-                  Words.Time.of(message.sentAt())));
+                  DisplayText.Time.of(message.sentAt())));
     }
     long size = group.size() + 1;
     groups.put(
-        key, new Group(key, size, Words.count(size, "message"), group.error(), group.samples()));
+        key,
+        new Group(key, size, DisplayText.count(size, "message"), group.error(), group.samples()));
   }
 
   private String deadLetterQueueOf(String name) {

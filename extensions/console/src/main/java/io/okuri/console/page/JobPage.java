@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One message while its queue has it, and its record afterwards. */
-record JobPage(SharedReads reads, Queues queues, Contents contents) {
+record JobPage(SharedReads reads, Queues queues, MessageContents contents) {
   record Model(
       String id,
       String stateWord,
@@ -37,8 +37,8 @@ record JobPage(SharedReads reads, Queues queues, Contents contents) {
       List<Fact> facts,
       boolean anyAttribute,
       List<Fact> attributes,
-      Contents.@Nullable Shown body,
-      Contents.@Nullable Shown result) {}
+      MessageContents.@Nullable Shown body,
+      MessageContents.@Nullable Shown result) {}
 
   void show(Exchange exchange, String name, UUID id) throws IOException {
     exchange.set("onMessages", true);
@@ -90,7 +90,7 @@ record JobPage(SharedReads reads, Queues queues, Contents contents) {
         id.toString(),
         job.isBeingCancelled()
             ? "being cancelled"
-            : source.isEmpty() ? Words.of(job.state()) : "dead letter",
+            : source.isEmpty() ? DisplayText.of(job.state()) : "dead letter",
         source.isEmpty() ? toneOf(job.state()) : "bad",
         !finished,
         message.isPresent() && !job.isBeingCancelled(),
@@ -113,7 +113,7 @@ record JobPage(SharedReads reads, Queues queues, Contents contents) {
       MessageQueue queue, JobStatus job, Optional<QueuedMessage> message) {
     List<Fact> facts = new ArrayList<>();
     BiConsumer<String, Optional<Instant>> time =
-        (label, at) -> at.ifPresent(known -> facts.add(Fact.of(label, Words.Time.of(known))));
+        (label, at) -> at.ifPresent(known -> facts.add(Fact.of(label, DisplayText.Time.of(known))));
     if (!job.queue().equals(queue.name())) {
       facts.add(new Fact("Moved to", job.queue().value()));
     }

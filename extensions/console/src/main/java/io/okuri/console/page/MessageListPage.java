@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A page of a queue's messages. Each request searches only one stretch, so a search can stop. */
-record MessageListPage(SharedReads reads, Queues queues, Contents contents) {
+record MessageListPage(SharedReads reads, Queues queues, MessageContents contents) {
   private static final int ROWS = 50;
   private static final int ERROR = 160;
 
@@ -55,8 +55,8 @@ record MessageListPage(SharedReads reads, Queues queues, Contents contents) {
       String preview,
       String owner,
       int attempts,
-      Words.Time sent,
-      Words.@Nullable Time due,
+      DisplayText.Time sent,
+      DisplayText.@Nullable Time due,
       String error) {}
 
   record Model(
@@ -71,7 +71,7 @@ record MessageListPage(SharedReads reads, Queues queues, Contents contents) {
   void show(Exchange exchange, String name) throws IOException {
     Optional<String> id = exchange.parameter("id");
     if (id.isPresent()) {
-      exchange.redirect("/queues/" + name + "/messages/" + Router.idOf(id.get()));
+      exchange.redirect("/queues/" + name + "/messages/" + PageRouter.idOf(id.get()));
       return;
     }
     Search search =
@@ -106,7 +106,7 @@ record MessageListPage(SharedReads reads, Queues queues, Contents contents) {
                     .map(
                         state ->
                             new Tab(
-                                Words.capitalised(Words.of(state)),
+                                DisplayText.capitalised(DisplayText.of(state)),
                                 search.query(spelling(state), ""),
                                 search.state().equals(spelling(state)))))
             .toList(),
@@ -122,25 +122,25 @@ record MessageListPage(SharedReads reads, Queues queues, Contents contents) {
     return new Row(
         id,
         "…" + id.substring(id.lastIndexOf('-') + 1),
-        Words.of(message.state()),
+        DisplayText.of(message.state()),
         toneOf(message.state()),
         contents.preview(message.body()),
         message.tenant().or(message::group).orElse(""),
         message.attempt(),
-        Words.Time.of(message.sentAt()),
+        DisplayText.Time.of(message.sentAt()),
         message
             .dueAt()
             .filter(due -> message.state() != MessageState.READY)
-            .map(Words.Time::of)
+            .map(DisplayText.Time::of)
             .orElse(null),
         message
             .lastError()
             .map(contents::error)
-            .map(error -> Words.shortened(error, ERROR))
+            .map(error -> DisplayText.shortened(error, ERROR))
             .orElse(""));
   }
 
   private static String spelling(MessageState state) {
-    return Words.of(state).replace(' ', '-');
+    return DisplayText.of(state).replace(' ', '-');
   }
 }

@@ -1,7 +1,7 @@
 package io.okuri.console.page;
 
+import io.okuri.console.store.QueueReading;
 import io.okuri.console.store.Queues;
-import io.okuri.console.store.Reading;
 import io.okuri.console.store.SharedReads;
 import io.okuri.console.web.Exchange;
 import java.io.IOException;
@@ -25,23 +25,23 @@ record OverviewPage(SharedReads reads, Queues queues) {
       String cost,
       String points,
       String search,
-      List<Figures> rows,
+      List<QueueFigures> rows,
       String inTurn,
       String previous,
       String next) {}
 
   void show(Exchange exchange) throws IOException {
     Queues.Overview overview = reads.read(List.of("overview"), queues::overview);
-    List<Reading> all = overview.queues();
-    List<Figures> figures = all.stream().map(Figures::of).toList();
+    List<QueueReading> all = overview.queues();
+    List<QueueFigures> figures = all.stream().map(QueueFigures::of).toList();
     String search = exchange.parameter("q").orElse("");
-    List<Figures> matching =
+    List<QueueFigures> matching =
         figures.stream()
             .filter(row -> lower(row.name()).contains(lower(search.strip())))
             .sorted(Comparator.comparingInt(row -> row.condition().rank()))
             .toList();
     int page = Math.max(1, exchange.parameter("page").map(Integer::valueOf).orElse(1));
-    Reading.Point total = overview.total();
+    QueueReading.Point total = overview.total();
     exchange.set("live", true);
     exchange.render(
         "overview",
@@ -49,39 +49,39 @@ record OverviewPage(SharedReads reads, Queues queues) {
         new Model(
             !all.isEmpty(),
             summaryOf(all, figures),
-            Words.number(total.ready()),
-            Words.number(total.inFlight()),
-            Words.number(overview.deadLetters()),
-            Words.rate(OptionalDouble.of(total.in())),
-            Words.rate(OptionalDouble.of(total.out())),
+            DisplayText.number(total.ready()),
+            DisplayText.number(total.inFlight()),
+            DisplayText.number(overview.deadLetters()),
+            DisplayText.rate(OptionalDouble.of(total.in())),
+            DisplayText.rate(OptionalDouble.of(total.out())),
             all.stream()
                 .flatMap(one -> one.rates().stream())
                 .map(rates -> rates.leastDollarsAMonth())
                 .reduce(Double::sum)
-                .map(Words::dollars)
-                .orElse(Words.NOTHING),
-            Figures.points(overview.history()),
+                .map(DisplayText::dollars)
+                .orElse(DisplayText.NOTHING),
+            QueueFigures.points(overview.history()),
             search,
             matching.stream().skip((page - 1L) * ROWS).limit(ROWS).toList(),
-            all.size() > Queues.READ_AT_ONCE ? Words.number(Queues.READ_AT_ONCE) : "",
+            all.size() > Queues.READ_AT_ONCE ? DisplayText.number(Queues.READ_AT_ONCE) : "",
             page > 1 ? link(search, page - 1) : "",
             (long) page * ROWS < matching.size() ? link(search, page + 1) : ""));
   }
 
-  private static String summaryOf(List<Reading> all, List<Figures> figures) {
+  private static String summaryOf(List<QueueReading> all, List<QueueFigures> figures) {
     long needy = figures.stream().filter(row -> row.condition().needsSomeone()).count();
     long unread = all.stream().filter(one -> one.stats().isEmpty()).count();
     long ofFormat1 =
         all.stream().flatMap(one -> one.stats().stream()).filter(s -> s.totals().isEmpty()).count();
-    StringBuilder summary = new StringBuilder(Words.count(all.size(), "queue"));
+    StringBuilder summary = new StringBuilder(DisplayText.count(all.size(), "queue"));
     if (needy > 0) {
       summary.append(", of which " + needy + (needy == 1 ? " needs" : " need") + " attention");
     }
     if (unread > 0) {
-      summary.append(". The totals leave out " + Words.number(unread) + " not read");
+      summary.append(". The totals leave out " + DisplayText.number(unread) + " not read");
     }
     if (ofFormat1 > 0) {
-      summary.append(". In and Out leave out " + Words.number(ofFormat1) + " of format 1");
+      summary.append(". In and Out leave out " + DisplayText.number(ofFormat1) + " of format 1");
     }
     return summary.toString();
   }

@@ -4,8 +4,8 @@ import io.okuri.Durations;
 import io.okuri.Finding;
 import io.okuri.QueueSettings;
 import io.okuri.QueueStats;
+import io.okuri.console.store.QueueReading;
 import io.okuri.console.store.Queues;
-import io.okuri.console.store.Reading;
 import io.okuri.console.store.SharedReads;
 import io.okuri.console.web.Exchange;
 import java.io.IOException;
@@ -39,7 +39,7 @@ record QueuePage(SharedReads reads, Queues queues) {
   record Tenant(String tenant, String query, String ready, String inFlight) {}
 
   record Model(
-      Figures figures,
+      QueueFigures figures,
       boolean paused,
       String points,
       List<Problem> problems,
@@ -51,7 +51,7 @@ record QueuePage(SharedReads reads, Queues queues) {
 
   void show(Exchange exchange, String name) throws IOException {
     exchange.set("live", true).set("onSummary", true);
-    Reading reading = reads.read(List.of("stats", name), () -> queues.read(name));
+    QueueReading reading = reads.read(List.of("stats", name), () -> queues.read(name));
     Examination examined =
         reads.read(
             List.of("status", name, reading.stats().orElseThrow().paused()),
@@ -63,12 +63,13 @@ record QueuePage(SharedReads reads, Queues queues) {
     exchange.render("queue", name, modelOf(reading, examined.findings(), examined.settings()));
   }
 
-  private static Model modelOf(Reading reading, List<Finding> findings, QueueSettings settings) {
+  private static Model modelOf(
+      QueueReading reading, List<Finding> findings, QueueSettings settings) {
     QueueStats stats = reading.stats().orElseThrow();
     return new Model(
-        Figures.of(reading),
+        QueueFigures.of(reading),
         stats.paused(),
-        Figures.points(reading.history()),
+        QueueFigures.points(reading.history()),
         findings.stream()
             .filter(f -> !ELSEWHERE.contains(f.subject()))
             .map(QueuePage::problemOf)
@@ -82,8 +83,8 @@ record QueuePage(SharedReads reads, Queues queues) {
                     new Tenant(
                         tenant.name(),
                         Exchange.query("tenant", tenant.name()),
-                        Words.number(tenant.ready()),
-                        Words.number(tenant.inFlight())))
+                        DisplayText.number(tenant.ready()),
+                        DisplayText.number(tenant.inFlight())))
             .toList(),
         factsOf(settings));
   }
@@ -91,7 +92,7 @@ record QueuePage(SharedReads reads, Queues queues) {
   private static List<String> details(List<Finding> findings, Set<String> subjects) {
     return findings.stream()
         .filter(finding -> subjects.contains(finding.subject()))
-        .map(finding -> Words.capitalised(finding.detail()))
+        .map(finding -> DisplayText.capitalised(finding.detail()))
         .toList();
   }
 
@@ -121,8 +122,10 @@ record QueuePage(SharedReads reads, Queues queues) {
           case OK -> "quiet";
           default -> "warn";
         },
-        Words.capitalised(subject),
-        subject.equals("dead letters") ? finding.detail() : Words.capitalised(finding.detail()),
+        DisplayText.capitalised(subject),
+        subject.equals("dead letters")
+            ? finding.detail()
+            : DisplayText.capitalised(finding.detail()),
         subject.equals("paused") || subject.equals("held back"),
         link.get(0),
         link.get(1));
@@ -153,6 +156,6 @@ record QueuePage(SharedReads reads, Queues queues) {
   }
 
   private static String limit(OptionalInt limit) {
-    return limit.isPresent() ? Words.number(limit.getAsInt()) : "No limit";
+    return limit.isPresent() ? DisplayText.number(limit.getAsInt()) : "No limit";
   }
 }

@@ -15,7 +15,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's recurring jobs. */
-record SchedulesPage(SharedReads reads, Queues queues, Contents contents) {
+record SchedulesPage(SharedReads reads, Queues queues, MessageContents contents) {
   /** A run that is this late shows that no node is receiving. */
   private static final Duration OVERDUE = Duration.ofSeconds(30);
 
@@ -26,8 +26,8 @@ record SchedulesPage(SharedReads reads, Queues queues, Contents contents) {
       String preview,
       boolean paused,
       boolean overdue,
-      Words.@Nullable Time next,
-      Words.@Nullable Time last,
+      DisplayText.@Nullable Time next,
+      DisplayText.@Nullable Time last,
       String lastId) {}
 
   void show(Exchange exchange, String name) throws IOException {
@@ -54,8 +54,8 @@ record SchedulesPage(SharedReads reads, Queues queues, Contents contents) {
         contents.preview(status.message().body()),
         status.isPaused(),
         status.next().filter(next -> next.plus(OVERDUE).isBefore(Instant.now())).isPresent(),
-        status.next().map(Words.Time::of).orElse(null),
-        status.last().map(Words.Time::of).orElse(null),
+        status.next().map(DisplayText.Time::of).orElse(null),
+        status.last().map(DisplayText.Time::of).orElse(null),
         status.lastId().map(UUID::toString).orElse(""));
   }
 }

@@ -37,16 +37,16 @@ final class QueueWatch {
   private final Okuri node;
   private final String name;
   private final Deque<Sample> samples = new ArrayDeque<>();
-  private final Deque<Reading.Point> history = new ArrayDeque<>();
+  private final Deque<QueueReading.Point> history = new ArrayDeque<>();
   private volatile @Nullable MessageQueue queue;
   private volatile String deadLetterQueue = "";
-  private volatile Reading last;
+  private volatile QueueReading last;
   private volatile Instant lookedAt = Instant.MIN;
 
   QueueWatch(Okuri node, String name) {
     this.node = node;
     this.name = name;
-    this.last = Reading.unread(name);
+    this.last = QueueReading.unread(name);
   }
 
   private MessageQueue queue() {
@@ -77,7 +77,7 @@ final class QueueWatch {
     return deadLetterQueue;
   }
 
-  Reading last() {
+  QueueReading last() {
     return last;
   }
 
@@ -85,14 +85,14 @@ final class QueueWatch {
     return lookedAt;
   }
 
-  Reading read() {
+  QueueReading read() {
     lookedAt = Instant.now();
     try {
       return record(use(MessageQueue::stats));
     } catch (OkuriException e) {
 
       last =
-          new Reading(
+          new QueueReading(
               name,
               Optional.empty(),
               Optional.of("" + e.getMessage()),
@@ -102,7 +102,7 @@ final class QueueWatch {
     }
   }
 
-  private synchronized Reading record(QueueStats stats) {
+  private synchronized QueueReading record(QueueStats stats) {
     samples.removeIf(sample -> sample.age().compareTo(MEMORY) > 0);
     history.removeIf(point -> point.at().plus(MEMORY).isBefore(Instant.now()));
     Optional<QueueRates> rates = since(samples.peekFirst(), stats);
@@ -111,7 +111,7 @@ final class QueueWatch {
       add(samples, new Sample(System.nanoTime(), stats), SAMPLES);
       add(
           history,
-          new Reading.Point(
+          new QueueReading.Point(
               Instant.now(),
               stats.ready(),
               stats.inFlight(),
@@ -119,7 +119,8 @@ final class QueueWatch {
               lately.map(now -> now.out().orElse(Double.NaN)).orElse(Double.NaN)),
           POINTS);
     }
-    last = new Reading(name, Optional.of(stats), Optional.empty(), rates, List.copyOf(history));
+    last =
+        new QueueReading(name, Optional.of(stats), Optional.empty(), rates, List.copyOf(history));
     return last;
   }
 

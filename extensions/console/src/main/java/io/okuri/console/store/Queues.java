@@ -35,14 +35,17 @@ public final class Queues implements AutoCloseable {
 
   /** The total and the history are of all queues together. The history begins once all are read. */
   public record Overview(
-      List<Reading> queues, long deadLetters, Reading.Point total, List<Reading.Point> history) {}
+      List<QueueReading> queues,
+      long deadLetters,
+      QueueReading.Point total,
+      List<QueueReading.Point> history) {}
 
   private final Okuri node;
   private final Map<String, QueueWatch> watches = new ConcurrentHashMap<>();
   private final ExecutorService threads = SharedReads.pool("okuri-console-stats", 16, READ_AT_ONCE);
 
   // Guarded by this.
-  private final Deque<Reading.Point> history = new ArrayDeque<>();
+  private final Deque<QueueReading.Point> history = new ArrayDeque<>();
   private List<String> listed = List.of();
   private Instant listAgainAt = Instant.MIN;
 
@@ -54,7 +57,7 @@ public final class Queues implements AutoCloseable {
     return watching(name, watch -> watch.use(action));
   }
 
-  public Reading read(String name) {
+  public QueueReading read(String name) {
     return watching(name, QueueWatch::read);
   }
 
@@ -72,14 +75,14 @@ public final class Queues implements AutoCloseable {
       long dead = watch.last().stats().map(QueueStats::deadLetters).orElse(0L);
       byDeadLetterQueue.merge(watch.deadLetterQueue(), dead, Math::max);
     }
-    List<Reading> readings =
+    List<QueueReading> readings =
         listed.stream()
             .filter(name -> !byDeadLetterQueue.containsKey(name))
             .map(name -> watchOf(name).last())
             .toList();
-    Reading.Point total = sumOf(readings);
+    QueueReading.Point total = sumOf(readings);
     history.removeIf(point -> point.at().plus(QueueWatch.MEMORY).isBefore(Instant.now()));
-    if (readings.stream().allMatch(Reading::hasBeenRead)) {
+    if (readings.stream().allMatch(QueueReading::hasBeenRead)) {
       QueueWatch.add(history, total, QueueWatch.POINTS);
     }
     long deadLetters = byDeadLetterQueue.values().stream().mapToLong(Long::longValue).sum();
@@ -137,11 +140,11 @@ public final class Queues implements AutoCloseable {
     return name.endsWith(DEAD) && names.contains(name.substring(0, name.length() - DEAD.length()));
   }
 
-  private static Reading.Point sumOf(List<Reading> readings) {
+  private static QueueReading.Point sumOf(List<QueueReading> readings) {
     List<QueueStats> stats = readings.stream().flatMap(one -> one.stats().stream()).toList();
     List<QueueRates> rates = readings.stream().flatMap(one -> one.rates().stream()).toList();
     double unknown = rates.isEmpty() ? Double.NaN : 0;
-    return new Reading.Point(
+    return new QueueReading.Point(
         Instant.now(),
         stats.stream().mapToLong(QueueStats::ready).sum(),
         stats.stream().mapToLong(QueueStats::inFlight).sum(),

@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the payloads of some jobs, calls a bean's method with them, and stores its results. */
 record MethodHandler(
-    BeanMethod<?> method, Signature signature, Payloads payloads, Supplier<MessageQueue> queue)
+    BeanMethod<?> method,
+    WorkerSignature signature,
+    Payloads payloads,
+    Supplier<MessageQueue> queue)
     implements Handler.Returning<List<Job>> {
 
   @Override
@@ -70,7 +73,7 @@ record MethodHandler(
     List<?> results = signature.batch() ? (List<?>) returned : Collections.singletonList(returned);
     for (int i = 0; i < jobs.size(); i++) {
       try {
-        Signature.require(
+        WorkerSignature.require(
             results.size() == jobs.size(),
             "the method gave " + results.size() + " results for " + jobs.size() + " jobs");
         setResult(jobs.get(i), results.get(i));
@@ -86,7 +89,7 @@ record MethodHandler(
   private void setResult(Job job, @Nullable Object result) {
     if (result != null) {
       byte[] bytes = payloads.write(result);
-      Signature.require(
+      WorkerSignature.require(
           bytes.length <= Message.MAX_BODY_BYTES, "it has " + bytes.length + " bytes: over 16 MiB");
       job.setResult(bytes);
     }

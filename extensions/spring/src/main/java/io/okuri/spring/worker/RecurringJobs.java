@@ -1,6 +1,6 @@
 package io.okuri.spring.worker;
 
-import static io.okuri.spring.worker.Signature.require;
+import static io.okuri.spring.worker.WorkerSignature.require;
 
 import io.okuri.Handler;
 import io.okuri.Job;
@@ -97,7 +97,7 @@ public final class RecurringJobs {
 
   private Recurring add(BeanMethod<OkuriScheduled> method) {
     OkuriScheduled asked = method.annotation();
-    Signature signature = Signature.of(method.declared(), method.owner());
+    WorkerSignature signature = WorkerSignature.of(method.declared(), method.owner());
     require(signature.payload().isEmpty() && !signature.batch(), "it may take only a Job");
     String name =
         asked.name().isEmpty()

@@ -1,6 +1,6 @@
 package io.okuri.spring.worker;
 
-import static io.okuri.spring.worker.Signature.require;
+import static io.okuri.spring.worker.WorkerSignature.require;
 
 import io.okuri.HandlerInterceptor;
 import io.okuri.QueueName;
@@ -55,7 +55,7 @@ public record WorkerMethods(
     BeanMethod<?> rival = byQueue.putIfAbsent(queue, method);
     require(
         rival == null, "each would get only some of the messages of " + queue + ", with " + rival);
-    Signature signature = Signature.of(method.declared(), method.owner());
+    WorkerSignature signature = WorkerSignature.of(method.declared(), method.owner());
     require(signature.batch() || asked.batchSize() == 0, "it has a batchSize, but takes no List");
     queues.declare(queue, UnaryOperator.identity());
     return new WorkerDefinition(
@@ -68,7 +68,7 @@ public record WorkerMethods(
         inbox(resolve(asked.inbox()), signature));
   }
 
-  MethodHandler handlerOf(BeanMethod<?> method, Signature signature, String queue) {
+  MethodHandler handlerOf(BeanMethod<?> method, WorkerSignature signature, String queue) {
     return new MethodHandler(method, signature, payloads, () -> queues.get(queue));
   }
 
@@ -76,7 +76,7 @@ public record WorkerMethods(
     return environment.resolveRequiredPlaceholders(text);
   }
 
-  private List<HandlerInterceptor> inbox(String consumer, Signature signature) {
+  private List<HandlerInterceptor> inbox(String consumer, WorkerSignature signature) {
     if (consumer.isEmpty()) {
       return List.of();
     }

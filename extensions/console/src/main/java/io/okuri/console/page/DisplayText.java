@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.OptionalDouble;
 
 /** Numbers and times, as people read them. */
-final class Words {
+final class DisplayText {
   static final String NOTHING = "–";
 
   /** A moment, with how long ago it was or how soon it is. */
@@ -20,7 +20,7 @@ final class Words {
     }
   }
 
-  private Words() {}
+  private DisplayText() {}
 
   static String number(long value) {
     return String.format(Locale.ROOT, "%,d", value);

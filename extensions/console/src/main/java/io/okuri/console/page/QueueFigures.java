@@ -1,10 +1,10 @@
 package io.okuri.console.page;
 
-import static io.okuri.console.page.Words.NOTHING;
+import static io.okuri.console.page.DisplayText.NOTHING;
 
 import io.okuri.QueueRates;
 import io.okuri.QueueStats;
-import io.okuri.console.store.Reading;
+import io.okuri.console.store.QueueReading;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -14,7 +14,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** A queue's figures, in words. */
-record Figures(
+record QueueFigures(
     String name,
     Condition condition,
     String ready,
@@ -39,10 +39,10 @@ record Figures(
     }
   }
 
-  static Figures of(Reading reading) {
+  static QueueFigures of(QueueReading reading) {
     Optional<QueueStats> stats = reading.stats();
     Optional<QueueRates> rates = reading.rates();
-    return new Figures(
+    return new QueueFigures(
         reading.name(),
         conditionOf(reading),
         count(stats, QueueStats::ready),
@@ -50,16 +50,16 @@ record Figures(
         count(stats, QueueStats::delayed),
         count(stats.filter(some -> some.deadLettersError().isEmpty()), QueueStats::deadLetters),
         stats.filter(some -> some.deadLetters() > 0).isPresent(),
-        stats.flatMap(QueueStats::oldestReadyAge).map(Words::age).orElse(NOTHING),
-        rates.map(some -> Words.rate(some.in())).orElse(NOTHING),
-        rates.map(some -> Words.rate(some.out())).orElse(NOTHING),
-        rates.map(Figures::drains).orElse(NOTHING),
-        rates.map(some -> Words.rate(OptionalDouble.of(some.commits()))).orElse(NOTHING),
-        rates.map(some -> Words.dollars(some.leastDollarsAMonth())).orElse(NOTHING));
+        stats.flatMap(QueueStats::oldestReadyAge).map(DisplayText::age).orElse(NOTHING),
+        rates.map(some -> DisplayText.rate(some.in())).orElse(NOTHING),
+        rates.map(some -> DisplayText.rate(some.out())).orElse(NOTHING),
+        rates.map(QueueFigures::drains).orElse(NOTHING),
+        rates.map(some -> DisplayText.rate(OptionalDouble.of(some.commits()))).orElse(NOTHING),
+        rates.map(some -> DisplayText.dollars(some.leastDollarsAMonth())).orElse(NOTHING));
   }
 
   /** As JSON, for the charts: seconds, ready, in flight, in and out. */
-  static String points(List<Reading.Point> history) {
+  static String points(List<QueueReading.Point> history) {
     return history.stream()
         .map(
             point ->
@@ -78,15 +78,15 @@ record Figures(
   private static String drains(QueueRates rates) {
     return rates
         .timeToDrain()
-        .map(time -> time.isZero() ? NOTHING : Words.age(time))
+        .map(time -> time.isZero() ? NOTHING : DisplayText.age(time))
         .orElse("never");
   }
 
   private static String count(Optional<QueueStats> stats, ToLongFunction<QueueStats> figure) {
-    return stats.map(some -> Words.number(figure.applyAsLong(some))).orElse(NOTHING);
+    return stats.map(some -> DisplayText.number(figure.applyAsLong(some))).orElse(NOTHING);
   }
 
-  private static Condition conditionOf(Reading reading) {
+  private static Condition conditionOf(QueueReading reading) {
     if (reading.stats().isEmpty()) {
       return reading
           .error()

@@ -12,7 +12,7 @@ import java.util.Optional;
  * @param error why it has no stats. A queue with neither has not been read yet
  * @param rates over about the last half minute, from the second look on
  */
-public record Reading(
+public record QueueReading(
     String name,
     Optional<QueueStats> stats,
     Optional<String> error,
@@ -26,7 +26,7 @@ public record Reading(
     return stats.isPresent() || error.isPresent();
   }
 
-  static Reading unread(String name) {
-    return new Reading(name, Optional.empty(), Optional.empty(), Optional.empty(), List.of());
+  static QueueReading unread(String name) {
+    return new QueueReading(name, Optional.empty(), Optional.empty(), Optional.empty(), List.of());
   }
 }

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** What users have put in messages, as a page may show it: cut short, and perhaps hidden. */
-record Contents(boolean hidden) {
+record MessageContents(boolean hidden) {
   private static final int SHOWN_BYTES = 64 << 10;
   private static final int HEX_BYTES = 512;
   private static final int HEX_ROW = 16;
@@ -33,7 +33,7 @@ record Contents(boolean hidden) {
   record Shown(String kind, String text, boolean cut, boolean visible) {}
 
   Shown of(byte[] bytes) {
-    String size = Words.count(bytes.length, "byte");
+    String size = DisplayText.count(bytes.length, "byte");
     if (hidden || bytes.length == 0) {
       return new Shown(hidden ? size + ", hidden" : "Empty", "", false, false);
     }
@@ -50,8 +50,8 @@ record Contents(boolean hidden) {
   String preview(byte[] bytes) {
     String text = start(bytes, 4 * PREVIEW);
     return hidden || bytes.length == 0 || BINARY.matcher(text).find()
-        ? "(" + Words.count(bytes.length, "byte") + ")"
-        : Words.shortened(text, PREVIEW);
+        ? "(" + DisplayText.count(bytes.length, "byte") + ")"
+        : DisplayText.shortened(text, PREVIEW);
   }
 
   /** An error's text may quote the body, but its class does not. */

@@ -23,13 +23,14 @@ import org.springframework.util.ClassUtils;
  * @param takesJob for each parameter, whether it is the job, and not the payload
  * @param payload the type of one message's payload
  */
-record Signature(List<Boolean> takesJob, Optional<Type> payload, boolean batch, boolean async) {
+record WorkerSignature(
+    List<Boolean> takesJob, Optional<Type> payload, boolean batch, boolean async) {
   /**
    * Reads a method's signature.
    *
    * @throws IllegalArgumentException if a worker cannot call it
    */
-  static Signature of(Method method, Class<?> owner) {
+  static WorkerSignature of(Method method, Class<?> owner) {
     List<Boolean> takesJob = new ArrayList<>();
     Optional<Type> payload = Optional.empty();
     int lists = 0;
@@ -73,7 +74,7 @@ record Signature(List<Boolean> takesJob, Optional<Type> payload, boolean batch, 
     require(
         lists == 0 || result == void.class || result == Void.class || result == List.class,
         "for a batch it must return nothing, or a List with a result for each");
-    return new Signature(takesJob, payload, lists > 0, future.isPresent());
+    return new WorkerSignature(takesJob, payload, lists > 0, future.isPresent());
   }
 
   Object[] arguments(List<Object> payloads, List<Job> jobs) {

@@ -18,18 +18,18 @@ import java.util.Map;
 import java.util.UUID;
 
 /** Finds the page or the change for an address, and turns failures into pages. */
-public final class Router implements AutoCloseable {
+public final class PageRouter implements AutoCloseable {
   private final SharedReads reads;
   private final Queues queues;
   private final Tasks tasks;
-  private final Contents contents;
+  private final MessageContents contents;
   private final DeadLetters deadLetters;
 
-  public Router(Okuri node, boolean hideBodies) {
+  public PageRouter(Okuri node, boolean hideBodies) {
     this.reads = new SharedReads(node);
     this.queues = new Queues(node);
     this.tasks = new Tasks(reads);
-    this.contents = new Contents(hideBodies);
+    this.contents = new MessageContents(hideBodies);
     this.deadLetters = new DeadLetters(reads, queues, contents);
   }
 
@@ -85,7 +85,7 @@ public final class Router implements AutoCloseable {
   private void ofQueue(Exchange exchange, String name, List<String> path) throws IOException {
     String page = String.join("/", path);
     if (exchange.isPost()) {
-      new Changes(reads, queues, deadLetters, tasks).apply(exchange, name, page);
+      new FormActions(reads, queues, deadLetters, tasks).apply(exchange, name, page);
     } else if (path.size() == 2 && page.startsWith("messages/")) {
       new JobPage(reads, queues, contents).show(exchange, name, idOf(path.get(1)));
     } else if (page.matches("messages/[^/]+/(body|result)")) {
@@ -114,7 +114,7 @@ public final class Router implements AutoCloseable {
                     PageException.notFound(
                         "Only the console that began a task knows of it, and only for a while."));
     if (exchange.isPost()) {
-      Changes.log(exchange, "a stop of task " + task.id());
+      FormActions.log(exchange, "a stop of task " + task.id());
       task.stop();
       exchange.redirect("/tasks/" + task.id());
       return;
@@ -128,11 +128,17 @@ public final class Router implements AutoCloseable {
     exchange.render(
         "task",
         task.what() + " of dead letters",
-        Map.of("task", task, "running", running, "howMany", Words.count(task.done(), "message")));
+        Map.of(
+            "task",
+            task,
+            "running",
+            running,
+            "howMany",
+            DisplayText.count(task.done(), "message")));
   }
 
   private static PageException problemOf(RuntimeException failure) {
-    String detail = Words.capitalised("" + failure.getMessage());
+    String detail = DisplayText.capitalised("" + failure.getMessage());
     if (failure instanceof PageException problem) {
       return problem;
     } else if (failure instanceof QueueNotFoundException) {

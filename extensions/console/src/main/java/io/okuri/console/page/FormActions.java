@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Carries out a form's request, logs who made it, and sends the browser on. */
-record Changes(SharedReads reads, Queues queues, DeadLetters deadLetters, Tasks tasks) {
+record FormActions(SharedReads reads, Queues queues, DeadLetters deadLetters, Tasks tasks) {
   private static final System.Logger LOG = System.getLogger("io.okuri.console");
 
   void apply(Exchange exchange, String name, String action) throws IOException {
@@ -48,7 +48,7 @@ record Changes(SharedReads reads, Queues queues, DeadLetters deadLetters, Tasks 
         (exchange.user() + " asks for " + what).replaceAll("\\p{Cc}|\\R", "?"));
   }
 
-  private record Request(Changes changes, Exchange exchange, String name, String action) {
+  private record Request(FormActions changes, Exchange exchange, String name, String action) {
     void ofQueue(Consumer<MessageQueue> change, Notice notice) {
       carryOut(
           "",
@@ -65,7 +65,7 @@ record Changes(SharedReads reads, Queues queues, DeadLetters deadLetters, Tasks 
             "",
             queue -> Notice.SENT.on(page("/send")) + "&id=" + queue.send(form.toMessage()).id());
       } catch (IllegalArgumentException | OkuriException | PageException e) {
-        form.show(exchange.set("refusal", Words.capitalised("" + e.getMessage())), name);
+        form.show(exchange.set("refusal", DisplayText.capitalised("" + e.getMessage())), name);
       }
     }
 
@@ -96,15 +96,15 @@ record Changes(SharedReads reads, Queues queues, DeadLetters deadLetters, Tasks 
     }
 
     void ofSchedule(BiPredicate<MessageQueue, String> change, Notice notice) {
-      String schedule = Router.required(exchange, "schedule");
+      String schedule = PageRouter.required(exchange, "schedule");
       carryOut(
-          " of " + Words.shortened(schedule, 80),
+          " of " + DisplayText.shortened(schedule, 80),
           queue ->
               (change.test(queue, schedule) ? notice : Notice.UNCHANGED).on(page("/schedules")));
     }
 
     void ofDeadLetters() {
-      String group = Router.required(exchange, "group");
+      String group = PageRouter.required(exchange, "group");
       DeadLetters dead = changes.deadLetters();
       long expected = exchange.parameter("expected").map(Long::valueOf).orElse(0L);
       Tasks.Task task =
@@ -118,7 +118,7 @@ record Changes(SharedReads reads, Queues queues, DeadLetters deadLetters, Tasks 
       log(
           exchange,
           "%s of the dead letters of %s, group %s, as task %s"
-              .formatted(action, name, Words.shortened(group, 40), task.id()));
+              .formatted(action, name, DisplayText.shortened(group, 40), task.id()));
       exchange.redirect("/tasks/" + task.id());
     }
 
@@ -129,7 +129,7 @@ record Changes(SharedReads reads, Queues queues, DeadLetters deadLetters, Tasks 
     }
 
     private UUID id() {
-      return Router.idOf(Router.required(exchange, "id"));
+      return PageRouter.idOf(PageRouter.required(exchange, "id"));
     }
 
     private String page(String below) {

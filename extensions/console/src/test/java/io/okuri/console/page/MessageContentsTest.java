@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-class ContentsTest {
-  private final Contents contents = new Contents(false);
+class MessageContentsTest {
+  private final MessageContents contents = new MessageContents(false);
 
   @Test
   void jsonIsIndentedWithItsNumbersAsWritten() {
@@ -30,7 +30,7 @@ class ContentsTest {
     assertThat(shown("送".repeat(100_000)).cut()).isTrue();
   }
 
-  private Contents.Shown shown(String text) {
+  private MessageContents.Shown shown(String text) {
     return contents.of(text.getBytes(UTF_8));
   }
 }
