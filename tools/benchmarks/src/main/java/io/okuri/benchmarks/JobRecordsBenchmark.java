@@ -89,7 +89,8 @@ final class JobRecordsBenchmark {
               Measurement.of("Most requests to find a job", promptly.getMax(), Unit.PLAIN)
                   .atMost(6),
               Measurement.of("Mean", promptly.getAverage(), Unit.PLAIN),
-              Measurement.of("Most to find a delayed job", belatedly.getMax(), Unit.PLAIN),
+              Measurement.of("Most to find a delayed job", belatedly.getMax(), Unit.PLAIN)
+                  .atMost(6),
               Measurement.of("From their expiry until no run is stored", deleting, Unit.SECONDS)
                   .atMost(60)),
           List.of(),
