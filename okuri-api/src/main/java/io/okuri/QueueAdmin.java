@@ -51,6 +51,14 @@ public interface QueueAdmin {
    */
   long purge();
 
+  /**
+   * As {@link #purge}, and forgets the dedup keys, so that the same messages can be sent again.
+   * Keys whose window is a day or longer are kept.
+   */
+  default long purgeWithDedupKeys() {
+    throw new UnsupportedOperationException("this queue cannot forget its dedup keys");
+  }
+
   /** Discards the queue and its messages. A small tombstone stays, and the name can be reused. */
   void delete();
 
@@ -70,7 +78,7 @@ public interface QueueAdmin {
    * calling it again within a day moves each message once.
    *
    * <p>It may be 100 stretches ahead of a slow progress callback. Once the caller is interrupted or
-   * the callback throws, at most one more stretch of 1,000 messages moves.
+   * the callback throws, only the stretch that is under way still moves: 1,000 messages at most.
    *
    * @return how many were moved
    * @throws QueueNotFoundException if a target does not exist

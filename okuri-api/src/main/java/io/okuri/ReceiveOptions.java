@@ -21,7 +21,10 @@ public final class ReceiveOptions {
   private final Duration wait;
   private final @Nullable Duration visibility;
 
-  private ReceiveOptions(int max, Duration wait, @Nullable Duration visibility) {
+  private final boolean sqsRules;
+
+  private ReceiveOptions(int max, Duration wait, @Nullable Duration visibility, boolean sqsRules) {
+    this.sqsRules = sqsRules;
     this.max = max;
     this.wait = wait;
     this.visibility = visibility;
@@ -30,18 +33,33 @@ public final class ReceiveOptions {
   /** At most {@code max} messages, with no wait, under the queue's own visibility timeout. */
   public static ReceiveOptions upTo(int max) {
     Checks.within("the number of messages to receive", max, 1, MAX_MESSAGES);
-    return new ReceiveOptions(max, Duration.ZERO, null);
+    return new ReceiveOptions(max, Duration.ZERO, null, false);
   }
 
   /** Waits this long for a first message: a long poll. */
   public ReceiveOptions withWait(Duration wait) {
     Checks.within("the wait", wait, Duration.ZERO, MAX_WAIT);
-    return new ReceiveOptions(max, wait, visibility);
+    return new ReceiveOptions(max, wait, visibility, sqsRules);
   }
 
   /** Hides the messages from other receivers for this long, whatever the queue's setting. */
   public ReceiveOptions withVisibility(Duration visibility) {
-    return new ReceiveOptions(max, wait, Checks.visibility(visibility));
+    return new ReceiveOptions(max, wait, Checks.visibility(visibility), sqsRules);
+  }
+
+  /**
+   * Receives as Amazon SQS does, which differs in three ways.
+   *
+   * <ul>
+   *   <li>It takes as much of one FIFO group as it can before it starts on the next. That leaves
+   *       more groups to other receivers, and may take more reads.
+   *   <li>It takes a FIFO group's oldest messages once their claim has expired, even if later ones
+   *       have been extended. The group then has two holders, unless a worker has it.
+   *   <li>If it makes dead letters, it waits a moment for them to reach their queue.
+   * </ul>
+   */
+  public ReceiveOptions withSqsRules() {
+    return new ReceiveOptions(max, wait, visibility, true);
   }
 
   /** The most messages to return. */
@@ -57,5 +75,10 @@ public final class ReceiveOptions {
   /** The visibility timeout, if it is not the queue's. */
   public Optional<Duration> visibility() {
     return Optional.ofNullable(visibility);
+  }
+
+  /** See {@link #withSqsRules}. */
+  public boolean sqsRules() {
+    return sqsRules;
   }
 }

@@ -181,6 +181,11 @@ public final class AzureStore implements ConditionalObjectStore {
     return StoreLimits.none();
   }
 
+  @Override
+  public boolean encryptsAtRest() {
+    return true;
+  }
+
   /**
    * {@inheritDoc}
    *

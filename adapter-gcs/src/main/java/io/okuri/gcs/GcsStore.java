@@ -165,6 +165,11 @@ public final class GcsStore implements ConditionalObjectStore {
   }
 
   @Override
+  public boolean encryptsAtRest() {
+    return true;
+  }
+
+  @Override
   public StoreDescription describe() {
     try {
       return call(

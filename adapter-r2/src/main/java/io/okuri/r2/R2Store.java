@@ -97,6 +97,11 @@ public final class R2Store implements ConditionalObjectStore {
     return s3.limits();
   }
 
+  @Override
+  public boolean encryptsAtRest() {
+    return true;
+  }
+
   /** Leaves out versioning, which R2 does not have, and adds its bucket locks. */
   @Override
   public StoreDescription describe() {

@@ -51,6 +51,15 @@ final class ClientHandle {
     }
   }
 
+  /** Whether the client talks to Amazon itself, and not to an endpoint that was given to it. */
+  boolean isAmazon() {
+    try {
+      return client.serviceClientConfiguration().endpointOverride().isEmpty();
+    } catch (UnsupportedOperationException aWrapperNeedNotSay) {
+      return false;
+    }
+  }
+
   void close() {
     closed = true;
     if (lentCredentials.isEmpty()) {

@@ -186,6 +186,11 @@ public final class S3Store implements ConditionalObjectStore {
   }
 
   @Override
+  public boolean encryptsAtRest() {
+    return encryption.algorithm() != null || handle.isAmazon();
+  }
+
+  @Override
   public StoreDescription describe() {
     return new BucketInspector(handle, location, deadline, errors).describe();
   }

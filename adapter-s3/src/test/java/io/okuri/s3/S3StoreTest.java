@@ -195,7 +195,10 @@ final class S3StoreTest {
   @ParameterizedTest
   @CsvSource({"&sse=AES256, AES256", "&kmsKeyId=" + MinioBucket.KMS_KEY_ID + ", aws:kms"})
   void objectsAreEncryptedAsAskedAndConditionsStillHold(String options, String algorithm) {
-    try (S3Store store = storeIn(bucket, options).build()) {
+    try (S3Store store = storeIn(bucket, options).build();
+        S3Store plain = storeIn(bucket, "").build()) {
+      assertThat(store.encryptsAtRest()).isTrue();
+      assertThat(plain.encryptsAtRest()).isFalse();
       Version first = applied(store.create("k", OLD));
       assertThat(store.read("k").orElseThrow().version()).isEqualTo(first);
       assertThat(store.readIfChanged("k", first)).isEqualTo(new ReadResult.Unchanged());

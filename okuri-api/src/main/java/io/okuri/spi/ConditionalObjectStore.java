@@ -96,6 +96,14 @@ public interface ConditionalObjectStore extends AutoCloseable {
   StoreLimits limits();
 
   /**
+   * Whether every object is known to be encrypted at rest, because the service always does that or
+   * because each write asks for it. Asking makes no request.
+   */
+  default boolean encryptsAtRest() {
+    return false;
+  }
+
+  /**
    * Looks at the server and the bucket's settings, for {@code doctor} and for certificates. It
    * writes nothing. A setting that cannot be read is a finding, not an exception.
    *

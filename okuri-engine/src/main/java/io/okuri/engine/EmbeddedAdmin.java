@@ -21,6 +21,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 
 /** An operator's calls, each blocking until the loop has answered it. */
 final class EmbeddedAdmin implements QueueAdmin {
@@ -73,6 +74,11 @@ final class EmbeddedAdmin implements QueueAdmin {
   }
 
   @Override
+  public long purgeWithDedupKeys() {
+    return bridge.run(admin::purgeWithDedupKeys);
+  }
+
+  @Override
   public void delete() {
     bridge.run(admin::delete);
   }
@@ -87,17 +93,15 @@ final class EmbeddedAdmin implements QueueAdmin {
     // The loop must not run the application's code, so progress is carried to this thread.
     BlockingQueue<Optional<List<UUID>>> news = new LinkedBlockingQueue<>();
     AtomicBoolean abandoned = new AtomicBoolean();
-    RedriveOptions carried =
-        options.withProgress(
-            ids -> {
-              if (abandoned.get()) {
-                throw new CancellationException("its caller has gone");
-              }
-              news.add(Optional.of(ids));
-            });
-    CompletableFuture<Long> moved =
-        bridge.start(
-            () -> admin.redrive(carried, () -> news.size() >= MAX_UNHEARD && !abandoned.get()));
+    RedriveOptions carried = options.withProgress(ids -> news.add(Optional.of(ids)));
+    BooleanSupplier callerLags =
+        () -> {
+          if (abandoned.get()) {
+            throw new CancellationException("its caller has gone");
+          }
+          return news.size() >= MAX_UNHEARD;
+        };
+    CompletableFuture<Long> moved = bridge.start(() -> admin.redrive(carried, callerLags));
     Futures.whenDone(moved, () -> news.add(Optional.empty()));
     try {
       for (var next = news.take(); next.isPresent(); next = news.take()) {

@@ -126,4 +126,18 @@ class ExpiryTest {
 
     assertThat(receiver.receive(1)).isEmpty();
   }
+
+  @Test
+  void aReceiveIsNotEmptyWhileTheRecordsOfDroppedMessagesWaitToBeWrittenOut() {
+    TestQueue tracked =
+        world
+            .node()
+            .create(
+                "tracked", QueueOptions.none().withKeep(Duration.ofHours(1)).withDropExpired(true));
+    tracked.send(50_000, i -> Message.of("late").withExpireAfter(Duration.ofSeconds(5)));
+    tracked.send("alive");
+    world.run(Duration.ofSeconds(60));
+
+    assertThat(TestQueue.labels(tracked.receive(1))).containsExactly("alive");
+  }
 }

@@ -1,5 +1,6 @@
 package io.okuri.engine.model;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -28,5 +29,15 @@ public record DedupTable(List<DedupEntry> recent, List<DedupRun> runs) {
 
   public DedupTable plus(Collection<DedupEntry> more) {
     return new DedupTable(Stream.concat(recent.stream(), more.stream()).toList(), runs);
+  }
+
+  /**
+   * Without the keys that are surely kept for less than {@code time}. A run stays or goes whole.
+   */
+  public DedupTable withWindowsOfAtLeast(Duration time) {
+    long width = TimeWindow.lasting(time, Instant.EPOCH).width();
+    return new DedupTable(
+        recent.stream().filter(seen -> seen.live().width() >= width).toList(),
+        runs.stream().filter(run -> run.live().width() >= width).toList());
   }
 }

@@ -41,6 +41,10 @@ public record TimeWindow(long from, long until) {
     return from >= until;
   }
 
+  long width() {
+    return until - from;
+  }
+
   public boolean contains(Instant now) {
     long reading = now.toEpochMilli();
     return from <= reading && reading < until;

@@ -72,6 +72,12 @@ public final class MessageMover {
     }
   }
 
+  /** Reviews, and completes when the moves that are then under way have ended. */
+  public CompletableFuture<Void> finishOwn() {
+    review();
+    return idle();
+  }
+
   /** Completes when the moves that are under way have ended, well or badly. */
   public CompletableFuture<Void> idle() {
     return round;

@@ -102,8 +102,19 @@ public final class Redrive {
               // Only a move that has just failed is sent elsewhere: another may be about to arrive.
               stuck.removeIf(mark -> !source.mover().isStuck(mark));
               MessageBrowser browser = shard.newBrowser(filter(), stuck, keepsOrder(shard));
-              return Futures.repeat(node.loop(), () -> step(source, browser, stuck));
+              return Futures.repeat(node.loop(), () -> stepWhenDue(source, browser, stuck));
             });
+  }
+
+  private CompletableFuture<Boolean> stepWhenDue(
+      Source source, MessageBrowser browser, Set<Hold> stuck) {
+    return node.loop()
+        .sleepUntil(began.plus(Duration.ofSeconds(moved).dividedBy(rate())))
+        .thenCompose(due -> step(source, browser, stuck));
+  }
+
+  private int rate() {
+    return options.rate().orElse(Integer.MAX_VALUE);
   }
 
   private CompletableFuture<Boolean> step(Source source, MessageBrowser browser, Set<Hold> stuck) {
@@ -113,10 +124,8 @@ public final class Redrive {
     if (callerLags.getAsBoolean()) {
       return node.loop().sleep(LAG_POLL).thenApply(woken -> true);
     }
-    int rate = options.rate().orElse(Integer.MAX_VALUE);
-    return node.loop()
-        .sleepUntil(began.plus(Duration.ofSeconds(moved).dividedBy(rate)))
-        .thenCompose(due -> browser.next(Math.min(SLICE, rate)))
+    return browser
+        .next(Math.min(SLICE, rate()))
         .thenCompose(
             next ->
                 next.isEmpty()

@@ -158,10 +158,18 @@ public final class AdminOperations {
   }
 
   public CompletableFuture<Long> purge() {
+    return purgeBy(LifecycleTransitions.purge(incarnation));
+  }
+
+  public CompletableFuture<Long> purgeWithDedupKeys() {
+    return purgeBy(LifecycleTransitions.purgeWithDedupKeys(incarnation));
+  }
+
+  private CompletableFuture<Long> purgeBy(Transition<Long> purge) {
     return changeEachShard(
             shard ->
                 shard
-                    .submit(LifecycleTransitions.purge(incarnation))
+                    .submit(purge)
                     .thenApply(
                         count -> {
                           background.run(shard.collectNow());
@@ -210,7 +218,7 @@ public final class AdminOperations {
     return redrive(options, () -> false);
   }
 
-  /** The redrive waits for as long as {@code callerLags} behind its progress. */
+  /** The redrive waits while {@code callerLags} behind its progress, and ends if that throws. */
   public CompletableFuture<Long> redrive(RedriveOptions options, BooleanSupplier callerLags) {
     if (options.target().equals(Optional.of(lifecycle.name()))) {
       throw new IllegalArgumentException(lifecycle.name() + " cannot be redriven to itself");

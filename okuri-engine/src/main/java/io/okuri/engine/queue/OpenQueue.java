@@ -68,7 +68,7 @@ public final class OpenQueue implements MoveTarget, ServedQueue {
     for (Shard shard : shards) {
       MessageMover mover = new MessageMover(node, shard, definition.incarnation(), owner);
       movers.add(mover);
-      consumers.add(shard.newConsumer(definition));
+      consumers.add(shard.newConsumer(definition, mover::finishOwn));
       shard.onActivity(
           () -> {
             mover.review();

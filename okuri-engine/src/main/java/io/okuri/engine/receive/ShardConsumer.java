@@ -25,7 +25,9 @@ import io.okuri.engine.transition.Claim;
 import io.okuri.engine.transition.ClaimGrant;
 import io.okuri.engine.transition.ClaimRequest;
 import io.okuri.engine.transition.ManifestDraft;
+import io.okuri.engine.transition.ManifestFullException;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.transition.Transition;
 import io.okuri.engine.wire.PeerMessage;
 import io.okuri.engine.wire.SettleOperation;
 import io.okuri.engine.wire.ShardNews;
@@ -53,6 +55,7 @@ public final class ShardConsumer {
   private final GroupCommitter committer;
   private final Forwarder forwarder;
   private final BackgroundWork background;
+  private final Supplier<CompletableFuture<Void>> finishMoves;
   private final long incarnation;
   private final Ordering ordering;
   private final ClaimReader reader;
@@ -66,7 +69,9 @@ public final class ShardConsumer {
       GroupCommitter committer,
       Forwarder forwarder,
       BackgroundWork background,
-      QueueDefinition definition) {
+      QueueDefinition definition,
+      Supplier<CompletableFuture<Void>> finishMoves) {
+    this.finishMoves = finishMoves;
     this.ordering = definition.ordering();
     this.node = node;
     this.manifests = manifests;
@@ -104,9 +109,32 @@ public final class ShardConsumer {
     return objects.query((state, loaded) -> forecast(requests, committer.draft(state, loaded)));
   }
 
+  private record Committed(List<ClaimGrant> grants, boolean awaitsDeadLetters) {}
+
   /** Commits a claim. */
   CompletableFuture<List<ClaimGrant>> claim(Supplier<ClaimRequest> request, long share) {
-    return committer.submitClaim(() -> claimFor(fairly(request.get(), share)));
+    return committer
+        .submitClaim(() -> notingDeadLetters(claimFor(fairly(request.get(), share))))
+        .thenCompose(
+            claim ->
+                claim.awaitsDeadLetters()
+                    ? awaitMoves().thenApply(moved -> claim.grants())
+                    : completedFuture(claim.grants()));
+  }
+
+  private static Transition<Committed> notingDeadLetters(Claim claim) {
+    return draft -> {
+      long before = draft.deadLettered();
+      List<ClaimGrant> grants = claim.apply(draft);
+      return new Committed(grants, claim.request().sqsRules() && draft.deadLettered() > before);
+    };
+  }
+
+  /** It must end before a node whose receive this is gives up on its coordinator. */
+  private CompletableFuture<Void> awaitMoves() {
+    CompletableFuture<Void> over = node.loop().sleep(node.uplink().patience().dividedBy(2));
+    Futures.whenDone(finishMoves.get(), () -> over.complete(null));
+    return over;
   }
 
   /**
@@ -247,13 +275,21 @@ public final class ShardConsumer {
         requests.stream().allMatch(request -> request.remote().isEmpty())
             ? Long.MAX_VALUE
             : 1 + Math.max(0, draft.readyAtMost() - 1) / requests.size();
+    boolean someOvertake = requests.stream().anyMatch(ClaimRequest::sqsRules);
     for (int i = 0; i < requests.size(); i++) {
       int before = draft.changes();
-      List<ClaimGrant> granted = claimFor(fairly(requests.get(i), share)).apply(draft);
+      List<ClaimGrant> granted;
+      try {
+        granted = claimFor(fairly(requests.get(i), share)).apply(draft);
+      } catch (ManifestFullException theCommitterWillMakeRoom) {
+        served.put(i, 0L);
+        continue;
+      }
       grants.addAll(granted);
       if (draft.changes() > before) {
         served.put(i, ClaimGrant.bytesToRead(granted, draft::findLane, node.limits()));
       } else if (requests.get(i).suspectsHeld() == 0
+          && requests.get(i).sqsRules() == someOvertake
           && requests.get(i).remote().stream().allMatch(from -> from.unreadable().isEmpty())) {
         break; // It would have taken anything, so there is nothing for the rest.
       }

@@ -45,6 +45,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 
 /**
  * One shard of a queue's name, as the rest of a node uses it. It builds the shard's parts and gives
@@ -262,9 +263,10 @@ public final class Shard {
         maintenance::noteBulkSend);
   }
 
-  public ShardConsumer newConsumer(QueueDefinition definition) {
+  public ShardConsumer newConsumer(
+      QueueDefinition definition, Supplier<CompletableFuture<Void>> finishMoves) {
     return new ShardConsumer(
-        node, manifests, objects, committer, forwarder, background, definition);
+        node, manifests, objects, committer, forwarder, background, definition, finishMoves);
   }
 
   public ShardPoller newPoller(ShardConsumer consumer, ReceiveScheduler scheduler) {

@@ -34,7 +34,7 @@ import java.util.UUID;
  */
 public record Append(long incarnation, List<Batch> batches) implements Transition<Append.Result> {
   /** How long a target remembers that a moved message has arrived. */
-  private static final Duration MOVE_WINDOW = Duration.ofDays(1);
+  static final Duration MOVE_WINDOW = Duration.ofDays(1);
 
   /**
    * A segment of {@code count} messages, inline or already uploaded.

@@ -26,6 +26,7 @@ public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receive
   @Override
   public List<ClaimGrant> apply(ManifestDraft draft) {
     draft.definition().requireLive(incarnation);
+    int changesBefore = draft.changes();
     Upkeep.apply(draft);
     if (draft.settings().paused() || draft.sections().heldBack().contains(draft.now())) {
       return List.of();
@@ -42,8 +43,7 @@ public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receive
         switch (draft.definition().ordering()) {
           case NONE -> new StandardSelector(draft, admission, claim, this::unreadableIn)::select;
           case BY_GROUP ->
-              new FifoSelector(draft, admission, claim, request.perGroup(), this::unreadableIn)
-                  ::select;
+              new FifoSelector(draft, admission, claim, request, this::unreadableIn)::select;
         };
     selector.accept(inFlight);
     for (int round = 0;
@@ -51,6 +51,11 @@ public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receive
         round++) {
       inFlight = new InFlight(draft, request.worker());
       selector.accept(inFlight);
+    }
+    if (draft.changes() == changesBefore
+        && claim.hasMetExpired()
+        && draft.settings().dropExpired()) {
+      JobRecorder.requireRoom(draft); // To answer "empty" would hide the messages behind them.
     }
     if (admission.granted() > 0) {
       draft.rate().ifPresent(window -> keep(draft, window.plus(admission.granted())));

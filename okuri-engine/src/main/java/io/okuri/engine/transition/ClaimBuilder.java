@@ -35,6 +35,8 @@ final class ClaimBuilder {
   /** By lane, the first expired message that was chosen. */
   private final Map<Long, Long> firstExpired = new TreeMap<>();
 
+  private boolean metExpired;
+
   ClaimBuilder(ManifestDraft draft, ClaimRequest request, long holder, ClaimAdmission admission) {
     Duration asked = request.visibility().orElse(draft.settings().visibility());
     boolean tooShort = request.worker().isPresent() && asked.compareTo(LEAST_LEASE) < 0;
@@ -129,6 +131,10 @@ final class ClaimBuilder {
     return cleared;
   }
 
+  boolean hasMetExpired() {
+    return metExpired;
+  }
+
   /** Makes the receipts of what is left of a claim stale, and leaves it to be taken over. */
   void fence(Hold hold) {
     Positions left = draft.holds().positionsOf(hold);
@@ -147,6 +153,7 @@ final class ClaimBuilder {
   private boolean meetsExpired(long lane, Positions chosen) {
     Positions expired = draft.hasFormat2() ? Expiry.among(draft, lane, chosen) : Positions.NONE;
     if (!expired.isEmpty()) {
+      metExpired = true;
       firstExpired.merge(lane, expired.first(), Math::min);
     }
     return !expired.isEmpty();

@@ -15,6 +15,7 @@ import java.util.UUID;
  * @param perGroup the most messages of one FIFO group
  * @param maxBytes about how much it may have to read. The first message always fits
  * @param visibility if it is not the queue's own
+ * @param sqsRules see {@link ReceiveOptions#withSqsRules}
  * @param worker the worker that asks, if it is one
  * @param remote for each shard, who is asking if that is another node. Otherwise empty
  */
@@ -23,6 +24,7 @@ public record ClaimRequest(
     int perGroup,
     long maxBytes,
     Optional<Duration> visibility,
+    boolean sqsRules,
     Optional<Claimant> worker,
     List<Receiver> remote) {
   /** As a count of suspects: so many that no more may be taken. */
@@ -59,21 +61,23 @@ public record ClaimRequest(
         options.max(),
         Long.MAX_VALUE,
         options.visibility(),
+        options.sqsRules(),
         Optional.empty(),
         List.of());
   }
 
   public ClaimRequest within(long bytes) {
-    return new ClaimRequest(max, perGroup, Math.min(maxBytes, bytes), visibility, worker, remote);
+    return new ClaimRequest(
+        max, perGroup, Math.min(maxBytes, bytes), visibility, sqsRules, worker, remote);
   }
 
   public ClaimRequest atMost(long messages) {
     return new ClaimRequest(
-        (int) Math.min(max, messages), perGroup, maxBytes, visibility, worker, remote);
+        (int) Math.min(max, messages), perGroup, maxBytes, visibility, sqsRules, worker, remote);
   }
 
   public ClaimRequest from(List<Receiver> node) {
-    return new ClaimRequest(max, perGroup, maxBytes, visibility, worker, node);
+    return new ClaimRequest(max, perGroup, maxBytes, visibility, sqsRules, worker, node);
   }
 
   public long suspectsHeld() {

@@ -1,5 +1,6 @@
 package io.okuri.engine.transition;
 
+import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Hold;
@@ -19,46 +20,59 @@ import java.util.function.LongFunction;
 /**
  * Chooses a claim's messages in a FIFO queue. A group gives only its oldest unsettled messages, and
  * none while any of it is kept. A dead letter is no longer part of its group.
+ *
+ * <p>Under {@linkplain ClaimRequest#sqsRules SQS's rules} the claim is filled a group at a time,
+ * and an expired claim is taken over even if later messages of its group are still kept.
  */
 final class FifoSelector {
   /** With something picked, a claim does not go through more segments than this for one more. */
   private static final int BARREN_SEGMENTS = 8;
+
+  /** To fill a claim from one group, how many of a lane's positions are searched. */
+  private static final int GROUP_SEARCH = 2_000;
+
+  /** Each search may be that long, so the rest of a large claim is filled in the usual way. */
+  private static final int MAX_GROUP_SEARCHES = 10;
 
   private final ManifestDraft draft;
   private final ClaimAdmission admission;
   private final ClaimBuilder claim;
   private final int perGroup;
   private final LongFunction<Positions> unreadable;
-  private boolean tookOver;
+  private final boolean sqsRules;
+  private boolean hasGranted;
+  private int groupSearches;
 
   FifoSelector(
       ManifestDraft draft,
       ClaimAdmission admission,
       ClaimBuilder claim,
-      int perGroup,
+      ClaimRequest request,
       LongFunction<Positions> unreadable) {
     this.admission = admission;
     this.draft = draft;
     this.claim = claim;
-    this.perGroup = perGroup;
+    this.perGroup = request.perGroup();
+    this.sqsRules = request.sqsRules();
     this.unreadable = unreadable;
   }
 
   void select(InFlight inFlight) {
     for (long group : inFlight.takeable().stream().mapToLong(Hold::group).distinct().toArray()) {
       List<Hold> holds = new ArrayList<>(draft.holds().oldestFirst(draft.holds().ofGroup(group)));
-      if (inFlight.takeable().containsAll(holds)) {
+      if (inFlight.takeable().containsAll(holds) || mayOvertake(holds, inFlight)) {
         holds.removeIf(
             h ->
-                MoveTransitions.isExhausted(draft, h)
+                inFlight.takeable().contains(h)
+                    && MoveTransitions.isExhausted(draft, h)
                     && MoveTransitions.deadLetterExpired(draft, h));
-        takeOver(holds);
+        takeOver(holds, inFlight);
       }
     }
     if (!admission.admitsFresh()) {
       return;
     }
-    tookOver = admission.granted() > 0;
+    hasGranted = admission.granted() > 0;
     List<Lane> free =
         draft.lanes().stream()
             .filter(lane -> !lane.fresh().isEmpty() && !isHeld(lane.key().group()))
@@ -85,21 +99,41 @@ final class FifoSelector {
     return draft.holds().hasGroup(group);
   }
 
+  /** Whether a group's oldest messages may be taken while its holder keeps later ones. */
+  private boolean mayOvertake(List<Hold> group, InFlight inFlight) {
+    return sqsRules
+        && inFlight.takeable().contains(group.get(0))
+        && group.stream().allMatch(h -> h.status() instanceof Hold.Claimed && h.lease().isEmpty());
+  }
+
   private void takeFresh(long laneId) {
-    Lane lane = draft.lane(laneId);
-    if (admission.admitsFresh() && !isHeld(lane.key().group())) {
-      FreeGroupScan scan = new FreeGroupScan(lane);
-      scan.run(lane, lane.fresh());
-      claim.takeFresh(laneId, scan.picked);
+    while (admission.admitsFresh() && !isHeld(draft.lane(laneId).key().group())) {
+      boolean oneGroup = mayFillFromOneGroup();
+      if (take(new FreeGroupScan(draft.lane(laneId), oneGroup)) == 0 || !oneGroup) {
+        return;
+      }
     }
   }
 
+  private boolean mayFillFromOneGroup() {
+    return sqsRules && groupSearches++ < MAX_GROUP_SEARCHES;
+  }
+
+  private long take(FreeGroupScan scan) {
+    scan.run(scan.lane, scan.lane.fresh());
+    long taken = claim.takeFresh(scan.lane.id(), scan.picked);
+    hasGranted |= sqsRules && taken > 0;
+    return taken;
+  }
+
   /** Takes a group's held messages in order, which may mean going to and fro between its holds. */
-  private void takeOver(List<Hold> group) {
+  private void takeOver(List<Hold> group, InFlight inFlight) {
     long taken = 0;
     while (taken < perGroup && admission.messagesLeft() > 0) {
       List<Hold> left = draft.holds().oldestFirst(group);
-      if (left.isEmpty() || MoveTransitions.isExhausted(draft, left.get(0))) {
+      if (left.isEmpty()
+          || !inFlight.takeable().contains(left.get(0))
+          || MoveTransitions.isExhausted(draft, left.get(0))) {
         break;
       }
       Positions run = draft.holds().positionsOf(left.get(0)).take(perGroup - taken);
@@ -116,15 +150,20 @@ final class FifoSelector {
     }
     if (taken > 0) {
       // The group has a new holder, so the old one must not ack or extend the rest of its claim.
-      draft.holds().oldestFirst(group).forEach(claim::fence);
+      List<Hold> left = draft.holds().oldestFirst(group);
+      left.stream().filter(inFlight.takeable()::contains).forEach(claim::fence);
+      if (left.isEmpty() && admission.admitsFresh() && mayFillFromOneGroup()) {
+        take(new FreeGroupScan(draft.lane(group.get(0).lane()), group.get(0).group()));
+      }
     }
   }
 
   /** Picks the oldest fresh messages of a lane's groups that nobody holds. */
   private final class FreeGroupScan extends IndexScan {
+    private final Lane lane;
     private final Positions damaged;
     private final long wanted;
-    private final boolean oneGroup;
+    private final boolean keepsToFirstGroup;
     private final Set<Long> closed = new HashSet<>();
     private final Map<Long, Integer> counts = new HashMap<>();
     private final List<IndexEntry> picked = new ArrayList<>();
@@ -132,17 +171,41 @@ final class FifoSelector {
     private long lastShare;
     private int barren;
 
-    FreeGroupScan(Lane lane) {
+    /** The only group that it picks from, if it has settled on one. */
+    private long only = DeliveryMetadata.NO_GROUP;
+
+    /** Where it gives up looking for more of that group. */
+    private long end = Long.MAX_VALUE;
+
+    FreeGroupScan(Lane lane, boolean keepsToFirstGroup) {
       super(draft.reader());
+      this.lane = lane;
       this.damaged = unreadable.apply(lane.id());
-      this.oneGroup = lane.key().isOfOneGroup();
-      this.wanted = Math.min(admission.messagesLeft(), oneGroup ? perGroup : Long.MAX_VALUE);
+      this.keepsToFirstGroup = keepsToFirstGroup;
+      this.wanted =
+          Math.min(admission.messagesLeft(), lane.key().isOfOneGroup() ? perGroup : Long.MAX_VALUE);
+    }
+
+    /** For the messages that follow those of a group that this claim has taken over. */
+    FreeGroupScan(Lane lane, long group) {
+      this(lane, true);
+      if (!lane.fresh().isEmpty()) {
+        keepTo(group, lane.fresh().first());
+      }
+    }
+
+    private void keepTo(long group, long from) {
+      only = group;
+      end = from + GROUP_SEARCH;
     }
 
     @Override
     protected Step approach(ExtentSummary summary, Positions share) {
+      if (share.first() >= end) {
+        return Step.STOP;
+      }
       if (!summary.groups().isEmpty() && areClosed(summary.groups())) {
-        return oneGroup ? Step.STOP : Step.SKIP;
+        return lane.key().isOfOneGroup() ? Step.STOP : Step.SKIP;
       }
       if (summary.allHidden().contains(draft.now())) {
         return passOver(summary) ? Step.SKIP : Step.STOP;
@@ -154,7 +217,7 @@ final class FifoSelector {
     @Override
     protected boolean reach(Extent segment) {
       lookedAt += lastShare;
-      barren += picked.isEmpty() && !tookOver ? 0 : 1;
+      barren += picked.isEmpty() && !hasGranted ? 0 : 1;
       return !areClosed(draft.reader().groups(segment));
     }
 
@@ -162,7 +225,7 @@ final class FifoSelector {
     protected boolean visitEntry(IndexEntry entry) {
       Long group = entry.metadata().group();
       if (isClosed(group)) {
-        return true;
+        return entry.position() < end;
       }
       if (entry.metadata().hidden().contains(draft.now()) || damaged.contains(entry.position())) {
         closed.add(group);
@@ -170,6 +233,9 @@ final class FifoSelector {
       }
       if (counts.merge(group, 1, Integer::sum) == perGroup) {
         closed.add(group);
+      }
+      if (keepsToFirstGroup && only == DeliveryMetadata.NO_GROUP) {
+        keepTo(group, entry.position());
       }
       picked.add(entry);
       barren = 0;
@@ -186,7 +252,8 @@ final class FifoSelector {
     }
 
     private boolean isClosed(long group) {
-      return closed.contains(group) || isHeld(group);
+      return closed.contains(group)
+          || (only == DeliveryMetadata.NO_GROUP ? isHeld(group) : group != only);
     }
 
     /** Leaves an extent behind, which is safe only if it is known whose messages are in it. */

@@ -91,6 +91,15 @@ public final class LifecycleTransitions {
     };
   }
 
+  /** The keys of moves must stay, or a move that is repeated would deliver a message twice. */
+  public static Transition<Long> purgeWithDedupKeys(long incarnation) {
+    return draft -> {
+      long count = purge(incarnation).apply(draft);
+      draft.remember(draft.keys().withWindowsOfAtLeast(Append.MOVE_WINDOW));
+      return count;
+    };
+  }
+
   /** Empties the queue and closes it to every operation. Its counters carry on. */
   public static Transition<QueueDefinition> beginDeleting(long incarnation) {
     return draft -> {

@@ -57,6 +57,7 @@ public final class ManifestDraft {
   private long epoch;
   private long nextToken;
   private int changes;
+  private long deadLettered;
 
   /**
    * A finished draft.
@@ -89,6 +90,11 @@ public final class ManifestDraft {
   /** Grows with every change, and is zero while there is nothing to commit. */
   public int changes() {
     return changes + holds.changes();
+  }
+
+  /** How many messages this draft has marked as dead letters. */
+  public long deadLettered() {
+    return deadLettered;
   }
 
   /** Whether the holds have left room for one that is not a take-over. */
@@ -215,6 +221,7 @@ public final class ManifestDraft {
 
   /** Adds to the totals what has just been changed, if the shard's format keeps them. */
   void count(Totals more) {
+    deadLettered += more.deadLettered();
     if (hasFormat2()) {
       sections = sections.with(sections.totals().plus(more));
     }

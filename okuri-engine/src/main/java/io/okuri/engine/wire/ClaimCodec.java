@@ -32,6 +32,7 @@ final class ClaimCodec {
     out.varint(request.perGroup());
     out.varint(Math.min(request.maxBytes(), Integer.MAX_VALUE));
     out.optional(request.visibility(), out::duration);
+    out.flag(request.sqsRules());
     out.optional(
         request.worker(),
         worker -> {
@@ -55,6 +56,7 @@ final class ClaimCodec {
             in.atMost(Integer.MAX_VALUE),
             in.atMost(Integer.MAX_VALUE),
             in.optional(() -> duration(in)),
+            in.flag(),
             in.optional(
                 () -> new ClaimRequest.Claimant(in.uuid(), ValueCodec.positions(in), in.varint())),
             in.list(

@@ -225,6 +225,7 @@ final class Prefetcher {
         worker.perGroup(),
         worker.room() / Math.max(1, open.size()),
         Optional.empty(),
+        /* sqsRules= */ false,
         Optional.of(
             new ClaimRequest.Claimant(
                 id,

@@ -364,6 +364,7 @@ final class Samples {
         1 + random.nextInt(100),
         size(),
         maybe(() -> upTo(Duration.ofHours(1))),
+        flip(),
         maybe(() -> new ClaimRequest.Claimant(uuid(), positions(), number())),
         List.of(
             new ClaimRequest.Receiver(random.nextLong(), number(), Map.of(number(), positions()))));

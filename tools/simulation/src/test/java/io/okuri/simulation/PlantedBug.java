@@ -61,6 +61,13 @@ enum PlantedBug {
       "Ordered"),
   FIFO_OLD_HOLDER_NOT_FENCED(
       "transition/FifoSelector", "if (taken > 0) {", "if (false) {", "Ordered"),
+  FIFO_GROUP_OVERTAKEN_UNASKED(
+      "transition/FifoSelector", "return sqsRules && inFlight", "return inFlight", "Ordered"),
+  PURGE_KEEPS_THE_KEYS(
+      "transition/LifecycleTransitions",
+      "draft.remember(draft.keys().withWindowsOfAtLeast(Append.MOVE_WINDOW));",
+      "",
+      "Deduplicated"),
   FIFO_JOBS_RUN_SIDE_BY_SIDE(
       "worker/TaskQueue", "if (group != DeliveryMetadata.NO_GROUP) {", "if (false) {", "Ordered"),
   FIFO_JOBS_GO_ON_AFTER_A_FAILURE(

@@ -43,7 +43,11 @@ final class DeduplicatedRule extends Rule {
 
   private void check(MessageHistory one, MessageHistory other, long slack) {
     long apart = Math.max(one.storedBy(), other.storedBy()) - one.call().begin();
-    if (one.call().begin() < other.call().begin() && apart < window() - slack) {
+    long from = one.call().begin();
+    if (from < other.call().begin()
+        && apart < window() - slack
+        && !history.mayHave(
+            Request.Admin.PURGE_WITH_KEYS, one.call().place(), from, from + apart)) {
       findings.add("one key was accepted twice within its window", one, other);
     }
   }
@@ -51,6 +55,7 @@ final class DeduplicatedRule extends Rule {
   private boolean explains(MessageHistory first, Call call, Reply.Sent repeat) {
     boolean inTime =
         first.call().begin() < call.end()
+            && !wasForgotten(first, call)
             && history.slack().stream()
                 .allMatch(s -> call.begin() - window() - s < first.storedBy());
     if (first.isStored()) {
@@ -62,6 +67,12 @@ final class DeduplicatedRule extends Rule {
     return inTime
         && first.call().isUnknown()
         && (DurableRule.mayBeDiscarded(history, first) || !history.drained());
+  }
+
+  private boolean wasForgotten(MessageHistory first, Call repeat) {
+    return history.admin(Request.Admin.PURGE_WITH_KEYS).stream()
+        .filter(purge -> purge.succeeded() && purge.place().equals(repeat.place()))
+        .anyMatch(purge -> first.storedBy() < purge.begin() && purge.end() < repeat.begin());
   }
 
   private long window() {

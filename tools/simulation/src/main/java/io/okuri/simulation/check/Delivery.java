@@ -88,4 +88,14 @@ final class Delivery {
   boolean mayHaveHad(Verdict verdict) {
     return settlements.stream().anyMatch(s -> s.verdict() == verdict && s.mayHaveApplied());
   }
+
+  /** Whether SQS's rules let this be taken from the claim that had both it and a later message. */
+  boolean wasTakenAheadOf(Delivery follower, List<Delivery> group) {
+    return call.request() instanceof Request.Receive receive
+        && receive.sqsRules()
+        && !follower.isJob()
+        && sequence() < follower.sequence()
+        && group.stream()
+            .anyMatch(d -> d.sequence() == sequence() && d.batch() == follower.batch());
+  }
 }

@@ -200,6 +200,9 @@ final class History {
     } else if (call.request() instanceof Request.Admin kind
         && (!call.failed() || kind == Request.Admin.REDRIVE)) {
       admin.computeIfAbsent(kind, unseen -> new ArrayList<>()).add(call);
+      if (kind == Request.Admin.PURGE_WITH_KEYS) {
+        admin.computeIfAbsent(Request.Admin.PURGE, unseen -> new ArrayList<>()).add(call);
+      }
     }
   }
 

@@ -64,7 +64,10 @@ final class OrderedRule extends Rule {
 
   /** Looks for a sign that {@code one} was still to be dealt with when {@code other} was seen. */
   private void checkDeliveries(List<Delivery> group, Delivery one, Delivery other) {
-    if (one.validAfter() <= other.seenAt() || one.batch() == other.batch()) {
+    if (one.validAfter() <= other.seenAt()
+        || one.batch() == other.batch()
+        || one.wasTakenAheadOf(other, group)
+        || other.wasTakenAheadOf(one, group)) {
       return;
     }
     if (one.seenAt() < other.validAfter()) {

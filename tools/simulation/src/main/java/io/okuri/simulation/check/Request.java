@@ -35,7 +35,12 @@ public sealed interface Request extends Serializable {
     }
   }
 
-  record Receive(Duration visibility) implements Request {}
+  /** Under SQS's rules it may take a FIFO group's oldest messages while later ones are held. */
+  record Receive(Duration visibility, boolean sqsRules) implements Request {
+    public Receive(Duration visibility) {
+      this(visibility, false);
+    }
+  }
 
   /** An ack, or a nack or an extension for some time. */
   record Settle(Verdict verdict, Duration time, List<String> receipts) implements Request {}
@@ -59,6 +64,8 @@ public sealed interface Request extends Serializable {
     PAUSE,
     RESUME,
     PURGE,
+    /** It counts as a {@link #PURGE} too. */
+    PURGE_WITH_KEYS,
     DELETE,
     REDRIVE,
     UPGRADE,

@@ -63,7 +63,7 @@ final class TimelyRule extends Rule {
         });
     history
         .groups()
-        .forEach(group -> forPairs(group, (held, next) -> checkGroup(held, next, slack)));
+        .forEach(group -> forPairs(group, (held, next) -> checkGroup(group, held, next, slack)));
   }
 
   /** A retry ends a delay, and a message that has expired is a dead letter at once. */
@@ -72,9 +72,11 @@ final class TimelyRule extends Rule {
         || (history.leastExpiry(message).isPresent() && !copies.isOriginal(delivery));
   }
 
-  private void checkGroup(Delivery held, Delivery next, long slack) {
+  private void checkGroup(List<Delivery> group, Delivery held, Delivery next, long slack) {
     if (held.seenAt() < next.validAfter()
         && held.batch() != next.batch()
+        && !next.wasTakenAheadOf(held, group)
+        && !held.wasTakenAheadOf(next, group)
         && cutsShort(held, next, false, slack)
         && !(history.guarantees().firstFormat() == 1
             && history.mayBeCancelled(history.historyOf(held), next.seenAt()))

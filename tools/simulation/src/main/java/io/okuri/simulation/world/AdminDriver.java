@@ -34,7 +34,11 @@ final class AdminDriver extends ClientDriver {
     allow(
         Feature.PURGE,
         1,
-        queue -> client.operate(queue, Request.Admin.PURGE, AdminOperations::purge));
+        queue ->
+            scenario.has(Feature.SQS_RULES)
+                ? client.operate(
+                    queue, Request.Admin.PURGE_WITH_KEYS, AdminOperations::purgeWithDedupKeys)
+                : client.operate(queue, Request.Admin.PURGE, AdminOperations::purge));
     allow(
         Feature.DELETE,
         1,

@@ -65,7 +65,9 @@ enum Feature {
   DEFAULT_EXPIRY(0.12),
   DROP_EXPIRED(0.15),
   /** Every node declares two schedules on a queue of their own, and receives their runs. */
-  SCHEDULES(0.25);
+  SCHEDULES(0.25),
+  /** Most receives follow SQS's rules, and purges forget dedup keys, as a gateway's do. */
+  SQS_RULES(0.3);
 
   /** Those that need one shard. */
   static final Set<Feature> LIMITS = EnumSet.of(MAX_IN_FLIGHT, MAX_IN_FLIGHT_PER_TENANT, RATE);

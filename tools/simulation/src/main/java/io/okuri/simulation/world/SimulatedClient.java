@@ -177,10 +177,12 @@ final class SimulatedClient {
 
   CompletableFuture<List<ClaimedMessage>> receive(
       Handle from, int max, Duration wait, Duration visibility) {
-    ReceiveOptions options = ReceiveOptions.upTo(max).withWait(wait).withVisibility(visibility);
+    ReceiveOptions usual = ReceiveOptions.upTo(max).withWait(wait).withVisibility(visibility);
+    boolean sqsRules = world.scenario.has(Feature.SQS_RULES) && world.random.chance(0.7);
+    ReceiveOptions options = sqsRules ? usual.withSqsRules() : usual;
     return call(
         from,
-        new Request.Receive(visibility),
+        new Request.Receive(visibility, sqsRules),
         () -> from.queue().receive(options),
         messages -> {
           world.coverage.sawIf(
