@@ -13,6 +13,8 @@
   <description>A server that lets Amazon SQS clients use okuri's queues.</description>
 
   <properties>
+    <!-- One of the last versions that speak SQS's Query protocol. -->
+    <aws-query-sdk.version>1.12.367</aws-query-sdk.version>
     <prometheus.version>1.10.0</prometheus.version>
     <spring-cloud-aws.version>4.1.0</spring-cloud-aws.version>
   </properties>
@@ -93,6 +95,18 @@
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>sqs</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.amazonaws</groupId>
+      <artifactId>aws-java-sdk-sqs</artifactId>
+      <version>${aws-query-sdk.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.amazonaws</groupId>
+      <artifactId>amazon-sqs-java-messaging-lib</artifactId>
+      <version>1.1.2</version>
       <scope>test</scope>
     </dependency>
     <dependency>

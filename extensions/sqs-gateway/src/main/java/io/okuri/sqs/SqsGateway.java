@@ -6,6 +6,8 @@ import io.okuri.Okuri;
 import io.okuri.OkuriException;
 import io.okuri.OkuriOptions;
 import io.okuri.spi.ConditionalObjectStore;
+import io.okuri.spi.StoreUrl;
+import io.okuri.spi.Stores;
 import io.okuri.sqs.action.ActionTable;
 import io.okuri.sqs.action.ReceiveAction;
 import io.okuri.sqs.auth.AccessKeys;
@@ -15,6 +17,9 @@ import io.okuri.sqs.auth.SignatureAuthenticator;
 import io.okuri.sqs.http.HttpListener;
 import io.okuri.sqs.http.KeystoreLoader;
 import io.okuri.sqs.http.SqsExchange;
+import io.okuri.sqs.mapping.QueueAttributes;
+import io.okuri.sqs.mapping.RetentionPolicy;
+import io.okuri.sqs.move.MoveTaskRunner;
 import io.okuri.sqs.protocol.ErrorTranslator;
 import io.okuri.sqs.protocol.SqsText;
 import io.okuri.sqs.state.GatewayMetrics;
@@ -26,7 +31,6 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 
 /**
@@ -43,7 +47,9 @@ import javax.net.ssl.SSLContext;
  * embedded nodes may serve one queue. It replies to a change only once that is in the bucket.
  */
 public final class SqsGateway implements AutoCloseable {
+  private final Runnable closeStore;
   private final Okuri node;
+  private final MoveTaskRunner moves;
   private final QueueCache queues;
   private final HttpListener listener;
   private final ReceiveAction receiveAction;
@@ -51,21 +57,28 @@ public final class SqsGateway implements AutoCloseable {
   private boolean closed;
 
   private SqsGateway(
-      Builder settings, InetSocketAddress address, Okuri node, GatewayMetrics metrics) {
+      Builder settings,
+      InetSocketAddress address,
+      Okuri node,
+      GatewayMetrics metrics,
+      QueueAttributes attributes,
+      Runnable closeStore) {
+    this.closeStore = closeStore;
     this.node = node;
-    this.queues = new QueueCache(node, System::nanoTime);
+    this.queues = new QueueCache(node, settings.retention, System::nanoTime);
     // Twice as many as can have a request under way, so that the rest can be told to wait.
     this.listener =
         new HttpListener(address, settings.tls, settings.memory / MemoryBudget.OVERHEAD * 2);
     ErrorTranslator errors = new ErrorTranslator();
     this.receiveAction = new ReceiveAction(queues, listener.executor(), errors, metrics);
+    this.moves = new MoveTaskRunner(settings.node.clock(), errors);
     MemoryBudget budget = new MemoryBudget(settings.memory);
     metrics.gauge("okuri_sqs_memory_bytes", "Memory that is charged to requests", budget::used);
     SqsExchange.Context context =
         new SqsExchange.Context(
             settings.authenticator(),
             budget,
-            new ActionTable(queues, receiveAction, errors, metrics),
+            new ActionTable(queues, attributes, receiveAction, moves, errors, metrics),
             errors,
             metrics,
             settings.publicUrl,
@@ -86,18 +99,21 @@ public final class SqsGateway implements AutoCloseable {
 
   /**
    * Stops taking requests, ends long polls with no messages, answers the other requests that are
-   * under way, and closes its node. If the store does not answer, this can take about twice the
-   * node's timeout.
+   * under way, fails its message move tasks, and closes its node. If the store does not answer,
+   * this can take about twice the node's timeout.
    */
   @Override
   public synchronized void close() {
     if (!closed) {
       closed = true;
       try (node;
+          moves;
           queues;
           listener) {
         listener.refuseMore();
         receiveAction.stop();
+      } finally {
+        closeStore.run();
       }
     }
   }
@@ -113,6 +129,8 @@ public final class SqsGateway implements AutoCloseable {
     private Optional<SSLContext> tls = Optional.empty();
     private Optional<URI> publicUrl = Optional.empty();
     private OkuriOptions node = OkuriOptions.defaults();
+    private boolean encryptedStore;
+    private RetentionPolicy retention = new RetentionPolicy(false);
     private Duration clientTimeout = Duration.ofSeconds(10);
     private int memory =
         (int) Math.max(MIN_MEMORY, Math.min(MAX_MEMORY, Runtime.getRuntime().maxMemory() / 4));
@@ -197,6 +215,28 @@ public final class SqsGateway implements AutoCloseable {
     }
 
     /**
+     * Says that the store encrypts what it holds, where its adapter {@linkplain
+     * ConditionalObjectStore#encryptsAtRest cannot tell}. Only then is {@code SqsManagedSseEnabled}
+     * accepted.
+     */
+    public Builder encryptedStore(boolean encrypted) {
+      this.encryptedStore = encrypted;
+      return this;
+    }
+
+    /**
+     * Whether a message that is not received within its queue's {@code MessageRetentionPeriod} is
+     * discarded. By default the attribute has no effect. This sets the {@linkplain
+     * QueueOptions#withExpireAfter expiry} of each queue that the gateway serves, if that has
+     * format 2 and no expiry, and an SQS client created it or set its period. The queue keeps that
+     * expiry until it is removed.
+     */
+    public Builder enforceRetention(boolean enforce) {
+      this.retention = new RetentionPolicy(enforce);
+      return this;
+    }
+
+    /**
      * How many bytes requests may hold before more are throttled, from 32 MiB to 1 GiB. The default
      * is a quarter of the heap, within that range.
      */
@@ -228,27 +268,41 @@ public final class SqsGateway implements AutoCloseable {
      * @throws OkuriException if the store cannot be read, or the port cannot be had
      */
     public SqsGateway start(String storeUrl) {
-      return startOn(options -> Okuri.open(storeUrl, options));
+      InetSocketAddress address = address();
+      ConditionalObjectStore store = Stores.open(StoreUrl.parse(storeUrl), node.classLoader());
+      try {
+        return start(address, store, store::close);
+      } catch (RuntimeException e) {
+        store.close();
+        throw e;
+      }
     }
 
     /** As {@link #start(String)}, on a store that the caller closes after the gateway. */
     public SqsGateway start(ConditionalObjectStore store) {
-      return startOn(options -> Okuri.open(store, options));
+      return start(address(), store, () -> {});
     }
 
-    private SqsGateway startOn(Function<OkuriOptions, Okuri> open) {
-      InetSocketAddress address = address();
+    private SqsGateway start(
+        InetSocketAddress address, ConditionalObjectStore store, Runnable closeStore) {
       GatewayMetrics metrics = new GatewayMetrics();
       // The budget must run out before the send buffer does, since it refuses a request whole,
       // where the buffer could leave a gap in a FIFO batch.
       Okuri opened =
-          open.apply(
+          Okuri.open(
+              store,
               node.withSendBufferBytes(MAX_MEMORY)
                   .withBlockWhenFull(false)
                   .withListener(metrics.listener().andThen(node.listener())));
       try {
         ReadinessCheck.reach(opened);
-        return new SqsGateway(this, address, opened, metrics);
+        return new SqsGateway(
+            this,
+            address,
+            opened,
+            metrics,
+            new QueueAttributes(encryptedStore || store.encryptsAtRest()),
+            closeStore);
       } catch (RuntimeException e) {
         opened.close();
         throw e;

@@ -151,18 +151,9 @@ class BadRequestsTest extends GatewayTestBase {
   }
 
   @Test
-  void otherActionsAndTheQueryProtocolAreUnsupported() throws IOException {
-    assertRefused(UNSUPPORTED, () -> sqs.startMessageMoveTask(r -> r.sourceArn("arn")));
-
-    RawConnection form =
-        closing(new RawConnection(gateway.uri()))
-            .start("POST /", "Content-Length: 17")
-            .write("Action=ListQueues");
-    for (RawConnection.Answer answer :
-        List.of(form.read(), RawConnection.get(gateway.uri(), "/?Action=ListQueues"))) {
-      assertThat(answer.status()).isEqualTo(400);
-      assertThat(answer.body()).contains("<Code>" + UNSUPPORTED + "</Code>", "Query protocol");
-    }
+  void permissionsAreUnsupportedAndOtherActionsAreInvalid() throws IOException {
+    assertRefused(UNSUPPORTED, () -> sqs.removePermission(r -> r.queueUrl("jobs").label("x")));
+    assertThat(RawConnection.post(gateway.uri(), "MadeUp", "{}").code()).isEqualTo("InvalidAction");
   }
 
   @ParameterizedTest

@@ -4,15 +4,23 @@ import static io.okuri.sqs.SqsClients.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.sqs.model.Message;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchResultEntry;
 import software.amazon.awssdk.services.sqs.model.SendMessageResponse;
 
-class FifoTest extends GatewayTestBase {
+class FifoTest extends BothProtocolsTestBase {
   @Test
   void aGroupIsDeliveredInOrderToOneReceiverAtATime() {
     String url = fifo("ContentBasedDeduplication", "true");
@@ -91,6 +99,107 @@ class FifoTest extends GatewayTestBase {
         r -> r.queueUrl(url).attributesWithStrings(Map.of("ContentBasedDeduplication", "true")));
     send(url, "x", "g", null);
     assertThat(receiveBodies(url)).containsExactly("x");
+  }
+
+  @Test
+  void aReceiveFillsFromOneGroupFirst() {
+    String url = interleaved(List.of("a1", "b1", "a2", "a3"));
+
+    assertThat(receiveBodies(url)).containsExactly("a1", "a2", "a3", "b1");
+  }
+
+  @Test
+  void tenConsumersOfTenInterleavedGroupsAllGetWork() throws Exception {
+    String url = interleaved(IntStream.range(0, 120).mapToObj(i -> i % 10 + "-" + i).toList());
+    ExecutorService consumers = Executors.newFixedThreadPool(10);
+    closing(consumers::shutdownNow);
+    Callable<List<String>> receive = () -> receiveBodies(url);
+
+    Set<Character> groups = new HashSet<>();
+    for (Future<List<String>> got : consumers.invokeAll(Collections.nCopies(10, receive))) {
+      char group = got.get().get(0).charAt(0);
+      assertThat(got.get()).hasSize(10).allMatch(body -> body.charAt(0) == group);
+      groups.add(group);
+    }
+    assertThat(groups).hasSize(10);
+  }
+
+  @Test
+  void aMessageThatIsMadeVisibleComesAtOnceThoughItsFollowerIsInFlight() {
+    String url = interleaved(List.of("a1", "a2"));
+    String handle = receive(url).get(0).receiptHandle();
+
+    sqs.changeMessageVisibility(r -> r.queueUrl(url).receiptHandle(handle).visibilityTimeout(0));
+
+    assertThat(receiveBodies(url)).containsExactly("a1");
+  }
+
+  @Test
+  void aPurgeForgetsDedupIds() {
+    String url = interleaved(List.of("a1"));
+    sqs.purgeQueue(r -> r.queueUrl(url));
+
+    send(url, "again", "a", "a1");
+
+    assertThat(receiveBodies(url)).containsExactly("again");
+  }
+
+  @Test
+  void oneBadEntryRefusesItsWholeBatch() {
+    String url = interleaved(List.of());
+    SendMessageBatchRequestEntry good =
+        SendMessageBatchRequestEntry.builder()
+            .id("good")
+            .messageBody("x")
+            .messageGroupId("g")
+            .messageDeduplicationId("d")
+            .build();
+
+    for (SendMessageBatchRequestEntry.Builder bad :
+        List.of(
+            good.toBuilder().messageGroupId(null),
+            good.toBuilder().messageDeduplicationId(null),
+            good.toBuilder().delaySeconds(1))) {
+      assertRefused(
+          "InvalidParameterValue",
+          () -> sqs.sendMessageBatch(r -> r.queueUrl(url).entries(good, bad.id("bad").build())));
+    }
+    assertThat(receive(url)).isEmpty();
+  }
+
+  @Test
+  void itsTypeCanBeSetButNotChangedAndItsThroughputNeedsItsScope() {
+    String url = interleaved(List.of());
+
+    set(url, Map.of("FifoQueue", "true"));
+    assertRefused("InvalidAttributeValue", () -> set(url, Map.of("FifoQueue", "false")));
+    assertRefused(
+        "InvalidAttributeName", () -> set(create("standard"), Map.of("FifoQueue", "true")));
+    assertRefused(
+        "InvalidAttributeValue",
+        () -> set(url, Map.of("FifoThroughputLimit", "perMessageGroupId")));
+    set(
+        url,
+        Map.of("FifoThroughputLimit", "perMessageGroupId", "DeduplicationScope", "messageGroup"));
+    assertRefused("InvalidAttributeValue", () -> set(url, Map.of("DeduplicationScope", "queue")));
+  }
+
+  @Test
+  void aDeadLettersDedupIdIsItsMessageId() {
+    String dead = create("dead.fifo", Map.of("FifoQueue", "true"));
+    String url = interleaved(List.of("a1"));
+    set(url, Map.of("RedrivePolicy", redrivePolicy("dead.fifo", 1), "VisibilityTimeout", "0"));
+    String id = receiveOne(url).messageId();
+    receive(url);
+
+    assertThat(receiveOne(dead).attributesAsStrings()).containsEntry("MessageDeduplicationId", id);
+  }
+
+  /** Each body is its own dedup id, and starts with its group. */
+  private String interleaved(List<String> bodies) {
+    String url = fifo("ContentBasedDeduplication", "false");
+    bodies.forEach(body -> send(url, body, body.substring(0, 1), body));
+    return url;
   }
 
   private String fifo(String attribute, String value) {

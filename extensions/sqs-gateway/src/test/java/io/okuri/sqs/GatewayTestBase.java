@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.okuri.Okuri;
 import io.okuri.OkuriOptions;
 import io.okuri.local.ManualClock;
+import io.okuri.sqs.protocol.Protocol;
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -36,7 +38,19 @@ abstract class GatewayTestBase {
   void start() {
     java = closing(Okuri.open(store, options));
     gateway = start(this::configure);
-    sqs = closing(SqsClients.to(gateway.uri()));
+    sqs = client(gateway.uri());
+  }
+
+  Protocol protocol() {
+    return Protocol.JSON;
+  }
+
+  SqsClient client(URI endpoint) {
+    return closing(SqsClients.to(endpoint, protocol(), SqsClients.KEY_ID, SqsClients.SECRET));
+  }
+
+  static String arn(String queue) {
+    return "arn:aws:sqs:eu-west-1:000000000000:" + queue;
   }
 
   @AfterEach
@@ -68,6 +82,10 @@ abstract class GatewayTestBase {
 
   String create(String name, Map<String, String> attributes) {
     return sqs.createQueue(r -> r.queueName(name).attributesWithStrings(attributes)).queueUrl();
+  }
+
+  void set(String url, Map<String, String> attributes) {
+    sqs.setQueueAttributes(r -> r.queueUrl(url).attributesWithStrings(attributes));
   }
 
   Map<String, String> attributesOf(String url) {

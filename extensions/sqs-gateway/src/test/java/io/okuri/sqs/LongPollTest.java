@@ -11,7 +11,7 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class LongPollTest extends GatewayTestBase {
+class LongPollTest extends BothProtocolsTestBase {
   private static final String POLL = "{\"QueueUrl\":\"jobs\",\"WaitTimeSeconds\":20}";
   private static final String WAITING = "okuri_sqs_receives_waiting";
 
@@ -32,10 +32,10 @@ class LongPollTest extends GatewayTestBase {
 
   @Test
   void aConnectionServesAgainAfterAPollThatRanOut() throws Exception {
-    RawConnection connection = closing(new RawConnection(gateway.uri()));
+    RawConnection connection = closing(new RawConnection(gateway.uri(), protocol));
 
-    assertThat(connection.post("ReceiveMessage", POLL.replace("20", "2")).read().body())
-        .isEqualTo("{}");
+    assertThat(connection.post("ReceiveMessage", POLL.replace("20", "2")).read().isEmptyReceive())
+        .isTrue();
     assertThat(connection.post("ListQueues", "{}").read().body()).contains(url);
   }
 
@@ -74,7 +74,8 @@ class LongPollTest extends GatewayTestBase {
   @Test
   void whatCouldNotBeWrittenComesBack() throws Exception {
     java.queue("jobs").send(Message.of("x".repeat(15 << 20)));
-    RawConnection poll = closing(new RawConnection(gateway.uri())).post("ReceiveMessage", POLL);
+    RawConnection poll =
+        closing(new RawConnection(gateway.uri(), protocol)).post("ReceiveMessage", POLL);
     assertThat(poll.line()).contains("200");
     poll.hangUp();
 
@@ -112,7 +113,7 @@ class LongPollTest extends GatewayTestBase {
 
   private boolean beginsAReply(URI gateway) throws IOException {
     try {
-      return closing(new RawConnection(gateway))
+      return closing(new RawConnection(gateway, protocol))
           .post("ReceiveMessage", POLL)
           .line()
           .contains("200");
@@ -123,7 +124,7 @@ class LongPollTest extends GatewayTestBase {
 
   private RawConnection waiting(String json) throws Exception {
     RawConnection connection =
-        closing(new RawConnection(gateway.uri())).post("ReceiveMessage", json);
+        closing(new RawConnection(gateway.uri(), protocol)).post("ReceiveMessage", json);
     RawConnection.awaitMetric(gateway.uri(), WAITING, 1);
     return connection;
   }

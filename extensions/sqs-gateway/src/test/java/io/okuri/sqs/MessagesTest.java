@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.okuri.Delivery;
 import io.okuri.MessageQueue;
+import io.okuri.QueueOptions;
+import io.okuri.sqs.protocol.Protocol;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -24,7 +26,6 @@ import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequestEntry;
 import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchResponse;
 import software.amazon.awssdk.services.sqs.model.Message;
 import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
-import software.amazon.awssdk.services.sqs.model.MessageNotInflightException;
 import software.amazon.awssdk.services.sqs.model.MessageSystemAttributeNameForSends;
 import software.amazon.awssdk.services.sqs.model.MessageSystemAttributeValue;
 import software.amazon.awssdk.services.sqs.model.ReceiptHandleIsInvalidException;
@@ -34,7 +35,7 @@ import software.amazon.awssdk.services.sqs.model.SendMessageBatchResultEntry;
 import software.amazon.awssdk.services.sqs.model.SendMessageResponse;
 
 /** The SDK checks every digest of a body and of attributes, so each test here does too. */
-class MessagesTest extends GatewayTestBase {
+class MessagesTest extends BothProtocolsTestBase {
   private String url;
 
   @BeforeEach
@@ -44,10 +45,10 @@ class MessagesTest extends GatewayTestBase {
 
   @Test
   void aMessageKeepsItsBodyAndTypedAttributes() {
-    String body = "\"quoted\" \\ <xml> \r\n\t 送り 📦";
+    String body = "\"quoted\" \\ ]]> &amp; %41+ <xml> \r\n\t 送り 📦";
     Map<String, MessageAttributeValue> attributes =
         Map.of(
-            "text", value("String", "é📦"),
+            "attr.1øßä", value("String", "é📦"),
             "Count", value("Number.int", "-12.50"),
             "image.png",
                 MessageAttributeValue.builder()
@@ -101,6 +102,7 @@ class MessagesTest extends GatewayTestBase {
     "AWS.SQS.Types, String, x",
     "a..b, String, x",
     "a b, String, x",
+    "a§, String, x",
     "a, Text, x",
     "a, String, ''",
     "a, Number, ten",
@@ -194,7 +196,7 @@ class MessagesTest extends GatewayTestBase {
     assertOnlyFailure(
         sqs.changeMessageVisibilityBatch(r -> r.queueUrl(url).entries(changes)).failed(),
         "a",
-        "AWS.SimpleQueueService.MessageNotInflight");
+        "InvalidParameterValue");
     assertThat(receiveBodies(url)).containsExactly("c");
   }
 
@@ -221,17 +223,17 @@ class MessagesTest extends GatewayTestBase {
     receiveOne(url);
 
     sqs.deleteMessage(r -> r.queueUrl(url).receiptHandle(stale));
-    assertThatThrownBy(
-            () ->
-                sqs.changeMessageVisibility(
-                    r -> r.queueUrl(url).receiptHandle(stale).visibilityTimeout(0)))
-        .isInstanceOf(MessageNotInflightException.class);
+    assertRefused(
+        "InvalidParameterValue",
+        () ->
+            sqs.changeMessageVisibility(
+                r -> r.queueUrl(url).receiptHandle(stale).visibilityTimeout(0)));
     assertThat(java.queue("jobs").stats().inFlight()).isOne();
   }
 
   @Test
   void aHandleWorksOnAnyGatewayButOnlyForItsQueue() {
-    SqsClient other = closing(SqsClients.to(start(b -> b).uri()));
+    SqsClient other = client(start(b -> b).uri());
     String elsewhere = create("elsewhere");
     send(url, "x");
     String handle = receiveOne(url).receiptHandle();
@@ -293,6 +295,89 @@ class MessagesTest extends GatewayTestBase {
     String receive = "{\"QueueUrl\":\"jobs\",\"MessageAttributeNames\":[\"All\"]}";
     assertThat(RawConnection.post(gateway.uri(), "ReceiveMessage", receive).body())
         .contains("\"Qg==\"");
+  }
+
+  @Test
+  void aChangeOfVisibilityAfterADeleteIsAnInvalidParameter() {
+    send(url, "x");
+    String handle = receiveOne(url).receiptHandle();
+    sqs.deleteMessage(r -> r.queueUrl(url).receiptHandle(handle));
+
+    assertRefused(
+        "InvalidParameterValue",
+        () ->
+            sqs.changeMessageVisibility(
+                r -> r.queueUrl(url).receiptHandle(handle).visibilityTimeout(9)));
+  }
+
+  @Test
+  void theTraceHeaderOfASendComesBack() throws Exception {
+    closing(new RawConnection(gateway.uri(), protocol))
+        .post(
+            "SendMessage",
+            "{\"QueueUrl\":\"jobs\",\"MessageBody\":\"x\"}",
+            "X-Amzn-Trace-Id: Root=1-abc;Sampled=1")
+        .read();
+
+    assertThat(receiveOne(url).attributesAsStrings())
+        .containsEntry("AWSTraceHeader", "Root=1-abc;Sampled=1");
+  }
+
+  @Test
+  void aBatchWithNoFailureHasNoSuchKey() throws Exception {
+    RawConnection connection = closing(new RawConnection(gateway.uri()));
+    if (protocol == Protocol.JSON) {
+      connection.post(
+          "SendMessageBatch",
+          "{\"QueueUrl\":\"jobs\",\"Entries\":[{\"Id\":\"a\",\"MessageBody\":\"x\"}]}");
+    } else {
+      connection.postForm(
+          "/0/jobs", "Action=SendMessageBatch&Entries.1.Id=a&Entries.1.MessageBody=x");
+    }
+
+    assertThat(connection.read().body()).contains("MessageId").doesNotContain("Failed", "Error");
+  }
+
+  @Test
+  void anEmptyEntryFailsAloneButOneThatIsTooLongForABatchFailsIt() {
+    assertOnlyFailure(
+        sqs.sendMessageBatch(r -> r.queueUrl(url).entries(SqsClients.entries(List.of("a", ""))))
+            .failed(),
+        "e1",
+        "EmptyValue");
+    assertRefused(
+        "AWS.SimpleQueueService.BatchRequestTooLong",
+        () ->
+            sqs.sendMessageBatch(
+                r ->
+                    r.queueUrl(url)
+                        .entries(SqsClients.entries(List.of("b", "x".repeat((1 << 20) + 1))))));
+    assertThat(receiveBodies(url)).containsExactly("a");
+  }
+
+  @Test
+  void aGroupInAStandardQueueIsATenantAndPassesAnothersFlood() {
+    List<SendMessageBatchRequestEntry> flood =
+        SqsClients.entries(Collections.nCopies(10, "flood")).stream()
+            .map(e -> e.toBuilder().messageGroupId("noisy").build())
+            .toList();
+    for (int i = 0; i < 30; i++) {
+      sqs.sendMessageBatch(r -> r.queueUrl(url).entries(flood));
+    }
+    sqs.sendMessage(r -> r.queueUrl(url).messageBody("quiet").messageGroupId("quiet"));
+
+    assertThat(receiveBodies(url)).contains("quiet");
+    assertThat(java.queue("jobs").receive(Duration.ZERO).orElseThrow().tenant()).contains("noisy");
+  }
+
+  @Test
+  void inFormat1AGroupIsOnlyKept() {
+    MessageQueue old = java.openOrCreate("old", QueueOptions.none().withFormat(1));
+    sqs.sendMessage(r -> r.queueUrl(create("old")).messageBody("x").messageGroupId("acme"));
+
+    assertThat(old.peek().findFirst().orElseThrow().tenant()).isEmpty();
+    assertThat(receiveOne(create("old")).attributesAsStrings())
+        .containsEntry("MessageGroupId", "acme");
   }
 
   private void assertHiddenFor(int seconds) {

@@ -13,9 +13,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import software.amazon.awssdk.services.sqs.model.RequestThrottledException;
+import software.amazon.awssdk.services.sqs.model.SqsException;
 
-class OperationTest extends GatewayTestBase {
+class OperationTest extends BothProtocolsTestBase {
   private static final String SEND = "{\"QueueUrl\":\"jobs\",\"MessageBody\":\"%s\"}";
   private static final String POLL = "{\"QueueUrl\":\"jobs\",\"WaitTimeSeconds\":20}";
 
@@ -33,15 +33,17 @@ class OperationTest extends GatewayTestBase {
 
   @Test
   void aStopEndsPollsAndAnswersASendOnceItIsDurable() throws Exception {
-    RawConnection poll = closing(new RawConnection(gateway.uri())).post("ReceiveMessage", POLL);
+    RawConnection poll =
+        closing(new RawConnection(gateway.uri(), protocol)).post("ReceiveMessage", POLL);
     RawConnection.awaitMetric(gateway.uri(), "okuri_sqs_receives_waiting", 1);
     store.holdWrites();
     RawConnection send =
-        closing(new RawConnection(gateway.uri())).post("SendMessage", SEND.formatted("last"));
+        closing(new RawConnection(gateway.uri(), protocol))
+            .post("SendMessage", SEND.formatted("last"));
     store.awaitHeldWrite();
 
     CompletableFuture<Void> stopped = CompletableFuture.runAsync(gateway::close);
-    assertThat(poll.read().body()).isEqualTo("{}");
+    assertThat(poll.read().isEmptyReceive()).isTrue();
     Thread.sleep(600); // Long enough for the stop to close connections that it takes for idle.
     assertThat(send.hasAnswer()).isFalse();
     assertThat(stopped).isNotDone();
@@ -59,17 +61,20 @@ class OperationTest extends GatewayTestBase {
     List<RawConnection> taken = new ArrayList<>();
     for (int i = 1; i <= 10; i++) {
       taken.add(
-          closing(new RawConnection(gateway.uri())).post("SendMessage", SEND.formatted(body)));
+          closing(new RawConnection(gateway.uri(), protocol))
+              .post("SendMessage", SEND.formatted(body)));
       RawConnection.awaitMetric(
           gateway.uri(),
           "okuri_sqs_memory_bytes",
-          i * (MemoryBudget.OVERHEAD + 3L * SEND.formatted(body).length()));
+          i
+              * (MemoryBudget.OVERHEAD
+                  + 3L * taken.get(0).lengthOf("SendMessage", SEND.formatted(body))));
     }
 
     assertThatThrownBy(() -> send(url, body))
         .isInstanceOfSatisfying(
-            RequestThrottledException.class, e -> assertThat(e.isThrottlingException()).isTrue());
-    assertThatThrownBy(() -> receive(url)).isInstanceOf(RequestThrottledException.class);
+            SqsException.class, e -> assertThat(e.isThrottlingException()).isTrue());
+    assertRefused("RequestThrottled", () -> receive(url));
     assertThat(RawConnection.get(gateway.uri(), "/health").status()).isEqualTo(200);
 
     store.letWritesGo();

@@ -8,17 +8,17 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import software.amazon.awssdk.services.sqs.model.MessageSystemAttributeName;
 import software.amazon.awssdk.services.sqs.model.QueueDoesNotExistException;
 import software.amazon.awssdk.services.sqs.model.QueueNameExistsException;
 
-class QueuesTest extends GatewayTestBase {
+class QueuesTest extends BothProtocolsTestBase {
   @Test
   void aQueueIsCreatedFoundPurgedAndDeleted() {
     String url = create("jobs");
@@ -101,7 +101,8 @@ class QueuesTest extends GatewayTestBase {
         .containsEntry("ApproximateNumberOfMessagesNotVisible", "1")
         .containsEntry("ApproximateNumberOfMessagesDelayed", "2")
         .containsKeys("CreatedTimestamp", "LastModifiedTimestamp")
-        .doesNotContainKeys("RedrivePolicy", "FifoQueue");
+        .containsEntry("SqsManagedSseEnabled", "false")
+        .doesNotContainKeys("RedrivePolicy", "FifoQueue", "KmsDataKeyReusePeriodSeconds");
     assertThat(java.queue("jobs").admin().settings().visibility()).hasSeconds(7);
     assertThat(
             sqs.getQueueAttributes(r -> r.queueUrl(url).attributeNamesWithStrings("DelaySeconds"))
@@ -124,6 +125,9 @@ class QueuesTest extends GatewayTestBase {
     "q.fifo, FifoQueue, perhaps, InvalidAttributeValue",
     "../q, DelaySeconds, 0, InvalidParameterValue",
     "q, RedrivePolicy, {, InvalidParameterValue",
+    "q, RedriveAllowPolicy, {}, InvalidAttributeValue",
+    "q, RedriveAllowPolicy, {\"redrivePermission\":\"byQueue\"}, InvalidParameterValue",
+    "q, SqsManagedSseEnabled, true, AWS.SimpleQueueService.UnsupportedOperation",
     "q, KmsMasterKeyId, alias/mine, AWS.SimpleQueueService.UnsupportedOperation",
   })
   void aBadDefinitionCreatesNothing(String name, String attribute, String value, String code) {
@@ -158,17 +162,10 @@ class QueuesTest extends GatewayTestBase {
     receiveOne(url);
     assertThat(receive(url)).isEmpty();
 
-    var letter =
-        sqs.receiveMessage(
-                r ->
-                    r.queueUrl(dead)
-                        .waitTimeSeconds(20)
-                        .messageSystemAttributeNames(MessageSystemAttributeName.ALL))
-            .messages()
-            .get(0);
+    var letter = receiveOne(dead);
     assertThat(letter.messageId()).isEqualTo(id);
     assertThat(letter.attributesAsStrings())
-        .containsEntry("ApproximateReceiveCount", "1")
+        .containsEntry("ApproximateReceiveCount", "3")
         .containsEntry("DeadLetterQueueSourceArn", attributesOf(url).get("QueueArn"));
     assertThat(attributesOf(url)).containsEntry("RedrivePolicy", redrivePolicy("dead", 2));
     assertThat(sqs.listDeadLetterSourceQueues(r -> r.queueUrl(dead)).queueUrls())
@@ -221,7 +218,64 @@ class QueuesTest extends GatewayTestBase {
         .contains("\"https://edge.test:8443/000000000000/jobs\"");
     assertThat(RawConnection.post(fixed, "GetQueueUrl", json).body())
         .contains("\"https://localhost:8443/sqs/000000000000/jobs\"");
-    send("https://queues.test/sqs/000000000000/jobs", "by any URL");
+    closing(new RawConnection(gateway.uri(), protocol))
+        .post(
+            "SendMessage",
+            "{\"QueueUrl\":\"https://queues.test/sqs/000000000000/jobs\",\"MessageBody\":\"x\"}")
+        .read();
     assertThat(java.queue("jobs").stats().ready()).isOne();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void encryptionIsAcceptedIfTheStoreOrTheOperatorSaysThatItIsThere(boolean storeKnows) {
+    store.setEncrypting(storeKnows);
+    sqs = client(start(b -> b.encryptedStore(!storeKnows)).uri());
+    assertThat(attributesOf(create("unasked"))).containsEntry("SqsManagedSseEnabled", "true");
+    String url =
+        create(
+            "jobs", Map.of("SqsManagedSseEnabled", "true", "KmsDataKeyReusePeriodSeconds", "300"));
+    assertThat(attributesOf(url))
+        .containsEntry("SqsManagedSseEnabled", "true")
+        .doesNotContainKey("KmsDataKeyReusePeriodSeconds");
+
+    set(url, Map.of("SqsManagedSseEnabled", "false"));
+
+    assertThat(attributesOf(url)).containsEntry("SqsManagedSseEnabled", "false");
+  }
+
+  @Test
+  void aRedriveAllowPolicySaysWhoMayUseADeadLetterQueue() {
+    String byQueue =
+        "{\"redrivePermission\":\"byQueue\",\"sourceQueueArns\":[\"" + arn("jobs") + "\"]}";
+    String dead = create("dead", Map.of("RedriveAllowPolicy", byQueue));
+    Map<String, String> policy = Map.of("RedrivePolicy", redrivePolicy("dead", 1));
+    assertThat(attributesOf(dead)).containsEntry("RedriveAllowPolicy", byQueue);
+
+    String url = create("jobs", policy);
+    assertRefused("InvalidParameterValue", () -> create("stranger", policy));
+    set(dead, Map.of("RedriveAllowPolicy", "{\"redrivePermission\":\"denyAll\"}"));
+    assertRefused("InvalidParameterValue", () -> set(url, policy));
+    set(dead, Map.of("RedriveAllowPolicy", ""));
+    create("stranger", policy);
+  }
+
+  @Test
+  void tagsHaveSqsLimits() {
+    Map<String, String> fifty =
+        IntStream.range(0, 50).boxed().collect(Collectors.toMap(i -> "t" + i, i -> "v"));
+    String url = sqs.createQueue(r -> r.queueName("jobs").tags(fifty)).queueUrl();
+
+    sqs.createQueue(r -> r.queueName("jobs").tags(fifty));
+    assertRefused(
+        "QueueAlreadyExists",
+        () -> sqs.createQueue(r -> r.queueName("jobs").tags(Map.of("t0", "w"))));
+    sqs.tagQueue(r -> r.queueUrl(url).tags(Map.of("t0", "w")));
+    assertRefused(
+        "InvalidParameterValue",
+        () -> sqs.tagQueue(r -> r.queueUrl(url).tags(Map.of("more", "v"))));
+    assertRefused("MissingParameter", () -> sqs.tagQueue(r -> r.queueUrl(url).tags(Map.of())));
+    assertRefused(
+        "MissingParameter", () -> sqs.untagQueue(r -> r.queueUrl(url).tagKeys(List.of())));
   }
 }

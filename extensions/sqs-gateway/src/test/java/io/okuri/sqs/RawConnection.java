@@ -2,21 +2,29 @@ package io.okuri.sqs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.okuri.sqs.protocol.Protocol;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** One connection to a gateway under test, for what no SDK would send. */
 final class RawConnection implements AutoCloseable {
   /** Header names are in lower case. */
   record Answer(int status, Map<String, String> headers, String body) {
+    boolean isEmptyReceive() {
+      return body.equals("{}") || body.contains("<ReceiveMessageResult></ReceiveMessageResult>");
+    }
+
     String code() {
       return headers.getOrDefault("x-amzn-query-error", "none").replaceFirst(";.*", "");
     }
@@ -25,7 +33,14 @@ final class RawConnection implements AutoCloseable {
   private final Socket socket;
   private final String host;
 
+  private final Protocol protocol;
+
   RawConnection(URI gateway) throws IOException {
+    this(gateway, Protocol.JSON);
+  }
+
+  RawConnection(URI gateway, Protocol protocol) throws IOException {
+    this.protocol = protocol;
     this.socket = new Socket(gateway.getHost(), gateway.getPort());
     this.host = gateway.getAuthority();
     socket.setSoTimeout(60_000);
@@ -39,7 +54,36 @@ final class RawConnection implements AutoCloseable {
   }
 
   RawConnection post(String action, String json, String... headers) throws IOException {
-    return head(action, json.getBytes(UTF_8).length, headers).write(json);
+    return protocol == Protocol.JSON
+        ? head(action, json.getBytes(UTF_8).length, headers).write(json)
+        : postForm("/", asForm(action, json), headers);
+  }
+
+  RawConnection postForm(String path, String form, String... headers) throws IOException {
+    String length = "Content-Length: " + form.getBytes(UTF_8).length;
+    return start(
+            "POST " + path,
+            Stream.concat(Stream.of(length), Stream.of(headers)).toArray(String[]::new))
+        .write(form);
+  }
+
+  /** The size of the body that {@link #post} would send. */
+  int lengthOf(String action, String json) {
+    return (protocol == Protocol.JSON ? json : asForm(action, json)).getBytes(UTF_8).length;
+  }
+
+  /** For a request that has only plain values and lists of them. */
+  private static String asForm(String action, String json) {
+    StringBuilder form = new StringBuilder("Action=" + URLEncoder.encode(action, UTF_8));
+    for (var member : JsonMapper.shared().readTree(json).properties()) {
+      boolean list = member.getValue().isArray();
+      int index = 0;
+      for (JsonNode value : list ? member.getValue().values() : List.of(member.getValue())) {
+        form.append('&').append(member.getKey()).append(list ? "." + ++index : "");
+        form.append('=').append(URLEncoder.encode(value.asString(), UTF_8));
+      }
+    }
+    return form.toString();
   }
 
   RawConnection head(String action, long length, String... headers) throws IOException {

@@ -13,10 +13,13 @@ import io.okuri.QueueSettings;
 import io.okuri.local.ManualClock;
 import io.okuri.sqs.action.QueueLifecycleActions;
 import io.okuri.sqs.action.ReceiveAction;
+import io.okuri.sqs.mapping.QueueAttributes;
+import io.okuri.sqs.mapping.RetentionPolicy;
 import io.okuri.sqs.protocol.ActionRequest;
 import io.okuri.sqs.protocol.ErrorTranslator;
+import io.okuri.sqs.protocol.Fields;
 import io.okuri.sqs.protocol.Json;
-import io.okuri.sqs.protocol.JsonFields;
+import io.okuri.sqs.protocol.Protocol;
 import io.okuri.sqs.protocol.QueueAddresses;
 import io.okuri.sqs.state.GatewayMetrics;
 import io.okuri.sqs.state.QueueCache;
@@ -25,6 +28,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
@@ -42,7 +46,7 @@ class ResourcesTest {
       Okuri.open(
           store, OkuriOptions.defaults().withLinger(Duration.ZERO).withClock(new ManualClock()));
   private final MessageQueue jobs = node.openOrCreate("jobs");
-  private final QueueCache queues = new QueueCache(node, nanoTime::get);
+  private final QueueCache queues = new QueueCache(node, new RetentionPolicy(false), nanoTime::get);
   private final ReceiveAction receiveAction =
       new ReceiveAction(queues, Runnable::run, new ErrorTranslator(), new GatewayMetrics());
   private final Semaphore freed = new Semaphore(0);
@@ -128,7 +132,7 @@ class ResourcesTest {
   void aLongPollDoesNotKeepItsRequest() {
     open("jobs");
     ActionRequest call = poll(new Client(false));
-    WeakReference<JsonFields> input = new WeakReference<>(call.input());
+    WeakReference<Fields> input = new WeakReference<>(call.input());
     CompletableFuture<Map<String, Object>> poll = receiveAction.receive(call);
     call = null;
 
@@ -155,8 +159,9 @@ class ResourcesTest {
             Proxy.newProxyInstance(
                 Okuri.class.getClassLoader(), new Class<?>[] {Okuri.class}, slowToOpenOthers);
 
-    try (QueueCache shared = new QueueCache(slow, nanoTime::get)) {
-      QueueLifecycleActions lifecycle = new QueueLifecycleActions(shared);
+    try (QueueCache shared = new QueueCache(slow, new RetentionPolicy(false), nanoTime::get)) {
+      QueueLifecycleActions lifecycle =
+          new QueueLifecycleActions(shared, new QueueAttributes(false));
       CompletableFuture<?> listing = lifecycle.deadLetterSources(poll(new Client(false)));
       asked.acquire(4);
 
@@ -202,8 +207,10 @@ class ResourcesTest {
 
   private static ActionRequest poll(Client client) {
     return new ActionRequest(
+        Protocol.JSON,
         Json.parse("{\"QueueUrl\":\"jobs\",\"WaitTimeSeconds\":20}".getBytes(UTF_8)),
         new QueueAddresses("http://localhost", "us-east-1"),
+        Optional.empty(),
         client);
   }
 }

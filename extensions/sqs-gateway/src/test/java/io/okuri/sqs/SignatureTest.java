@@ -33,7 +33,7 @@ import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
 /** Every signature here is made by the SDK's own signer. */
-class SignatureTest extends GatewayTestBase {
+class SignatureTest extends BothProtocolsTestBase {
   private static final String SEND = "{\"QueueUrl\":\"jobs\",\"MessageBody\":\"signed\"}";
 
   private String url;
@@ -148,10 +148,7 @@ class SignatureTest extends GatewayTestBase {
   }
 
   private void sendAs(String id, String secret) {
-    try (SqsClient client =
-        SqsClients.configure(SqsClient.builder(), gateway.uri())
-            .credentialsProvider(SqsClients.credentials(id, secret))
-            .build()) {
+    try (SqsClient client = SqsClients.to(gateway.uri(), protocol, id, secret)) {
       client.sendMessage(r -> r.queueUrl(url).messageBody("x"));
     }
   }

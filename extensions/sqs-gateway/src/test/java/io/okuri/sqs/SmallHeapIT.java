@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.Message;
 import io.okuri.Okuri;
+import io.okuri.sqs.protocol.Fields;
 import io.okuri.sqs.protocol.Json;
-import io.okuri.sqs.protocol.JsonFields;
+import io.okuri.sqs.protocol.Protocol;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,18 +22,23 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The gateway's JVM exits if its 256 MB heap fills. */
 @Timeout(300)
 class SmallHeapIT {
   private static final int POLLS = 2_000;
   private static final String POLL = "{\"QueueUrl\":\"jobs\",\"WaitTimeSeconds\":20}";
+
+  private static final Pattern MESSAGE_ID = Pattern.compile("MessageId[\":>]+([0-9a-f-]{36})");
 
   private final List<RawConnection> connections = new ArrayList<>();
   private String storeUrl;
@@ -81,19 +87,21 @@ class SmallHeapIT {
     assertThat(bodies).hasSize(POLLS);
   }
 
-  @Test
-  void manyReceiversOfLargeMessagesAreThrottledOrServed() throws Exception {
-    int count = 400;
+  /** In XML an ampersand takes five bytes. */
+  @ParameterizedTest
+  @CsvSource({"JSON, x, 400", "QUERY, &, 100"})
+  void manyReceiversOfLargeMessagesAreThrottledOrServed(
+      Protocol protocol, String character, int count) throws Exception {
     String poll = "{\"QueueUrl\":\"jobs\",\"WaitTimeSeconds\":1,\"MaxNumberOfMessages\":10}";
-    sendFromJava(Collections.nCopies(count, Message.of("x".repeat(1 << 20))));
+    sendFromJava(Collections.nCopies(count, Message.of(character.repeat(1 << 20))));
     Set<String> ids = ConcurrentHashMap.newKeySet();
     Callable<Void> receiver =
         () -> {
-          try (RawConnection connection = new RawConnection(gateway.uri())) {
+          try (RawConnection connection = new RawConnection(gateway.uri(), protocol)) {
             while (ids.size() < count) {
               RawConnection.Answer answer = connection.post("ReceiveMessage", poll).read();
               assertThat(answer.code()).isIn("none", "RequestThrottled");
-              messagesIn(answer).forEach(message -> ids.add(message.text("MessageId")));
+              MESSAGE_ID.matcher(answer.body()).results().forEach(id -> ids.add(id.group(1)));
               Thread.sleep(200);
             }
           }
@@ -123,7 +131,7 @@ class SmallHeapIT {
     }
   }
 
-  private static List<JsonFields> nextMessages(RawConnection connection, String poll)
+  private static List<Fields> nextMessages(RawConnection connection, String poll)
       throws IOException {
     while (true) {
       RawConnection.Answer answer = connection.read();
@@ -135,7 +143,7 @@ class SmallHeapIT {
     }
   }
 
-  private static List<JsonFields> messagesIn(RawConnection.Answer answer) {
+  private static List<Fields> messagesIn(RawConnection.Answer answer) {
     return Json.parse(answer.body().getBytes(UTF_8)).objects("Messages");
   }
 

@@ -3,6 +3,7 @@ package io.okuri.sqs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.okuri.sqs.protocol.Protocol;
 import java.net.URI;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -26,6 +27,14 @@ final class SqsClients {
 
   static SqsClient to(URI endpoint) {
     return configure(SqsClient.builder(), endpoint).build();
+  }
+
+  static SqsClient to(URI endpoint, Protocol protocol, String keyId, String secret) {
+    return protocol == Protocol.JSON
+        ? configure(SqsClient.builder(), endpoint)
+            .credentialsProvider(credentials(keyId, secret))
+            .build()
+        : QuerySdk.asVersion2(QuerySdk.client(endpoint, keyId, secret));
   }
 
   static <B extends AwsClientBuilder<B, ?>> B configure(B builder, URI endpoint) {

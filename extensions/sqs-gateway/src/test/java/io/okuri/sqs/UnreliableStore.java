@@ -18,6 +18,7 @@ import java.util.concurrent.Semaphore;
 
 /** A store in memory, whose writes can be held up, and which can be put out of reach. */
 final class UnreliableStore implements ConditionalObjectStore {
+  private volatile boolean encrypting;
   private final MemoryStore store = new MemoryStore();
   private final Semaphore held = new Semaphore(0);
   private volatile CompletableFuture<Void> writable = completedFuture(null);
@@ -78,6 +79,15 @@ final class UnreliableStore implements ConditionalObjectStore {
   @Override
   public KeyPage list(String prefix, String pageToken) {
     return reachable().list(prefix, pageToken);
+  }
+
+  void setEncrypting(boolean encrypting) {
+    this.encrypting = encrypting;
+  }
+
+  @Override
+  public boolean encryptsAtRest() {
+    return encrypting;
   }
 
   @Override

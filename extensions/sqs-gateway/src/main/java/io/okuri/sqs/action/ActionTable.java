@@ -1,5 +1,7 @@
 package io.okuri.sqs.action;
 
+import io.okuri.sqs.mapping.QueueAttributes;
+import io.okuri.sqs.move.MoveTaskRunner;
 import io.okuri.sqs.protocol.ActionRequest;
 import io.okuri.sqs.protocol.ErrorTranslator;
 import io.okuri.sqs.protocol.SqsError;
@@ -9,7 +11,6 @@ import io.okuri.sqs.state.QueueCache;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 
 /** Every action that the gateway has, by its name in SQS. */
 public final class ActionTable {
@@ -22,17 +23,19 @@ public final class ActionTable {
 
   public ActionTable(
       QueueCache queues,
+      QueueAttributes attributes,
       ReceiveAction receiveAction,
+      MoveTaskRunner moves,
       ErrorTranslator errors,
       GatewayMetrics metrics) {
-    QueueLifecycleActions lifecycle = new QueueLifecycleActions(queues);
+    QueueLifecycleActions lifecycle = new QueueLifecycleActions(queues, attributes);
     byName.put("CreateQueue", lifecycle::create);
     byName.put("DeleteQueue", lifecycle::delete);
     byName.put("GetQueueUrl", lifecycle::url);
     byName.put("ListQueues", lifecycle::list);
     byName.put("ListDeadLetterSourceQueues", lifecycle::deadLetterSources);
 
-    QueueAdminActions admin = new QueueAdminActions(queues);
+    QueueAdminActions admin = new QueueAdminActions(queues, attributes);
     byName.put("PurgeQueue", admin::purge);
     byName.put("GetQueueAttributes", admin::attributes);
     byName.put("SetQueueAttributes", admin::setAttributes);
@@ -51,17 +54,27 @@ public final class ActionTable {
     byName.put("DeleteMessageBatch", receipts::deleteBatch);
     byName.put("ChangeMessageVisibility", receipts::changeVisibility);
     byName.put("ChangeMessageVisibilityBatch", receipts::changeVisibilityBatch);
+
+    MoveTaskActions tasks = new MoveTaskActions(queues, moves);
+    byName.put("StartMessageMoveTask", tasks::start);
+    byName.put("ListMessageMoveTasks", tasks::list);
+    byName.put("CancelMessageMoveTask", tasks::cancel);
   }
 
   public boolean has(String name) {
     return byName.containsKey(name);
   }
 
-  public CompletableFuture<Map<String, Object>> start(String name, Supplier<ActionRequest> call) {
+  public CompletableFuture<Map<String, Object>> start(String name, ActionRequest call) {
+    if (name.equals("AddPermission") || name.equals("RemovePermission")) {
+      throw SqsError.UNSUPPORTED.because(
+          "Permissions are unsupported. Every key may do everything.");
+    }
     Action action = byName.get(name);
     if (action == null) {
-      throw SqsError.UNSUPPORTED.because("The action " + SqsText.quoted(name) + " is unsupported.");
+      throw SqsError.INVALID_ACTION.because(
+          "The action " + SqsText.quoted(name) + " is not valid for this endpoint.");
     }
-    return action.start(call.get());
+    return action.start(call);
   }
 }

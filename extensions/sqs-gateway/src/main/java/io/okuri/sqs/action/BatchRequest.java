@@ -4,7 +4,7 @@ import static java.util.Comparator.comparingInt;
 
 import io.okuri.QueueNotFoundException;
 import io.okuri.sqs.protocol.ErrorTranslator;
-import io.okuri.sqs.protocol.JsonFields;
+import io.okuri.sqs.protocol.Fields;
 import io.okuri.sqs.protocol.SqsError;
 import io.okuri.sqs.protocol.SqsErrorException;
 import io.okuri.sqs.protocol.SqsLimits;
@@ -12,6 +12,7 @@ import io.okuri.sqs.util.Futures;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,9 +30,9 @@ final class BatchRequest {
   private static final List<SqsError> RETRYABLE =
       List.of(SqsError.INTERNAL_FAILURE, SqsError.UNAVAILABLE, SqsError.THROTTLED);
 
-  private final List<JsonFields> entries;
+  private final List<Fields> entries;
 
-  BatchRequest(JsonFields input) {
+  BatchRequest(Fields input) {
     this.entries = input.objects("Entries");
     if (entries.isEmpty()) {
       throw SqsError.EMPTY_BATCH.because("There should be at least one entry in the request.");
@@ -41,7 +42,7 @@ final class BatchRequest {
           "A batch may have 10 entries at most. You have sent " + entries.size() + ".");
     }
     Set<String> ids = new HashSet<>();
-    for (JsonFields entry : entries) {
+    for (Fields entry : entries) {
       String id = entry.optionalText("Id").orElse("");
       if (!ID.matcher(id).matches()) {
         throw SqsError.INVALID_BATCH_ID.because(
@@ -53,12 +54,12 @@ final class BatchRequest {
     }
   }
 
-  List<JsonFields> entries() {
+  List<Fields> entries() {
     return entries;
   }
 
   /** Starts something for each entry, in order. */
-  <T> List<CompletableFuture<T>> each(Function<JsonFields, CompletableFuture<T>> start) {
+  <T> List<CompletableFuture<T>> each(Function<Fields, CompletableFuture<T>> start) {
     return entries.stream().map(entry -> Futures.attempt(() -> start.apply(entry))).toList();
   }
 
@@ -89,7 +90,11 @@ final class BatchRequest {
               if (successful.isEmpty()) {
                 failWholeUnlessEntriesAreAtFault(refusals);
               }
-              return Map.of("Successful", successful, "Failed", failed);
+              Map<String, Object> reply = new LinkedHashMap<>();
+              reply.put("Successful", successful);
+              reply.put("Failed", failed);
+              reply.values().removeIf(List.of()::equals);
+              return reply;
             });
   }
 

@@ -2,11 +2,12 @@ package io.okuri.sqs.action;
 
 import io.okuri.MessageQueue;
 import io.okuri.QueueOptions;
+import io.okuri.QueueSettings;
 import io.okuri.sqs.mapping.QueueAttributes;
 import io.okuri.sqs.mapping.QueueTags;
 import io.okuri.sqs.mapping.RedrivePolicy;
 import io.okuri.sqs.protocol.ActionRequest;
-import io.okuri.sqs.protocol.JsonFields;
+import io.okuri.sqs.protocol.Fields;
 import io.okuri.sqs.state.QueueCache;
 import java.util.List;
 import java.util.Map;
@@ -17,13 +18,16 @@ import java.util.function.Function;
 final class QueueAdminActions {
   private final QueueCache queues;
 
-  QueueAdminActions(QueueCache queues) {
+  private final QueueAttributes attributes;
+
+  QueueAdminActions(QueueCache queues, QueueAttributes attributes) {
+    this.attributes = attributes;
     this.queues = queues;
   }
 
   CompletableFuture<Map<String, Object>> purge(ActionRequest call) {
     return queues
-        .withBlocking(call.queue(), queue -> queue.admin().purge())
+        .withBlocking(call.queue(), queue -> queue.admin().purgeWithDedupKeys())
         .thenApply(count -> Map.of());
   }
 
@@ -31,21 +35,21 @@ final class QueueAdminActions {
     List<String> names = call.input().texts("AttributeNames");
     return queues.withBlocking(
         call.queue(),
-        queue -> unlessEmpty("Attributes", QueueAttributes.read(names, queue, call.addresses())));
+        queue -> unlessEmpty("Attributes", attributes.read(names, queue, call.addresses())));
   }
 
   CompletableFuture<Map<String, Object>> setAttributes(ActionRequest call) {
-    Map<String, String> attributes = call.input().textMap("Attributes");
-    if (attributes.isEmpty()) {
-      throw JsonFields.missing("Attributes");
+    Map<String, String> given = call.input().textMap("Attributes");
+    if (given.isEmpty()) {
+      throw Fields.missing("Attributes");
     }
     return configure(
         call,
         queue -> {
-          boolean fifo = queue.admin().settings().fifo();
-          RedrivePolicy.in(attributes)
-              .ifPresent(policy -> policy.check(queue.name(), fifo, queues.node()));
-          return QueueAttributes.apply(attributes, fifo, QueueAttributes.ofChangedQueue());
+          QueueSettings settings = queue.admin().settings();
+          RedrivePolicy.in(given)
+              .ifPresent(policy -> policy.check(queue.name(), settings.fifo(), queues.node()));
+          return queues.retention().follow(attributes.change(given, settings), settings);
         });
   }
 
@@ -55,12 +59,22 @@ final class QueueAdminActions {
   }
 
   CompletableFuture<Map<String, Object>> tag(ActionRequest call) {
-    QueueOptions options = QueueTags.add(call.input().textMap("Tags"), QueueOptions.none());
-    return configure(call, queue -> options);
+    Map<String, String> tags = call.input().textMap("Tags");
+    if (tags.isEmpty()) {
+      throw Fields.missing("Tags");
+    }
+    return configure(
+        call,
+        queue ->
+            QueueTags.add(tags, QueueTags.visible(queue.admin().settings()), QueueOptions.none()));
   }
 
   CompletableFuture<Map<String, Object>> untag(ActionRequest call) {
-    QueueOptions options = QueueTags.remove(call.input().texts("TagKeys"));
+    List<String> keys = call.input().texts("TagKeys");
+    if (keys.isEmpty()) {
+      throw Fields.missing("TagKeys");
+    }
+    QueueOptions options = QueueTags.remove(keys);
     return configure(call, queue -> options);
   }
 

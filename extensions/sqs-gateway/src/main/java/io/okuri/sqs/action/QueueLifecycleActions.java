@@ -1,7 +1,6 @@
 package io.okuri.sqs.action;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
+import io.okuri.MessageQueue;
 import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
@@ -14,43 +13,46 @@ import io.okuri.sqs.protocol.ActionRequest;
 import io.okuri.sqs.protocol.QueueAddresses;
 import io.okuri.sqs.protocol.SqsError;
 import io.okuri.sqs.state.QueueCache;
-import io.okuri.sqs.util.Futures;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The actions that create, delete and find queues. */
 public final class QueueLifecycleActions {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]+(\\.fifo)?");
   private static final int PAGE = 1_000;
-  private static final int READERS = 4;
 
   private final QueueCache queues;
 
-  public QueueLifecycleActions(QueueCache queues) {
+  private final QueueAttributes attributes;
+
+  public QueueLifecycleActions(QueueCache queues, QueueAttributes attributes) {
+    this.attributes = attributes;
     this.queues = queues;
   }
 
   CompletableFuture<Map<String, Object>> create(ActionRequest call) {
     QueueName name = new QueueName(call.input().text("QueueName"));
-    Map<String, String> attributes = new HashMap<>(call.input().textMap("Attributes"));
+    Map<String, String> given = new HashMap<>(call.input().textMap("Attributes"));
     Optional<Boolean> fifo =
-        Optional.ofNullable(attributes.remove(QueueAttributes.FIFO)).map(QueueAttributes::isFifo);
+        Optional.ofNullable(given.remove(QueueAttributes.FIFO))
+            .map(value -> QueueAttributes.flag(QueueAttributes.FIFO, value));
     Map<String, String> tags = call.input().textMap("tags");
     return queues.blocking(
         () -> {
           QueueSettings settings =
-              existing(name).orElseGet(() -> create(name, fifo.orElse(false), attributes, tags));
+              queues
+                  .readSettings(name)
+                  .orElseGet(() -> create(name, fifo.orElse(false), given, tags));
           if (fifo.orElse(settings.fifo()) != settings.fifo()
-              || !QueueAttributes.areMet(attributes, settings, call.addresses())) {
+              || !attributes.areMet(given, settings, call.addresses())
+              || QueueTags.contradict(tags, settings)) {
             throw SqsError.QUEUE_EXISTS.because(
-                "A queue already exists with the same name and different attributes.");
+                "A queue already exists with the same name and different attributes or tags.");
           }
           return Map.of("QueueUrl", call.addresses().url(name));
         });
@@ -85,68 +87,30 @@ public final class QueueLifecycleActions {
                 queues.node().queues().stream().filter(name -> name.value().startsWith(prefix))));
   }
 
-  /** Nothing records a queue's sources, so this reads the settings of every queue. */
   public CompletableFuture<Map<String, Object>> deadLetterSources(ActionRequest call) {
     QueueName target = call.queue();
     return queues
         .withBlocking(target, queue -> queue.admin().settings())
-        .thenCompose(exists -> queues.blocking(queues.node()::queues))
-        .thenCompose(names -> sourcesAmong(names, target))
-        .thenApply(sources -> page(call, "queueUrls", sources));
-  }
-
-  /** Each read waits for an earlier one, so that other requests do not queue behind them all. */
-  private CompletableFuture<Stream<QueueName>> sourcesAmong(
-      List<QueueName> names, QueueName target) {
-    List<CompletableFuture<Boolean>> reads = new ArrayList<>();
-    for (QueueName name : names) {
-      CompletableFuture<?> turn =
-          reads.size() < READERS ? completedFuture(true) : reads.get(reads.size() - READERS);
-      reads.add(turn.thenCompose(over -> queues.blocking(() -> feeds(name, target))));
-    }
-    return Futures.allOver(reads)
-        .thenApply(
-            over ->
-                IntStream.range(0, names.size())
-                    .filter(i -> reads.get(i).join())
-                    .mapToObj(names::get)
-                    .sorted());
-  }
-
-  private boolean feeds(QueueName source, QueueName target) {
-    return existing(source)
-        .flatMap(RedrivePolicy::of)
-        .filter(policy -> policy.target().equals(target))
-        .isPresent();
+        .thenCompose(exists -> DeadLetterSources.of(target, queues))
+        .thenApply(sources -> page(call, "queueUrls", sources.stream()));
   }
 
   private QueueSettings create(
-      QueueName name, boolean fifo, Map<String, String> attributes, Map<String, String> tags) {
+      QueueName name, boolean fifo, Map<String, String> given, Map<String, String> tags) {
     if (!NAME.matcher(name.value()).matches() || name.value().endsWith(".fifo") != fifo) {
       throw SqsError.INVALID_PARAMETER.because(
           "A queue's name may have only letters, digits, hyphens and underscores, and must end in .fifo if and only if FifoQueue is true.");
     }
-    QueueOptions options =
-        QueueAttributes.apply(attributes, fifo, QueueAttributes.ofNewQueue(fifo));
-    RedrivePolicy.in(attributes).ifPresent(policy -> policy.check(name, fifo, queues.node()));
+    QueueOptions options = QueueTags.add(tags, Map.of(), attributes.ofNewQueue(given, fifo));
+    RedrivePolicy.in(given).ifPresent(policy -> policy.check(name, fifo, queues.node()));
     try {
-      return queues
-          .node()
-          .openOrCreate(name.value(), QueueTags.add(tags, options))
-          .admin()
-          .settings();
+      MessageQueue queue = queues.node().openOrCreate(name.value(), options);
+      queues.retention().enforce(queue);
+      return queue.admin().settings();
     } catch (SettingsConflictException createdMeanwhile) {
       return queues.node().queue(name.value()).admin().settings();
     } finally {
       queues.forget(name);
-    }
-  }
-
-  private Optional<QueueSettings> existing(QueueName name) {
-    try {
-      return Optional.of(queues.node().queue(name.value()).admin().settings());
-    } catch (QueueNotFoundException e) {
-      return Optional.empty();
     }
   }
 

@@ -5,7 +5,7 @@ import io.okuri.Receipt;
 import io.okuri.Settlement;
 import io.okuri.sqs.protocol.ActionRequest;
 import io.okuri.sqs.protocol.ErrorTranslator;
-import io.okuri.sqs.protocol.JsonFields;
+import io.okuri.sqs.protocol.Fields;
 import io.okuri.sqs.protocol.SqsError;
 import io.okuri.sqs.protocol.SqsErrorException;
 import io.okuri.sqs.protocol.SqsLimits;
@@ -56,7 +56,7 @@ final class ReceiptActions {
   private List<CompletableFuture<Map<String, Object>>> deleteAll(
       MessageQueue queue, BatchRequest batch) {
     try {
-      List<JsonFields> entries = batch.entries();
+      List<Fields> entries = batch.entries();
       CompletableFuture<List<Settlement>> all = settle(entries, queue::ackAllAsync);
       return IntStream.range(0, entries.size())
           .mapToObj(i -> all.thenApply(settled -> deleted(settled.get(i))))
@@ -66,7 +66,7 @@ final class ReceiptActions {
     }
   }
 
-  private CompletableFuture<Map<String, Object>> delete(MessageQueue queue, JsonFields entry) {
+  private CompletableFuture<Map<String, Object>> delete(MessageQueue queue, Fields entry) {
     return settle(List.of(entry), queue::ackAllAsync).thenApply(settled -> deleted(settled.get(0)));
   }
 
@@ -82,26 +82,25 @@ final class ReceiptActions {
 
   /** An extension even for zero, since a nack would spoil the handle, which SQS does not. */
   private CompletableFuture<Map<String, Object>> changeVisibility(
-      MessageQueue queue, JsonFields entry) {
+      MessageQueue queue, Fields entry) {
     Duration visibility =
         entry
             .seconds("VisibilityTimeout", SqsLimits.VISIBILITY)
-            .orElseThrow(() -> JsonFields.missing("VisibilityTimeout"));
+            .orElseThrow(() -> Fields.missing("VisibilityTimeout"));
     return settle(List.of(entry), receipts -> queue.extendAllAsync(receipts, visibility))
         .thenApply(
             settled -> {
               if (settled.get(0) == Settlement.STALE) {
                 metrics.count(GatewayMetrics.Event.STALE, 1);
-                throw SqsError.NOT_IN_FLIGHT.because(
-                    "The message has been deleted, received again or dead-lettered.");
+                throw SqsError.INVALID_PARAMETER.because(
+                    "The receipt handle has expired. Message does not exist or is not available for visibility timeout change.");
               }
               return Map.of();
             });
   }
 
   private static CompletableFuture<List<Settlement>> settle(
-      List<JsonFields> entries,
-      Function<List<Receipt>, CompletableFuture<List<Settlement>>> start) {
+      List<Fields> entries, Function<List<Receipt>, CompletableFuture<List<Settlement>>> start) {
     try {
       return start.apply(entries.stream().map(entry -> new Receipt(entry.text(HANDLE))).toList());
     } catch (IllegalArgumentException e) {

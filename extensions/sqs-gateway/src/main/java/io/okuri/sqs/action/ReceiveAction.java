@@ -9,7 +9,7 @@ import io.okuri.sqs.mapping.DeliveryFormatter;
 import io.okuri.sqs.mapping.TaggedAttribute;
 import io.okuri.sqs.protocol.ActionRequest;
 import io.okuri.sqs.protocol.ErrorTranslator;
-import io.okuri.sqs.protocol.JsonFields;
+import io.okuri.sqs.protocol.Fields;
 import io.okuri.sqs.protocol.SqsLimits;
 import io.okuri.sqs.state.GatewayMetrics;
 import io.okuri.sqs.state.MemoryBudget;
@@ -17,6 +17,7 @@ import io.okuri.sqs.state.QueueCache;
 import io.okuri.sqs.util.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -53,10 +55,11 @@ public final class ReceiveAction {
   }
 
   public CompletableFuture<Map<String, Object>> receive(ActionRequest call) {
-    JsonFields input = call.input();
+    Fields input = call.input();
     ReceiveOptions upTo =
         ReceiveOptions.upTo(
-            input.integer("MaxNumberOfMessages", 1, SqsLimits.BATCH_ENTRIES).orElse(1));
+                input.integer("MaxNumberOfMessages", 1, SqsLimits.BATCH_ENTRIES).orElse(1))
+            .withSqsRules();
     ReceiveOptions options =
         input
             .seconds("VisibilityTimeout", SqsLimits.VISIBILITY)
@@ -64,7 +67,7 @@ public final class ReceiveAction {
             .orElse(upTo);
     Optional<Duration> wait = input.seconds("WaitTimeSeconds", SqsLimits.WAIT);
     DeliveryFormatter formatter = new DeliveryFormatter(call);
-    // A poll must not keep the call, whose parsed JSON can be far more than it was charged for.
+    // A poll must not keep the call, whose parsed fields can be far more than it was charged for.
     ActionRequest.Client client = call.client();
     if (!client.reserve(formatter.overhead())) {
       throw MemoryBudget.exhausted();
@@ -76,7 +79,7 @@ public final class ReceiveAction {
                 .orElseGet(() -> open.settings().thenApply(ReceiveAction::defaultWait))
                 .thenCompose(time -> claim(open.queue(), options.withWait(time), client))
                 .thenApplyAsync(
-                    claimed -> hand(claimed, open.queue(), client, formatter), executor));
+                    claimed -> hand(byGroup(claimed), open.queue(), client, formatter), executor));
   }
 
   /** Ends every receive, now and later, as if the queue were empty. */
@@ -116,7 +119,7 @@ public final class ReceiveAction {
     List<byte[]> bodies = new ArrayList<>();
     for (Delivery delivery : claimed) {
       byte[] body = delivery.body();
-      if (!client.reserve(body.length + sizeOf(delivery.attributes()))) {
+      if (!client.reserve(formatter.charge(delivery, body))) {
         break;
       }
       bodies.add(body);
@@ -153,10 +156,14 @@ public final class ReceiveAction {
     return deliveries.stream().map(Delivery::receipt).toList();
   }
 
-  private static long sizeOf(Map<String, String> attributes) {
-    return attributes.entrySet().stream()
-        .mapToLong(e -> (long) e.getKey().length() + e.getValue().length())
-        .sum();
+  /** SQS lists a FIFO group's messages together. */
+  private static List<Delivery> byGroup(List<Delivery> claimed) {
+    return claimed.stream()
+        .collect(Collectors.groupingBy(Delivery::group, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .flatMap(List::stream)
+        .toList();
   }
 
   private static Duration defaultWait(QueueSettings settings) {

@@ -14,6 +14,7 @@ import org.eclipse.jetty.server.Request;
  * reach it too, on behalf of any page, so what browsers send is refused.
  */
 public final class LoopbackAuthenticator implements Authenticator {
+  private static final String FETCH_SITE = "Sec-Fetch-Site";
   private static final Pattern LOOPBACK =
       Pattern.compile(
           "localhost|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)]", Pattern.CASE_INSENSITIVE);
@@ -26,6 +27,11 @@ public final class LoopbackAuthenticator implements Authenticator {
   @Override
   public Consumer<byte[]> admit(Request request) {
     admitProbe(request);
+    // A link in a mail counts as typed, and in the Query protocol a GET can delete a queue.
+    if (request.getHeaders().contains(FETCH_SITE)
+        || request.getHeaders().contains(HttpHeader.REFERER)) {
+      throw SqsError.ACCESS_DENIED.because("A gateway with no keys takes no action for a browser.");
+    }
     return body -> {};
   }
 
@@ -34,7 +40,7 @@ public final class LoopbackAuthenticator implements Authenticator {
     HttpFields headers = request.getHeaders();
     // A site of "none" is an address that the user typed.
     if (headers.contains(HttpHeader.ORIGIN)
-        || !requireNonNullElse(headers.get("Sec-Fetch-Site"), "none").equals("none")) {
+        || !requireNonNullElse(headers.get(FETCH_SITE), "none").equals("none")) {
       throw SqsError.ACCESS_DENIED.because(
           "A gateway with no keys refuses requests from web pages.");
     }

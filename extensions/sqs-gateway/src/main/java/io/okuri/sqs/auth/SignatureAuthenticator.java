@@ -15,33 +15,24 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.server.Request;
 
 /** Admits the requests that one of the keys has signed, by AWS Signature Version 4. */
 public final class SignatureAuthenticator implements Authenticator {
-  private static final String ALGORITHM = "AWS4-HMAC-SHA256";
+
   private static final Duration MAX_SKEW = Duration.ofMinutes(15);
   private static final Pattern SPACES = Pattern.compile("\\s+");
   private static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
-  private static final Pattern AUTHORIZATION =
-      Pattern.compile(
-          ALGORITHM
-              + " +Credential=(?<id>[^/]+)/(?<scope>\\d{8}/[^/]+/sqs/aws4_request), *"
-              + "SignedHeaders=(?<headers>[^, ]+), *Signature=(?<signature>[0-9a-f]{64})");
-
-  /** With no target among them, a signed read of a queue could be replayed as its deletion. */
-  private static final List<String> REQUIRED = List.of("host", "x-amz-date", "x-amz-target");
 
   /** Where a client believed that it was sending. */
   private record Destination(String host, String path) {}
@@ -56,38 +47,26 @@ public final class SignatureAuthenticator implements Authenticator {
 
   @Override
   public Consumer<byte[]> admit(Request request) {
-    HttpFields headers = request.getHeaders();
-    String authorization = headers.get(HttpHeader.AUTHORIZATION);
-    if (authorization == null) {
-      throw SqsError.MISSING_SIGNATURE.because("The request is not signed.");
-    }
-    Matcher parts = AUTHORIZATION.matcher(authorization);
-    if (!parts.matches()) {
-      throw SqsError.INCOMPLETE_SIGNATURE.because(
-          "The Authorization header is not a Signature Version 4 for the service sqs.");
-    }
-    List<String> signed = List.of(parts.group("headers").split(";", -1));
-    if (!signed.containsAll(REQUIRED) || new HashSet<>(signed).size() < signed.size()) {
-      throw SqsError.INCOMPLETE_SIGNATURE.because(
-          "The signature must cover each of " + REQUIRED + ", and no header twice.");
-    }
+    Signature signature = Signature.of(request);
     String secret =
-        keys.secretOf(parts.group("id"))
+        keys.secretOf(signature.keyId())
             .orElseThrow(
                 () -> SqsError.UNKNOWN_KEY.because("The gateway has no access key with that id."));
-    String scope = parts.group("scope");
-    String stamp = requireNonNullElse(headers.get("X-Amz-Date"), "");
-    requireFresh(stamp, scope);
-    byte[] claimed = HexFormat.of().parseHex(parts.group("signature"));
-
+    requireFresh(signature);
+    byte[] claimed = HexFormat.of().parseHex(signature.hex());
     return body -> {
-      byte[] key = signingKey(secret, scope);
+      byte[] key = signingKey(secret, signature.scope());
       // Always of the body that came, whatever a header says that its hash is.
       String bodyHash = Digests.sha256(body);
       for (Destination destination : destinations(request)) {
-        String canonical = canonical(request, destination, signed, bodyHash);
+        String canonical = canonical(request, destination, signature, bodyHash);
         String text =
-            String.join("\n", ALGORITHM, stamp, scope, Digests.sha256(canonical.getBytes(UTF_8)));
+            String.join(
+                "\n",
+                Signature.ALGORITHM,
+                signature.stamp(),
+                signature.scope(),
+                Digests.sha256(canonical.getBytes(UTF_8)));
         if (MessageDigest.isEqual(claimed, Digests.hmacSha256(key, text))) {
           return;
         }
@@ -100,24 +79,23 @@ public final class SignatureAuthenticator implements Authenticator {
   @Override
   public void admitProbe(Request request) {}
 
-  private static void requireFresh(String stamp, String scope) {
+  private static void requireFresh(Signature signature) {
+    String stamp = signature.stamp();
     Instant signedAt;
     try {
       signedAt = STAMP.parse(stamp, Instant::from);
     } catch (DateTimeParseException e) {
       throw SqsError.INCOMPLETE_SIGNATURE.because("X-Amz-Date must be like 20300131T235959Z.");
     }
-    if (!scope.startsWith(stamp.substring(0, "yyyyMMdd".length()))) {
+    if (!signature.scope().startsWith(stamp.substring(0, "yyyyMMdd".length()))) {
       throw SqsError.WRONG_SIGNATURE.because("The credential's date is not that of X-Amz-Date.");
     }
     Instant now = Instant.now();
-    if (Duration.between(signedAt, now).abs().compareTo(MAX_SKEW) > 0) {
+    Instant until = signedAt.plus(signature.life().orElse(MAX_SKEW));
+    if (now.isBefore(signedAt.minus(MAX_SKEW)) || now.isAfter(until)) {
       throw SqsError.REQUEST_EXPIRED.because(
-          "Signature expired: "
-              + stamp
-              + " is more than 15 minutes from "
-              + STAMP.format(now)
-              + ".");
+          "Signature expired: it is for %s to %s, and the time is %s."
+              .formatted(stamp, STAMP.format(until), STAMP.format(now)));
     }
   }
 
@@ -137,11 +115,10 @@ public final class SignatureAuthenticator implements Authenticator {
     return destinations;
   }
 
-  /** The empty line is the query, since the router lets no request through that has one. */
   private static String canonical(
-      Request request, Destination destination, List<String> signed, String bodyHash) {
+      Request request, Destination destination, Signature signature, String bodyHash) {
     StringBuilder headers = new StringBuilder();
-    for (String name : signed) {
+    for (String name : signature.headers()) {
       String value =
           name.equals("host")
               ? destination.host()
@@ -150,13 +127,24 @@ public final class SignatureAuthenticator implements Authenticator {
                   .collect(joining(","));
       headers.append(name).append(':').append(value).append('\n');
     }
-    String path =
-        URLEncoder.encode(destination.path(), UTF_8)
-            .replace("%2F", "/")
-            .replace("%7E", "~")
-            .replace("*", "%2A");
+    Map<String, String> sorted = new TreeMap<>();
+    signature.query().forEach((name, value) -> sorted.put(encoded(name), encoded(value)));
     return String.join(
-        "\n", request.getMethod(), path, "", headers, String.join(";", signed), bodyHash);
+        "\n",
+        request.getMethod(),
+        encoded(destination.path()).replace("%2F", "/"),
+        sorted.entrySet().stream().map(e -> e.getKey() + "=" + e.getValue()).collect(joining("&")),
+        headers,
+        String.join(";", signature.headers()),
+        bodyHash);
+  }
+
+  /** As RFC 3986 has it, where {@link URLEncoder} follows HTML's forms. */
+  private static String encoded(String text) {
+    return URLEncoder.encode(text, UTF_8)
+        .replace("+", "%20")
+        .replace("%7E", "~")
+        .replace("*", "%2A");
   }
 
   private static byte[] signingKey(String secret, String scope) {

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.sqs.protocol.HttpReply;
+import io.okuri.sqs.protocol.Protocol;
 import io.okuri.sqs.protocol.SqsError;
 import io.okuri.sqs.state.ReadinessCheck;
 import io.okuri.sqs.util.Futures;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.jetty.http.HttpMethod;
 import org.eclipse.jetty.http.HttpStatus;
@@ -15,8 +17,9 @@ import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 
-/** Tells SQS requests from probes, and from what the gateway does not speak. */
+/** Tells SQS requests from probes. */
 final class RequestRouter extends Handler.Abstract {
+  private static final Set<String> PROBES = Set.of("/health", "/ready", "/metrics");
   private final SqsExchange.Context context;
   private final ReadinessCheck readiness;
   private final HeaderTimeout headerTimeout;
@@ -31,14 +34,16 @@ final class RequestRouter extends Handler.Abstract {
   @Override
   public boolean handle(Request request, Response response, Callback callback) {
     headerTimeout.arrived(request);
-    String target = request.getHeaders().get("X-Amz-Target");
-    if (target != null && HttpMethod.POST.is(request.getMethod()) && !hasQuery(request)) {
-      new SqsExchange(context, target, request, response, callback).start();
+    if (isAction(request)) {
+      new SqsExchange(context, request, response, callback).start();
     } else {
       Futures.when(
           Futures.attempt(() -> other(request)),
           reply -> reply.write(response, callback),
-          failure -> HttpReply.of(context.errors().explain(failure)).write(response, callback));
+          failure ->
+              Protocol.likeliestFor(request)
+                  .reply(context.errors().explain(failure))
+                  .write(response, callback));
     }
     return true;
   }
@@ -54,30 +59,23 @@ final class RequestRouter extends Handler.Abstract {
               SqsError.REQUEST_TOO_LARGE;
           default -> SqsError.MALFORMED;
         };
-    HttpReply.of(error.because(HttpStatus.getMessage(status) + ".")).write(response, callback);
+    Protocol.likeliestFor(request)
+        .reply(error.because(HttpStatus.getMessage(status) + "."))
+        .write(response, callback);
     return true;
   }
 
   private CompletableFuture<HttpReply> other(Request request) {
     context.authenticator().admitProbe(request);
-    if (HttpMethod.POST.is(request.getMethod())) {
-      BodyReader reader = new BodyReader(request, context.budget().newReservation());
-      reader.refuse(SqsError.UNSUPPORTED.because("The Query protocol is unsupported."));
-      return reader
-          .read(context.timeout())
-          .handle((body, refusal) -> HttpReply.queryProtocolUnsupported());
-    }
     return switch (String.valueOf(request.getHttpURI().getPath())) {
       case "/health" -> completedFuture(HttpReply.text(HttpStatus.OK_200, "ok"));
       case "/ready" -> readiness.isReady().thenApply(RequestRouter::readiness);
       case "/metrics" -> completedFuture(context.metrics().scrape());
       default ->
           completedFuture(
-              hasQuery(request)
-                  ? HttpReply.queryProtocolUnsupported()
-                  : HttpReply.text(
-                      HttpStatus.NOT_FOUND_404,
-                      "This is an SQS endpoint. It also has /health, /ready and /metrics."));
+              HttpReply.text(
+                  HttpStatus.NOT_FOUND_404,
+                  "This is an SQS endpoint. It also has /health, /ready and /metrics."));
     };
   }
 
@@ -87,7 +85,10 @@ final class RequestRouter extends Handler.Abstract {
         : HttpReply.text(HttpStatus.SERVICE_UNAVAILABLE_503, "the store does not answer");
   }
 
-  private static boolean hasQuery(Request request) {
-    return !requireNonNullElse(request.getHttpURI().getQuery(), "").isEmpty();
+  private static boolean isAction(Request request) {
+    return HttpMethod.POST.is(request.getMethod())
+        || (HttpMethod.GET.is(request.getMethod())
+            && !requireNonNullElse(request.getHttpURI().getQuery(), "").isEmpty()
+            && !PROBES.contains(request.getHttpURI().getPath()));
   }
 }

@@ -1,18 +1,26 @@
 package io.okuri.sqs.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.okuri.sqs.action.ActionTable;
 import io.okuri.sqs.auth.Authenticator;
 import io.okuri.sqs.protocol.ActionRequest;
 import io.okuri.sqs.protocol.ErrorTranslator;
+import io.okuri.sqs.protocol.Fields;
+import io.okuri.sqs.protocol.Form;
 import io.okuri.sqs.protocol.HttpReply;
 import io.okuri.sqs.protocol.Json;
+import io.okuri.sqs.protocol.Protocol;
+import io.okuri.sqs.protocol.QueryParser;
 import io.okuri.sqs.protocol.QueueAddresses;
+import io.okuri.sqs.protocol.SqsError;
 import io.okuri.sqs.protocol.SqsErrorException;
 import io.okuri.sqs.state.GatewayMetrics;
 import io.okuri.sqs.state.MemoryBudget;
 import io.okuri.sqs.util.Futures;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -42,13 +50,18 @@ public final class SqsExchange implements ActionRequest.Client {
   private final Request request;
   private final Response response;
   private final Callback callback;
-  private final String action;
+  private final Protocol protocol;
   private final MemoryBudget.Reservation reservation;
   private final DisconnectDetector disconnects;
   private volatile Runnable undo = () -> {};
 
-  SqsExchange(
-      Context context, String target, Request request, Response response, Callback callback) {
+  /** In the Query protocol it is not known until the body has come. */
+  private volatile String action;
+
+  SqsExchange(Context context, Request request, Response response, Callback callback) {
+    String target = requireNonNullElse(request.getHeaders().get(Protocol.TARGET_HEADER), "");
+    this.protocol =
+        request.getHeaders().contains(Protocol.TARGET_HEADER) ? Protocol.JSON : Protocol.QUERY;
     this.context = context;
     this.request = request;
     this.response = response;
@@ -64,13 +77,13 @@ public final class SqsExchange implements ActionRequest.Client {
     request.addIdleTimeoutListener(idle -> false);
     Futures.when(
         Futures.attempt(this::admittedBody)
-            .thenCompose(body -> context.actions().start(action, () -> call(body)))
-            .thenApply(HttpReply::of),
+            .thenCompose(this::act)
+            .thenApply(result -> protocol.reply(action, result)),
         reply -> finish("OK", reply),
         failure -> {
           undo.run();
           SqsErrorException refusal = context.errors().explain(failure);
-          finish(refusal.error().code(), HttpReply.of(refusal));
+          finish(refusal.error().code(), protocol.reply(refusal));
         });
   }
 
@@ -98,7 +111,7 @@ public final class SqsExchange implements ActionRequest.Client {
     BodyReader reader = new BodyReader(request, reservation);
     try {
       Consumer<byte[]> check = context.authenticator().admit(request);
-      if (!reservation.enter(action.equals("ReceiveMessage"))) {
+      if (!reservation.enter()) {
         throw MemoryBudget.exhausted();
       }
       return reader
@@ -114,9 +127,35 @@ public final class SqsExchange implements ActionRequest.Client {
     }
   }
 
-  private ActionRequest call(byte[] body) {
-    return new ActionRequest(
-        Json.parse(body), QueueAddresses.of(request, context.publicUrl()), this);
+  private CompletableFuture<Map<String, Object>> act(byte[] body) {
+    Fields input = protocol == Protocol.JSON ? Json.parse(body) : parseQuery(body);
+    if (action.equals("ReceiveMessage") && !reservation.mayWait()) {
+      throw MemoryBudget.exhausted();
+    }
+    return context
+        .actions()
+        .start(
+            action,
+            new ActionRequest(
+                protocol,
+                input,
+                QueueAddresses.of(request, context.publicUrl()),
+                Optional.ofNullable(request.getHeaders().get("X-Amzn-Trace-Id")),
+                this));
+  }
+
+  private Fields parseQuery(byte[] body) {
+    Map<String, String> parameters = Form.decode(body, Form.inUrl(request));
+    action = parameters.getOrDefault("Action", "");
+    if (action.isEmpty()) {
+      throw SqsError.MISSING_ACTION.because(
+          "The request needs the parameter Action, or the header X-Amz-Target.");
+    }
+    String path = request.getHttpURI().getPath();
+    if (QueueAddresses.isQueuePath(path, context.publicUrl())) {
+      parameters.putIfAbsent("QueueUrl", path);
+    }
+    return QueryParser.parse(parameters);
   }
 
   private void finish(String outcome, HttpReply reply) {

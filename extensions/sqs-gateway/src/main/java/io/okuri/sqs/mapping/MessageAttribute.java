@@ -2,7 +2,7 @@ package io.okuri.sqs.mapping;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.okuri.sqs.protocol.JsonFields;
+import io.okuri.sqs.protocol.Fields;
 import io.okuri.sqs.protocol.SqsError;
 import io.okuri.sqs.protocol.SqsErrorException;
 import io.okuri.sqs.protocol.SqsText;
@@ -26,7 +26,7 @@ record MessageAttribute(String type, String value) {
   private static final BigDecimal SMALLEST = new BigDecimal("1e-128");
   private static final int MAX_DIGITS = 38;
 
-  static MessageAttribute parse(String name, JsonFields fields) {
+  static MessageAttribute parse(String name, Fields fields) {
     String type = fields.optionalText("DataType").orElse("");
     if (!TYPE.matcher(type).matches() || !SqsText.isAllowed(type)) {
       throw invalid(name, "must have a DataType of String, Number or Binary");
@@ -49,9 +49,13 @@ record MessageAttribute(String type, String value) {
   /** A stored value, which is plain text unless it fits the type that was noted for it. */
   static MessageAttribute stored(String type, String value) {
     MessageAttribute typed = new MessageAttribute(type, value);
-    return TYPE.matcher(type).matches() && typed.fitsItsType()
+    return TYPE.matcher(type).matches() && SqsText.isAllowed(type) && typed.fitsItsType()
         ? typed.canonical()
         : new MessageAttribute(STRING, value);
+  }
+
+  static MessageAttribute binary(byte[] value) {
+    return new MessageAttribute("Binary", Base64.getEncoder().encodeToString(value));
   }
 
   boolean isBinary() {

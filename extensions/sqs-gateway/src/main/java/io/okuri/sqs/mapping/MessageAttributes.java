@@ -2,10 +2,13 @@ package io.okuri.sqs.mapping;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.okuri.Message;
+import io.okuri.sqs.protocol.Fields;
 import io.okuri.sqs.protocol.Json;
-import io.okuri.sqs.protocol.JsonFields;
+import io.okuri.sqs.protocol.Protocol;
 import io.okuri.sqs.protocol.SqsError;
 import io.okuri.sqs.protocol.SqsErrorException;
+import io.okuri.sqs.protocol.SqsText;
 import io.okuri.sqs.util.Digests;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -32,19 +35,21 @@ record MessageAttributes(SortedMap<String, MessageAttribute> byName) {
   private static final String TYPES = OURS + "Types";
   private static final int MAX_COUNT = 10;
   private static final Pattern NAME =
-      Pattern.compile("(?!(?i:aws|amazon)\\.|\\.)(?=.{1,256}$)(?!.*\\.\\.)[A-Za-z0-9_.-]+(?<!\\.)");
+      Pattern.compile(
+          "(?!(?i:aws|amazon)\\.|\\.)(?=.{1,256}$)(?!.*\\.\\.)[\\p{L}\\p{M}\\p{Nd}_.-]+(?<!\\.)");
 
   /** The attributes that a sender gave. */
-  static MessageAttributes parse(JsonFields fields) {
+  static MessageAttributes parse(Fields fields) {
     if (fields.names().size() > MAX_COUNT) {
       throw SqsError.INVALID_PARAMETER.because("A message may have 10 attributes at most.");
     }
     SortedMap<String, MessageAttribute> byName = new TreeMap<>();
     for (String name : fields.names()) {
-      if (!NAME.matcher(name).matches()) {
+      if (!NAME.matcher(name).matches()
+          || name.getBytes(UTF_8).length > Message.MAX_ATTRIBUTE_NAME_BYTES) {
         throw MessageAttribute.invalid(
             name,
-            "must be named with up to 256 letters, digits, hyphens, underscores and single inner dots, and not start with AWS. or Amazon");
+            "must be named with up to 256 bytes of letters, digits, hyphens, underscores and single inner dots, and not start with AWS. or Amazon");
       }
       byName.put(name, MessageAttribute.parse(name, fields.object(name)));
     }
@@ -52,15 +57,19 @@ record MessageAttributes(SortedMap<String, MessageAttribute> byName) {
   }
 
   /** The attributes of a stored message that a receiver wants. */
-  static MessageAttributes stored(Map<String, String> stored, Predicate<String> wanted) {
+  static MessageAttributes stored(
+      Map<String, String> stored, Predicate<String> wanted, Protocol protocol) {
     Map<String, String> types = typesIn(stored);
     SortedMap<String, MessageAttribute> byName = new TreeMap<>();
     stored.forEach(
         (name, value) -> {
           if (!name.startsWith(OURS) && wanted.test(name)) {
             byName.put(
-                name,
-                MessageAttribute.stored(types.getOrDefault(name, MessageAttribute.STRING), value));
+                protocol.carries(name) ? name : SqsText.madeAllowed(name),
+                protocol.carries(value)
+                    ? MessageAttribute.stored(
+                        types.getOrDefault(name, MessageAttribute.STRING), value)
+                    : MessageAttribute.binary(value.getBytes(UTF_8)));
           }
         });
     return new MessageAttributes(byName);

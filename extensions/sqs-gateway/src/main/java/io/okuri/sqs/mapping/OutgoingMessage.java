@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.okuri.Message;
 import io.okuri.QueueSettings;
 import io.okuri.SendResult;
-import io.okuri.sqs.protocol.JsonFields;
+import io.okuri.sqs.protocol.Fields;
 import io.okuri.sqs.protocol.SqsError;
 import io.okuri.sqs.protocol.SqsErrorException;
 import io.okuri.sqs.protocol.SqsLimits;
@@ -26,8 +26,29 @@ import java.util.regex.Pattern;
 public record OutgoingMessage(Message message, int size, Map<String, Object> digests) {
   private static final Pattern ID = Pattern.compile("[!-~]{1,128}");
 
-  public static OutgoingMessage parse(JsonFields input, QueueSettings queue) {
-    String text = input.text("MessageBody");
+  private static final String BODY = "MessageBody";
+  private static final int FIRST_FORMAT_WITH_TENANTS = 2;
+
+  /** As {@link #parse}, with the errors that SQS gives for an entry of a batch. */
+  public static OutgoingMessage parseEntry(
+      Fields entry, Optional<String> trace, QueueSettings queue) {
+    if (entry.optionalText(BODY).orElse("").isEmpty()) {
+      throw SqsError.EMPTY_VALUE.because("An entry has no MessageBody.");
+    }
+    if (queue.fifo() && entry.optionalText(MessageAttributes.GROUP).isEmpty()) {
+      throw invalid("The request must contain the parameter MessageGroupId.");
+    }
+    return parse(entry, trace, queue);
+  }
+
+  /** What an entry that was refused still adds to its batch's size. */
+  public static int leastSize(Fields entry) {
+    return entry.optionalText(BODY).orElse("").getBytes(UTF_8).length;
+  }
+
+  /** The request's {@code trace} header counts unless the message has a trace of its own. */
+  public static OutgoingMessage parse(Fields input, Optional<String> trace, QueueSettings queue) {
+    String text = input.text(BODY);
     if (!SqsText.isAllowed(text)) {
       throw SqsError.INVALID_CONTENTS.because(
           "The body may have only #x9, #xA, #xD, #x20 to #xD7FF, #xE000 to #xFFFD and #x10000 to #x10FFFF.");
@@ -38,7 +59,7 @@ public record OutgoingMessage(Message message, int size, Map<String, Object> dig
     int maxSize = TaggedAttribute.MAX_SIZE.numberIn(queue);
     if (size > maxSize) {
       throw invalid(
-          "The message has " + size + " bytes, and must be shorter than " + (maxSize + 1) + ".");
+          "Message must be shorter than " + maxSize + " bytes. This one has " + size + ".");
     }
 
     Map<String, String> stored = attributes.toStored();
@@ -52,10 +73,15 @@ public record OutgoingMessage(Message message, int size, Map<String, Object> dig
       stored.put(MessageAttributes.holding(MessageAttributes.TRACE), traceIn(system));
       digests.put("MD5OfMessageSystemAttributes", system.md5());
     }
+    trace
+        .filter(header -> !header.isEmpty() && SqsText.isAllowed(header))
+        .ifPresent(
+            header ->
+                stored.putIfAbsent(MessageAttributes.holding(MessageAttributes.TRACE), header));
 
     Message message = Message.of(body).withAttributes(stored);
     return new OutgoingMessage(
-        queue.fifo() ? forFifo(message, body, input, queue) : forStandard(message, input),
+        queue.fifo() ? forFifo(message, body, input, queue) : forStandard(message, input, queue),
         size,
         digests);
   }
@@ -67,26 +93,27 @@ public record OutgoingMessage(Message message, int size, Map<String, Object> dig
     return reply;
   }
 
-  private static Message forStandard(Message message, JsonFields input) {
+  private static Message forStandard(Message message, Fields input, QueueSettings queue) {
     if (id(input, MessageAttributes.DEDUP_ID).isPresent()) {
       throw invalid("Only a FIFO queue takes a MessageDeduplicationId.");
     }
     Message delayed = delay(input).map(message::withDelay).orElse(message);
-    return id(input, MessageAttributes.GROUP)
-        .map(
-            group ->
-                delayed.withAttribute(MessageAttributes.holding(MessageAttributes.GROUP), group))
-        .orElse(delayed);
+    Optional<String> group = id(input, MessageAttributes.GROUP);
+    if (group.isEmpty()) {
+      return delayed;
+    }
+    Message labelled =
+        delayed.withAttribute(MessageAttributes.holding(MessageAttributes.GROUP), group.get());
+    return queue.format() < FIRST_FORMAT_WITH_TENANTS ? labelled : labelled.withTenant(group.get());
   }
 
-  private static Message forFifo(
-      Message message, byte[] body, JsonFields input, QueueSettings queue) {
+  private static Message forFifo(Message message, byte[] body, Fields input, QueueSettings queue) {
     if (!delay(input).orElse(Duration.ZERO).isZero()) {
       throw invalid("A FIFO queue takes DelaySeconds for the queue, not for a message.");
     }
     String group =
         id(input, MessageAttributes.GROUP)
-            .orElseThrow(() -> JsonFields.missing(MessageAttributes.GROUP));
+            .orElseThrow(() -> Fields.missing(MessageAttributes.GROUP));
     String id =
         id(input, MessageAttributes.DEDUP_ID)
             .or(
@@ -119,11 +146,11 @@ public record OutgoingMessage(Message message, int size, Map<String, Object> dig
     return trace.value();
   }
 
-  private static Optional<Duration> delay(JsonFields input) {
+  private static Optional<Duration> delay(Fields input) {
     return input.seconds("DelaySeconds", SqsLimits.DELAY);
   }
 
-  private static Optional<String> id(JsonFields input, String name) {
+  private static Optional<String> id(Fields input, String name) {
     Optional<String> id = input.optionalText(name);
     if (id.isPresent() && !ID.matcher(id.get()).matches()) {
       throw invalid(name + " must be 1 to 128 ASCII letters, digits or punctuation marks.");

@@ -30,7 +30,8 @@ public final class QueueAttributes {
   private static final String ARN = "QueueArn";
   private static final String DELAY = "DelaySeconds";
   private static final String VISIBILITY = "VisibilityTimeout";
-  private static final String CREATED = "CreatedTimestamp";
+  private static final String SSE = "SqsManagedSseEnabled";
+  static final String CREATED = "CreatedTimestamp";
   private static final String MODIFIED = "LastModifiedTimestamp";
   private static final Pattern DIGITS = Pattern.compile("[0-9]{1,9}");
 
@@ -41,32 +42,67 @@ public final class QueueAttributes {
           "ApproximateNumberOfMessagesDelayed", QueueStats::delayed);
 
   /** To accept one of these would promise a protection that nothing gives. */
-  private static final Set<String> PROTECTIONS =
-      Set.of("Policy", "RedriveAllowPolicy", "KmsMasterKeyId", "SqsManagedSseEnabled");
+  private static final Set<String> PROTECTIONS = Set.of("Policy", "KmsMasterKeyId");
 
   private static final Set<String> READABLE =
       Stream.of(
               Stream.of(
-                  ALL, ARN, DELAY, VISIBILITY, CREATED, MODIFIED, FIFO, RedrivePolicy.ATTRIBUTE),
+                  ALL,
+                  ARN,
+                  DELAY,
+                  VISIBILITY,
+                  CREATED,
+                  MODIFIED,
+                  FIFO,
+                  SSE,
+                  RedrivePolicy.ATTRIBUTE,
+                  RedriveAllowPolicy.ATTRIBUTE),
               COUNTS.keySet().stream(),
               PROTECTIONS.stream(),
               TaggedAttribute.of(true).map(TaggedAttribute::sqsName))
           .flatMap(names -> names)
           .collect(Collectors.toUnmodifiableSet());
 
-  private QueueAttributes() {}
+  private final boolean encrypted;
 
-  public static QueueOptions ofNewQueue(boolean fifo) {
-    return stamped(CREATED, ofChangedQueue()).withFifo(fifo).withUnlimitedAttempts();
+  /** {@code encrypted} says whether the store encrypts what it holds. */
+  public QueueAttributes(boolean encrypted) {
+    this.encrypted = encrypted;
   }
 
-  public static QueueOptions ofChangedQueue() {
-    return stamped(MODIFIED, QueueOptions.none());
+  public QueueOptions ofNewQueue(Map<String, String> attributes, boolean fifo) {
+    QueueOptions base = stamped(CREATED, stamped(MODIFIED, QueueOptions.none()));
+    QueueOptions options = apply(attributes, fifo, base.withFifo(fifo).withUnlimitedAttempts());
+    requireScopeForThroughput(attributes, Optional.empty());
+    return options;
+  }
+
+  public QueueOptions change(Map<String, String> attributes, QueueSettings settings) {
+    QueueOptions options =
+        apply(attributes, settings.fifo(), stamped(MODIFIED, QueueOptions.none()));
+    requireScopeForThroughput(attributes, Optional.of(settings));
+    return options;
+  }
+
+  private static void requireScopeForThroughput(
+      Map<String, String> attributes, Optional<QueueSettings> before) {
+    Predicate<TaggedAttribute> chosen =
+        tagged -> tagged.isChosenIn(attributes, before.filter(tagged::isChosenIn).isPresent());
+    boolean touched =
+        Stream.of(TaggedAttribute.THROUGHPUT, TaggedAttribute.DEDUP_SCOPE)
+            .map(TaggedAttribute::sqsName)
+            .anyMatch(attributes::containsKey);
+    if (touched
+        && chosen.test(TaggedAttribute.THROUGHPUT)
+        && !chosen.test(TaggedAttribute.DEDUP_SCOPE)) {
+      throw invalid(
+          TaggedAttribute.THROUGHPUT.sqsName(),
+          "perQueue, unless DeduplicationScope is messageGroup");
+    }
   }
 
   /** Adds to {@code options} what the attributes ask for. */
-  public static QueueOptions apply(
-      Map<String, String> attributes, boolean fifo, QueueOptions options) {
+  private QueueOptions apply(Map<String, String> attributes, boolean fifo, QueueOptions options) {
     for (Map.Entry<String, String> attribute : attributes.entrySet()) {
       String name = attribute.getKey();
       String value = attribute.getValue();
@@ -75,6 +111,9 @@ public final class QueueAttributes {
             case DELAY -> options.withDelay(seconds(name, value, SqsLimits.DELAY));
             case VISIBILITY -> options.withVisibility(seconds(name, value, SqsLimits.VISIBILITY));
             case RedrivePolicy.ATTRIBUTE -> redrive(RedrivePolicy.in(attributes), options);
+            case RedriveAllowPolicy.ATTRIBUTE -> RedriveAllowPolicy.set(value, options);
+            case SSE -> encryption(!value.isEmpty() && flag(name, value), options);
+            case FIFO -> sameType(value, fifo, options);
             default -> other(name, value, fifo, options);
           };
     }
@@ -82,7 +121,7 @@ public final class QueueAttributes {
   }
 
   /** Whether setting the attributes would change nothing. */
-  public static boolean areMet(
+  public boolean areMet(
       Map<String, String> attributes, QueueSettings settings, QueueAddresses addresses) {
     QueueSettings changed =
         apply(attributes, settings.fifo(), QueueOptions.none()).applyTo(settings);
@@ -90,7 +129,7 @@ public final class QueueAttributes {
   }
 
   /** Those of the named attributes that the queue has. Blocks. */
-  public static Map<String, String> read(
+  public Map<String, String> read(
       List<String> names, MessageQueue queue, QueueAddresses addresses) {
     for (String name : names) {
       if (!READABLE.contains(name)) {
@@ -108,9 +147,9 @@ public final class QueueAttributes {
     return attributes;
   }
 
-  public static boolean isFifo(String value) {
+  public static boolean flag(String name, String value) {
     if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
-      throw invalid(FIFO, "true or false");
+      throw invalid(name, "true or false");
     }
     return Boolean.parseBoolean(value);
   }
@@ -126,7 +165,7 @@ public final class QueueAttributes {
         "Invalid value for the parameter " + name + ": it must be " + expected + ".");
   }
 
-  private static Map<String, String> describe(QueueSettings settings, QueueAddresses addresses) {
+  private Map<String, String> describe(QueueSettings settings, QueueAddresses addresses) {
     Map<String, String> attributes = new TreeMap<>();
     attributes.put(DELAY, Long.toString(settings.delay().toSeconds()));
     attributes.put(VISIBILITY, Long.toString(settings.visibility().toSeconds()));
@@ -135,7 +174,13 @@ public final class QueueAttributes {
     }
     RedrivePolicy.of(settings)
         .ifPresent(policy -> attributes.put(RedrivePolicy.ATTRIBUTE, policy.toJson(addresses)));
+    RedriveAllowPolicy.of(settings)
+        .ifPresent(policy -> attributes.put(RedriveAllowPolicy.ATTRIBUTE, policy.toJson()));
+    attributes.put(
+        SSE, Boolean.toString(encrypted && !settings.tags().containsKey(QueueTags.holding(SSE))));
     TaggedAttribute.of(settings.fifo())
+        // SQS shows it only with a KMS key. Terraform waits to see any value but the default.
+        .filter(tagged -> tagged != TaggedAttribute.KEY_REUSE || tagged.isChosenIn(settings))
         .forEach(tagged -> attributes.put(tagged.sqsName(), tagged.in(settings)));
     for (String stamp : List.of(CREATED, MODIFIED)) {
       attributes.computeIfAbsent(stamp, name -> settings.tags().get(QueueTags.holding(name)));
@@ -145,6 +190,29 @@ public final class QueueAttributes {
 
   private static QueueOptions redrive(Optional<RedrivePolicy> policy, QueueOptions options) {
     return policy.map(set -> set.applyTo(options)).orElseGet(options::withUnlimitedAttempts);
+  }
+
+  /**
+   * Turning it off changes only what is shown, so that a tool that declares queues sees no drift.
+   */
+  private QueueOptions encryption(boolean on, QueueOptions options) {
+    if (on && !encrypted) {
+      throw SqsError.UNSUPPORTED.because(
+          "The gateway does not know that its store encrypts. If it does, start the gateway with --encrypted-store.");
+    }
+    return on
+        ? options.withoutTag(QueueTags.holding(SSE))
+        : options.withTag(QueueTags.holding(SSE), "false");
+  }
+
+  private static QueueOptions sameType(String value, boolean fifo, QueueOptions options) {
+    if (!fifo) {
+      throw unknown(FIFO);
+    }
+    if (!flag(FIFO, value)) {
+      throw invalid(FIFO, "true, since a queue's type cannot change");
+    }
+    return options;
   }
 
   private static QueueOptions other(String name, String value, boolean fifo, QueueOptions options) {

@@ -11,13 +11,14 @@ import java.util.TreeMap;
 /** A queue's tags. SQS lets nobody set one that starts with {@code aws:}, so those are ours. */
 public final class QueueTags {
   private static final String RESERVED = "aws:";
+  private static final int MAX_COUNT = 50;
   private static final int MAX_KEY = 128;
   private static final int MAX_VALUE = 256;
 
   private QueueTags() {}
 
   /** The tag that holds a queue attribute for which okuri has no setting. */
-  static String holding(String attribute) {
+  public static String holding(String attribute) {
     return RESERVED + "sqs:" + attribute;
   }
 
@@ -27,7 +28,12 @@ public final class QueueTags {
     return tags;
   }
 
-  public static QueueOptions add(Map<String, String> tags, QueueOptions options) {
+  public static QueueOptions add(
+      Map<String, String> tags, Map<String, String> existing, QueueOptions options) {
+    long added = tags.keySet().stream().filter(key -> !existing.containsKey(key)).count();
+    if (added > 0 && existing.size() + added > MAX_COUNT) {
+      throw SqsError.INVALID_PARAMETER.because("A queue may have 50 tags at most.");
+    }
     for (Map.Entry<String, String> tag : tags.entrySet()) {
       if (length(tag.getValue()) > MAX_VALUE) {
         throw SqsError.INVALID_PARAMETER.because("A tag's value may have 256 characters at most.");
@@ -35,6 +41,12 @@ public final class QueueTags {
       options = options.withTag(checked(tag.getKey()), tag.getValue());
     }
     return options;
+  }
+
+  /** Whether the queue has another value for any of these. */
+  public static boolean contradict(Map<String, String> tags, QueueSettings settings) {
+    return visible(settings).entrySet().stream()
+        .anyMatch(tag -> !tag.getValue().equals(tags.getOrDefault(tag.getKey(), tag.getValue())));
   }
 
   public static QueueOptions remove(List<String> keys) {

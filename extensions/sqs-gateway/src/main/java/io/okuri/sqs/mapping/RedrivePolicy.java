@@ -7,8 +7,8 @@ import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
+import io.okuri.sqs.protocol.Fields;
 import io.okuri.sqs.protocol.Json;
-import io.okuri.sqs.protocol.JsonFields;
 import io.okuri.sqs.protocol.QueueAddresses;
 import io.okuri.sqs.protocol.SqsError;
 import io.okuri.sqs.protocol.SqsErrorException;
@@ -40,7 +40,7 @@ public record RedrivePolicy(QueueName target, int maxReceiveCount) {
     Optional<QueueName> target;
     String count;
     try {
-      JsonFields fields = Json.parse(json.getBytes(UTF_8));
+      Fields fields = Json.parse(json.getBytes(UTF_8));
       target = QueueAddresses.inArn(fields.text(TARGET));
       count = fields.scalar(COUNT).orElse("10");
     } catch (SqsErrorException malformed) {
@@ -60,7 +60,11 @@ public record RedrivePolicy(QueueName target, int maxReceiveCount) {
       throw invalid("a queue cannot be its own dead-letter queue");
     }
     try {
-      if (node.queue(target.value()).admin().settings().fifo() != fifo) {
+      QueueSettings settings = node.queue(target.value()).admin().settings();
+      if (RedriveAllowPolicy.of(settings).filter(policy -> !policy.allows(source)).isPresent()) {
+        throw invalid("the dead-letter queue's RedriveAllowPolicy does not allow this source");
+      }
+      if (settings.fifo() != fifo) {
         throw invalid("the dead-letter queue must be of the same type as its source");
       }
     } catch (QueueNotFoundException e) {

@@ -3,6 +3,7 @@ package io.okuri.sqs.mapping;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.sqs.protocol.SqsLimits;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -14,8 +15,8 @@ public enum TaggedAttribute {
   CONTENT_DEDUP("ContentBasedDeduplication", "false", "true"),
   DEDUP_SCOPE("DeduplicationScope", "queue", "messageGroup"),
 
-  // These have no effect. They are kept so that a tool that declares queues sees no drift.
   RETENTION("MessageRetentionPeriod", 60, 1_209_600, 345_600),
+  // These have no effect. They are kept so that a tool that declares queues sees no drift.
   KEY_REUSE("KmsDataKeyReusePeriodSeconds", 60, 86_400, 300),
   THROUGHPUT("FifoThroughputLimit", "perQueue", "perMessageGroupId");
 
@@ -69,6 +70,11 @@ public enum TaggedAttribute {
 
   boolean isChosenIn(QueueSettings settings) {
     return !in(settings).equals(fallback);
+  }
+
+  /** Whether a request's value for it, or else {@code otherwise}, differs from the default. */
+  boolean isChosenIn(Map<String, String> given, boolean otherwise) {
+    return given.containsKey(sqsName) ? !fallback.equalsIgnoreCase(given.get(sqsName)) : otherwise;
   }
 
   QueueOptions set(String value, QueueOptions options) {

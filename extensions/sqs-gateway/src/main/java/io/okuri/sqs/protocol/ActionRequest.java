@@ -1,9 +1,19 @@
 package io.okuri.sqs.protocol;
 
 import io.okuri.QueueName;
+import java.util.Optional;
 
-/** A request that has been admitted and parsed. */
-public record ActionRequest(JsonFields input, QueueAddresses addresses, Client client) {
+/**
+ * A request that has been admitted and parsed.
+ *
+ * @param trace the value of its header {@code X-Amzn-Trace-Id}
+ */
+public record ActionRequest(
+    Protocol protocol,
+    Fields input,
+    QueueAddresses addresses,
+    Optional<String> trace,
+    Client client) {
   /**
    * The client's connection. A receive uses it to avoid claiming messages for a client that has
    * left.

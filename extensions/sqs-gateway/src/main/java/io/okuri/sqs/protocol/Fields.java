@@ -7,16 +7,23 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** A JSON object from a client. Each accessor refuses a member of the wrong type or range. */
-public final class JsonFields {
+/**
+ * A request, or an object in one, in either protocol. Each accessor refuses a member of the wrong
+ * type or range.
+ */
+public final class Fields {
   private final Map<String, Object> members;
 
-  JsonFields(Map<String, Object> members) {
+  Fields(Map<String, Object> members) {
     this.members = members;
   }
 
   public Set<String> names() {
     return members.keySet();
+  }
+
+  Optional<Object> any(String name) {
+    return Optional.ofNullable(members.get(name));
   }
 
   /** SQS takes an empty string for a missing one. */
@@ -53,8 +60,8 @@ public final class JsonFields {
   }
 
   /** An absent object is an empty one. */
-  public JsonFields object(String name) {
-    return member(name, JsonFields.class, "an object").orElseGet(() -> new JsonFields(Map.of()));
+  public Fields object(String name) {
+    return member(name, Fields.class, "an object").orElseGet(() -> new Fields(Map.of()));
   }
 
   public Map<String, String> textMap(String name) {
@@ -71,8 +78,8 @@ public final class JsonFields {
     return list(name, String.class, "a list of strings");
   }
 
-  public List<JsonFields> objects(String name) {
-    return list(name, JsonFields.class, "a list of objects");
+  public List<Fields> objects(String name) {
+    return list(name, Fields.class, "a list of objects");
   }
 
   public static SqsErrorException missing(String name) {

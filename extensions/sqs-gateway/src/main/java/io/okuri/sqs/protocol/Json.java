@@ -20,10 +20,6 @@ import java.util.Map;
 
 /** JSON as maps, lists, strings, numbers and booleans. A null member is an absent one. */
 public final class Json {
-  private static final int MAX_DEPTH = 8;
-
-  /** Several times what the fullest batch has. It bounds what a small request can expand to. */
-  private static final int MAX_TOKENS = 5_000;
 
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
@@ -31,20 +27,20 @@ public final class Json {
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .streamReadConstraints(
               StreamReadConstraints.builder()
-                  .maxNestingDepth(MAX_DEPTH)
-                  .maxTokenCount(MAX_TOKENS)
-                  .maxNameLength(2_048)
-                  .maxNumberLength(40)
+                  .maxNestingDepth(SqsLimits.DEPTH)
+                  .maxTokenCount(SqsLimits.VALUES)
+                  .maxNameLength(SqsLimits.NAME_LENGTH)
+                  .maxNumberLength(SqsLimits.NUMBER_LENGTH)
                   .build())
           .build();
 
   private Json() {}
 
   /** Jackson's own messages quote the input, which may be a body, so none is passed on. */
-  public static JsonFields parse(byte[] json) {
+  public static Fields parse(byte[] json) {
     try (JsonParser parser = FACTORY.createParser(json)) {
       if (parser.nextToken() == JsonToken.START_OBJECT) {
-        JsonFields object = readObject(parser);
+        Fields object = readObject(parser);
         if (parser.nextToken() == null) {
           return object;
         }
@@ -73,7 +69,7 @@ public final class Json {
     return bytes.toString(UTF_8);
   }
 
-  private static JsonFields readObject(JsonParser parser) throws IOException {
+  private static Fields readObject(JsonParser parser) throws IOException {
     Map<String, Object> members = new LinkedHashMap<>();
     while (parser.nextToken() == JsonToken.FIELD_NAME) {
       String name = parser.currentName();
@@ -81,7 +77,7 @@ public final class Json {
         members.put(name, readValue(parser));
       }
     }
-    return new JsonFields(members);
+    return new Fields(members);
   }
 
   private static Object readValue(JsonParser parser) throws IOException {

@@ -1,7 +1,5 @@
 package io.okuri.sqs.protocol;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.okuri.QueueName;
 import java.net.URI;
 import java.util.Optional;
@@ -22,13 +20,18 @@ public record QueueAddresses(String base, String region) {
 
   private static final Pattern AUTHORITY = Pattern.compile("[A-Za-z0-9._:\\[\\]-]{1,261}");
   private static final Pattern SIGNED_REGION = Pattern.compile("/\\d{8}/([a-z0-9-]{1,32})/sqs/");
+  private static final Pattern QUEUE_PATH = Pattern.compile(".*/[^/]+/[^/]+/?");
   private static final Pattern ARN = Pattern.compile("arn:[^:]*:sqs:[^:]*:[^:]*:([^:]+)");
 
   /** Forwarded headers are believed, since they shape only the reply to whoever sent them. */
   public static QueueAddresses of(Request request, Optional<URI> publicUrl) {
     HttpFields headers = request.getHeaders();
+    String credential = headers.get(HttpHeader.AUTHORIZATION);
     Matcher signed =
-        SIGNED_REGION.matcher(requireNonNullElse(headers.get(HttpHeader.AUTHORIZATION), ""));
+        SIGNED_REGION.matcher(
+            credential != null
+                ? credential
+                : Form.inUrl(request).getOrDefault("X-Amz-Credential", ""));
     String region = signed.find() ? signed.group(1) : "us-east-1";
     if (publicUrl.isPresent()) {
       return new QueueAddresses(publicUrl.get().toString(), region);
@@ -50,6 +53,12 @@ public record QueueAddresses(String base, String region) {
 
   public String arn(QueueName queue) {
     return "arn:aws:sqs:" + region + ":" + ACCOUNT + ":" + queue;
+  }
+
+  /** Whether a request's path is a queue's, and not the gateway's own. */
+  public static boolean isQueuePath(String path, Optional<URI> publicUrl) {
+    return QUEUE_PATH.matcher(path).matches()
+        && publicUrl.filter(url -> (url.getRawPath() + "/").startsWith(path)).isEmpty();
   }
 
   static QueueName inUrl(String url) {

@@ -7,8 +7,10 @@ public enum SqsError {
       "BatchEntryIdsNotDistinct", "AWS.SimpleQueueService.BatchEntryIdsNotDistinct", 400),
   BATCH_TOO_LONG("BatchRequestTooLong", "AWS.SimpleQueueService.BatchRequestTooLong", 400),
   EMPTY_BATCH("EmptyBatchRequest", "AWS.SimpleQueueService.EmptyBatchRequest", 400),
+  EMPTY_VALUE("EmptyValue", 400),
   INCOMPLETE_SIGNATURE("IncompleteSignature", 400),
   INTERNAL_FAILURE("InternalFailure", 500),
+  INVALID_ACTION("InvalidAction", 400),
   INVALID_ADDRESS("InvalidAddress", 404),
   INVALID_ATTRIBUTE_NAME("InvalidAttributeName", 400),
   INVALID_ATTRIBUTE_VALUE("InvalidAttributeValue", 400),
@@ -17,10 +19,12 @@ public enum SqsError {
   INVALID_PARAMETER("InvalidParameterValueException", "InvalidParameterValue", 400),
   INVALID_RECEIPT("ReceiptHandleIsInvalid", 404),
   MALFORMED("SerializationException", "MalformedInput", 400),
+  MISSING_ACTION("MissingAction", 400),
   MISSING_PARAMETER("MissingRequiredParameterException", "MissingParameter", 400),
   MISSING_SIGNATURE("MissingAuthenticationToken", 403),
-  NOT_IN_FLIGHT("MessageNotInflight", "AWS.SimpleQueueService.MessageNotInflight", 400),
+
   NO_SUCH_QUEUE("QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue", 400),
+  NO_SUCH_RESOURCE("ResourceNotFoundException", 404),
   QUEUE_EXISTS("QueueNameExists", "QueueAlreadyExists", 400),
   REQUEST_EXPIRED("RequestExpired", 400),
   REQUEST_TIMEOUT("RequestTimeoutException", 408),
@@ -52,7 +56,7 @@ public enum SqsError {
     return shape;
   }
 
-  /** The code that it had in the Query protocol, which applications still compare with. */
+  /** Its name in the Query protocol, which applications compare with in either. */
   public String code() {
     return code;
   }
@@ -61,8 +65,8 @@ public enum SqsError {
     return status;
   }
 
-  boolean isSendersFault() {
-    return status < 500;
+  String fault() {
+    return status < 500 ? "Sender" : "Receiver";
   }
 
   public SqsErrorException because(String reason) {

@@ -10,6 +10,13 @@ public final class SqsLimits {
   /** Room for the largest message with each byte written as a six-character escape. */
   public static final int REQUEST_BYTES = 7 << 20;
 
+  /** Several times what the fullest batch has. It bounds what a small request can expand to. */
+  static final int VALUES = 5_000;
+
+  static final int DEPTH = 8;
+  static final int NAME_LENGTH = 2_048;
+  static final int NUMBER_LENGTH = 40;
+
   public static final int BATCH_ENTRIES = 10;
   public static final Duration DELAY = Duration.ofMinutes(15);
   public static final Duration VISIBILITY = Duration.ofHours(12);

@@ -19,13 +19,21 @@ public final class SqsText {
   public static boolean isAllowed(String text) {
     for (int i = 0; i < text.length(); ) {
       int c = text.codePointAt(i);
-      boolean inRange = c < 0xD800 || (c >= 0xE000 && c <= 0xFFFD) || c > 0xFFFF;
-      if (!inRange || isForbiddenControl(c)) {
+      if (!isAllowed(c)) {
         return false;
       }
       i += Character.charCount(c);
     }
     return true;
+  }
+
+  /** With U+FFFD for each character that is not {@linkplain #isAllowed allowed}. */
+  public static String madeAllowed(String text) {
+    if (isAllowed(text)) {
+      return text;
+    }
+    int[] allowed = text.codePoints().map(c -> isAllowed(c) ? c : 0xFFFD).toArray();
+    return new String(allowed, 0, allowed.length);
   }
 
   /** Whether it has a control character that SQS forbids. */
@@ -60,6 +68,10 @@ public final class SqsText {
     return message.isEmpty()
         ? message
         : Character.toUpperCase(message.charAt(0)) + message.substring(1) + ".";
+  }
+
+  private static boolean isAllowed(int c) {
+    return (c < 0xD800 || (c >= 0xE000 && c <= 0xFFFD) || c > 0xFFFF) && !isForbiddenControl(c);
   }
 
   private static boolean isForbiddenControl(int c) {

@@ -10,7 +10,7 @@ public final class MemoryBudget {
   /** Roughly what a connection and a request take with no body. */
   public static final int OVERHEAD = 16 << 10;
 
-  /** A message is held as JSON, as text and as bytes. */
+  /** A message is held as it came, as text and as bytes. */
   private static final int COPIES = 3;
 
   /** How much of a body may arrive whatever other unfinished bodies hold. */
@@ -31,13 +31,17 @@ public final class MemoryBudget {
     private long arriving;
     private boolean closed;
 
+    public boolean enter() {
+      return take(OVERHEAD);
+    }
+
     /** Receives may wait long, so they leave room for the sends and deletes that end the wait. */
-    public boolean enter(boolean receive) {
-      return take(OVERHEAD, receive ? limit - limit / 4 : limit);
+    public synchronized boolean mayWait() {
+      return used.get() - held < limit - limit / 4;
     }
 
     public boolean grow(long payloadBytes) {
-      return take(payloadBytes * COPIES, limit);
+      return take(payloadBytes * COPIES);
     }
 
     /**
@@ -69,9 +73,9 @@ public final class MemoryBudget {
       return Math.max(0, arriving - SMALL_BODY);
     }
 
-    /** The last reservation may exceed the ceiling. Otherwise a large message might never fit. */
-    private synchronized boolean take(long bytes, long ceiling) {
-      if (closed || used.getAndUpdate(now -> now < ceiling ? now + bytes : now) >= ceiling) {
+    /** The last reservation may exceed the limit. Otherwise a large message might never fit. */
+    private synchronized boolean take(long bytes) {
+      if (closed || used.getAndUpdate(now -> now < limit ? now + bytes : now) >= limit) {
         return false;
       }
       held += bytes;

@@ -8,9 +8,11 @@ import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
+import io.okuri.sqs.mapping.RetentionPolicy;
 import io.okuri.sqs.util.Futures;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -35,6 +37,7 @@ public final class QueueCache implements AutoCloseable {
   public static final int THREADS = 16;
 
   private final Okuri node;
+  private final RetentionPolicy retention;
   private final LongSupplier nanoTime;
   private final Map<QueueName, CompletableFuture<OpenQueue>> open = new ConcurrentHashMap<>();
   private final ThreadPoolExecutor pool;
@@ -86,7 +89,8 @@ public final class QueueCache implements AutoCloseable {
     }
   }
 
-  public QueueCache(Okuri node, LongSupplier nanoTime) {
+  public QueueCache(Okuri node, RetentionPolicy retention, LongSupplier nanoTime) {
+    this.retention = retention;
     this.node = node;
     this.nanoTime = nanoTime;
     AtomicInteger count = new AtomicInteger();
@@ -106,6 +110,20 @@ public final class QueueCache implements AutoCloseable {
   /** Only for use inside {@link #blocking}. */
   public Okuri node() {
     return node;
+  }
+
+  /** What is enforced on each queue as it is opened. */
+  public RetentionPolicy retention() {
+    return retention;
+  }
+
+  /** From the bucket, if the queue exists. Only for use inside {@link #blocking}. */
+  public Optional<QueueSettings> readSettings(QueueName name) {
+    try {
+      return Optional.of(node.queue(name.value()).admin().settings());
+    } catch (QueueNotFoundException e) {
+      return Optional.empty();
+    }
   }
 
   public <T> CompletableFuture<T> blocking(Supplier<T> call) {
@@ -172,7 +190,12 @@ public final class QueueCache implements AutoCloseable {
     }
     forgetUnused();
     Futures.when(
-        blocking(() -> new OpenQueue(node.queue(name.value()))),
+        blocking(
+            () -> {
+              MessageQueue queue = node.queue(name.value());
+              retention.enforce(queue);
+              return new OpenQueue(queue);
+            }),
         fresh::complete,
         failure -> {
           open.remove(name, fresh);

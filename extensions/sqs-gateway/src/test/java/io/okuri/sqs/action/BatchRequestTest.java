@@ -40,7 +40,8 @@ class BatchRequestTest {
     assertThat(reply(completedFuture(Map.of()), failing(SqsError.UNAVAILABLE)))
         .contains("ServiceUnavailable", "\"SenderFault\":false");
     assertThat(reply(failing(SqsError.INVALID_CONTENTS), failing(SqsError.INVALID_PARAMETER)))
-        .contains("\"Successful\":[]", "\"SenderFault\":true");
+        .contains("\"SenderFault\":true")
+        .doesNotContain("Successful");
   }
 
   private String reply(

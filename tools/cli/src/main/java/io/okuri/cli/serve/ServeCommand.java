@@ -76,6 +76,18 @@ public final class ServeCommand implements Subcommand {
       description = "How long a send waits for others to share its write. Default: 100ms.")
   Duration linger = OkuriOptions.defaults().linger();
 
+  @Option(
+      names = "--encrypted-store",
+      description =
+          "Say that the bucket is encrypted, so that SqsManagedSseEnabled is accepted. Amazon S3, R2, GCS and Azure need no such word.")
+  boolean encryptedStore;
+
+  @Option(
+      names = "--enforce-retention",
+      description =
+          "Discard the messages that are not received within their queue's MessageRetentionPeriod. Default: nothing expires.")
+  boolean enforceRetention;
+
   @Override
   public void run(CommandContext context) {
     CallerEnvironment caller = context.caller();
@@ -83,6 +95,8 @@ public final class ServeCommand implements Subcommand {
         SqsGateway.builder()
             .host(host)
             .port(port)
+            .encryptedStore(encryptedStore)
+            .enforceRetention(enforceRetention)
             .node(
                 context
                     .withFleetFlags(OkuriOptions.defaults())
