@@ -1,6 +1,9 @@
 package io.okuri.benchmarks;
 
+import io.okuri.benchmarks.load.Arrivals;
 import io.okuri.benchmarks.load.Ledger;
+import io.okuri.benchmarks.load.MeteredStore;
+import io.okuri.benchmarks.load.Requests;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -8,6 +11,10 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -22,7 +29,7 @@ import software.amazon.awssdk.services.sqs.model.Message;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 
 /** Clients of the AWS SDK, each of which sends ten messages, receives ten and deletes them. */
-final class SqsLoad {
+final class SqsLoad implements AutoCloseable {
   private static final int CONNECTIONS = 128;
   private static final int BATCH = 10;
 
@@ -31,55 +38,123 @@ final class SqsLoad {
 
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  private final SqsClient sqs;
+  private static final int PACED_CONSUMERS = 20;
+
+  private final List<SqsClient> clients;
   private final String url;
   private final Ledger ledger = new Ledger(BODY_BYTES);
   private final LongAdder deleted = new LongAdder();
   private volatile boolean running = true;
 
-  private SqsLoad(SqsClient sqs) {
-    this.sqs = sqs;
+  private SqsLoad(List<URI> endpoints) {
+    this.clients = endpoints.stream().map(SqsLoad::connect).toList();
     this.url =
-        sqs.createQueue(
+        anyClient()
+            .createQueue(
                 r -> r.queueName("bench").attributesWithStrings(Map.of("VisibilityTimeout", "30")))
             .queueUrl();
   }
 
   /** Messages a second that were sent, received and deleted, after a warm-up. */
   static double rate(URI endpoint, RunSize scale) throws InterruptedException {
-    try (SqsClient sqs =
-        SqsClient.builder()
-            .endpointOverride(endpoint)
-            .region(Region.US_EAST_1)
-            .credentialsProvider(
-                StaticCredentialsProvider.create(
-                    AwsBasicCredentials.create(SqsServer.KEY_ID, SqsServer.SECRET)))
-            // ElasticMQ times requests out when it falls behind, which must not end the run.
-            .overrideConfiguration(
-                c ->
-                    c.retryStrategy(
-                        AwsRetryStrategy.standardRetryStrategy().toBuilder()
-                            .maxAttempts(10)
-                            .circuitBreakerEnabled(false)
-                            .build()))
-            .httpClientBuilder(
-                Apache5HttpClient.builder()
-                    .maxConnections(CONNECTIONS)
-                    .connectionTimeout(PATIENCE)
-                    .socketTimeout(PATIENCE))
-            .build()) {
-      return new SqsLoad(sqs).measure(scale);
+    try (SqsLoad load = new SqsLoad(List.of(endpoint))) {
+      return load.measure(scale);
     }
   }
 
+  /** What a steady load asks of a store. Each call goes to any of the gateways in front of it. */
+  static Requests steady(List<URI> gateways, int perSecond, Duration measured, MeteredStore store)
+      throws InterruptedException {
+    try (SqsLoad load = new SqsLoad(gateways)) {
+      return load.meter(perSecond, measured, store);
+    }
+  }
+
+  @Override
+  public void close() {
+    clients.forEach(SqsClient::close);
+  }
+
+  private SqsClient anyClient() {
+    return clients.get(ThreadLocalRandom.current().nextInt(clients.size()));
+  }
+
+  private Requests meter(int perSecond, Duration measured, MeteredStore store)
+      throws InterruptedException {
+    ExecutorService threads = Executors.newCachedThreadPool();
+    try {
+      for (int i = 0; i < PACED_CONSUMERS; i++) {
+        threads.execute(
+            () ->
+                guarded(
+                    () -> {
+                      while (running) {
+                        consume(BATCH);
+                      }
+                    }));
+      }
+      sendFor(measured.dividedBy(3), perSecond, threads);
+      Requests before = store.requests();
+      sendFor(measured, perSecond, threads);
+      return store.requests().since(before);
+    } finally {
+      running = false;
+      threads.shutdown();
+      threads.awaitTermination(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+      drain();
+      ledger.awaitAll(Duration.ZERO);
+    }
+  }
+
+  private void sendFor(Duration span, int perSecond, ExecutorService threads)
+      throws InterruptedException {
+    Arrivals arrivals =
+        new Arrivals(System.nanoTime(), span, perSecond, ThreadLocalRandom.current());
+    while (arrivals.hasNext()) {
+      TimeUnit.NANOSECONDS.sleep(arrivals.next() - System.nanoTime());
+      threads.execute(() -> guarded(() -> send(1)));
+    }
+  }
+
+  private void guarded(Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException e) {
+      ledger.fail(e);
+    }
+  }
+
+  private static SqsClient connect(URI endpoint) {
+    return SqsClient.builder()
+        .endpointOverride(endpoint)
+        .region(Region.US_EAST_1)
+        .credentialsProvider(
+            StaticCredentialsProvider.create(
+                AwsBasicCredentials.create(SqsServer.KEY_ID, SqsServer.SECRET)))
+        // ElasticMQ times requests out when it falls behind, which must not end the run.
+        .overrideConfiguration(
+            c ->
+                c.retryStrategy(
+                    AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                        .maxAttempts(10)
+                        .circuitBreakerEnabled(false)
+                        .build()))
+        .httpClientBuilder(
+            Apache5HttpClient.builder()
+                .maxConnections(CONNECTIONS)
+                .connectionTimeout(PATIENCE)
+                .socketTimeout(PATIENCE))
+        .build();
+  }
+
   private double measure(RunSize scale) throws InterruptedException {
-    List<Thread> clients =
+    List<Thread> threads =
         IntStream.range(0, scale == RunSize.FULL ? CONNECTIONS : 2)
-            .mapToObj(i -> new Thread(this::work, "sqs-client-" + i))
+            .mapToObj(i -> new Thread(() -> guarded(this::work), "sqs-client-" + i))
             .toList();
-    for (Thread client : clients) {
+    for (Thread client : threads) {
       client.start();
-      Thread.sleep(scale.seconds(20).toMillis() / clients.size());
+      Thread.sleep(scale.seconds(20).toMillis() / threads.size());
     }
     Thread.sleep(scale.seconds(20).toMillis());
     long before = deleted.sum();
@@ -87,7 +162,7 @@ final class SqsLoad {
     Thread.sleep(scale.seconds(20).toMillis());
     double rate = (double) (deleted.sum() - before) * 1e9 / (double) (System.nanoTime() - start);
     running = false;
-    for (Thread client : clients) {
+    for (Thread client : threads) {
       client.join();
     }
     drain();
@@ -96,33 +171,30 @@ final class SqsLoad {
   }
 
   private void work() {
-    try {
-      while (running) {
-        send();
-        for (int owed = BATCH; owed > 0 && running; ) {
-          owed -= consume(owed);
-          ledger.check();
-        }
+    while (running) {
+      send(BATCH);
+      for (int owed = BATCH; owed > 0 && running; ) {
+        owed -= consume(owed);
+        ledger.check();
       }
-    } catch (RuntimeException e) {
-      ledger.fail(e);
     }
   }
 
-  private void send() {
+  private void send(int messages) {
     List<SendMessageBatchRequestEntry> entries = new ArrayList<>();
-    for (int i = 0; i < BATCH; i++) {
+    for (int i = 0; i < messages; i++) {
       String body = Base64.getEncoder().encodeToString(ledger.issue(System.nanoTime()));
       entries.add(SendMessageBatchRequestEntry.builder().id("m" + i).messageBody(body).build());
     }
-    requireNone(sqs.sendMessageBatch(r -> r.queueUrl(url).entries(entries)).failed());
+    requireNone(anyClient().sendMessageBatch(r -> r.queueUrl(url).entries(entries)).failed());
   }
 
   private int consume(int max) {
     int fresh = 0;
     List<DeleteMessageBatchRequestEntry> entries = new ArrayList<>();
     for (Message message :
-        sqs.receiveMessage(r -> r.queueUrl(url).maxNumberOfMessages(max).waitTimeSeconds(1))
+        anyClient()
+            .receiveMessage(r -> r.queueUrl(url).maxNumberOfMessages(max).waitTimeSeconds(1))
             .messages()) {
       fresh += ledger.arrive(Base64.getDecoder().decode(message.body())) ? 1 : 0;
       entries.add(
@@ -132,7 +204,7 @@ final class SqsLoad {
               .build());
     }
     if (!entries.isEmpty()) {
-      requireNone(sqs.deleteMessageBatch(r -> r.queueUrl(url).entries(entries)).failed());
+      requireNone(anyClient().deleteMessageBatch(r -> r.queueUrl(url).entries(entries)).failed());
       deleted.add(fresh);
     }
     return entries.size();
@@ -150,7 +222,8 @@ final class SqsLoad {
 
   private boolean isEmpty() {
     Map<String, String> counts =
-        sqs.getQueueAttributes(
+        anyClient()
+            .getQueueAttributes(
                 r ->
                     r.queueUrl(url)
                         .attributeNamesWithStrings(

@@ -12,6 +12,7 @@ final class Suite {
     Map<String, Benchmark> all = new LinkedHashMap<>();
     all.put("minio", OnMinio::run);
     all.put("gateway", new GatewayBenchmark(root));
+    all.put("gateway-fleet", GatewayFleetBenchmark::run);
     all.put("throughput", ModelledS3Benchmarks::throughput);
     all.put("prefetch", WorkerBenchmarks::prefetch);
     all.put("latency", ModelledS3Benchmarks::latency);
