@@ -185,7 +185,8 @@ public interface MessageQueue {
 
   /**
    * As {@link #peek()}, for the messages that pass a filter. A message that changes its state
-   * meanwhile may be missed or seen twice, except in a search by id.
+   * meanwhile, or is moved within the bucket as it waits for a delay or a retry, may be missed or
+   * seen twice, except in a search by id.
    */
   default Stream<QueuedMessage> peek(MessageFilter filter) {
     throw new UnsupportedOperationException("this queue cannot be searched");
@@ -236,7 +237,7 @@ public interface MessageQueue {
 
   /**
    * Cancels the messages that pass a filter, some at a time. If it fails, some may have been
-   * cancelled, and it is safe to call again.
+   * cancelled, and it is safe to call again. It may miss what {@link #peek(MessageFilter)} may.
    *
    * @param each hears, on this thread, of each message that passed, and of each id in the filter
    * @return how many were cancelled or signalled

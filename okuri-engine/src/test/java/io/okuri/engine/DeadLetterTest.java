@@ -121,6 +121,24 @@ class DeadLetterTest {
   }
 
   @Test
+  void aRedriveGoesOnWithATenantOneOfWhoseMessagesWasTakenFromUnderIt() {
+    TestQueue source = world.node().create("source");
+    TestQueue target = world.node().create("target");
+    source.send(2_500, i -> Message.of("m" + i).withTenant("acme"));
+    world.run(ofSeconds(10));
+    TestQueue mover = world.node().open("source");
+    Wire.Trap mark = mover.wire().once(Wire.COMMIT, RequestFault.REQUEST_HELD);
+    var moved = mover.startRedrive(RedriveOptions.to("target"));
+    mark.awaitSprung();
+
+    source.receiveOne();
+    mark.release();
+
+    assertThat(world.await(moved)).isEqualTo(2_499);
+    assertThat(target.stats().ready()).isEqualTo(2_499);
+  }
+
+  @Test
   void aMessageThatDiesIsRedrivenAndDiesAgainInsideTheDedupWindowIsADeadLetter() {
     kill("job");
     TestQueue dead = world.node().open("q-dlq");

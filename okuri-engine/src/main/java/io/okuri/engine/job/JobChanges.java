@@ -98,7 +98,7 @@ public final class JobChanges {
         .thenApply(Optional::of);
   }
 
-  /** A message that has been relocated meanwhile has no effect, and the search meets it again. */
+  /** A message that has been relocated meanwhile has no effect. A search by id meets it again. */
   private CompletableFuture<Step> apply(Shard shard, MessageBrowser.Slice slice) {
     slice.losses().forEach(loss -> damage = loss.cause());
     Map<Long, UUID> ids = new HashMap<>();

@@ -9,7 +9,6 @@ import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.transition.MaintenanceTransitions;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -72,12 +71,8 @@ final class DedupKeySpill implements MaintenanceTask {
   private static DedupTable commonerKind(Input input) {
     DedupTable live = input.state().keys().liveAt(input.now());
     // A run lasts as long as its last key, so the keys of moves are kept apart from briefer ones.
-    Instant horizon = input.now().plus(input.state().settings().dedupWindow().multipliedBy(2));
-    Predicate<TimeWindow> lasting = window -> window.end().isAfter(horizon);
-    long count = live.recent().stream().map(DedupEntry::live).filter(lasting).count();
-    Predicate<TimeWindow> kind = 2 * count > live.recent().size() ? lasting : lasting.negate();
-    return new DedupTable(
-        live.recent().stream().filter(key -> kind.test(key.live())).toList(),
-        live.runs().stream().filter(run -> kind.test(run.live())).toList());
+    Predicate<TimeWindow> ofMove = DedupTable::mayBeOfMove;
+    DedupTable moves = live.where(ofMove);
+    return 2 * moves.recent().size() > live.recent().size() ? moves : live.where(ofMove.negate());
   }
 }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -13,6 +14,9 @@ import java.util.stream.Stream;
  * @param runs those that have spilled, oldest first
  */
 public record DedupTable(List<DedupEntry> recent, List<DedupRun> runs) {
+  /** How long a target remembers that a moved message has arrived. */
+  public static final Duration MOVE_WINDOW = Duration.ofDays(1);
+
   public static final DedupTable NONE = new DedupTable(List.of(), List.of());
 
   public DedupTable {
@@ -22,22 +26,22 @@ public record DedupTable(List<DedupEntry> recent, List<DedupRun> runs) {
 
   /** Without what has expired, or was stamped far ahead of {@code now}. */
   public DedupTable liveAt(Instant now) {
-    return new DedupTable(
-        recent.stream().filter(seen -> seen.live().contains(now)).toList(),
-        runs.stream().filter(run -> run.live().contains(now)).toList());
+    return where(live -> live.contains(now));
   }
 
   public DedupTable plus(Collection<DedupEntry> more) {
     return new DedupTable(Stream.concat(recent.stream(), more.stream()).toList(), runs);
   }
 
-  /**
-   * Without the keys that are surely kept for less than {@code time}. A run stays or goes whole.
-   */
-  public DedupTable withWindowsOfAtLeast(Duration time) {
-    long width = TimeWindow.lasting(time, Instant.EPOCH).width();
+  /** Whether a key, or some key of a run, is kept as long as a move's is. */
+  public static boolean mayBeOfMove(TimeWindow live) {
+    return live.width() >= TimeWindow.lasting(MOVE_WINDOW, Instant.EPOCH).width();
+  }
+
+  /** The keys, and the whole runs, whose windows pass a test. */
+  public DedupTable where(Predicate<TimeWindow> live) {
     return new DedupTable(
-        recent.stream().filter(seen -> seen.live().width() >= width).toList(),
-        runs.stream().filter(run -> run.live().width() >= width).toList());
+        recent.stream().filter(seen -> live.test(seen.live())).toList(),
+        runs.stream().filter(run -> live.test(run.live())).toList());
   }
 }

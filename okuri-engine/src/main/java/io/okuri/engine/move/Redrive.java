@@ -18,6 +18,7 @@ import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.read.RecordReadResult;
@@ -48,6 +49,10 @@ public final class Redrive {
 
   private final NodeContext node;
   private final long incarnation;
+
+  /** Messages that an operator has picked by id go wherever they stand in their group. */
+  private final boolean keepsOrder;
+
   private final MoveTarget.Directory targets;
   private final RedriveOptions options;
   private final BooleanSupplier callerLags;
@@ -55,20 +60,21 @@ public final class Redrive {
   private final MonotonicTime began;
 
   /** The FIFO groups of which a message has stayed behind, as all that follow it must then. */
-  private final Set<Long> heldBack = new HashSet<>();
+  private final Set<Long> blockedGroups = new HashSet<>();
 
   private long moved;
 
   /** With {@code failedIn}, it takes only that queue's dead letters. */
   public Redrive(
       NodeContext node,
-      long incarnation,
+      QueueDefinition queue,
       MoveTarget.Directory targets,
       RedriveOptions options,
       BooleanSupplier callerLags,
       Optional<QueueName> failedIn) {
     this.node = node;
-    this.incarnation = incarnation;
+    this.incarnation = queue.incarnation();
+    this.keepsOrder = options.ids().isEmpty() && queue.settings().fifo();
     this.targets = targets;
     this.options = options;
     this.callerLags = callerLags;
@@ -101,7 +107,7 @@ public final class Redrive {
               moved += unfinished.values().stream().mapToLong(Positions::size).sum();
               // Only a move that has just failed is sent elsewhere: another may be about to arrive.
               stuck.removeIf(mark -> !source.mover().isStuck(mark));
-              MessageBrowser browser = shard.newBrowser(filter(), stuck, keepsOrder(shard));
+              MessageBrowser browser = shard.newBrowser(filter(), stuck, keepsOrder);
               return Futures.repeat(node.loop(), () -> stepWhenDue(source, browser, stuck));
             });
   }
@@ -138,7 +144,7 @@ public final class Redrive {
       Source source, MessageBrowser.Slice slice, Set<Hold> stuck) {
     List<RecordReadResult.Found> found =
         slice.messages().stream().map(FoundMessage::found).toList();
-    if (slice.losses().isEmpty() || !keepsOrder(source.shard())) {
+    if (slice.losses().isEmpty() || !keepsOrder) {
       return move(source, slice.lane(), found, stuck);
     }
     UnreadableMessages first =
@@ -154,7 +160,7 @@ public final class Redrive {
     Map<QueueName, List<RecordReadResult.Found>> byTarget = new TreeMap<>();
     for (RecordReadResult.Found found : messages) {
       targetOf(found.record())
-          .filter(name -> !heldBack.contains(groupOf(found)))
+          .filter(name -> !blockedGroups.contains(groupOf(found)))
           .ifPresent(name -> byTarget.computeIfAbsent(name, n -> new ArrayList<>()).add(found));
     }
     if (byTarget.isEmpty()) {
@@ -227,22 +233,16 @@ public final class Redrive {
                 if (marked.contains(found.position())) {
                   ids.add(found.record().id());
                 } else if (groupOf(found) != DeliveryMetadata.NO_GROUP) {
-                  heldBack.add(groupOf(found));
+                  blockedGroups.add(groupOf(found));
                 }
               }
               return ids;
             });
   }
 
-  /** Messages that an operator has picked by id go wherever they stand in their group. */
-  private boolean keepsOrder(Shard shard) {
-    return options.ids().isEmpty() && shard.state().settings().fifo();
-  }
-
   private long groupOf(RecordReadResult.Found found) {
-    return options.ids().isPresent()
-        ? DeliveryMetadata.NO_GROUP
-        : found.encoded().metadata().group();
+    // In a standard queue the metadata's group is a tenant, whose messages have no order to keep.
+    return keepsOrder ? found.encoded().metadata().group() : DeliveryMetadata.NO_GROUP;
   }
 
   private static Map<Hold, Positions> marksIn(Shard shard) {

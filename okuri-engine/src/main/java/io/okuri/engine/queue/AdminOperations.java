@@ -49,6 +49,7 @@ public final class AdminOperations {
   private final QueueLifecycle lifecycle;
   private final List<Shard> shards;
   private final List<MessageMover> movers;
+  private final QueueDefinition definition;
   private final long incarnation;
 
   AdminOperations(
@@ -58,6 +59,7 @@ public final class AdminOperations {
     this.background = new BackgroundWork(node.context(), lifecycle.name());
     this.shards = lifecycle.of(definition);
     this.movers = movers;
+    this.definition = definition;
     this.incarnation = definition.incarnation();
   }
 
@@ -284,7 +286,7 @@ public final class AdminOperations {
       RedriveOptions options, BooleanSupplier callerLags, Optional<QueueName> source) {
     return eachShard(s -> completedFuture(new Redrive.Source(s, movers.get(s.keys().shard()))))
         .thenCompose(
-            new Redrive(node.context(), incarnation, node, options, callerLags, source)::run);
+            new Redrive(node.context(), definition, node, options, callerLags, source)::run);
   }
 
   private QueueStats count(ManifestState state, LoadedObjectReader reader) {

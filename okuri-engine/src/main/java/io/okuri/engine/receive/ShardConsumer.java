@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 
 /** Claims messages of one shard and reads them, and settles their receipts. */
@@ -118,7 +119,7 @@ public final class ShardConsumer {
         .thenCompose(
             claim ->
                 claim.awaitsDeadLetters()
-                    ? awaitMoves().thenApply(moved -> claim.grants())
+                    ? awaitMoves(claim.grants()).thenApply(moved -> claim.grants())
                     : completedFuture(claim.grants()));
   }
 
@@ -130,9 +131,16 @@ public final class ShardConsumer {
     };
   }
 
-  /** It must end before a node whose receive this is gives up on its coordinator. */
-  private CompletableFuture<Void> awaitMoves() {
-    CompletableFuture<Void> over = node.loop().sleep(node.uplink().patience().dividedBy(2));
+  /**
+   * The wait must use up neither the grants' visibility nor a node's patience with its coordinator.
+   */
+  private CompletableFuture<Void> awaitMoves(List<ClaimGrant> grants) {
+    Duration longest =
+        grants.stream()
+            .map(grant -> grant.visibility().dividedBy(10))
+            .reduce(
+                node.uplink().patience().dividedBy(2), BinaryOperator.minBy(Duration::compareTo));
+    CompletableFuture<Void> over = node.loop().sleep(longest);
     Futures.whenDone(finishMoves.get(), () -> over.complete(null));
     return over;
   }

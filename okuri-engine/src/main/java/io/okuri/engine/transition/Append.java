@@ -33,8 +33,6 @@ import java.util.UUID;
  * delay lanes, except in a FIFO queue, which has none.
  */
 public record Append(long incarnation, List<Batch> batches) implements Transition<Append.Result> {
-  /** How long a target remembers that a moved message has arrived. */
-  static final Duration MOVE_WINDOW = Duration.ofDays(1);
 
   /**
    * A segment of {@code count} messages, inline or already uploaded.
@@ -189,7 +187,8 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
             .filter(some -> some.entries().contains(keyed.entry()))
             .findAny()
             .orElseThrow();
-    Duration window = keyed.key().ofMove() ? MOVE_WINDOW : draft.settings().dedupWindow();
+    Duration window =
+        keyed.key().ofMove() ? DedupTable.MOVE_WINDOW : draft.settings().dedupWindow();
     return new DedupEntry(
         keyed.key().digest(),
         keyed.id(),

@@ -95,7 +95,7 @@ public final class LifecycleTransitions {
   public static Transition<Long> purgeWithDedupKeys(long incarnation) {
     return draft -> {
       long count = purge(incarnation).apply(draft);
-      draft.remember(draft.keys().withWindowsOfAtLeast(Append.MOVE_WINDOW));
+      draft.remember(draft.keys().where(DedupTable::mayBeOfMove));
       return count;
     };
   }

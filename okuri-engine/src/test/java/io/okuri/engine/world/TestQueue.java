@@ -200,6 +200,10 @@ public record TestQueue(World world, TestNode node, OpenQueue queue) {
     return operate(admin -> admin.configure(options));
   }
 
+  public CompletableFuture<Long> startRedrive(RedriveOptions options) {
+    return node.call(() -> queue.admin().redrive(options));
+  }
+
   public long redrive(RedriveOptions options) {
     return operate(admin -> admin.redrive(options));
   }

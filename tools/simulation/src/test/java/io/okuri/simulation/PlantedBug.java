@@ -65,7 +65,7 @@ enum PlantedBug {
       "transition/FifoSelector", "return sqsRules && inFlight", "return inFlight", "Ordered"),
   PURGE_KEEPS_THE_KEYS(
       "transition/LifecycleTransitions",
-      "draft.remember(draft.keys().withWindowsOfAtLeast(Append.MOVE_WINDOW));",
+      "draft.remember(draft.keys().where(DedupTable::mayBeOfMove));",
       "",
       "Deduplicated"),
   FIFO_JOBS_RUN_SIDE_BY_SIDE(
