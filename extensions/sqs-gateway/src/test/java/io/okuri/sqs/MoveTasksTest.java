@@ -120,22 +120,19 @@ class MoveTasksTest extends GatewayTestBase {
   }
 
   @Test
-  void aTaskFailsIfItsDestinationGoesOrAMessageHasNoSource() throws InterruptedException {
+  void aTaskFailsIfItsDestinationGoes() throws InterruptedException {
     startSlowTask();
     jobs.admin().delete();
-    assertThat(awaitEnd().status()).isEqualTo("FAILED");
 
-    create("second");
-    create("source", Map.of("RedrivePolicy", redrivePolicy("second", 1)));
-    send("second", "sent here directly");
-    sqs.startMessageMoveTask(r -> r.sourceArn(arn("second")));
-    while (sqs.listMessageMoveTasks(r -> r.sourceArn(arn("second")))
-            .results()
-            .get(0)
-            .failureReason()
-        == null) {
-      Thread.sleep(20);
-    }
+    assertThat(awaitEnd().status()).isEqualTo("FAILED");
+  }
+
+  @Test
+  void aTaskFailsIfAMessageHasNoSourceToReturnTo() throws InterruptedException {
+    dead.send(Message.of("sent here directly"));
+    sqs.startMessageMoveTask(r -> r.sourceArn(DEAD));
+
+    assertThat(awaitEnd().failureReason()).isEqualTo("CouldNotDetermineMessageSource");
   }
 
   @Test

@@ -157,11 +157,7 @@ class QueryProtocolTest extends GatewayTestBase {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {
-        "Sec-Fetch-Site: none",
-        "Sec-Fetch-Site: cross-site",
-        "Referer: https://page.test/"
-      })
+      strings = {"Sec-Fetch-Site: none", "Sec-Fetch-Site: cross-site", "User-Agent: Mozilla/5.0"})
   void withNoKeysALinkCannotDeleteAQueue(String header) throws IOException {
     assertThat(RawConnection.get(gateway.uri(), PATH + "?Action=DeleteQueue", header).code())
         .isEqualTo("AccessDenied");

@@ -70,6 +70,35 @@ class RetentionTest extends BothProtocolsTestBase {
     assertThat(java.queue("own").admin().settings().dropExpired()).isFalse();
   }
 
+  @Test
+  void aDeadLetterHasItsOwnQueuesPeriod() {
+    sqs = enforcing();
+    String dead = create("dead", A_MINUTE);
+    String url =
+        create("jobs", Map.of("RedrivePolicy", redrivePolicy("dead", 1), "VisibilityTimeout", "0"));
+    send(url, "poison");
+    receiveOne(url);
+    receive(url);
+    assertThat(java.queue("dead").stats().ready()).isOne();
+
+    clock.advance(Duration.ofSeconds(61));
+
+    assertThat(receive(dead)).isEmpty();
+  }
+
+  @Test
+  void anExpiryThatARaceLeftTooShortIsMendedByTheWriteThatFindsIt() {
+    enforcing().createQueue(r -> r.queueName("jobs").attributesWithStrings(A_MINUTE));
+    java.queue("jobs")
+        .admin()
+        .configure(QueueOptions.none().withTag("aws:sqs:MessageRetentionPeriod", "600"));
+
+    sqs.tagQueue(r -> r.queueUrl(create("jobs")).tags(Map.of("a", "b")));
+
+    assertThat(java.queue("jobs").admin().settings().expireAfter())
+        .contains(Duration.ofMinutes(10));
+  }
+
   private SqsClient enforcing() {
     return client(start(b -> b.enforceRetention(true)).uri());
   }

@@ -16,9 +16,14 @@ class ServeIT extends ProcessTestBase {
   @Test
   void itServesTheStoreUntilSigterm() throws Exception {
     processes.okuri("create", "jobs").ok();
-    Processes.Running serve = processes.startOkuri("serve", "--port", "0");
+    Processes.Running serve =
+        processes.startOkuri("serve", "--port", "0", "--encrypted-store", "--enforce-retention");
 
     assertThat(send(urlOf(serve)).statusCode()).isEqualTo(200);
+    post(
+        urlOf(serve),
+        "Action=CreateQueue&QueueName=brief&Attribute.Name=SqsManagedSseEnabled&Attribute.Value=true");
+    assertThat(processes.okuri("inspect", "brief").ok().out()).contains("AppliedRetention");
     serve.terminate();
     serve.succeeded();
     assertThat(processes.okuri("receive", "jobs").ok().field("body"))
@@ -112,13 +117,12 @@ class ServeIT extends ProcessTestBase {
   }
 
   private static HttpResponse<String> send(URI gateway) throws Exception {
+    return post(gateway, "Action=SendMessage&QueueUrl=jobs&MessageBody=through+SQS");
+  }
+
+  private static HttpResponse<String> post(URI gateway, String form) throws Exception {
     HttpRequest request =
-        HttpRequest.newBuilder(gateway)
-            .header("X-Amz-Target", "AmazonSQS.SendMessage")
-            .POST(
-                HttpRequest.BodyPublishers.ofString(
-                    "{\"QueueUrl\":\"jobs\",\"MessageBody\":\"through SQS\"}"))
-            .build();
+        HttpRequest.newBuilder(gateway).POST(HttpRequest.BodyPublishers.ofString(form)).build();
     return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
   }
 }

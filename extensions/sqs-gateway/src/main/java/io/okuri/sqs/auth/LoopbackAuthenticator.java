@@ -7,6 +7,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpMethod;
 import org.eclipse.jetty.server.Request;
 
 /**
@@ -27,9 +28,10 @@ public final class LoopbackAuthenticator implements Authenticator {
   @Override
   public Consumer<byte[]> admit(Request request) {
     admitProbe(request);
-    // A link in a mail counts as typed, and in the Query protocol a GET can delete a queue.
+    // A GET can delete a queue. It has no origin, and may come from a link in a mail or an image.
+    String agent = requireNonNullElse(request.getHeaders().get(HttpHeader.USER_AGENT), "");
     if (request.getHeaders().contains(FETCH_SITE)
-        || request.getHeaders().contains(HttpHeader.REFERER)) {
+        || (HttpMethod.GET.is(request.getMethod()) && agent.startsWith("Mozilla/"))) {
       throw SqsError.ACCESS_DENIED.because("A gateway with no keys takes no action for a browser.");
     }
     return body -> {};

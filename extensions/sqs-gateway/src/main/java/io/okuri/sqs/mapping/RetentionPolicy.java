@@ -20,12 +20,20 @@ public record RetentionPolicy(boolean enforced) {
   /** Gives a queue the expiry that it lacks. Blocks. */
   public void enforce(MessageQueue queue) {
     if (enforced) {
-      QueueSettings settings = queue.admin().settings();
-      QueueOptions change = follow(QueueOptions.none(), settings);
-      if (!change.applyTo(settings).equals(settings)) {
-        queue.admin().configure(change);
-      }
+      reconcile(queue, queue.admin().settings());
     }
+  }
+
+  /**
+   * Mends settings that were just read or written. Another gateway may have changed the period
+   * between a read and the write that was based on it. Blocks.
+   */
+  public QueueSettings reconcile(MessageQueue queue, QueueSettings latest) {
+    QueueSettings settings = latest;
+    while (!follow(QueueOptions.none(), settings).applyTo(settings).equals(settings)) {
+      settings = queue.admin().configure(follow(QueueOptions.none(), settings));
+    }
+    return settings;
   }
 
   /** Adds to a change of settings the expiry that goes with it. */
@@ -36,10 +44,10 @@ public record RetentionPolicy(boolean enforced) {
         expiry.isPresent()
             ? expiry.get().equals(after.tags().get(APPLIED))
             : enforced && hasPeriod(after) && after.format() >= FIRST_FORMAT_WITH_EXPIRY;
-    if (!ours) {
+    int seconds = TaggedAttribute.RETENTION.numberIn(after);
+    if (!ours || expiry.equals(Optional.of(Integer.toString(seconds)))) {
       return change;
     }
-    int seconds = TaggedAttribute.RETENTION.numberIn(after);
     QueueOptions expiring =
         change
             .withExpireAfter(Duration.ofSeconds(seconds))

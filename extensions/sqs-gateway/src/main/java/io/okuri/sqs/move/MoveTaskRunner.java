@@ -34,6 +34,7 @@ public final class MoveTaskRunner implements AutoCloseable {
   public static final int KEPT = 10;
 
   private static final int MAX_RUNNING = 100;
+  private static final int LAST_REPORT_TRIES = 3;
   private static final Duration REPORT_INTERVAL = Duration.ofSeconds(1);
 
   private final InstantSource clock;
@@ -126,11 +127,25 @@ public final class MoveTaskRunner implements AutoCloseable {
 
     void run() {
       try {
-        report(watch(threads.submit(this::redrive)));
+        finish(watch(threads.submit(this::redrive)));
       } catch (RuntimeException e) {
         errors.log(e); // The task is now silent, and so counts as failed.
       } finally {
         room.release();
+      }
+    }
+
+    /** The node retries each write until its timeout, so this needs no pause of its own. */
+    private void finish(Progress last) {
+      for (int tries = 1; ; tries++) {
+        try {
+          report(last);
+          return;
+        } catch (OkuriException e) {
+          if (tries == LAST_REPORT_TRIES || threads.isShutdown()) {
+            throw e;
+          }
+        }
       }
     }
 

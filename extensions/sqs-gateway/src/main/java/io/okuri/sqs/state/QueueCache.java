@@ -162,7 +162,11 @@ public final class QueueCache implements AutoCloseable {
     return with(
         name,
         known ->
-            blocking(() -> known.queue().admin().configure(change.apply(known.queue())))
+            blocking(
+                    () ->
+                        retention.reconcile(
+                            known.queue(),
+                            known.queue().admin().configure(change.apply(known.queue()))))
                 .whenComplete((settings, failure) -> known.forgetSettings()));
   }
 
