@@ -86,6 +86,16 @@
   </dependencies>
 
   <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <configuration>
+            <excludePackageNames>io.okuri.spring.autoconfigure:io.okuri.spring.queue:io.okuri.spring.worker</excludePackageNames>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <!-- Writes the properties' metadata, for IDEs. -->
       <plugin>

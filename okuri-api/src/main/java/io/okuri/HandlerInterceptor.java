@@ -1,7 +1,6 @@
 package io.okuri;
 
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 
 /**
@@ -9,23 +8,28 @@ import java.util.concurrent.CompletionStage;
  * context or a transaction.
  *
  * <pre>{@code
- * (jobs, handler) -> {
- *   try (var context = MDC.putCloseable("job", jobs.get(0).id().toString())) {
- *     return handler.call();
+ * call -> {
+ *   try (var context = MDC.putCloseable("job", call.jobs().get(0).id().toString())) {
+ *     return call.proceed();
  *   }
  * }
  * }</pre>
  */
 @FunctionalInterface
 public interface HandlerInterceptor {
+  /** One call of a handler, which has not been made yet. */
+  interface Call {
+    /** One job, or a batch handler's batch. */
+    List<Job> jobs();
+
+    /** Calls the next interceptor, or else the handler as {@link Handler#begin} does. */
+    CompletionStage<?> proceed() throws Exception;
+  }
+
   /**
-   * Calls the handler, and gives what is to settle the jobs. What this throws, or its stage fails
-   * with, counts as the handler's own failure.
-   *
-   * @param jobs one, or a batch handler's batch
-   * @param handler the next interceptor or the handler, as {@link Handler#begin} runs it. If it is
-   *     not called, and the stage succeeds, the jobs are acked untried
+   * Proceeds with the call, and returns the stage whose end settles the jobs. What this throws, or
+   * its stage fails with, counts as the handler's own failure. If it does not proceed, and its
+   * stage succeeds, the jobs are acked untried.
    */
-  CompletionStage<?> intercept(List<Job> jobs, Callable<CompletionStage<?>> handler)
-      throws Exception;
+  CompletionStage<?> intercept(Call call) throws Exception;
 }

@@ -41,7 +41,7 @@ public interface Job extends QueuedMessage {
 
   /** Whether a failure now would make it a dead letter. */
   default boolean isLastAttempt() {
-    return false;
+    throw new UnsupportedOperationException("this job does not know its queue's limit");
   }
 
   /**

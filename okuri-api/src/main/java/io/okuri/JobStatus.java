@@ -51,7 +51,7 @@ public interface JobStatus {
   Optional<String> progressNote();
 
   /** Whether it has been cancelled while running, and its handler has not ended yet. */
-  boolean isBeingCancelled();
+  boolean isCancelling();
 
   /** A copy of the result, if it has succeeded and was {@linkplain Job#setResult given one}. */
   Optional<byte[]> result();

@@ -36,13 +36,13 @@ record ListenerPair(OkuriListener first, OkuriListener second) implements OkuriL
   }
 
   @Override
-  public void onForward(QueueName queue) {
-    tell(listener -> listener.onForward(queue));
+  public void onPeerForward(QueueName queue) {
+    tell(listener -> listener.onPeerForward(queue));
   }
 
   @Override
-  public void onFallback(QueueName queue) {
-    tell(listener -> listener.onFallback(queue));
+  public void onPeerFallback(QueueName queue) {
+    tell(listener -> listener.onPeerFallback(queue));
   }
 
   @Override

@@ -169,9 +169,10 @@ public final class Message {
   }
 
   /**
-   * This message, never delivered unless that begins within {@code time} of the send. It then
-   * becomes a dead letter, or is {@linkplain QueueOptions#withDropExpired dropped}. It replaces the
-   * queue's default, and needs {@linkplain QueueOptions#withFormat format 2}.
+   * This message, which expires if no attempt has started within {@code time} of the send. That
+   * must be longer than its own delay. It then becomes a dead letter, or is {@linkplain
+   * QueueOptions#withDropExpired dropped}. It replaces the queue's default, and needs {@linkplain
+   * QueueOptions#withFormat format 2}.
    */
   public Message withExpireAfter(Duration time) {
     return with(h -> h.expireAfter = Checks.expiry(time));

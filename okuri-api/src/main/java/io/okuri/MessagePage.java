@@ -8,6 +8,8 @@ public interface MessagePage {
   /** The messages that were found. A page that is not the last may have few, or none. */
   List<QueuedMessage> messages();
 
-  /** What asks for the next page, on any node, unless this is the last. It is safe in a URL. */
+  /**
+   * The token that asks any node for the next page, unless this is the last. It is safe in a URL.
+   */
   Optional<String> next();
 }

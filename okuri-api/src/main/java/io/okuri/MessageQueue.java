@@ -8,7 +8,6 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One queue. Thread-safe, and valid until its node is closed or the queue is deleted: a queue that
@@ -193,14 +192,18 @@ public interface MessageQueue {
   }
 
   /**
-   * As {@link #peek(MessageFilter)}, a page at a time, with nothing kept between the calls. Each
-   * examines about 10,000 messages at most, and reports no progress. Later pages have what has been
-   * sent meanwhile.
+   * The first page of a {@link #peek(MessageFilter)}, with nothing kept for the next call. Each
+   * page examines about 10,000 messages at most, and reports no progress. Later pages have what has
+   * been sent meanwhile.
    *
    * @param max from 1 to 10,000
-   * @param page null for the first page, and then the last page's {@link MessagePage#next}
    */
-  default MessagePage peekPage(MessageFilter filter, int max, @Nullable String page) {
+  default MessagePage peekPage(MessageFilter filter, int max) {
+    throw new UnsupportedOperationException("this queue cannot be searched");
+  }
+
+  /** The page that follows one whose {@link MessagePage#next} is {@code token}. */
+  default MessagePage peekPage(MessageFilter filter, int max, String token) {
     throw new UnsupportedOperationException("this queue cannot be searched");
   }
 

@@ -45,13 +45,13 @@ public interface OkuriListener {
   default void onCommit(QueueName queue, boolean won) {}
 
   /** The coordinator has committed a batch of this node's sends and settlements. */
-  default void onForward(QueueName queue) {}
+  default void onPeerForward(QueueName queue) {}
 
   /**
    * This node has {@linkplain OkuriOptions#withPeers peers}, yet has made a commit of its own for
    * its sends or settlements.
    */
-  default void onFallback(QueueName queue) {}
+  default void onPeerFallback(QueueName queue) {}
 
   /**
    * This node has begun to use another coordinator, or has become it.

@@ -55,6 +55,7 @@ public interface QueueAdmin {
    * As {@link #purge}, and forgets the dedup keys, so that the same messages can be sent again.
    * Keys whose window is a day or longer are kept.
    */
+  @Internal
   default long purgeWithDedupKeys() {
     throw new UnsupportedOperationException("this queue cannot forget its dedup keys");
   }

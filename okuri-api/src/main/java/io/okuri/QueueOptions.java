@@ -167,7 +167,7 @@ public final class QueueOptions {
   }
 
   /** Removes the default of {@link #withExpireAfter}, for the messages that arrive from now on. */
-  public QueueOptions withoutExpiry() {
+  public QueueOptions withoutExpireAfter() {
     return with(v -> v.expireAfter = Optional.empty());
   }
 

@@ -31,12 +31,12 @@ public final class QueueRates {
   }
 
   /** Messages stored a second, unless the queue has format 1. */
-  public OptionalDouble in() {
+  public OptionalDouble inPerSecond() {
     return rateOf(QueueStats.Totals::sent);
   }
 
   /** Messages acked or dead-lettered a second, unless the queue has format 1. */
-  public OptionalDouble out() {
+  public OptionalDouble outPerSecond() {
     return rateOf(totals -> totals.acked() + totals.deadLettered());
   }
 
@@ -52,7 +52,7 @@ public final class QueueRates {
   }
 
   /** Commits a second. */
-  public double commits() {
+  public double commitsPerSecond() {
     return perSecond(later.commits() - earlier.commits());
   }
 
@@ -60,13 +60,15 @@ public final class QueueRates {
    * The least that 30 days at this pace cost, in US dollars at S3's list price: a PUT for each
    * commit. Uploads, lost races and reads come on top.
    */
+  @Internal
   public double leastDollarsAMonth() {
-    return commits() * MONTH.toSeconds() * DOLLARS_A_PUT;
+    return commitsPerSecond() * MONTH.toSeconds() * DOLLARS_A_PUT;
   }
 
   @Override
   public String toString() {
-    return "QueueRates[in=%s, out=%s, commits=%s]".formatted(in(), out(), commits());
+    return "QueueRates[in=%s, out=%s, commits=%s]"
+        .formatted(inPerSecond(), outPerSecond(), commitsPerSecond());
   }
 
   private OptionalDouble rateOf(ToLongFunction<QueueStats.Totals> count) {

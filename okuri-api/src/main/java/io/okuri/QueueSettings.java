@@ -49,17 +49,14 @@ public final class QueueSettings {
     this.values = values;
   }
 
-  /**
-   * For an engine or a test double: these settings, paused or not. {@link QueueOptions#applyTo}
-   * changes the others.
-   */
+  /** These settings, paused or not. {@link QueueOptions#applyTo} changes the others. */
+  @Internal
   public QueueSettings withPaused(boolean paused) {
     return with(v -> v.paused = paused);
   }
 
-  /**
-   * For an engine or a test double: these settings, as a queue of another {@link #format} has them.
-   */
+  /** These settings, as a queue of another {@link #format} has them. */
+  @Internal
   public QueueSettings withFormat(int format) {
     return with(v -> v.format = format);
   }

@@ -27,13 +27,13 @@ public final class QueueStats {
   public static final class Totals {
     private final long sent;
     private final long acked;
-    private final long failed;
+    private final long failedAttempts;
     private final long deadLettered;
 
-    private Totals(long sent, long acked, long failed, long deadLettered) {
+    private Totals(long sent, long acked, long failedAttempts, long deadLettered) {
       this.sent = sent;
       this.acked = acked;
-      this.failed = failed;
+      this.failedAttempts = failedAttempts;
       this.deadLettered = deadLettered;
     }
 
@@ -48,8 +48,8 @@ public final class QueueStats {
     }
 
     /** Attempts that failed: those that were nacked, and expired claims that a receiver has met. */
-    public long failed() {
-      return failed;
+    public long failedAttempts() {
+      return failedAttempts;
     }
 
     /** Messages that became dead letters. */
@@ -59,8 +59,8 @@ public final class QueueStats {
 
     @Override
     public String toString() {
-      return "Totals[sent=%d, acked=%d, failed=%d, deadLettered=%d]"
-          .formatted(sent, acked, failed, deadLettered);
+      return "Totals[sent=%d, acked=%d, failedAttempts=%d, deadLettered=%d]"
+          .formatted(sent, acked, failedAttempts, deadLettered);
     }
   }
 
@@ -138,42 +138,50 @@ public final class QueueStats {
     this.details = details;
   }
 
-  /** For an engine or a test double: these counts with an {@link #oldestUnfinishedAge}. */
+  /** These counts with an {@link #oldestUnfinishedAge}. */
+  @Internal
   public QueueStats withOldestUnfinishedAge(Duration age) {
     return with(d -> d.oldestUnfinishedAge = Optional.of(age));
   }
 
-  /** For an engine or a test double: these counts with a {@link #deadLettersError}. */
+  /** These counts with a {@link #deadLettersError}. */
+  @Internal
   public QueueStats withDeadLettersError(String error) {
     return with(d -> d.deadLettersError = Optional.of(error));
   }
 
-  /** For an engine or a test double: these counts with {@link #totals}. */
-  public QueueStats withTotals(long sent, long acked, long failed, long deadLettered) {
-    return with(d -> d.totals = Optional.of(new Totals(sent, acked, failed, deadLettered)));
+  /** These counts with {@link #totals}. */
+  @Internal
+  public QueueStats withTotals(long sent, long acked, long failedAttempts, long deadLettered) {
+    return with(d -> d.totals = Optional.of(new Totals(sent, acked, failedAttempts, deadLettered)));
   }
 
-  /** For an engine or a test double: these counts with {@link #readyByPriority}. */
+  /** These counts with {@link #readyByPriority}. */
+  @Internal
   public QueueStats withReadyByPriority(Map<Integer, Long> ready) {
     return with(d -> d.readyByPriority = Collections.unmodifiableMap(new TreeMap<>(ready)));
   }
 
-  /** For an engine or a test double: these counts with {@link #heldBackFor}. */
+  /** These counts with {@link #heldBackFor}. */
+  @Internal
   public QueueStats withHeldBackFor(Duration time) {
     return with(d -> d.heldBackFor = Optional.of(time));
   }
 
-  /** For an engine or a test double: these counts with {@link #commits}. */
+  /** These counts with {@link #commits}. */
+  @Internal
   public QueueStats withCommits(long commits) {
     return with(d -> d.commits = commits);
   }
 
-  /** For an engine or a test double: these counts with {@link #paused}. */
+  /** These counts with {@link #paused}. */
+  @Internal
   public QueueStats withPaused(boolean paused) {
     return with(d -> d.paused = paused);
   }
 
-  /** For an engine or a test double: these counts with one more of the {@link #largestTenants}. */
+  /** These counts with one more of the {@link #largestTenants}. */
+  @Internal
   public QueueStats withTenant(String name, long ready, long inFlight) {
     Tenant next = new Tenant(name, ready, inFlight);
     return with(d -> d.tenants = Stream.concat(d.tenants.stream(), Stream.of(next)).toList());
@@ -240,8 +248,8 @@ public final class QueueStats {
   }
 
   /**
-   * The ten tenants or fewer that have most ready and in flight, from the largest. Only tenants
-   * that have a lane of their own are counted, which any that floods soon has.
+   * The ten tenants or fewer that have most ready and in flight, from the largest. One with a small
+   * backlog may be missing.
    */
   public List<Tenant> largestTenants() {
     return details.tenants;

@@ -81,7 +81,8 @@ public interface QueuedMessage {
   /** When it was due, if a {@linkplain Schedules schedule} sent it. */
   default Optional<Instant> scheduledFor() {
     try {
-      return Optional.ofNullable(attributes().get(Schedule.DUE_ATTRIBUTE)).map(Instant::parse);
+      return Optional.ofNullable(attributes().get(Schedule.SCHEDULED_FOR_ATTRIBUTE))
+          .map(Instant::parse);
     } catch (DateTimeParseException setByHand) {
       return Optional.empty();
     }

@@ -58,6 +58,7 @@ public final class ReceiveOptions {
    *   <li>If it makes dead letters, it waits a moment for them to reach their queue.
    * </ul>
    */
+  @Internal
   public ReceiveOptions withSqsRules() {
     return new ReceiveOptions(max, wait, visibility, true);
   }
@@ -78,6 +79,7 @@ public final class ReceiveOptions {
   }
 
   /** See {@link #withSqsRules}. */
+  @Internal
   public boolean sqsRules() {
     return sqsRules;
   }

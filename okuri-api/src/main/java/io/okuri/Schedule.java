@@ -21,7 +21,7 @@ public final class Schedule {
   public static final String NAME_ATTRIBUTE = "okuri.schedule";
 
   /** The attribute in which a run has the time that it was due, in ISO 8601. */
-  public static final String DUE_ATTRIBUTE = "okuri.scheduledFor";
+  public static final String SCHEDULED_FOR_ATTRIBUTE = "okuri.scheduledFor";
 
   /** With an interval of zero if it has an expression. */
   private record Values(

@@ -16,7 +16,7 @@ public interface ScheduleStatus {
   Message message();
 
   /** Whether it is {@linkplain Schedules#pause paused}. */
-  boolean isPaused();
+  boolean paused();
 
   /** When it is next due, unless it is paused. That is in the past if no node is receiving. */
   Optional<Instant> next();

@@ -18,9 +18,11 @@
  *
  * <ul>
  *   <li>A record keeps its components, and a sealed interface its cases.
- *   <li>{@link io.okuri.StoreException.Kind}, {@link io.okuri.Finding.Severity} and {@link
- *       io.okuri.OkuriListener.Request} may gain constants, so a switch on them needs a default.
- *       Other enums are closed.
+ *   <li>What is marked {@link io.okuri.Internal} may change or go.
+ *   <li>{@link io.okuri.StoreException.Kind}, {@link io.okuri.Finding.Severity}, {@link
+ *       io.okuri.MessageState}, {@link io.okuri.JobStatus.State}, {@link
+ *       io.okuri.JobChange.Outcome} and {@link io.okuri.OkuriListener.Request} may gain constants,
+ *       so a switch on them needs a default. Other enums are closed.
  *   <li>An interface may gain default methods. In one that only okuri and test doubles implement,
  *       such as {@link io.okuri.MessageQueue}, the default may throw {@link
  *       java.lang.UnsupportedOperationException}.

@@ -17,10 +17,10 @@ class QueueRatesTest {
             ready(900).withTotals(1050, 140, 70, 10).withCommits(15),
             ofSeconds(10));
 
-    assertThat(rates.in()).hasValue(5);
-    assertThat(rates.out()).hasValue(15);
+    assertThat(rates.inPerSecond()).hasValue(5);
+    assertThat(rates.outPerSecond()).hasValue(15);
     assertThat(rates.timeToDrain()).contains(ofSeconds(90));
-    assertThat(rates.commits()).isEqualTo(1);
+    assertThat(rates.commitsPerSecond()).isEqualTo(1);
     assertThat(rates.leastDollarsAMonth()).isCloseTo(12.96, within(0.001));
   }
 
@@ -29,7 +29,7 @@ class QueueRatesTest {
     QueueRates stuck = QueueRates.between(ready(5), ready(5), ofSeconds(1));
 
     assertThat(stuck.timeToDrain()).isEmpty();
-    assertThat(stuck.in()).isEmpty();
+    assertThat(stuck.inPerSecond()).isEmpty();
     assertThat(QueueRates.between(ready(0), ready(0), ofSeconds(1)).timeToDrain())
         .contains(Duration.ZERO);
   }
@@ -39,7 +39,7 @@ class QueueRatesTest {
     assertThat(
             QueueRates.between(
                     ready(0).withTotals(9, 9, 0, 0), ready(0).withTotals(1, 1, 0, 0), ofSeconds(1))
-                .in())
+                .inPerSecond())
         .hasValue(0);
   }
 

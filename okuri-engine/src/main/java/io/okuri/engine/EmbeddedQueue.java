@@ -45,7 +45,6 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
-import org.jspecify.annotations.Nullable;
 
 /** Checks a call's arguments on the caller's thread, and hands the rest to the loop. */
 final class EmbeddedQueue implements MessageQueue {
@@ -238,9 +237,18 @@ final class EmbeddedQueue implements MessageQueue {
   }
 
   @Override
-  public MessagePage peekPage(MessageFilter filter, int max, @Nullable String page) {
+  public MessagePage peekPage(MessageFilter filter, int max) {
+    return page(filter, max, Optional.empty());
+  }
+
+  @Override
+  public MessagePage peekPage(MessageFilter filter, int max, String token) {
+    return page(filter, max, Optional.of(token));
+  }
+
+  private MessagePage page(MessageFilter filter, int max, Optional<String> token) {
     ArgumentChecks.within("the size of a page", max, ReceiveOptions.MAX_MESSAGES);
-    return bridge.read(() -> queue.admin().page(filter, max, Optional.ofNullable(page)));
+    return bridge.read(() -> queue.admin().page(filter, max, token));
   }
 
   @Override

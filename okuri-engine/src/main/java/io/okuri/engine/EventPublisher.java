@@ -92,13 +92,13 @@ final class EventPublisher implements OkuriListener, DebugLog {
   }
 
   @Override
-  public void onForward(QueueName queue) {
-    publish(EVENT_BYTES, 0, () -> listener.onForward(queue));
+  public void onPeerForward(QueueName queue) {
+    publish(EVENT_BYTES, 0, () -> listener.onPeerForward(queue));
   }
 
   @Override
-  public void onFallback(QueueName queue) {
-    publish(EVENT_BYTES, 0, () -> listener.onFallback(queue));
+  public void onPeerFallback(QueueName queue) {
+    publish(EVENT_BYTES, 0, () -> listener.onPeerFallback(queue));
   }
 
   @Override

@@ -155,15 +155,33 @@ final class HandlerCall implements HandlerRunner.Run {
         interceptor == interceptors.size()
             ? Handler.begin(handler, shown)
             : requireNonNull(
-                interceptors
-                    .get(interceptor)
-                    .intercept(shown, () -> callFrom(interceptor + 1, shown)),
+                interceptors.get(interceptor).intercept(new Intercepted(interceptor + 1, shown)),
                 "an interceptor returned null");
 
     if (stage instanceof Future<?> future) {
       jobs.forEach(job -> job.onCancel(() -> cancelIfUnwanted(future)));
     }
     return stage;
+  }
+
+  private final class Intercepted implements HandlerInterceptor.Call {
+    private final int next;
+    private final List<Job> shown;
+
+    Intercepted(int next, List<Job> shown) {
+      this.next = next;
+      this.shown = shown;
+    }
+
+    @Override
+    public List<Job> jobs() {
+      return shown;
+    }
+
+    @Override
+    public CompletionStage<?> proceed() throws Exception {
+      return callFrom(next, shown);
+    }
   }
 
   private void cancelIfUnwanted(Future<?> future) {

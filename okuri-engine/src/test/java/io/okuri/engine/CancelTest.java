@@ -125,7 +125,7 @@ class CancelTest {
         .awaitStarted(2);
 
     Stream.of(returns, fails).forEach(queue::cancel);
-    assertThat(queue.job(fails).orElseThrow().isBeingCancelled()).isTrue();
+    assertThat(queue.job(fails).orElseThrow().isCancelling()).isTrue();
     world.run(ofSeconds(15));
 
     assertThat(queue.job(returns).orElseThrow().state()).isEqualTo(JobStatus.State.SUCCEEDED);

@@ -140,4 +140,19 @@ class ExpiryTest {
 
     assertThat(TestQueue.labels(tracked.receive(1))).containsExactly("alive");
   }
+
+  @Test
+  void aMessageThatWouldExpireBeforeItIsDueIsRefused() {
+    Message brief = Message.of("x").withExpireAfter(Duration.ofMinutes(5));
+    TestQueue any = world.node().create("any");
+
+    any.queue().check(brief.withDelay(Duration.ofMinutes(4)));
+    assertThatThrownBy(() -> any.queue().check(brief.withDelay(Duration.ofMinutes(5))))
+        .hasMessageContaining("before it is due");
+    assertThatThrownBy(
+            () ->
+                any.queue()
+                    .check(brief.withRunAt(any.queue().node().ports().now().plusSeconds(301))))
+        .hasMessageContaining("before it is due");
+  }
 }

@@ -47,9 +47,9 @@ class InterceptorTest {
         .worker(job -> steps.add("handler in " + context.get()))
         .intercept(noting("outer"))
         .intercept(
-            (jobs, handler) -> {
-              context.set(jobs.get(0).text());
-              return noting("inner").intercept(jobs, handler);
+            call -> {
+              context.set(call.jobs().get(0).text());
+              return noting("inner").intercept(call);
             })
         .untilEmpty()
         .run();
@@ -65,7 +65,7 @@ class InterceptorTest {
     queue
         .worker(job -> steps.add("handler"))
         .intercept(
-            (jobs, handler) -> {
+            call -> {
               throw new IOException("no connection");
             })
         .untilEmpty()
@@ -84,9 +84,8 @@ class InterceptorTest {
     queue
         .worker(job -> completedFuture("x").thenAcceptAsync(Integer::parseInt))
         .intercept(
-            (jobs, handler) ->
-                handler
-                    .call()
+            call ->
+                call.proceed()
                     .handle(
                         (value, failure) ->
                             steps.add(failure.getCause().getClass().getSimpleName())))
@@ -125,8 +124,8 @@ class InterceptorTest {
     queue
         .worker(job -> steps.add("handler"))
         .intercept(
-            (jobs, handler) -> {
-              late.complete(handler);
+            call -> {
+              late.complete(call::proceed);
               return permit;
             })
         .maxRunTime(Duration.ofSeconds(1))
@@ -139,9 +138,9 @@ class InterceptorTest {
   }
 
   private HandlerInterceptor noting(String name) {
-    return (jobs, handler) -> {
+    return call -> {
       steps.add(name);
-      return handler.call().whenComplete((value, failure) -> steps.add("/" + name));
+      return call.proceed().whenComplete((value, failure) -> steps.add("/" + name));
     };
   }
 }

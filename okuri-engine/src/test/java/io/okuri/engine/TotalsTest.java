@@ -82,6 +82,6 @@ class TotalsTest {
 
   private static List<Long> totals(TestQueue queue) {
     QueueStats.Totals totals = queue.stats().totals().orElseThrow();
-    return List.of(totals.sent(), totals.acked(), totals.failed(), totals.deadLettered());
+    return List.of(totals.sent(), totals.acked(), totals.failedAttempts(), totals.deadLettered());
   }
 }

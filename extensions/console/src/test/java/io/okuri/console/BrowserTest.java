@@ -146,7 +146,7 @@ class BrowserTest extends ConsoleTestBase {
     browser.waitFor("The schedule is changed");
 
     assertThat(reports.peek().map(QueuedMessage::text)).containsExactly("usage");
-    assertThat(reports.schedules().list()).map(one -> one.isPaused()).containsExactly(false, true);
+    assertThat(reports.schedules().list()).map(one -> one.paused()).containsExactly(false, true);
   }
 
   @Test

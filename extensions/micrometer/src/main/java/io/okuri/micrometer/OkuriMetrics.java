@@ -43,8 +43,8 @@ public final class OkuriMetrics implements OkuriListener, AutoCloseable {
   private enum Event {
     COMMIT("okuri.commits", "Commits that this node won"),
     CONFLICT("okuri.commit.conflicts", "Commits that lost a race and had to be made again"),
-    FORWARD("okuri.forwards", "Batches of sends and settlements that a coordinator committed"),
-    FALLBACK("okuri.fallbacks", "Commits that this node made itself, though it has peers"),
+    FORWARD("okuri.peer.forwards", "Batches of sends and settlements that a coordinator committed"),
+    FALLBACK("okuri.peer.fallbacks", "Commits that this node made itself, though it has peers"),
     LEASE_LOST("okuri.leases.lost", "Messages that were taken from this node's workers"),
     DEAD_LETTER("okuri.dead.lettered", "Messages that this node moved to the dead-letter queue"),
     HANDLER_FAILURE("okuri.handler.failures", "Jobs that failed in a handler"),
@@ -171,12 +171,12 @@ public final class OkuriMetrics implements OkuriListener, AutoCloseable {
   }
 
   @Override
-  public void onForward(QueueName queue) {
+  public void onPeerForward(QueueName queue) {
     counter(Event.FORWARD, queue).increment();
   }
 
   @Override
-  public void onFallback(QueueName queue) {
+  public void onPeerFallback(QueueName queue) {
     counter(Event.FALLBACK, queue).increment();
   }
 

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>{@code
  * OkuriObservations observed = new OkuriObservations(registry);
  * observed.send(invoices, Message.of(json));
- * invoices.worker(this::email).intercept(observed.interceptor(invoices)).start();
+ * invoices.worker(this::email).intercept(observed.interceptor()).start();
  * }</pre>
  *
  * <p>If the registry traces, its propagator's fields, such as W3C's {@code traceparent}, travel as
@@ -75,21 +75,25 @@ public final class OkuriObservations {
   }
 
   /**
-   * Observes each call of the handler of a worker of {@code queue}. Its failure, or the first
-   * {@link Job#fail}, is the observation's error, unless that is a {@link RetryLaterException}. A
-   * batch has one observation, which continues its first message's trace.
+   * Observes each call of a worker's handler. Its failure, or the first {@link Job#fail}, is the
+   * observation's error, unless that is a {@link RetryLaterException}. A batch has one observation,
+   * which continues its first message's trace.
    */
-  public HandlerInterceptor interceptor(MessageQueue queue) {
-    String name = queue.name().value();
-    return (jobs, handler) -> observe(processing(name, jobs), jobs, handler::call);
+  public HandlerInterceptor interceptor() {
+    return call ->
+        observe(
+            processing(call.jobs().get(0).queue().value(), call.jobs()),
+            call.jobs(),
+            call::proceed);
   }
 
-  /** A handler that runs inside the {@link #interceptor}. */
+  /** A handler whose calls are observed as the {@link #interceptor} would observe them. */
   @SuppressWarnings("overloads")
   public Handler.Returning<Job> handler(MessageQueue queue, Handler<Job> handler) {
     requireNonNull(handler);
-    HandlerInterceptor observing = interceptor(queue);
-    return job -> observing.intercept(List.of(job), () -> Handler.begin(handler, job));
+    String name = queue.name().value();
+    return job ->
+        observe(processing(name, List.of(job)), List.of(job), () -> Handler.begin(handler, job));
   }
 
   /** As {@link #handler(MessageQueue, Handler)}, lasting until a returned future completes. */

@@ -112,21 +112,21 @@ class OkuriMetricsTest {
     watchUntilRead(ONCE);
     assertThat(registry.scrape().lines())
         .contains(
-            "okuri_forwards_total{queue=\"jobs\"} 0.0",
-            "okuri_fallbacks_total{queue=\"jobs\"} 0.0",
+            "okuri_peer_forwards_total{queue=\"jobs\"} 0.0",
+            "okuri_peer_fallbacks_total{queue=\"jobs\"} 0.0",
             "okuri_coordinator_changes_total 0.0",
             "okuri_peer_faults_total 0.0");
 
-    Collections.nCopies(4, jobs.name()).forEach(metrics::onForward);
-    Collections.nCopies(3, jobs.name()).forEach(metrics::onFallback);
+    Collections.nCopies(4, jobs.name()).forEach(metrics::onPeerForward);
+    Collections.nCopies(3, jobs.name()).forEach(metrics::onPeerFallback);
     metrics.onCoordinatorChange("127.0.0.1:7411", false);
     metrics.onCoordinatorChange("127.0.0.1:7412", true);
     metrics.onPeerFault(new OkuriException("no answer"));
 
     assertThat(registry.scrape().lines())
         .contains(
-            "okuri_forwards_total{queue=\"jobs\"} 4.0",
-            "okuri_fallbacks_total{queue=\"jobs\"} 3.0",
+            "okuri_peer_forwards_total{queue=\"jobs\"} 4.0",
+            "okuri_peer_fallbacks_total{queue=\"jobs\"} 3.0",
             "okuri_coordinator_changes_total 2.0",
             "okuri_peer_faults_total 1.0");
   }

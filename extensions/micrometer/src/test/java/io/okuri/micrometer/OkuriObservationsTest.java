@@ -261,7 +261,7 @@ class OkuriObservationsTest {
             batch -> {
               batch.get(1).fail(new PermanentFailureException("no"));
             })
-        .intercept(observed.interceptor(jobs))
+        .intercept(observed.interceptor())
         .untilEmpty()
         .run();
 

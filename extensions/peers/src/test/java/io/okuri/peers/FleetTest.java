@@ -71,12 +71,12 @@ final class FleetTest extends NetworkTestBase {
     }
 
     @Override
-    public void onForward(QueueName queue) {
+    public void onPeerForward(QueueName queue) {
       forwards.incrementAndGet();
     }
 
     @Override
-    public void onFallback(QueueName queue) {
+    public void onPeerFallback(QueueName queue) {
       fellBack.complete(null);
     }
 

@@ -23,7 +23,11 @@ import java.lang.annotation.Target;
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 public @interface OkuriScheduled {
-  /** As for {@link Schedule#cron(String)}, or {@code -} to turn the job off. */
+  /**
+   * As for {@link Schedule#cron(String)}, or {@code -} to turn the job off. If both the day of the
+   * month and the day of the week are restricted, either may match, where Spring's
+   * {@code @Scheduled} needs both.
+   */
   String cron() default "";
 
   /** The time zone of {@link #cron}: UTC by default. */

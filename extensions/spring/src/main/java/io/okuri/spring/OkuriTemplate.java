@@ -51,10 +51,10 @@ public interface OkuriTemplate {
   List<SendResult> sendAll(String queue, Collection<?> payloads);
 
   /** As {@link MessageQueue#job}. A job that is still in the outbox is queued. */
-  Optional<JobStatus> status(String queue, UUID id);
+  Optional<JobStatus> job(String queue, UUID id);
 
   /** As {@link MessageQueue#awaitJob}. */
-  CompletableFuture<Optional<JobStatus>> await(String queue, UUID id, Duration wait);
+  CompletableFuture<Optional<JobStatus>> awaitJob(String queue, UUID id, Duration wait);
 
   /** A job's result, if it has succeeded with one. */
   default <T> Optional<T> result(String queue, UUID id, Class<T> type) {

@@ -85,7 +85,7 @@ abstract class Applications {
   }
 
   JobStatus finished(String queue, UUID id) {
-    return okuri.await(queue, id, PATIENCE).join().orElseThrow();
+    return okuri.awaitJob(queue, id, PATIENCE).join().orElseThrow();
   }
 
   @AfterEach

@@ -2,6 +2,7 @@ package io.okuri.spring;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.okuri.Job;
@@ -59,6 +60,17 @@ class StartUpTest extends Applications {
     failureOf();
 
     assertThat(log).contains("APPLICATION FAILED TO START", "Set the property okuri.store");
+  }
+
+  @Test
+  void recordsExpiryAndPeersAreTurnedOffWithTheToolsWordsAndNotWithZero() {
+    start("okuri.queues.q.keep=1h", "okuri.queues.q.expire-after=1h");
+    start("okuri.queues.q.keep=none", "okuri.queues.q.expire-after=never", "okuri.peers=off");
+
+    assertThat(okuri.queue("q").admin().settings().keep()).isEmpty();
+    assertThat(okuri.queue("q").admin().settings().expireAfter()).isEmpty();
+    assertThatThrownBy(() -> start("okuri.queues.q.keep=0"))
+        .hasStackTraceContaining("okuri.queues.q.keep");
   }
 
   @Test

@@ -112,14 +112,14 @@ class TransactionsTest extends Applications {
             });
     UUID committed = transactions.execute(t -> okuri.send("q", 2, m -> m.withTenant("a")).id());
 
-    assertThat(okuri.status("q", rolledBack)).isEmpty();
-    assertThat(okuri.status("q", committed).orElseThrow().state()).isEqualTo(State.QUEUED);
-    assertThat(okuri.await("q", committed, Duration.ofMillis(300)).join()).isPresent();
+    assertThat(okuri.job("q", rolledBack)).isEmpty();
+    assertThat(okuri.job("q", committed).orElseThrow().state()).isEqualTo(State.QUEUED);
+    assertThat(okuri.awaitJob("q", committed, Duration.ofMillis(300)).join()).isPresent();
     assertThat(okuri.queue("q").stats().isEmpty()).isTrue();
     assertThatThrownBy(() -> transactions.execute(t -> okuri.send("typo", 3)))
         .isInstanceOf(QueueNotFoundException.class);
 
-    var waiting = okuri.await("q", committed, PATIENCE);
+    var waiting = okuri.awaitJob("q", committed, PATIENCE);
     start(Books.class);
     assertThat(waiting.join().orElseThrow().state()).isEqualTo(State.SUCCEEDED);
     assertThat(booked()).containsExactly(2);

@@ -136,7 +136,7 @@ class WorkerTest extends Applications {
   void aBatchLeavesOutWhatDoesNotParseAndHasAResultForEach() {
     start(Batches.class, "okuri.worker.enabled=false");
     List<SendResult> sent = okuri.sendAll("q", List.of(1, "two", 3, 4, 5));
-    assertThat(okuri.status("q", sent.get(0).id()).orElseThrow().state()).isEqualTo(State.QUEUED);
+    assertThat(okuri.job("q", sent.get(0).id()).orElseThrow().state()).isEqualTo(State.QUEUED);
 
     Batches batches = start(Batches.class).getBean(Batches.class);
 

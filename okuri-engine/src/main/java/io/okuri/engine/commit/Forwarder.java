@@ -296,7 +296,7 @@ public final class Forwarder {
 
   private void noteFallback() {
     if (uplink.route() != Uplink.Route.DIRECT) {
-      node.listener().onFallback(manifests.keys().queue());
+      node.listener().onPeerFallback(manifests.keys().queue());
     }
   }
 
@@ -418,7 +418,7 @@ public final class Forwarder {
       if (reply instanceof PeerMessage.Committed committed) {
         committed
             .outcome()
-            .ifPresent(outcome -> node.listener().onForward(manifests.keys().queue()));
+            .ifPresent(outcome -> node.listener().onPeerForward(manifests.keys().queue()));
         decided(committed.outcome());
       } else if (reply instanceof PeerMessage.Declined declined) {
         inDoubt |= declined.unknown();

@@ -160,7 +160,7 @@ final class SectionCodec {
   }
 
   private static void write(ByteWriter out, Totals totals) {
-    LongStream.of(totals.sent(), totals.acked(), totals.failed(), totals.deadLettered())
+    LongStream.of(totals.sent(), totals.acked(), totals.failedAttempts(), totals.deadLettered())
         .forEach(out::varint);
   }
 

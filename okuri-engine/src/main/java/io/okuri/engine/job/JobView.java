@@ -21,7 +21,7 @@ record JobView(
     @Override State state,
     @Override int attempts,
     Optional<Progress> reported,
-    @Override boolean isBeingCancelled,
+    @Override boolean isCancelling,
     Optional<Bytes> resultBytes,
     @Override Optional<String> error,
     @Override Optional<Instant> sentAt,

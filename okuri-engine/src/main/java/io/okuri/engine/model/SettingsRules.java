@@ -141,7 +141,7 @@ public final class SettingsRules {
         .withUnlimitedInFlightPerTenant()
         .withUnlimitedRate()
         .withoutKeep()
-        .withoutExpiry()
+        .withoutExpireAfter()
         .withDropExpired(false)
         .applyTo(settings.withFormat(1));
   }

@@ -4,7 +4,7 @@ package io.okuri.engine.model;
  * What has happened in a shard since it began to count. {@link io.okuri.QueueStats.Totals} defines
  * each.
  */
-public record Totals(long sent, long acked, long failed, long deadLettered) {
+public record Totals(long sent, long acked, long failedAttempts, long deadLettered) {
   public static final Totals ZERO = new Totals(0, 0, 0, 0);
 
   public static Totals ofSent(long count) {
@@ -27,7 +27,7 @@ public record Totals(long sent, long acked, long failed, long deadLettered) {
     return new Totals(
         sent + more.sent,
         acked + more.acked,
-        failed + more.failed,
+        failedAttempts + more.failedAttempts,
         deadLettered + more.deadLettered);
   }
 }

@@ -313,7 +313,8 @@ public final class AdminOperations {
             .reduce(Totals.ZERO, Totals::plus);
     return lifecycle.root().state().settings().format() < ManifestSections.FIRST_FORMAT
         ? counts
-        : counts.withTotals(totals.sent(), totals.acked(), totals.failed(), totals.deadLettered());
+        : counts.withTotals(
+            totals.sent(), totals.acked(), totals.failedAttempts(), totals.deadLettered());
   }
 
   private static long sum(List<Long> counts) {

@@ -23,7 +23,7 @@ public final class ScheduleOperations {
       @Override String name,
       @Override Schedule schedule,
       @Override Message message,
-      @Override boolean isPaused,
+      @Override boolean paused,
       @Override Optional<Instant> next,
       @Override Optional<Instant> last,
       @Override Optional<UUID> lastId)

@@ -23,6 +23,7 @@ import io.okuri.engine.send.OutgoingMessage;
 import io.okuri.engine.send.ShardProducer;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.Append;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -79,6 +80,15 @@ final class SendRouter {
         && message.runAt().get().isAfter(node.ports().now().plus(QueueSettings.MAX_DELAY))) {
       throw new IllegalArgumentException(
           "the run-at time is more than " + Durations.format(QueueSettings.MAX_DELAY) + " ahead");
+    }
+    Duration wait =
+        message
+            .delay()
+            .or(() -> message.runAt().map(due -> Duration.between(node.ports().now(), due)))
+            .orElse(Duration.ZERO);
+    if (message.expireAfter().filter(expiry -> expiry.compareTo(wait) <= 0).isPresent()) {
+      throw new IllegalArgumentException(
+          "the message would expire before it is due, since its expiry counts from the send");
     }
   }
 

@@ -160,7 +160,7 @@ public final class ScheduleTransitions {
                 Map.of(
                     Schedule.NAME_ATTRIBUTE,
                     schedule.name(),
-                    Schedule.DUE_ATTRIBUTE,
+                    Schedule.SCHEDULED_FOR_ATTRIBUTE,
                     due.toString()));
     LaneKey key =
         LaneKey.of(message.group().map(KeyDigest::ofGroup), message.tenant(), message.priority());

@@ -59,12 +59,12 @@ public final class TestNode implements EventLoop {
           }
 
           @Override
-          public void onForward(QueueName queue) {
+          public void onPeerForward(QueueName queue) {
             forwards++;
           }
 
           @Override
-          public void onFallback(QueueName queue) {
+          public void onPeerFallback(QueueName queue) {
             fallbacks++;
           }
         };

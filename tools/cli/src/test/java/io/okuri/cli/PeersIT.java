@@ -26,14 +26,14 @@ class PeersIT extends ProcessTestBase {
     processes.env().put("OKURI_PEERS", "connect");
     URI gateway = URI.create(firstLine(processes.startOkuri("serve", "--port", "0")));
 
-    long sent = sendUntilCounted(gateway, "okuri_forwards_total");
+    long sent = sendUntilCounted(gateway, "okuri_peer_forwards_total");
     assertThat(address).matches("127\\.0\\.0\\.1:[1-9]\\d*");
     assertThat(InProcessCli.in(directory).run("status", "jobs").out()).contains(address);
     InProcessCli.in(directory).run("list", "--peers", address).failed(1, "cannot listen", address);
 
     coordinator.terminate();
     assertThat(coordinator.result().exit()).isZero();
-    sent += sendUntilCounted(gateway, "okuri_fallbacks_total");
+    sent += sendUntilCounted(gateway, "okuri_peer_fallbacks_total");
     assertThat(InProcessCli.in(directory).stat("ready")).isEqualTo(sent);
   }
 
@@ -46,7 +46,7 @@ class PeersIT extends ProcessTestBase {
     URI connecting =
         URI.create(firstLine(processes.startOkuri("serve", "--port", "0", "--peers", "connect")));
 
-    long sent = sendUntilCounted(connecting, "okuri_forwards_total");
+    long sent = sendUntilCounted(connecting, "okuri_peer_forwards_total");
 
     Await.until(() -> metric(listening, "okuri_commits_total") > 0);
     assertThat(InProcessCli.in(directory).stat("ready")).isEqualTo(sent);

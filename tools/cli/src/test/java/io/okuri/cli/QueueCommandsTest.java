@@ -106,7 +106,7 @@ final class QueueCommandsTest {
             """
             \\{"ready":3,"inFlight":2,"delayed":1,"deadLetters":0,"paused":false,\
             "oldestReadyAgeMillis":\\d+,"oldestUnfinishedAgeMillis":\\d+,\
-            "sent":6,"acked":0,"failed":1,"deadLettered":0,\
+            "sent":6,"acked":0,"failedAttempts":1,"deadLettered":0,\
             "heldBackForMillis":null,"readyByPriority":\\{"3":3},"largestTenants":\\[]}
             """);
     assertThat(okuri.run("stats", "jobs").ok().out()).containsPattern("inFlight +2\n");

@@ -52,7 +52,7 @@ class DocumentController {
   CompletableFuture<ResponseEntity<Status>> status(
       @PathVariable UUID id, @RequestParam(defaultValue = "0") int wait) {
     return okuri
-        .await(QUEUE, id, Duration.ofSeconds(Math.max(0, Math.min(wait, LONGEST_WAIT_SECONDS))))
+        .awaitJob(QUEUE, id, Duration.ofSeconds(Math.max(0, Math.min(wait, LONGEST_WAIT_SECONDS))))
         .thenApply(job -> ResponseEntity.of(job.map(this::statusOf)));
   }
 

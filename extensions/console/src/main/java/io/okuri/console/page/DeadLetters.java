@@ -126,8 +126,14 @@ record DeadLetters(SharedReads reads, Queues queues, MessageContents contents) {
     boolean others = false;
     try {
       for (int i = 0; i == 0 || (i < PAGES && next.isPresent()); i++) {
-        String token = next.orElse(null);
-        MessagePage page = queues.use(dead, queue -> queue.peekPage(READY, PAGE, token));
+        Optional<String> token = next;
+        MessagePage page =
+            queues.use(
+                dead,
+                queue ->
+                    token.isEmpty()
+                        ? queue.peekPage(READY, PAGE)
+                        : queue.peekPage(READY, PAGE, token.get()));
         for (QueuedMessage message : page.messages()) {
           errorOf(message, name).ifPresent(error -> add(groups, message, error));
         }

@@ -88,12 +88,12 @@ record JobPage(SharedReads reads, Queues queues, MessageContents contents) {
         m -> m.attributes().forEach((name, text) -> attributes.add(new Fact(name, text))));
     return new Model(
         id.toString(),
-        job.isBeingCancelled()
+        job.isCancelling()
             ? "being cancelled"
             : source.isEmpty() ? DisplayText.of(job.state()) : "dead letter",
         source.isEmpty() ? toneOf(job.state()) : "bad",
         !finished,
-        message.isPresent() && !job.isBeingCancelled(),
+        message.isPresent() && !job.isCancelling(),
         state.filter(List.of(MessageState.DELAYED, MessageState.RETRYING)::contains).isPresent(),
         source,
         List.of(JobStatus.State.FAILED, JobStatus.State.EXPIRED).contains(job.state())

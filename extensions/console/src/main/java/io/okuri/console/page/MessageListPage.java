@@ -97,7 +97,12 @@ record MessageListPage(SharedReads reads, Queues queues, MessageContents content
 
   private Model read(String name, Search search, Optional<String> token) {
     MessagePage page =
-        queues.use(name, queue -> queue.peekPage(search.filter(), ROWS, token.orElse(null)));
+        queues.use(
+            name,
+            queue ->
+                token.isEmpty()
+                    ? queue.peekPage(search.filter(), ROWS)
+                    : queue.peekPage(search.filter(), ROWS, token.get()));
     return new Model(
         search,
         Stream.concat(

@@ -51,10 +51,10 @@ record QueueFigures(
         count(stats.filter(some -> some.deadLettersError().isEmpty()), QueueStats::deadLetters),
         stats.filter(some -> some.deadLetters() > 0).isPresent(),
         stats.flatMap(QueueStats::oldestReadyAge).map(DisplayText::age).orElse(NOTHING),
-        rates.map(some -> DisplayText.rate(some.in())).orElse(NOTHING),
-        rates.map(some -> DisplayText.rate(some.out())).orElse(NOTHING),
+        rates.map(some -> DisplayText.rate(some.inPerSecond())).orElse(NOTHING),
+        rates.map(some -> DisplayText.rate(some.outPerSecond())).orElse(NOTHING),
         rates.map(QueueFigures::drains).orElse(NOTHING),
-        rates.map(some -> DisplayText.rate(OptionalDouble.of(some.commits()))).orElse(NOTHING),
+        rates.map(some -> DisplayText.rate(OptionalDouble.of(some.commitsPerSecond()))).orElse(NOTHING),
         rates.map(some -> DisplayText.dollars(some.leastDollarsAMonth())).orElse(NOTHING));
   }
 
@@ -69,8 +69,8 @@ record QueueFigures(
                     point.at().getEpochSecond(),
                     point.ready(),
                     point.inFlight(),
-                    point.in(),
-                    point.out()))
+                    point.inPerSecond(),
+                    point.outPerSecond()))
         .collect(Collectors.joining(",", "[", "]"))
         .replace("NaN", "null");
   }
@@ -106,7 +106,7 @@ record QueueFigures(
     } else if (stats.deadLetters() > 0 || stats.deadLettersError().isPresent()) {
       return new Condition(4, "warn", "Dead letters", stats.deadLettersError().orElse(""));
     }
-    boolean flowing = reading.rates().filter(rates -> rates.commits() > 0).isPresent();
+    boolean flowing = reading.rates().filter(rates -> rates.commitsPerSecond() > 0).isPresent();
     if (stats.inFlight() > 0 || flowing) {
       return new Condition(5, "good", "Active", "");
     }

@@ -52,7 +52,7 @@ record SchedulesPage(SharedReads reads, Queues queues, MessageContents contents)
             .orElseGet(() -> "every " + Durations.format(schedule.interval().orElseThrow())),
         schedule.cron().isPresent() ? schedule.zone().getId() : "",
         contents.preview(status.message().body()),
-        status.isPaused(),
+        status.paused(),
         status.next().filter(next -> next.plus(OVERDUE).isBefore(Instant.now())).isPresent(),
         status.next().map(DisplayText.Time::of).orElse(null),
         status.last().map(DisplayText.Time::of).orElse(null),

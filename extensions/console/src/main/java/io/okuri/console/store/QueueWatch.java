@@ -115,8 +115,8 @@ final class QueueWatch {
               Instant.now(),
               stats.ready(),
               stats.inFlight(),
-              lately.map(now -> now.in().orElse(Double.NaN)).orElse(Double.NaN),
-              lately.map(now -> now.out().orElse(Double.NaN)).orElse(Double.NaN)),
+              lately.map(now -> now.inPerSecond().orElse(Double.NaN)).orElse(Double.NaN),
+              lately.map(now -> now.outPerSecond().orElse(Double.NaN)).orElse(Double.NaN)),
           POINTS);
     }
     last =

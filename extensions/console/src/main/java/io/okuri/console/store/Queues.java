@@ -148,7 +148,7 @@ public final class Queues implements AutoCloseable {
         Instant.now(),
         stats.stream().mapToLong(QueueStats::ready).sum(),
         stats.stream().mapToLong(QueueStats::inFlight).sum(),
-        unknown + rates.stream().mapToDouble(one -> one.in().orElse(0)).sum(),
-        unknown + rates.stream().mapToDouble(one -> one.out().orElse(0)).sum());
+        unknown + rates.stream().mapToDouble(one -> one.inPerSecond().orElse(0)).sum(),
+        unknown + rates.stream().mapToDouble(one -> one.outPerSecond().orElse(0)).sum());
   }
 }

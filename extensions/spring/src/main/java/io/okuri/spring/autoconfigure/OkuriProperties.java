@@ -34,7 +34,7 @@ import org.springframework.util.unit.DataSize;
  * @param sendBuffer How much may wait to become durable. By default 32MB.
  * @param blockWhenFull Whether a send waits for room in the buffer, or fails. By default it waits.
  * @param peers HOST:PORT to listen on and perhaps coordinate, or 'connect' only to use a
- *     coordinator. Needs okuri-peers.
+ *     coordinator, or 'off'. Needs okuri-peers.
  * @param advertise HOST or HOST:PORT at which other nodes reach this one, if not where it listens.
  * @param recurringQueue Queue of the application's recurring jobs. By default the application's
  *     name with '-recurring' added.
@@ -116,7 +116,9 @@ record OkuriProperties(
             (before, size) -> before.withSendBufferBytes(size.toBytes()));
     options =
         apply(options, "okuri.block-when-full", blockWhenFull, OkuriOptions::withBlockWhenFull);
-    return peers == null || peers.isBlank() ? options : options.withPeers(peerOptions(peers));
+    return peers == null || peers.isBlank() || peers.equals("off")
+        ? options
+        : options.withPeers(peerOptions(peers));
   }
 
   /** The queues that are named here or have workers, with their settings. */

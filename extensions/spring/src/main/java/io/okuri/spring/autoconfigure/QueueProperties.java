@@ -10,6 +10,7 @@ import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.convert.DurationStyle;
 
 /**
  * A queue's settings. One that is unset stays as the queue has it.
@@ -25,8 +26,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param maxInFlight Most messages in flight on all nodes together, or 'unlimited'.
  * @param maxInFlightPerTenant The same, for each tenant.
  * @param rate Most deliveries on all nodes together, such as 50/s, or 'unlimited'.
- * @param keep How long a finished job's status and result are kept, or 0 for not at all.
- * @param expireAfter How long a message that is due may wait to start, or 0 for ever.
+ * @param keep How long a finished job's status and result are kept, or 'none'.
+ * @param expireAfter How long a message that is due may wait to start, or 'never'.
  * @param dropExpired Whether expired messages are discarded, and not dead-lettered.
  * @param tags Names and values of your own.
  * @param worker This queue's worker. These go before the annotation's attributes.
@@ -43,8 +44,8 @@ record QueueProperties(
     @Nullable String maxInFlight,
     @Nullable String maxInFlightPerTenant,
     @Nullable String rate,
-    @Nullable Duration keep,
-    @Nullable Duration expireAfter,
+    @Nullable String keep,
+    @Nullable String expireAfter,
     @Nullable Boolean dropExpired,
     @DefaultValue Map<String, String> tags,
     @DefaultValue WorkerProperties worker) {
@@ -87,13 +88,15 @@ record QueueProperties(
             limit(
                 (before, text) -> before.withRate(Rate.parse(text)),
                 QueueOptions::withUnlimitedRate));
-    o = apply(o, at + "keep", keep, time(QueueOptions::withKeep, QueueOptions::withoutKeep));
+    o =
+        apply(
+            o, at + "keep", keep, time(QueueOptions::withKeep, "none", QueueOptions::withoutKeep));
     o =
         apply(
             o,
             at + "expire-after",
             expireAfter,
-            time(QueueOptions::withExpireAfter, QueueOptions::withoutExpiry));
+            time(QueueOptions::withExpireAfter, "never", QueueOptions::withoutExpireAfter));
     o = apply(o, at + "drop-expired", dropExpired, QueueOptions::withDropExpired);
     for (Map.Entry<String, String> tag : tags.entrySet()) {
       o =
@@ -117,8 +120,13 @@ record QueueProperties(
         text.strip().equals("unlimited") ? lift.apply(options) : set.apply(options, text.strip());
   }
 
-  private static BiFunction<QueueOptions, Duration, QueueOptions> time(
-      BiFunction<QueueOptions, Duration, QueueOptions> set, UnaryOperator<QueueOptions> unset) {
-    return (options, time) -> time.isZero() ? unset.apply(options) : set.apply(options, time);
+  private static BiFunction<QueueOptions, String, QueueOptions> time(
+      BiFunction<QueueOptions, Duration, QueueOptions> set,
+      String off,
+      UnaryOperator<QueueOptions> unset) {
+    return (options, text) ->
+        text.strip().equals(off)
+            ? unset.apply(options)
+            : set.apply(options, DurationStyle.detectAndParse(text.strip()));
   }
 }

@@ -86,7 +86,7 @@ public final class DefaultOkuriTemplate implements OkuriTemplate {
   }
 
   @Override
-  public Optional<JobStatus> status(String queue, UUID id) {
+  public Optional<JobStatus> job(String queue, UUID id) {
     Optional<JobStatus> found = queues.use(queue, open -> open.job(id));
     if (found.isPresent() || outbox.isEmpty()) {
       return found;
@@ -96,7 +96,7 @@ public final class DefaultOkuriTemplate implements OkuriTemplate {
   }
 
   @Override
-  public CompletableFuture<Optional<JobStatus>> await(String queue, UUID id, Duration wait) {
+  public CompletableFuture<Optional<JobStatus>> awaitJob(String queue, UUID id, Duration wait) {
     long end = System.nanoTime() + wait.toNanos();
     MessageQueue open = queues.get(queue);
     return relayed(queue, id, end)

@@ -30,7 +30,7 @@ record PendingJobStatus(UUID id, QueueName queue) implements JobStatus {
   }
 
   @Override
-  public boolean isBeingCancelled() {
+  public boolean isCancelling() {
     return false;
   }
 

@@ -1,5 +1,6 @@
 package io.okuri.spring.test;
 
+import io.okuri.HandlerInterceptor;
 import io.okuri.Job;
 import io.okuri.Okuri;
 import io.okuri.QueueName;
@@ -12,7 +13,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -104,11 +104,11 @@ public final class OkuriTester {
       } while (jobs.get() > before);
     }
 
-    private CompletionStage<?> watch(List<Job> batch, Callable<CompletionStage<?>> handler)
-        throws Exception {
+    private CompletionStage<?> watch(HandlerInterceptor.Call call) throws Exception {
+      List<Job> batch = call.jobs();
       jobs.addAndGet(batch.size());
       try {
-        return handler.call().whenComplete((done, failure) -> note(batch, failure));
+        return call.proceed().whenComplete((done, failure) -> note(batch, failure));
       } catch (Exception | Error failure) {
         note(batch, failure);
         throw failure;

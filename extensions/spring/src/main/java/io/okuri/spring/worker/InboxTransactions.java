@@ -6,7 +6,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.okuri.HandlerInterceptor;
 import io.okuri.Job;
 import io.okuri.jdbc.Inbox;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.ConnectionCallback;
@@ -31,16 +30,17 @@ public final class InboxTransactions implements Inboxes {
   @Override
   public HandlerInterceptor interceptor(String consumer) {
     var unused = inbox.handler(consumer, (connection, message) -> {}); // It refuses a bad name.
-    return (jobs, handler) -> handleOnce(consumer, jobs.get(0), handler);
+    return call -> handleOnce(consumer, call);
   }
 
-  private CompletionStage<?> handleOnce(
-      String consumer, Job job, Callable<CompletionStage<?>> handler) throws Exception {
+  private CompletionStage<?> handleOnce(String consumer, HandlerInterceptor.Call call)
+      throws Exception {
+    Job job = call.jobs().get(0);
     TransactionStatus transaction =
         transactions.getTransaction(TransactionDefinition.withDefaults());
     CompletionStage<?> done;
     try {
-      done = record(consumer, job) ? handler.call() : completedFuture(null);
+      done = record(consumer, job) ? call.proceed() : completedFuture(null);
       if (job.failure().isPresent()) {
         transaction.setRollbackOnly();
       } else if (record(consumer, job)) {

@@ -2,8 +2,6 @@ package io.okuri.spring.worker;
 
 import io.okuri.HandlerInterceptor;
 import io.okuri.Job;
-import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 import org.slf4j.MDC;
 
@@ -11,12 +9,11 @@ import org.slf4j.MDC;
 final class LoggingContext implements HandlerInterceptor {
   @Override
   @SuppressWarnings("try")
-  public CompletionStage<?> intercept(List<Job> jobs, Callable<CompletionStage<?>> handler)
-      throws Exception {
-    Job job = jobs.get(0);
+  public CompletionStage<?> intercept(Call call) throws Exception {
+    Job job = call.jobs().get(0);
     try (MDC.MDCCloseable queue = MDC.putCloseable("okuriQueue", job.queue().value());
         MDC.MDCCloseable id = MDC.putCloseable("okuriJobId", job.id().toString())) {
-      return handler.call();
+      return call.proceed();
     }
   }
 }

@@ -26,7 +26,7 @@ public record WorkerFactory(
     Worker.Builder worker =
         ConfigurationException.blaming(definition.source(), () -> configured(queue, definition));
     outermost.forEach(worker::intercept);
-    worker.intercept(new LoggingContext()).intercept(observed.interceptor(queue));
+    worker.intercept(new LoggingContext()).intercept(observed.interceptor());
     interceptors.forEach(worker::intercept);
     definition.interceptors().forEach(worker::intercept);
     return virtualThreads

@@ -57,9 +57,10 @@ public final class GatewayMetrics {
       counter("okuri_dead_lettered", "Messages that this node moved to a dead-letter queue");
   private final Counter faults = counter("okuri_faults", "Faults that failed no request");
   private final Counter forwards =
-      counter("okuri_forwards", "Batches of sends and settlements that a coordinator committed");
+      counter(
+          "okuri_peer_forwards", "Batches of sends and settlements that a coordinator committed");
   private final Counter fallbacks =
-      counter("okuri_fallbacks", "Commits that this node made itself, though it has peers");
+      counter("okuri_peer_fallbacks", "Commits that this node made itself, though it has peers");
   private final Counter coordinatorChanges =
       counter(
           "okuri_coordinator_changes",
@@ -127,12 +128,12 @@ public final class GatewayMetrics {
       }
 
       @Override
-      public void onForward(QueueName queue) {
+      public void onPeerForward(QueueName queue) {
         forwards.inc();
       }
 
       @Override
-      public void onFallback(QueueName queue) {
+      public void onPeerFallback(QueueName queue) {
         fallbacks.inc();
       }
 

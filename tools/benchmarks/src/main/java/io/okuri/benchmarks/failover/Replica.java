@@ -130,12 +130,12 @@ final class Replica implements AutoCloseable {
     }
 
     @Override
-    public void onForward(QueueName queue) {
+    public void onPeerForward(QueueName queue) {
       inUse = chosen;
     }
 
     @Override
-    public void onFallback(QueueName queue) {
+    public void onPeerFallback(QueueName queue) {
       inUse = null;
     }
   }

@@ -68,8 +68,8 @@ sealed interface QueueReading {
       Map<String, @Nullable Object> figures = new LinkedHashMap<>();
       figures.put("queue", name.value());
       figures.putAll(StatsFigures.json(stats));
-      figures.put("inPerSecond", rate(QueueRates::in).orElse(null));
-      figures.put("outPerSecond", rate(QueueRates::out).orElse(null));
+      figures.put("inPerSecond", rate(QueueRates::inPerSecond).orElse(null));
+      figures.put("outPerSecond", rate(QueueRates::outPerSecond).orElse(null));
       figures.put(
           "timeToDrainMillis",
           rates.flatMap(QueueRates::timeToDrain).map(Duration::toMillis).orElse(null));
@@ -88,13 +88,13 @@ sealed interface QueueReading {
           HumanText.number(stats.delayed()),
           stats.deadLettersError().isEmpty() ? HumanText.number(stats.deadLetters()) : "?",
           stats.oldestReadyAge().map(HumanText::age).orElse("-"),
-          cell("%,.1f", rate(QueueRates::in)),
-          cell("%,.1f", rate(QueueRates::out)),
+          cell("%,.1f", rate(QueueRates::inPerSecond)),
+          cell("%,.1f", rate(QueueRates::outPerSecond)),
           rates
               .filter(r -> stats.ready() > 0)
               .map(r -> r.timeToDrain().map(HumanText::age).orElse("never"))
               .orElse("-"),
-          cell("%.1f", rates.map(QueueRates::commits)),
+          cell("%.1f", rates.map(QueueRates::commitsPerSecond)),
           cell("%,.2f", rates.map(QueueRates::leastDollarsAMonth)),
           stats.paused() ? "paused" : stats.heldBackFor().isPresent() ? "held back" : "");
     }

@@ -170,7 +170,7 @@ final class SettingOptions {
       options =
           time("--expire-after", expireAfter, "never")
               .map(options::withExpireAfter)
-              .orElse(options.withoutExpiry());
+              .orElse(options.withoutExpireAfter());
     }
     if (dropExpired != null) {
       options = options.withDropExpired(dropExpired);

@@ -62,7 +62,8 @@ final class StatsFigures {
     Map<String, @Nullable Long> figures = new LinkedHashMap<>();
     figures.put("sent", stats.totals().map(QueueStats.Totals::sent).orElse(null));
     figures.put("acked", stats.totals().map(QueueStats.Totals::acked).orElse(null));
-    figures.put("failed", stats.totals().map(QueueStats.Totals::failed).orElse(null));
+    figures.put(
+        "failedAttempts", stats.totals().map(QueueStats.Totals::failedAttempts).orElse(null));
     figures.put("deadLettered", stats.totals().map(QueueStats.Totals::deadLettered).orElse(null));
     return figures;
   }

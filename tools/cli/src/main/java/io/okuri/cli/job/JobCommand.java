@@ -57,7 +57,7 @@ public final class JobCommand extends QueueSubcommand {
     fields.put("attempts", job.attempts());
     fields.put("progress", job.progress().stream().boxed().findFirst());
     fields.put("progressNote", job.progressNote());
-    fields.put("cancelling", job.isBeingCancelled());
+    fields.put("cancelling", job.isCancelling());
     fields.put("result", job.result());
     fields.put("error", job.error());
     fields.put("sentAt", job.sentAt());

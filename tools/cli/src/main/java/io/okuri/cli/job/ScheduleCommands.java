@@ -133,7 +133,7 @@ public final class ScheduleCommands {
       fields.put("cron", times.cron());
       fields.put("every", times.interval().map(Durations::format));
       fields.put("zone", times.zone().getId());
-      fields.put("paused", status.isPaused());
+      fields.put("paused", status.paused());
       fields.put("next", status.next());
       fields.put("last", status.last());
       fields.put("lastId", status.lastId());

@@ -75,7 +75,7 @@ final class CountedRule extends Rule {
             .flatMap(delivery -> delivery.settlements().stream())
             .toList();
     requireAtLeast(
-        "failed", totals.failed(), surelyCounted(ofUncancelled, Verdict.NACK, read), read);
+        "failed", totals.failedAttempts(), surelyCounted(ofUncancelled, Verdict.NACK, read), read);
     // A worker commits an ack at some time after its job has ended.
     long possible =
         settlements.stream()
@@ -87,7 +87,7 @@ final class CountedRule extends Rule {
             .count();
     requireAtMost("acked", totals.acked(), possible, read);
     if (history.messages().stream().allMatch(m -> history.leastExpiry(m).isEmpty())) {
-      requireAtMost("dead-lettered", totals.deadLettered(), totals.failed(), read);
+      requireAtMost("dead-lettered", totals.deadLettered(), totals.failedAttempts(), read);
     }
   }
 

@@ -87,7 +87,7 @@ public final class CallTranslator {
         .map(
             t ->
                 new Reply.Described(
-                    2, new Totals(t.sent(), t.acked(), t.failed(), t.deadLettered())))
+                    2, new Totals(t.sent(), t.acked(), t.failedAttempts(), t.deadLettered())))
         .orElseGet(() -> new Reply.Described(1, null));
   }
 

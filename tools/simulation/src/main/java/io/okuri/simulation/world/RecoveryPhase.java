@@ -127,7 +127,7 @@ final class RecoveryPhase {
                 client.operate(
                     queue,
                     Request.Admin.OTHER,
-                    o -> o.configure(QueueOptions.none().withoutExpiry())));
+                    o -> o.configure(QueueOptions.none().withoutExpireAfter())));
       }
     }
   }

@@ -68,7 +68,7 @@ final class ClientProcess {
           }
 
           @Override
-          public void onForward(QueueName queue) {
+          public void onPeerForward(QueueName queue) {
             System.out.println(FORWARDED + coordinator);
           }
 
