@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import io.okuri.Message;
 import io.okuri.OkuriException;
 import io.okuri.SendResult;
-import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.OpenQueue;
 import java.util.ArrayList;
@@ -22,13 +22,13 @@ final class BackpressureSender {
   private final LoopBridge bridge;
   private final OpenQueue queue;
   private final SendMemoryLimiter buffer;
-  private volatile boolean hasNewestFormat;
+  private volatile boolean hasFormat2;
 
   BackpressureSender(LoopBridge bridge, OpenQueue queue) {
     this.bridge = bridge;
     this.queue = queue;
     this.buffer = bridge.sendLimiter();
-    this.hasNewestFormat = queue.formatWhenOpened() == SettingsRules.NEWEST_FORMAT;
+    this.hasFormat2 = queue.formatWhenOpened() >= Formats.V2;
   }
 
   CompletableFuture<SendResult> send(Message message) {
@@ -81,9 +81,9 @@ final class BackpressureSender {
             : message.priority() != Message.DEFAULT_PRIORITY
                 ? "a priority"
                 : message.expireAfter().isPresent() ? "an expiry" : "";
-    if (!hasNewestFormat && !newer.isEmpty()) {
-      bridge.read(() -> queue.admin().requireNewestFormat(newer).thenApply(able -> true));
-      hasNewestFormat = true;
+    if (!hasFormat2 && !newer.isEmpty()) {
+      bridge.read(() -> queue.admin().requireFormat2(newer).thenApply(able -> true));
+      hasFormat2 = true;
     }
   }
 

@@ -21,7 +21,7 @@ public final class FoundMessage extends MessageView {
   private final Optional<String> error;
   private final boolean cancelled;
 
-  /** The {@code hold} is {@code kept} as in {@link MessageCounts#keptAmong}. */
+  /** The {@code hold} is {@code kept} as in {@link LiveHolds}. */
   FoundMessage(
       ManifestState shard,
       long lane,

@@ -12,6 +12,7 @@ import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.read.ExtentWalk;
 import io.okuri.engine.read.IndexEntries;
+import io.okuri.engine.read.LiveHolds;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.MessageCounts;
 import io.okuri.engine.read.ReadBudget;
@@ -218,7 +219,7 @@ public final class MessageBrowser {
               }
             });
     Set<Hold> kept =
-        MessageCounts.keptAmong(
+        LiveHolds.among(
             new LinkedHashSet<>(holdAt.values()), state.settings().format(), now, reader);
     return passing.stream()
         .map(

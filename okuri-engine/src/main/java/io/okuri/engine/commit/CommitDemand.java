@@ -7,7 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** Predicts whether this node will want another commit of a shard before its turn comes round. */
-final class CommitDemand {
+public final class CommitDemand {
   /** It is steady if this many operations have come since its last commit but one, at this pace. */
   private static final int STEADY_OPERATIONS = 3;
 
@@ -41,12 +41,12 @@ final class CommitDemand {
   }
 
   /** Notes sends or settlements of a kind that tend to keep coming. */
-  void count(int more) {
+  public void count(int more) {
     operations += more;
   }
 
   /** Notes something that cannot wait for a ride in another commit. A burst counts once. */
-  void noteNeed() {
+  public void noteNeed() {
     if (needs.isEmpty() || loop.hasPassed(needs.getLast().plus(STEADY_PACE))) {
       needs.add(loop.now());
       if (needs.size() > SAMPLE) {

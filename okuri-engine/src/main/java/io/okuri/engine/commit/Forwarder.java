@@ -7,10 +7,7 @@ import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.context.Uplink;
 import io.okuri.engine.format.ByteReader;
-import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.CancelMarks;
-import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.port.CoalescingTimer;
@@ -24,7 +21,6 @@ import io.okuri.engine.wire.Forward;
 import io.okuri.engine.wire.Operation;
 import io.okuri.engine.wire.PeerCodec;
 import io.okuri.engine.wire.PeerMessage;
-import io.okuri.engine.wire.ShardNews;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -32,7 +28,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -49,9 +44,6 @@ public final class Forwarder {
   /** How much of a linger is spent at the coordinator, where it can join other nodes' commits. */
   public static final Duration COORDINATOR_LINGER = Duration.ofMillis(200);
 
-  /** How long a shard is left out after the coordinator has declined something of it. */
-  private static final Duration REST = Duration.ofSeconds(10);
-
   /** A forward goes to this many coordinators before the node commits it itself. */
   private static final int COORDINATORS_ASKED = 2;
 
@@ -66,34 +58,29 @@ public final class Forwarder {
   private final NodeContext node;
   private final EventLoop loop;
   private final Uplink uplink;
+  private final ShardUplink link;
   private final ManifestStore manifests;
   private final GroupCommitter committer;
   private final CoalescingTimer alarm;
   private final Runnable onReroute = this::rerouted;
   private final List<Call<?>> waiting = new ArrayList<>();
   private final Set<Call<?>> direct = new LinkedHashSet<>();
-  private @Nullable Attempt current;
-  private long number;
-  private long knownToken;
+  private @Nullable ForwardInFlight current;
 
   /** The incarnation in which a copy of a forward may still be applied, or 0. */
-  private long unsettledIn;
+  private long inDoubtIncarnation;
 
-  private MonotonicTime heardAt;
-  private ShardNews news = ShardNews.of(ManifestState.INITIAL);
   private boolean askingForNews;
-  private MonotonicTime restingUntil;
-  private long restingConnection;
 
-  public Forwarder(NodeContext node, ManifestStore manifests, GroupCommitter committer) {
+  public Forwarder(
+      NodeContext node, ManifestStore manifests, GroupCommitter committer, ShardUplink link) {
     this.node = node;
     this.loop = node.loop();
     this.uplink = node.uplink();
     this.manifests = manifests;
     this.committer = committer;
     this.alarm = new CoalescingTimer(loop, this::advance);
-    this.restingUntil = loop.now();
-    this.heardAt = restingUntil;
+    this.link = link;
   }
 
   /** As {@link GroupCommitter#submit(Supplier, Duration, MonotonicTime)}. */
@@ -122,66 +109,9 @@ public final class Forwarder {
     }
   }
 
-  /** Where this shard's operations go now. */
-  public Uplink.Route route() {
-    Uplink.Route route = uplink.route();
-    boolean forwardable =
-        manifests.state().settings().format() >= ManifestSections.FIRST_FORMAT
-            && !isResting()
-            && !manifests.isUnsafe();
-    return forwardable || route == Uplink.Route.DIRECT ? route : Uplink.Route.FALLBACK;
-  }
-
-  /** Takes in what the coordinator says of the shard. */
-  public void hear(ShardNews news) {
-    knownToken = Math.max(knownToken, news.nextToken());
-    heardAt = loop.now();
-    this.news = news;
-    if (news.outdates(manifests.state())) {
-      Futures.whenDone(manifests.refresh(), () -> {}); // If this fails, the next reply tries again.
-    }
-  }
-
-  /** When this node last knew the shard to be as it is, from the bucket or the coordinator. */
-  public MonotonicTime knownAt() {
-    return heardAt.max(manifests.confirmedAt());
-  }
-
-  /** The marks that the coordinator last told of. A mark that has since gone does no harm. */
-  public CancelMarks heardCancelled() {
-    return news.cancelled();
-  }
-
-  /** Has the coordinator say how the shard stands, as of no longer ago than {@code age}. */
-  public CompletableFuture<Void> hearNews(Duration age) {
-    CompletableFuture<Void> heard = new CompletableFuture<>();
-    // A forward of nothing, which leaves no doubt if it goes unanswered.
-    ask(new Forward(nextId(), List.of()), age, reply -> heard.complete(null));
-    return heard;
-  }
-
-  /** Goes to the bucket for a while, where the call will meet the cause for itself if it has to. */
-  public void declined(PeerMessage.Declined reply) {
-    if (reply.unknown()) {
-      uplink.giveUp("it could not finish a commit: " + reply.reason());
-    } else if (!isResting()) {
-      restingConnection = uplink.connection();
-      restingUntil = loop.now().plus(REST);
-      node.listener()
-          .onPeerFault(
-              new OkuriException(
-                  "the coordinator declined a request for %s, so this node writes directly: %s"
-                      .formatted(manifests.keys(), reply.reason())));
-    }
-  }
-
-  private boolean isResting() {
-    return restingConnection == uplink.connection() && !loop.hasPassed(restingUntil);
-  }
-
   /** What waits in a long line for the bucket is better off with a coordinator that has come. */
   private void rerouted() {
-    if (route() == Uplink.Route.CONNECTED) {
+    if (link.route() == Uplink.Route.CONNECTED) {
       List<Call<?>> withdrawn = direct.stream().filter(Call::withdraw).toList();
       withdrawn.forEach(direct::remove);
       waiting.addAll(0, withdrawn);
@@ -191,7 +121,7 @@ public final class Forwarder {
 
   private void advance() {
     waiting.removeIf(call -> call.result.isDone());
-    Uplink.Route route = route();
+    Uplink.Route route = link.route();
     if (current != null) {
       current.resume();
     } else if (waiting.isEmpty()) {
@@ -199,13 +129,14 @@ public final class Forwarder {
         uplink.unwatch(onReroute);
       }
     } else if (route == Uplink.Route.CONNECTED
-        || (route != Uplink.Route.WAITING && isUnsettled())) {
+        || (route != Uplink.Route.WAITING && hasForwardInDoubt())) {
       MonotonicTime due =
           waiting.stream().map(call -> call.due).reduce(MonotonicTime::min).orElseThrow();
       MonotonicTime leave = due.plus(COORDINATOR_LINGER.negated());
       if (!loop.hasPassed(leave)) {
         alarm.runBy(leave);
-      } else if (route == Uplink.Route.CONNECTED && loop.hasPassed(knownAt().plus(TOKEN_LIFE))) {
+      } else if (route == Uplink.Route.CONNECTED
+          && loop.hasPassed(link.knownAt().plus(TOKEN_LIFE))) {
         askForNews();
       } else {
         forward(due);
@@ -221,7 +152,7 @@ public final class Forwarder {
     if (!askingForNews) {
       askingForNews = true;
       Futures.whenDone(
-          hearNews(Duration.ZERO),
+          link.hearNews(Duration.ZERO),
           () -> {
             askingForNews = false;
             alarm.runSoon();
@@ -229,41 +160,9 @@ public final class Forwarder {
     }
   }
 
-  private void ask(Forward forward, Duration linger, Consumer<Optional<PeerMessage.Reply>> onEnd) {
-    long id = uplink.newId();
-    ShardKeys keys = manifests.keys();
-    EventLoop.Timer stall =
-        loop.at(loop.now().plus(linger).plus(uplink.patience()), () -> uplink.giveUpOn(id));
-    Futures.when(
-        uplink.ask(
-            id,
-            new PeerMessage.Commit(
-                id, keys.queue(), keys.shard(), manifests.lineage(), linger, forward)),
-        reply -> {
-          stall.cancel();
-          if (reply.orElse(null) instanceof PeerMessage.Committed committed) {
-            hear(committed.news());
-          } else if (reply.orElse(null) instanceof PeerMessage.Declined declined) {
-            declined(declined);
-          }
-          onEnd.accept(reply);
-        },
-        never -> {});
-  }
-
-  private ApplyOnce.Id nextId() {
-    knownToken = Math.max(knownToken, manifests.state().nextToken());
-    return new ApplyOnce.Id(
-        manifests.state().definition().incarnation(),
-        committer.id(),
-        ++number,
-        knownToken,
-        node.options().name().orElse(""));
-  }
-
-  private boolean isUnsettled() {
+  private boolean hasForwardInDoubt() {
     ManifestState state = manifests.state();
-    return state.definition().is(QueueDefinition.Phase.LIVE, unsettledIn);
+    return state.definition().is(QueueDefinition.Phase.LIVE, inDoubtIncarnation);
   }
 
   private void forward(MonotonicTime due) {
@@ -285,8 +184,8 @@ public final class Forwarder {
     }
     if (!parts.isEmpty()) {
       current =
-          new Attempt(
-              nextId(),
+          new ForwardInFlight(
+              link.nextId(),
               parts,
               due,
               parts.size() == 1 && PeerCodec.sizeOf(parts.get(0).operation()) > MAX_BYTES);
@@ -380,7 +279,7 @@ public final class Forwarder {
   }
 
   /** One forward, from its first copy until it is decided or given up. */
-  private final class Attempt {
+  private final class ForwardInFlight {
     private final Forward forward;
     private final List<Part<?>> parts;
     private final MonotonicTime due;
@@ -390,7 +289,7 @@ public final class Forwarder {
     /** Whether a copy has gone unanswered. */
     private boolean inDoubt;
 
-    Attempt(ApplyOnce.Id id, List<Part<?>> parts, MonotonicTime due, boolean tooLarge) {
+    ForwardInFlight(ApplyOnce.Id id, List<Part<?>> parts, MonotonicTime due, boolean tooLarge) {
       this.forward = new Forward(id, parts.stream().<Operation<?>>map(Part::operation).toList());
       this.parts = parts;
       this.due = due;
@@ -404,11 +303,12 @@ public final class Forwarder {
     }
 
     void send() {
-      Uplink.Route route = asksLeft > 0 ? route() : Uplink.Route.FALLBACK;
+      Uplink.Route route = asksLeft > 0 ? link.route() : Uplink.Route.FALLBACK;
       parked = route == Uplink.Route.WAITING;
       if (route == Uplink.Route.CONNECTED) {
         asksLeft--;
-        ask(forward, due.max(loop.now()).since(loop.now()), reply -> answered(reply.orElse(null)));
+        link.ask(
+            forward, due.max(loop.now()).since(loop.now()), reply -> answered(reply.orElse(null)));
       } else if (!parked) {
         commitItself();
       }
@@ -442,7 +342,7 @@ public final class Forwarder {
     }
 
     private void decided(Optional<Bytes> outcome) {
-      unsettledIn = 0;
+      inDoubtIncarnation = 0;
       if (outcome.isPresent()) {
         ByteReader in = new ByteReader("a forward's outcome", outcome.get());
         List<Runnable> answers;
@@ -466,7 +366,7 @@ public final class Forwarder {
     }
 
     private void fail(RuntimeException failure) {
-      unsettledIn = inDoubt ? forward.id().incarnation() : unsettledIn;
+      inDoubtIncarnation = inDoubt ? forward.id().incarnation() : inDoubtIncarnation;
       end();
       failEach(inDoubt ? unknown(failure) : failure);
     }

@@ -1,5 +1,6 @@
 package io.okuri.engine.commit;
 
+import static io.okuri.engine.model.Comparables.min;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.Durations;
@@ -20,7 +21,6 @@ import io.okuri.engine.transition.Transition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -46,13 +46,6 @@ public final class GroupCommitter {
    */
   private static final Duration FLEET_INTERVAL = Duration.ofMillis(100);
 
-  /** In a crowd of this size or more, an ack waits longer for a ride: this long for each node. */
-  private static final int CROWD = 6;
-
-  private static final Duration RIDE_WAIT_A_NODE = Duration.ofMillis(400);
-  private static final Duration USUAL_RIDE_WAIT = Duration.ofSeconds(1);
-  private static final Duration LONGEST_RIDE_WAIT = Duration.ofSeconds(10);
-
   /** Something that can save a commit of its own by knowing when one is coming. */
   public interface Observer {
     /** This node has waited in a long line, and has time for an upload before its turn. */
@@ -70,7 +63,7 @@ public final class GroupCommitter {
   private final Runnable onNoRoom;
   private final long id;
   private final Writer writer;
-  private final CommitDemand demand;
+
   private final TurnTaking turns;
   private final Set<Observer> observers = new LinkedHashSet<>();
   private final CoalescingTimer alarm;
@@ -102,14 +95,10 @@ public final class GroupCommitter {
     this.onNoRoom = onNoRoom;
     this.id = node.ports().random().nextLong();
     this.writer = new Writer(node, manifests, id);
-    this.demand = new CommitDemand(loop);
+
     this.turns =
         new TurnTaking(
-            node,
-            manifests,
-            id,
-            demand,
-            () -> List.copyOf(observers).forEach(Observer::turnIsNear));
+            node, manifests, id, () -> List.copyOf(observers).forEach(Observer::turnIsNear));
     this.alarm = new CoalescingTimer(loop, this::startRound);
     this.expiry = new CoalescingTimer(loop, this::expire);
     this.pausedUntil = loop.now();
@@ -143,7 +132,7 @@ public final class GroupCommitter {
 
   /** Submits another node's operations. */
   public <R> CompletableFuture<R> submitForward(Transition<R> transition, Duration linger) {
-    demand.count(1);
+    turns.demand().count(1);
     turns.carryOthers();
     return submit(Proposal.Kind.FORWARD, () -> transition, linger, node.deadline(linger));
   }
@@ -179,14 +168,8 @@ public final class GroupCommitter {
     return draft(state, reader, node.ports().now());
   }
 
-  /** Notes operations that suggest that this node will be back for another commit at once. */
-  public void expectMoreLike(int operations) {
-    demand.count(operations);
-  }
-
-  /** Notes something that cannot wait for a ride in another commit. */
-  public void noteNeed() {
-    demand.noteNeed();
+  public TurnTaking turns() {
+    return turns;
   }
 
   public void observe(Observer observer) {
@@ -195,36 +178,6 @@ public final class GroupCommitter {
 
   public void unobserve(Observer observer) {
     observers.remove(observer);
-  }
-
-  /** How many nodes have been seen to commit lately. */
-  public int crowd() {
-    return turns.line().crowd();
-  }
-
-  /** About how long the busy writers take to have one turn each. */
-  public Duration round() {
-    return turns.round();
-  }
-
-  /**
-   * How long an ack should wait for a ride in another commit.
-   *
-   * @param watched whether a client may be waiting for its outcome, which outside a crowd is worth
-   *     a commit of its own
-   */
-  public Duration rideWait(boolean watched) {
-    Duration linger = node.options().linger();
-    if (turns.line().isExpectedBack()) {
-      return linger; // Others are waiting for this node to take its turn.
-    }
-    int crowd = crowd();
-    Duration wait =
-        crowd < CROWD
-            ? Collections.min(List.of(linger.multipliedBy(watched ? 1 : 10), USUAL_RIDE_WAIT))
-            : Collections.min(List.of(RIDE_WAIT_A_NODE.multipliedBy(crowd), LONGEST_RIDE_WAIT));
-    Duration safe = manifests.state().settings().visibility().dividedBy(4);
-    return Collections.max(List.of(linger, Collections.min(List.of(wait, safe))));
   }
 
   private <R> CompletableFuture<R> submit(
@@ -368,9 +321,7 @@ public final class GroupCommitter {
                     debug(() -> "committed in " + Durations.format(loop.now().since(began)));
                     turns.committed(began);
                     if (plan.count(Proposal.Kind.FORWARD) > 1) {
-                      pausedUntil =
-                          began.plus(
-                              Collections.min(List.of(FLEET_INTERVAL, node.options().linger())));
+                      pausedUntil = began.plus(min(FLEET_INTERVAL, node.options().linger()));
                     }
                     onCommit.accept(
                         next.dropped(),

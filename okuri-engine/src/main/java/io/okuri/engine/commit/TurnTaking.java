@@ -1,5 +1,8 @@
 package io.okuri.engine.commit;
 
+import static io.okuri.engine.model.Comparables.max;
+import static io.okuri.engine.model.Comparables.min;
+
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.Manifest;
@@ -21,7 +24,14 @@ import java.util.concurrent.CompletableFuture;
  * other writer races, and pauses only once it keeps losing. All this is a hint: safety never
  * depends on it.
  */
-final class TurnTaking {
+public final class TurnTaking {
+  /** In a crowd of this size or more, an ack waits longer for a ride: this long for each node. */
+  private static final int CROWD = 6;
+
+  private static final Duration RIDE_WAIT_A_NODE = Duration.ofMillis(400);
+  private static final Duration USUAL_RIDE_WAIT = Duration.ofSeconds(1);
+  private static final Duration LONGEST_RIDE_WAIT = Duration.ofSeconds(10);
+
   /** For this long after another node has committed, a GET is a better first guess than a PUT. */
   private static final Duration SHARING_MEMORY = Duration.ofSeconds(30);
 
@@ -62,17 +72,13 @@ final class TurnTaking {
   private MonotonicTime sharedUntil;
   private MonotonicTime heardAt;
 
-  TurnTaking(
-      NodeContext node,
-      ManifestStore manifests,
-      long writer,
-      CommitDemand demand,
-      Runnable onTurnNear) {
+  TurnTaking(NodeContext node, ManifestStore manifests, long writer, Runnable onTurnNear) {
+
     this.node = node;
     this.loop = node.loop();
     this.manifests = manifests;
     this.writer = writer;
-    this.demand = demand;
+    this.demand = new CommitDemand(loop);
     this.onTurnNear = onTurnNear;
     this.line = new WriterLine(loop, writer);
     this.committedAt = loop.now();
@@ -87,21 +93,49 @@ final class TurnTaking {
   }
 
   /** About how long the busy writers take to have one turn each. */
-  Duration round() {
+  public Duration round() {
     return (putTime.isZero() ? lostAttemptTime : putTime).multipliedBy(line.size());
+  }
+
+  /** How many nodes have been seen to commit lately. */
+  public int crowd() {
+    return line.crowd();
+  }
+
+  public CommitDemand demand() {
+    return demand;
+  }
+
+  /**
+   * How long an ack should wait for a ride in another commit.
+   *
+   * @param watched whether a client may be waiting for its outcome, which outside a crowd is worth
+   *     a commit of its own
+   */
+  public Duration rideWait(boolean watched) {
+    Duration linger = node.options().linger();
+    if (line.isExpectedBack()) {
+      return linger; // Others are waiting for this node to take its turn.
+    }
+    int crowd = crowd();
+    Duration wait =
+        crowd < CROWD
+            ? Collections.min(List.of(linger.multipliedBy(watched ? 1 : 10), USUAL_RIDE_WAIT))
+            : min(RIDE_WAIT_A_NODE.multipliedBy(crowd), LONGEST_RIDE_WAIT);
+    Duration safe = manifests.state().settings().visibility().dividedBy(4);
+    return max(linger, min(wait, safe));
   }
 
   boolean isBusy() {
     Duration raced = lossesInARow == 0 ? Duration.ZERO : loop.now().since(firstLossAt);
-    return demand.isExpectedWithin(
-            Collections.max(List.of(round(), raced)), manifests.state().settings().fifo())
+    return demand.isExpectedWithin(max(round(), raced), manifests.state().settings().fifo())
         && !node.pending().isClosing();
   }
 
   void committed(MonotonicTime began) {
     // One stall of the store says little of the next write, and must not slow every turn after it.
     Duration most = putTime.isZero() ? SLOWEST_FIRST_PUT : putTime.multipliedBy(4);
-    Duration took = Collections.min(List.of(loop.now().since(began), most));
+    Duration took = min(loop.now().since(began), most);
     putTime = putTime.isZero() ? took : putTime.multipliedBy(7).plus(took).dividedBy(8);
     streak = began.since(committedAt).compareTo(putTime) < 0 ? streak + 1 : 0;
     committedAt = loop.now();
@@ -111,7 +145,7 @@ final class TurnTaking {
 
   void lost(MonotonicTime began) {
     firstLossAt = lossesInARow++ == 0 ? began : firstLossAt;
-    lostAttemptTime = Collections.min(List.of(loop.now().since(began), SLOWEST_FIRST_PUT));
+    lostAttemptTime = min(loop.now().since(began), SLOWEST_FIRST_PUT);
   }
 
   /** Hears that the next commit serves other nodes too, and so gives way to one writer at most. */

@@ -1,11 +1,11 @@
 package io.okuri.engine.context;
 
+import static io.okuri.engine.model.Comparables.min;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.Durations;
 import io.okuri.engine.wire.PeerMessage;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -49,7 +49,7 @@ public final class Uplink {
   private long requests;
 
   public Uplink(Duration timeout) {
-    this.patience = Collections.min(List.of(PATIENCE, timeout.dividedBy(3)));
+    this.patience = min(PATIENCE, timeout.dividedBy(3));
   }
 
   public Route route() {

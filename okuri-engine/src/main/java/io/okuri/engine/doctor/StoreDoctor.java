@@ -1,5 +1,6 @@
 package io.okuri.engine.doctor;
 
+import static io.okuri.engine.model.Comparables.max;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toSet;
 
@@ -238,7 +239,7 @@ public final class StoreDoctor {
     }
     Duration behind = Duration.between(ports.now(), serverTime.get());
     Duration ahead = Duration.between(serverTime.get(), asked);
-    Duration skew = Collections.max(List.of(behind, ahead));
+    Duration skew = max(behind, ahead);
     if (skew.compareTo(NOTABLE_SKEW) <= 0) {
       return new Finding(
           Finding.Severity.OK,

@@ -1,5 +1,6 @@
 package io.okuri.engine.fleet;
 
+import static io.okuri.engine.model.Comparables.min;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.OkuriException;
@@ -12,8 +13,6 @@ import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.transport.PeerNetwork;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -293,7 +292,7 @@ public final class Membership {
 
   private void waitFor(Duration longest) {
     uplink.reroute(Uplink.Route.WAITING);
-    endOfWait.runBy(loop.now().plus(Collections.min(List.of(longest, uplink.patience()))));
+    endOfWait.runBy(loop.now().plus(min(longest, uplink.patience())));
   }
 
   private void stopWaiting() {

@@ -123,6 +123,14 @@ public final class ByteReader {
     return items;
   }
 
+  /** Reads a count and as many entries into {@code map}, which it returns. */
+  public <K, V, M extends Map<K, V>> M entries(M map, Supplier<K> key, Supplier<V> value) {
+    for (int left = count(); left > 0; left--) {
+      map.put(key.get(), value.get());
+    }
+    return map;
+  }
+
   public <T> Optional<T> optional(Supplier<T> value) {
     return flag() ? Optional.of(value.get()) : Optional.empty();
   }

@@ -2,7 +2,7 @@ package io.okuri.engine.format;
 
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.CoordinatorRecord;
-import io.okuri.engine.model.ManifestSections;
+import io.okuri.engine.model.Formats;
 
 /** The object that names a store's coordinator. A later release may add fields at its end. */
 public final class CoordinatorCodec {
@@ -19,7 +19,7 @@ public final class CoordinatorCodec {
     out.text(record.fingerprint());
     out.uuid(record.secret());
     out.flag(record.resigned());
-    return ObjectFrame.COORDINATOR.wrap(ManifestSections.FIRST_FORMAT, out);
+    return ObjectFrame.COORDINATOR.wrap(Formats.V2, out);
   }
 
   public static CoordinatorRecord decode(Bytes bytes) {

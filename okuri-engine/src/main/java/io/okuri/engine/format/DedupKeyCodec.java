@@ -5,15 +5,24 @@ import io.okuri.engine.model.DedupEntry;
 import io.okuri.engine.model.DedupRun;
 import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.DedupTable;
+import io.okuri.engine.model.IndexedRun;
 import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.TimeWindow;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Dedup keys: as manifests hold them, and as runs do, in blocks behind a framed index. */
 public final class DedupKeyCodec {
+  public static final RunCodec<DedupRunIndex, DedupEntry> RUNS =
+      new RunCodec<>(
+          ObjectFrame.KEYS,
+          DedupKeyCodec::index,
+          DedupRunIndex::blocks,
+          in -> in.list(() -> seenKey(in)));
+
   private static final int USUAL_KEY_SIZE = 48;
 
   private DedupKeyCodec() {}
@@ -32,52 +41,24 @@ public final class DedupKeyCodec {
     ByteWriter blocks = new ByteWriter(USUAL_KEY_SIZE * keys.size());
     index.list(keys, seen -> index.i32(seen.key().prefix()));
     for (int first = 0; first < keys.size(); first += DedupRunIndex.KEYS_A_BLOCK) {
-      int offset = blocks.bytes().length();
-      int end = Math.min(first + DedupRunIndex.KEYS_A_BLOCK, keys.size());
-      blocks.list(keys.subList(first, end), seen -> write(blocks, seen));
-      Bytes block = blocks.bytes().slice(offset, Integer.MAX_VALUE);
-      index.varint(block.length());
-      index.i32(block.checksum());
+      List<DedupEntry> some =
+          keys.subList(first, Math.min(first + DedupRunIndex.KEYS_A_BLOCK, keys.size()));
+      RunCodec.writeBlock(index, blocks, out -> out.list(some, seen -> write(out, seen)));
     }
     Bytes frame = ObjectFrame.KEYS.wrap(index);
-    ByteWriter out = new ByteWriter(frame.length() + blocks.bytes().length());
-    out.raw(frame.buffer());
-    out.raw(blocks.bytes().buffer());
     TimeWindow live =
         keys.stream().map(DedupEntry::live).reduce(TimeWindow.NEVER, TimeWindow::hull);
-    return new Encoded(out.bytes(), keys.size(), frame.length(), live);
+    return new Encoded(RunCodec.join(frame, blocks), keys.size(), frame.length(), live);
   }
 
-  public static DedupRunIndex decodeIndex(String key, DedupRun run, Bytes bytes) {
-    ByteReader in = ObjectFrame.KEYS.unwrap(key, bytes);
-    in.require(
-        ObjectFrame.checksumOf(bytes) == run.checksum(),
-        "it is not the run that the manifest names");
+  private static DedupRunIndex index(ByteReader in, Supplier<IndexedRun.Block> nextBlock) {
     int[] prefixes = new int[in.count()];
     Arrays.setAll(prefixes, i -> in.i32());
-    List<DedupRunIndex.Block> blocks = new ArrayList<>();
-    int offset = bytes.length();
+    List<IndexedRun.Block> blocks = new ArrayList<>();
     for (int first = 0; first < prefixes.length; first += DedupRunIndex.KEYS_A_BLOCK) {
-      int length = in.atMost(ExtentCodec.MAX_OBJECT_SIZE - offset);
-      in.require(length > 0, "it has an empty block");
-      blocks.add(new DedupRunIndex.Block(offset, length, in.i32()));
-      offset += length;
+      blocks.add(nextBlock.get());
     }
-    in.requireEnd();
     return new DedupRunIndex(prefixes, blocks);
-  }
-
-  public static List<DedupEntry> decodeBlock(String key, DedupRunIndex.Block block, Bytes bytes) {
-    ByteReader in = ByteReader.ofVerified(key, bytes, block.length(), block.checksum(), "a block");
-    List<DedupEntry> keys = in.list(() -> seenKey(in));
-    in.requireEnd();
-    return keys;
-  }
-
-  public static List<DedupEntry> decodeAll(String key, DedupRun run, Bytes bytes) {
-    return decodeIndex(key, run, bytes.slice(0, run.indexSize())).blocks().stream()
-        .flatMap(b -> decodeBlock(key, b, bytes.slice(b.offset(), b.length())).stream())
-        .toList();
   }
 
   static void write(ByteWriter out, DedupTable keys) {
@@ -98,11 +79,7 @@ public final class DedupKeyCodec {
   }
 
   private static void write(ByteWriter out, DedupRun run) {
-    ValueCodec.write(out, run.object());
-    out.varint(run.count());
-    out.varint(run.size());
-    out.varint(run.indexSize());
-    out.i32(run.checksum());
+    RunCodec.writeReference(out, run);
     ValueCodec.write(out, run.live());
   }
 

@@ -1,9 +1,9 @@
 package io.okuri.engine.format;
 
 import io.okuri.engine.model.DeliveryMetadata;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.HoldOwner;
-import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.Positions;
 import java.util.LinkedHashMap;
@@ -28,7 +28,7 @@ public final class HoldCodec {
     entries.list(
         holds.entrySet(),
         entry -> {
-          if (format >= ManifestSections.FIRST_FORMAT) {
+          if (format >= Formats.V2) {
             deltas.write(entries, entry.getKey(), entry.getValue(), indexOf);
           } else {
             write(entries, entry.getKey(), indexOf);
@@ -54,7 +54,7 @@ public final class HoldCodec {
     HoldDeltas deltas = new HoldDeltas();
     for (int left = in.count(); left > 0; left--) {
       Map.Entry<Hold, Positions> next =
-          format >= ManifestSections.FIRST_FORMAT
+          format >= Formats.V2
               ? deltas.read(in, holders)
               : Map.entry(hold(in, holders), ValueCodec.positions(in));
       in.require(

@@ -1,13 +1,13 @@
 package io.okuri.engine.format;
 
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.IdRange;
 import io.okuri.engine.model.JobIds;
 import io.okuri.engine.model.JobKey;
 import io.okuri.engine.model.JobRecord;
 import io.okuri.engine.model.JobRecords;
 import io.okuri.engine.model.JobResult;
-import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.ObjectId;
 import io.okuri.engine.model.RecordRun;
 import java.time.Instant;
@@ -21,6 +21,13 @@ import java.util.function.Function;
 
 /** Job records: as manifests hold them, and as runs do, in blocks behind a framed index. */
 public final class JobRecordCodec {
+  public static final RunCodec<List<RecordRun.IndexedBlock>, JobRecord> RUNS =
+      new RunCodec<>(
+          ObjectFrame.RECORDS,
+          (in, nextBlock) -> in.list(() -> new RecordRun.IndexedBlock(in.uuid(), nextBlock.get())),
+          index -> index.stream().map(RecordRun.IndexedBlock::block).toList(),
+          JobRecordCodec::records);
+
   /** Each is stored as its index here. */
   private static final List<JobRecord.Outcome> OUTCOMES =
       List.of(
@@ -62,17 +69,11 @@ public final class JobRecordCodec {
     index.list(
         blocks,
         block -> {
-          int offset = body.bytes().length();
-          write(body, block);
-          Bytes written = body.bytes().slice(offset, Integer.MAX_VALUE);
           index.uuid(block.get(0).key().id());
-          index.varint(written.length());
-          index.i32(written.checksum());
+          RunCodec.writeBlock(index, body, out -> write(out, block));
         });
-    Bytes frame = ObjectFrame.RECORDS.wrap(ManifestSections.FIRST_FORMAT, index);
-    ByteWriter out = new ByteWriter(frame.length() + body.bytes().length());
-    out.raw(frame.buffer());
-    out.raw(body.bytes().buffer());
+    Bytes frame = ObjectFrame.RECORDS.wrap(Formats.V2, index);
+    Bytes run = RunCodec.join(frame, body);
     int count = records.size();
     IdRange ids =
         IdRange.of(records.stream().mapToLong(record -> JobIds.timeOf(record.key().id())));
@@ -82,12 +83,12 @@ public final class JobRecordCodec {
             .summaryStatistics();
     Optional<Long> firstResultEpoch = JobRecords.resultEpochsOf(records).min(Long::compare);
     return new Encoded(
-        out.bytes(),
+        run,
         object ->
             new RecordRun(
                 object,
                 count,
-                out.bytes().length(),
+                run.length(),
                 frame.length(),
                 ObjectFrame.checksumOf(frame),
                 ids,
@@ -96,41 +97,9 @@ public final class JobRecordCodec {
                 firstResultEpoch));
   }
 
-  public static List<RecordRun.Block> decodeIndex(String key, RecordRun run, Bytes bytes) {
-    ByteReader in = ObjectFrame.RECORDS.unwrap(key, bytes);
-    in.require(
-        ObjectFrame.checksumOf(bytes) == run.checksum(),
-        "it is not the run that the manifest names");
-    List<RecordRun.Block> blocks = new ArrayList<>();
-    int offset = bytes.length();
-    for (int left = in.count(); left > 0; left--) {
-      UUID first = in.uuid();
-      int length = in.atMost(ExtentCodec.MAX_OBJECT_SIZE - offset);
-      in.require(length > 0, "it has an empty block");
-      blocks.add(new RecordRun.Block(first, offset, length, in.i32()));
-      offset += length;
-    }
-    in.requireEnd();
-    return List.copyOf(blocks);
-  }
-
-  public static List<JobRecord> decodeBlock(String key, RecordRun.Block block, Bytes bytes) {
-    ByteReader in = ByteReader.ofVerified(key, bytes, block.length(), block.checksum(), "a block");
-    List<JobRecord> records = records(in);
-    in.requireEnd();
-    return records;
-  }
-
-  public static List<JobRecord> decodeAll(String key, RecordRun run, Bytes bytes) {
-    return decodeIndex(key, run, bytes.slice(0, run.indexSize())).stream()
-        .flatMap(
-            block -> decodeBlock(key, block, bytes.slice(block.offset(), block.length())).stream())
-        .toList();
-  }
-
   /** An upload of results: an empty frame, and then these back to back. */
   public static Bytes encodeResults(List<Bytes> results) {
-    Bytes frame = ObjectFrame.RESULTS.wrap(ManifestSections.FIRST_FORMAT, new ByteWriter(0));
+    Bytes frame = ObjectFrame.RESULTS.wrap(Formats.V2, new ByteWriter(0));
     ByteWriter out =
         new ByteWriter(frame.length() + results.stream().mapToInt(Bytes::length).sum());
     out.raw(frame.buffer());
@@ -230,11 +199,7 @@ public final class JobRecordCodec {
   }
 
   private static void write(ByteWriter out, RecordRun run) {
-    ValueCodec.write(out, run.object());
-    out.varint(run.count());
-    out.varint(run.size());
-    out.varint(run.indexSize());
-    out.i32(run.checksum());
+    RunCodec.writeReference(out, run);
     ValueCodec.write(out, run.ids());
     out.instant(run.firstFinish());
     out.instant(run.lastFinish());

@@ -2,9 +2,9 @@ package io.okuri.engine.format;
 
 import io.okuri.Message;
 import io.okuri.engine.model.DeliveryMetadata;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.ManifestSections;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -20,7 +20,7 @@ public final class LaneCodec {
 
   static void write(ByteWriter out, Lane lane, int format) {
     out.varint(lane.id());
-    if (format >= ManifestSections.FIRST_FORMAT) {
+    if (format >= Formats.V2) {
       out.choice(lane.kind(), KINDS);
       write(out, lane.key());
       out.flag(lane.behindLog());
@@ -34,7 +34,7 @@ public final class LaneCodec {
 
   static Lane read(ByteReader in, int format) {
     long id = in.varint();
-    boolean keyed = format >= ManifestSections.FIRST_FORMAT;
+    boolean keyed = format >= Formats.V2;
     return new Lane(
         id,
         keyed ? in.choice(KINDS) : Lane.empty(id).kind(),

@@ -2,7 +2,7 @@ package io.okuri.engine.format;
 
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.ClaimedPosition;
-import io.okuri.engine.model.ManifestSections;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.Progress;
 import io.okuri.engine.model.WorkerLease;
 import java.util.LinkedHashMap;
@@ -17,7 +17,7 @@ public final class LeaseCodec {
     out.varint(lease.serial());
     ValueCodec.write(out, lease.live());
     ValueCodec.write(out, lease.tokens());
-    if (lease.format() >= ManifestSections.FIRST_FORMAT) {
+    if (lease.format() >= Formats.V2) {
       out.list(
           lease.progress().entrySet(),
           job -> {
@@ -39,17 +39,15 @@ public final class LeaseCodec {
             in.varint(),
             ValueCodec.window(in),
             ValueCodec.positions(in),
-            frame.version() >= ManifestSections.FIRST_FORMAT ? progress(in) : Map.of());
+            frame.version() >= Formats.V2 ? progress(in) : Map.of());
     in.requireEnd();
     return lease;
   }
 
   private static Map<ClaimedPosition, Progress> progress(ByteReader in) {
-    Map<ClaimedPosition, Progress> progress = new LinkedHashMap<>();
-    for (int left = in.count(); left > 0; left--) {
-      progress.put(
-          new ClaimedPosition(in.varint(), in.varint()), new Progress(in.atMost(100), in.text()));
-    }
-    return progress;
+    return in.entries(
+        new LinkedHashMap<>(),
+        () -> new ClaimedPosition(in.varint(), in.varint()),
+        () -> new Progress(in.atMost(100), in.text()));
   }
 }

@@ -6,6 +6,7 @@ import io.okuri.Rate;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.CommitRecord;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ManifestSections;
@@ -44,7 +45,7 @@ public final class ManifestCodec {
     HoldCodec.write(out, state.holds(), format);
     DedupKeyCodec.write(out, state.keys());
     out.list(state.quarantine(), entry -> write(out, entry));
-    if (format >= ManifestSections.FIRST_FORMAT) {
+    if (format >= Formats.V2) {
       SectionCodec.write(out, state.sections());
     }
     return ObjectFrame.MANIFEST.wrap(format, out);
@@ -63,9 +64,7 @@ public final class ManifestCodec {
             HoldCodec.read(in, frame.version()),
             DedupKeyCodec.read(in),
             in.list(() -> quarantined(in)),
-            frame.version() >= ManifestSections.FIRST_FORMAT
-                ? SectionCodec.read(key, in)
-                : ManifestSections.NONE);
+            frame.version() >= Formats.V2 ? SectionCodec.read(key, in) : ManifestSections.NONE);
     in.requireEnd();
     in.require(!state.lanes().isEmpty() && state.log().kind() == Lane.Kind.LOG, "it has no log");
     return new Manifest(history, state);
@@ -104,7 +103,7 @@ public final class ManifestCodec {
     out.varint(definition.revision());
     out.flag(definition.spreading());
     write(out, definition.settings());
-    if (definition.settings().format() >= ManifestSections.FIRST_FORMAT) {
+    if (Formats.hasV2(definition.settings())) {
       writeLaterSettings(out, definition.settings());
     }
   }
@@ -116,7 +115,7 @@ public final class ManifestCodec {
 
   private static QueueSettings settings(ByteReader in, int format) {
     QueueSettings settings = settings(in).withFormat(format);
-    return format >= ManifestSections.FIRST_FORMAT ? withLaterSettings(in, settings) : settings;
+    return format >= Formats.V2 ? withLaterSettings(in, settings) : settings;
   }
 
   private static void writeLaterSettings(ByteWriter out, QueueSettings settings) {

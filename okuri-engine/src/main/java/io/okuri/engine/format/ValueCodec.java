@@ -61,11 +61,7 @@ public final class ValueCodec {
   }
 
   public static Map<Long, Positions> positionsByNumber(ByteReader in) {
-    Map<Long, Positions> all = new TreeMap<>();
-    for (int left = in.count(); left > 0; left--) {
-      all.put(in.varint(), positions(in));
-    }
-    return all;
+    return in.entries(new TreeMap<>(), in::varint, () -> positions(in));
   }
 
   public static ObjectId objectId(ByteReader in, ObjectId.Kind kind) {

@@ -1,5 +1,8 @@
 package io.okuri.engine.job;
 
+import static io.okuri.engine.model.Comparables.max;
+import static io.okuri.engine.model.Comparables.min;
+
 import io.okuri.JobStatus;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.model.ManifestState;
@@ -10,7 +13,6 @@ import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.shard.Shard;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -164,11 +166,9 @@ public final class JobWaits {
     }
 
     private void review() {
-      Duration interval =
-          Collections.max(List.of(FASTEST_POLL, loop.now().since(newestWait).dividedBy(4)));
+      Duration interval = max(FASTEST_POLL, loop.now().since(newestWait).dividedBy(4));
       poll.cancel();
-      poll.runBy(
-          shard.confirmedAt().plus(Collections.min(List.of(interval, node.options().idlePoll()))));
+      poll.runBy(shard.confirmedAt().plus(min(interval, node.options().idlePoll())));
       ManifestState state = shard.state();
       Map<Long, Positions> unsettled = state.unsettledByLane();
       // A claim that was cancelled is ended by whoever finds that its holder has gone.

@@ -117,9 +117,7 @@ public final class PageReader {
       ByteReader in =
           new ByteReader("a page's token", Bytes.wrap(Base64.getUrlDecoder().decode(token)));
       shard = in.atMost(shards.size() - 1);
-      for (int left = in.count(); left > 0; left--) {
-        passed.put(in.varint(), in.varint());
-      }
+      in.entries(passed, in::varint, in::varint);
       in.requireEnd();
     } catch (DamagedObjectException | IllegalArgumentException e) {
       throw new IllegalArgumentException(

@@ -51,7 +51,7 @@ final class DedupKeySpill implements MaintenanceTask {
           try {
             keys.addAll(reader.keys(run));
             merged.add(run);
-          } catch (DamagedObjectException reportedByTheLibrary) {
+          } catch (DamagedObjectException alreadyReported) {
             // It stays as it is, for an operator to restore or set aside.
           }
         });

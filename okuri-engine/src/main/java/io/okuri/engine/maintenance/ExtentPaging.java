@@ -82,6 +82,6 @@ final class ExtentPaging implements MaintenanceTask {
 
   private static int excess(Input input) {
     List<Lane> lanes = input.state().lanes();
-    return lanes.stream().mapToInt(Lane::objectCount).sum() - input.limits().foldObjects(lanes);
+    return Lane.objectCountOf(lanes) - input.limits().foldObjects(lanes);
   }
 }

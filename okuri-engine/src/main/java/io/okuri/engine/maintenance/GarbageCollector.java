@@ -3,6 +3,7 @@ package io.okuri.engine.maintenance;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.engine.commit.GroupCommitter;
+import io.okuri.engine.commit.ShardContext;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.ShardKeys;
@@ -55,17 +56,12 @@ public final class GarbageCollector {
   private long watchedEpoch = -1;
   private MonotonicTime watchedSince;
 
-  public GarbageCollector(
-      NodeContext node,
-      ManifestStore manifests,
-      ShardObjects objects,
-      GroupCommitter committer,
-      BackgroundWork background) {
-    this.node = node;
-    this.manifests = manifests;
-    this.objects = objects;
-    this.committer = committer;
-    this.background = background;
+  public GarbageCollector(ShardContext shard) {
+    this.node = shard.node();
+    this.manifests = shard.manifests();
+    this.objects = shard.objects();
+    this.committer = shard.committer();
+    this.background = shard.background();
     this.loop = node.loop();
     this.alarm = new CoalescingTimer(loop, this::sweepInBackground);
     this.watchedSince = loop.now();

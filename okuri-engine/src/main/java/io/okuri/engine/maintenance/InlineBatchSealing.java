@@ -10,7 +10,7 @@ import java.util.List;
 final class InlineBatchSealing implements MaintenanceTask {
   @Override
   public boolean isNeeded(Input input) {
-    int riding = input.state().lanes().stream().mapToInt(Lane::inlineBytes).sum();
+    int riding = Lane.inlineBytesOf(input.state().lanes());
     // A bulk send is about to lie unattended. Only what is in segments outlives a lost manifest.
     return riding >= (input.afterBulkSend() ? 1 : input.limits().sealBytes());
   }

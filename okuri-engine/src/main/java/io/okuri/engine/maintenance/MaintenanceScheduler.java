@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.engine.commit.GroupCommitter;
+import io.okuri.engine.commit.ShardContext;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.model.ManifestState;
@@ -63,17 +64,12 @@ public final class MaintenanceScheduler {
   private int allowance = TASKS_WHILE_CLOSING;
   private boolean sentInBulk;
 
-  public MaintenanceScheduler(
-      NodeContext node,
-      ManifestStore manifests,
-      ShardObjects objects,
-      GroupCommitter committer,
-      BackgroundWork background) {
-    this.node = node;
-    this.manifests = manifests;
-    this.objects = objects;
-    this.committer = committer;
-    this.background = background;
+  public MaintenanceScheduler(ShardContext shard) {
+    this.node = shard.node();
+    this.manifests = shard.manifests();
+    this.objects = shard.objects();
+    this.committer = shard.committer();
+    this.background = shard.background();
     this.afterPause = new CoalescingTimer(node.loop(), this::review);
     this.warmUntil = node.loop().now().plus(WARM_UP);
     this.pausedUntil = node.loop().now();

@@ -38,7 +38,7 @@ final class RecordRunMerge implements MaintenanceTask {
         run -> {
           try {
             reader.jobRecords(run);
-          } catch (DamagedObjectException reportedByTheLibrary) {
+          } catch (DamagedObjectException alreadyReported) {
             damaged.add(run.object());
           }
         });

@@ -7,4 +7,5 @@ package io.okuri.engine.model;
  * @param live outside this, none of its keys counts
  */
 public record DedupRun(
-    ObjectId object, int count, int size, int indexSize, int checksum, TimeWindow live) {}
+    ObjectId object, int count, int size, int indexSize, int checksum, TimeWindow live)
+    implements IndexedRun {}

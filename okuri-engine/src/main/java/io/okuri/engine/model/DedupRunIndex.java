@@ -1,14 +1,12 @@
 package io.okuri.engine.model;
 
+import io.okuri.engine.model.IndexedRun.Block;
 import java.util.Arrays;
 import java.util.List;
 
 /** The front of a {@link DedupRun}: enough to tell, nearly always, that a key is not in it. */
 public final class DedupRunIndex {
   public static final int KEYS_A_BLOCK = 256;
-
-  /** Where some consecutive keys are, and how to verify them. */
-  public record Block(int offset, int length, int checksum) {}
 
   private final int[] prefixes;
   private final List<Block> blocks;

@@ -1,8 +1,9 @@
 package io.okuri.engine.model;
 
+import static io.okuri.engine.model.Comparables.max;
+
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -27,7 +28,7 @@ public record JobRecords(List<JobRecord> recent, List<RecordRun> runs, Positions
 
   /** How long a record may stay stored after it has been forgotten, so that many go together. */
   public static Duration slack(Duration keep) {
-    return Collections.max(List.of(keep.dividedBy(8), LEAST_SLACK));
+    return max(keep.dividedBy(8), LEAST_SLACK);
   }
 
   /** Without what has expired, was stamped far ahead of {@code now}, or is beyond the limit. */

@@ -174,4 +174,12 @@ public record Lane(
       long end, Positions fresh, TimeWindow notDue, OptionalLong successor, List<Extent> extents) {
     return new Lane(id, kind, key, behindLog, end, fresh, notDue, successor, extents);
   }
+
+  public static int inlineBytesOf(List<Lane> lanes) {
+    return lanes.stream().mapToInt(Lane::inlineBytes).sum();
+  }
+
+  public static int objectCountOf(List<Lane> lanes) {
+    return lanes.stream().mapToInt(Lane::objectCount).sum();
+  }
 }

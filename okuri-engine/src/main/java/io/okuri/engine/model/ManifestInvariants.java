@@ -18,11 +18,10 @@ public final class ManifestInvariants {
   public static void check(ManifestState state) {
     require(!state.lanes().isEmpty() && state.log().kind() == Lane.Kind.LOG, "the log comes first");
     require(
-        state.settings().format() >= ManifestSections.FIRST_FORMAT
-            || state.sections().equals(ManifestSections.NONE),
+        Formats.hasV2(state.settings()) || state.sections().equals(ManifestSections.NONE),
         "format 1 has no sections");
     require(
-        state.settings().format() >= ManifestSections.FIRST_FORMAT
+        Formats.hasV2(state.settings())
             || !(state.hasKeyedLanes()
                 || SettingsRules.beyondFormat1(state.settings()).isPresent()),
         "format 1 has no keys and no later settings");

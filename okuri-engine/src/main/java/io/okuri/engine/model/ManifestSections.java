@@ -19,7 +19,6 @@ public record ManifestSections(
     TimeWindow heldBack,
     JobSections jobs,
     SortedMap<Long, Bytes> carried) {
-  public static final int FIRST_FORMAT = 2;
   public static final ManifestSections NONE =
       new ManifestSections(
           Totals.ZERO,

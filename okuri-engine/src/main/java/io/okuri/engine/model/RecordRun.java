@@ -8,7 +8,6 @@ import java.util.UUID;
 /**
  * An object of job records, in order of id.
  *
- * @param checksum of the index, which holds the checksum of each block
  * @param firstResultEpoch the lowest epoch of any upload that its records name
  */
 public record RecordRun(
@@ -20,9 +19,10 @@ public record RecordRun(
     IdRange ids,
     Instant firstFinish,
     Instant lastFinish,
-    Optional<Long> firstResultEpoch) {
-  /** Where the records from one id on are, up to the next block's, and how to verify them. */
-  public record Block(UUID first, int offset, int length, int checksum) {}
+    Optional<Long> firstResultEpoch)
+    implements IndexedRun {
+  /** The block that has the records from one id on, up to the next block's. */
+  public record IndexedBlock(UUID first, Block block) {}
 
   /** Outside this, none of its records is remembered. */
   public TimeWindow kept(Duration keep) {

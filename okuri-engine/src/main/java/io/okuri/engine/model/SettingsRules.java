@@ -18,7 +18,6 @@ import java.util.stream.Collectors;
 
 /** The defaults of a queue's settings, and how options bear on them. */
 public final class SettingsRules {
-  public static final int NEWEST_FORMAT = 2;
 
   private static final String DEAD_SUFFIX = "-dlq";
 
@@ -61,7 +60,7 @@ public final class SettingsRules {
 
   public static boolean choosesFormat(QueueName name, QueueOptions options) {
     QueueSettings fromOldest = of(name, options);
-    return options.applyTo(fromOldest.withFormat(NEWEST_FORMAT)).format() == fromOldest.format();
+    return options.applyTo(fromOldest.withFormat(Formats.NEWEST)).format() == fromOldest.format();
   }
 
   /** Whether a queue's dead-letter queue is its own by name, and not one that others may share. */
@@ -159,11 +158,11 @@ public final class SettingsRules {
   }
 
   /** Refuses something that the queue's format is too old for. */
-  public static void requireNewestFormat(QueueName name, QueueSettings actual, String what) {
-    if (actual.format() < NEWEST_FORMAT) {
+  public static void requireFormat2(QueueName name, QueueSettings actual, String what) {
+    if (actual.format() < Formats.V2) {
       throw new SettingsConflictException(
           "%s has format %d, and %s needs format %d. Once no older release uses it, run 'okuri upgrade %s --yes'"
-              .formatted(name, actual.format(), what, NEWEST_FORMAT, name));
+              .formatted(name, actual.format(), what, Formats.V2, name));
     }
   }
 
@@ -173,7 +172,7 @@ public final class SettingsRules {
 
   private static void requireFormat(QueueName name, QueueSettings asked, QueueSettings actual) {
     if (asked.format() > actual.format()) {
-      requireNewestFormat(name, actual, beyondFormat1(asked).orElse("what was asked for"));
+      requireFormat2(name, actual, beyondFormat1(asked).orElse("what was asked for"));
     }
     if (asked.format() < actual.format()) {
       throw new SettingsConflictException(
@@ -206,10 +205,10 @@ public final class SettingsRules {
           name
               + " is a FIFO queue, which takes turns between groups, and has no limit for each tenant");
     }
-    if (options.applyTo(base.withFormat(NEWEST_FORMAT)).format() < NEWEST_FORMAT) {
+    if (options.applyTo(base.withFormat(Formats.V2)).format() < Formats.V2) {
       throw new IllegalArgumentException(newer.get() + " needs format 2, so leave the format out");
     }
-    return settings.withFormat(NEWEST_FORMAT);
+    return settings.withFormat(Formats.V2);
   }
 
   /** A name that leaves no room for the suffix has its end replaced by a checksum. */

@@ -1,12 +1,12 @@
 package io.okuri.engine.port;
 
+import static io.okuri.engine.model.Comparables.min;
+
 import io.okuri.Durations;
 import io.okuri.StoreException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Collections;
-import java.util.List;
 import java.util.UUID;
 import java.util.random.RandomGenerator;
 
@@ -48,7 +48,7 @@ public record Ports(
 
   /** How long after a call's deadline it still waits for a request that is under way. */
   public Duration grace() {
-    return Collections.min(List.of(GRACE, timeout));
+    return min(GRACE, timeout);
   }
 
   /** The failure of something that the store has not answered in time. */

@@ -18,7 +18,7 @@ import io.okuri.engine.browse.MessageBrowser;
 import io.okuri.engine.browse.ShardAudit;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.job.PageReader;
-import io.okuri.engine.model.ManifestSections;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.SettingsRules;
@@ -77,21 +77,20 @@ public final class AdminOperations {
   }
 
   public CompletableFuture<List<QueueDefinition>> holdBack(Duration time) {
-    return requireNewestFormat("holding it back")
+    return requireFormat2("holding it back")
         .thenCompose(able -> submitToEachShard(LifecycleTransitions.holdBack(incarnation, time)));
   }
 
   /** Reads the manifest only if the last that this node saw has the old format. */
-  public CompletableFuture<Void> requireNewestFormat(String what) {
-    return lifecycle.root().state().settings().format() == SettingsRules.NEWEST_FORMAT
+  public CompletableFuture<Void> requireFormat2(String what) {
+    return Formats.hasV2(lifecycle.root().state().settings())
         ? Futures.done()
         : settings()
-            .thenAccept(
-                settings -> SettingsRules.requireNewestFormat(lifecycle.name(), settings, what));
+            .thenAccept(settings -> SettingsRules.requireFormat2(lifecycle.name(), settings, what));
   }
 
   private CompletableFuture<QueueSettings> endHoldBack(QueueSettings resumed) {
-    if (resumed.format() < ManifestSections.FIRST_FORMAT) {
+    if (!Formats.hasV2(resumed)) {
       return completedFuture(resumed);
     }
     return submitToEachShard(LifecycleTransitions.endHoldBack(incarnation))
@@ -145,7 +144,7 @@ public final class AdminOperations {
   }
 
   private CompletableFuture<QueueSettings> upgradeAlone() {
-    return change(settings -> settings.withFormat(SettingsRules.NEWEST_FORMAT))
+    return change(settings -> settings.withFormat(Formats.NEWEST))
         .thenApply(
             settings -> {
               node.defaultFormat().saw(settings.format());
@@ -311,7 +310,7 @@ public final class AdminOperations {
         shards.stream()
             .map(shard -> shard.state().sections().totals())
             .reduce(Totals.ZERO, Totals::plus);
-    return lifecycle.root().state().settings().format() < ManifestSections.FIRST_FORMAT
+    return !Formats.hasV2(lifecycle.root().state().settings())
         ? counts
         : counts.withTotals(
             totals.sent(), totals.acked(), totals.failedAttempts(), totals.deadLettered());

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.QueueName;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
@@ -34,7 +35,7 @@ final class DefaultFormat {
 
   /** Hears of a queue that exists. */
   void saw(int version) {
-    if (version == SettingsRules.NEWEST_FORMAT) {
+    if (version == Formats.NEWEST) {
       remember(version);
     }
   }
@@ -61,7 +62,7 @@ final class DefaultFormat {
         .thenApply(
             highest -> {
               highest.ifPresent(this::remember);
-              return highest.orElse(SettingsRules.NEWEST_FORMAT);
+              return highest.orElse(Formats.NEWEST);
             });
   }
 

@@ -17,7 +17,7 @@ import io.okuri.engine.job.JobChanges;
 import io.okuri.engine.job.JobLookup;
 import io.okuri.engine.job.JobWaits;
 import io.okuri.engine.model.DecodedReceipt;
-import io.okuri.engine.model.ManifestSections;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.Ordering;
 import io.okuri.engine.model.QueueDefinition;
@@ -81,8 +81,7 @@ public final class OpenQueue implements MoveTarget, ServedQueue {
             name,
             definition,
             (i, scheduler) -> shards.get(i).newPoller(consumers.get(i), scheduler));
-    if (node.options().peers().isPresent()
-        && definition.settings().format() < ManifestSections.FIRST_FORMAT) {
+    if (node.options().peers().isPresent() && !Formats.hasV2(definition.settings())) {
       node.listener()
           .onPeerFault(
               new OkuriException(

@@ -7,9 +7,9 @@ import io.okuri.QueueName;
 import io.okuri.StoreException;
 import io.okuri.UnsupportedFormatException;
 import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.SettingsRules;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Ports;
 import io.okuri.engine.port.RetryingStore;
@@ -88,7 +88,7 @@ final class QueueCatalog {
     return Futures.repeat(
         ports.loop(),
         () -> {
-          if (stopAtNewestFormat && live.containsValue(SettingsRules.NEWEST_FORMAT)) {
+          if (stopAtNewestFormat && live.containsValue(Formats.NEWEST)) {
             candidates.clear();
           }
           List<QueueName> some =
@@ -115,9 +115,7 @@ final class QueueCatalog {
             return failedFuture(failure);
           }
           // A queue that cannot be understood is listed, and explains itself when it is opened.
-          live.put(
-              name,
-              failure instanceof UnsupportedFormatException ? SettingsRules.NEWEST_FORMAT : 1);
+          live.put(name, failure instanceof UnsupportedFormatException ? Formats.NEWEST : 1);
           return Futures.done();
         });
   }

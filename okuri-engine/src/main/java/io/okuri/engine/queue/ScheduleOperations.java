@@ -45,7 +45,7 @@ public final class ScheduleOperations {
     StoredSchedule.Template template = templateOf(message);
     return queue
         .admin()
-        .requireNewestFormat("a schedule")
+        .requireFormat2("a schedule")
         .thenCompose(
             able ->
                 root.submit(ScheduleTransitions.put(queue.incarnation(), name, schedule, template)))

@@ -10,12 +10,12 @@ import io.okuri.engine.format.RecordCodec;
 import io.okuri.engine.model.DeliveryMetadata;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.ExtentExpiry;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.JobDetails;
 import io.okuri.engine.model.JobIds;
 import io.okuri.engine.model.JobKey;
 import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.MessageRecord;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.TimeWindow;
@@ -123,9 +123,7 @@ final class SendRouter {
    * Takes a salvaged message, once within the dedup window, with the wait and expiry that it had.
    */
   CompletableFuture<SendResult> restore(MessageRecord record, DeliveryMetadata had) {
-    boolean mayExpire =
-        had.attempts() == 0
-            && preferred.shard().state().settings().format() >= ManifestSections.FIRST_FORMAT;
+    boolean mayExpire = had.attempts() == 0 && Formats.hasV2(preferred.shard().state().settings());
     return send(
         record,
         !fifo && had.hidden().contains(node.ports().now()) ? had.hidden() : TimeWindow.NEVER,

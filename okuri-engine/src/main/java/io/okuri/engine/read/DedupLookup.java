@@ -3,6 +3,7 @@ package io.okuri.engine.read;
 import io.okuri.engine.model.DedupEntry;
 import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.DedupTable;
+import io.okuri.engine.model.IndexedRun;
 import io.okuri.engine.model.KeyDigest;
 import java.time.Instant;
 import java.util.HashMap;
@@ -29,7 +30,7 @@ public final class DedupLookup {
         seen.runs(),
         run -> {
           DedupRunIndex index = reader.keyIndex(run);
-          Set<DedupRunIndex.Block> blocks = new LinkedHashSet<>();
+          Set<IndexedRun.Block> blocks = new LinkedHashSet<>();
           keys.stream()
               .filter(key -> !found.containsKey(key))
               .forEach(key -> blocks.addAll(index.blocksFor(key)));

@@ -6,6 +6,7 @@ import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
+import io.okuri.engine.model.SizeLimits;
 import java.util.List;
 
 /** Goes through a lane's index in order, reading only where a summary leaves something to ask. */
@@ -18,6 +19,8 @@ public abstract class IndexScan {
 
   private final LoadedObjectReader reader;
   private final SearchLookahead ahead = new SearchLookahead();
+
+  private long positionsReached;
 
   protected IndexScan(LoadedObjectReader reader) {
     this.reader = reader;
@@ -36,6 +39,11 @@ public abstract class IndexScan {
 
   /** Hears that an extent cannot be entered, and says whether to go on. */
   protected abstract boolean visitDamage(ExtentSummary summary, Positions share);
+
+  /** Whether it has gone through as many segments' messages as a FIFO claim looks at. */
+  protected final boolean isPastLookAhead() {
+    return positionsReached >= SizeLimits.LOOK_AHEAD;
+  }
 
   public final void run(Lane lane, Positions wanted) {
     visit(lane.extents(), wanted);
@@ -58,13 +66,14 @@ public abstract class IndexScan {
       if (extent.level() > 0) {
         return visit(reader.page(extent), share);
       }
+      positionsReached += share.size();
       for (IndexEntry entry : reach(extent) ? reader.index(extent) : List.<IndexEntry>of()) {
         if (share.contains(entry.position()) && !visitEntry(entry)) {
           return false;
         }
       }
       return true;
-    } catch (DamagedObjectException reportedByTheLibrary) {
+    } catch (DamagedObjectException alreadyReported) {
       return visitDamage(extent.summary(), share);
     }
   }

@@ -8,6 +8,7 @@ import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.IndexedRun;
 import io.okuri.engine.model.JobRecord;
 import io.okuri.engine.model.JobResult;
 import io.okuri.engine.model.ObjectId;
@@ -40,13 +41,13 @@ public interface LoadedObjectReader {
 
   DedupRunIndex keyIndex(DedupRun run);
 
-  List<DedupEntry> keyBlock(DedupRun run, DedupRunIndex.Block block);
+  List<DedupEntry> keyBlock(DedupRun run, IndexedRun.Block block);
 
   List<DedupEntry> keys(DedupRun run);
 
-  List<RecordRun.Block> recordIndex(RecordRun run);
+  List<RecordRun.IndexedBlock> recordIndex(RecordRun run);
 
-  List<JobRecord> recordBlock(RecordRun run, RecordRun.Block block);
+  List<JobRecord> recordBlock(RecordRun run, IndexedRun.Block block);
 
   List<JobRecord> jobRecords(RecordRun run);
 

@@ -12,11 +12,9 @@ import io.okuri.engine.model.TimeWindow;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,32 +45,7 @@ public final class MessageCounts {
     this.state = state;
     this.now = now;
     this.reader = reader;
-    this.kept = keptAmong(state.holds().keySet(), state.settings().format(), now, reader);
-  }
-
-  /**
-   * The holds that no claim may take: hidden, renewed by a live lease that lists them, or leaving.
-   */
-  public static Set<Hold> keptAmong(
-      Collection<Hold> holds, int format, Instant now, LoadedObjectReader reader) {
-    Set<Hold> kept = new HashSet<>();
-    LoadedObjectReader.forEach(
-        holds,
-        hold -> {
-          boolean hidden = hold.hidden().contains(now);
-          if (hold.status()
-              .match(
-                  claimed ->
-                      hidden
-                          || hold.lease()
-                              .filter(l -> reader.renews(l, claimed.token(), now, format))
-                              .isPresent(),
-                  waiting -> hidden,
-                  leaving -> true)) {
-            kept.add(hold);
-          }
-        });
-    return kept;
+    this.kept = LiveHolds.among(state.holds().keySet(), state.settings().format(), now, reader);
   }
 
   public boolean isKept(Hold hold) {

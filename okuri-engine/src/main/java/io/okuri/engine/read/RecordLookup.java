@@ -51,7 +51,7 @@ public final class RecordLookup {
     return reader.recordIndex(run).stream()
         .takeWhile(block -> block.first().compareTo(id) <= 0)
         .reduce((earlier, later) -> later)
-        .map(block -> reader.recordBlock(run, block))
+        .map(block -> reader.recordBlock(run, block.block()))
         .orElse(List.of());
   }
 }

@@ -1,6 +1,9 @@
 package io.okuri.engine.receive;
 
+import static io.okuri.engine.model.Comparables.min;
+
 import io.okuri.engine.commit.GroupCommitter;
+import io.okuri.engine.commit.ShardContext;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.storage.ManifestStore;
@@ -27,10 +30,10 @@ final class PollPace {
   private final GroupCommitter committer;
   private MonotonicTime paidOffAt;
 
-  PollPace(NodeContext node, ManifestStore manifests, GroupCommitter committer) {
-    this.node = node;
-    this.manifests = manifests;
-    this.committer = committer;
+  PollPace(ShardContext shard) {
+    this.node = shard.node();
+    this.manifests = shard.manifests();
+    this.committer = shard.committer();
     this.paidOffAt = node.loop().now();
   }
 
@@ -41,7 +44,7 @@ final class PollPace {
 
   /** In a crowd the next commit takes such messages anyway. Among a few, only a poll would. */
   void rodeForOthersMessages() {
-    if (committer.crowd() <= FEW) {
+    if (committer.turns().crowd() <= FEW) {
       paidOff();
     }
   }
@@ -54,8 +57,7 @@ final class PollPace {
             .max(soonest)
             .min(last.plus(node.options().idlePoll()));
     Instant now = node.ports().now();
-    Duration spread =
-        Collections.min(List.of(FASTEST.multipliedBy(committer.crowd()), SLOWEST_WHEN_DUE));
+    Duration spread = min(FASTEST.multipliedBy(committer.turns().crowd()), SLOWEST_WHEN_DUE);
     return manifests
         .state()
         .nextDue(now)

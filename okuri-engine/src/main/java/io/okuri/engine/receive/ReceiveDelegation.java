@@ -42,7 +42,7 @@ final class ReceiveDelegation {
   private final CoalescingTimer amend;
   private final Runnable onReroute = this::rerouted;
   private final Set<PendingReceive> parked = new LinkedHashSet<>();
-  private final Map<PendingReceive, Standing> standing = new LinkedHashMap<>();
+  private final Map<PendingReceive, DelegatedReceive> delegated = new LinkedHashMap<>();
   private @Nullable Heard heard;
 
   ReceiveDelegation(
@@ -58,7 +58,8 @@ final class ReceiveDelegation {
     this.incarnation = incarnation;
     this.shards = shards;
     this.scheduler = scheduler;
-    this.amend = new CoalescingTimer(loop, () -> standing.values().forEach(Standing::amend));
+    this.amend =
+        new CoalescingTimer(loop, () -> delegated.values().forEach(DelegatedReceive::amend));
   }
 
   void start() {
@@ -79,7 +80,7 @@ final class ReceiveDelegation {
         || !receive.isIdle()
         || node.claiming().isFull()
         || shards.stream()
-            .anyMatch(shard -> shard.forwarder().route() != route || shard.avoidsMuchDamage())) {
+            .anyMatch(shard -> shard.uplink().route() != route || shard.avoidsMuchDamage())) {
       return false;
     }
     receive.setClaiming(true);
@@ -89,7 +90,7 @@ final class ReceiveDelegation {
       if (heard == null || heard.connection != uplink.connection()) {
         heard = new Heard(uplink.connection());
       }
-      standing.put(receive, new Standing(receive, heard));
+      delegated.put(receive, new DelegatedReceive(receive, heard));
     }
     return true;
   }
@@ -99,7 +100,7 @@ final class ReceiveDelegation {
   }
 
   void amendSoon() {
-    if (!standing.isEmpty()) {
+    if (!delegated.isEmpty()) {
       amend.runBy(loop.now().plus(AMEND_DELAY));
     }
   }
@@ -107,11 +108,11 @@ final class ReceiveDelegation {
   /** Hears that a receive's caller has its answer, or has gone. */
   void ended(PendingReceive receive) {
     parked.remove(receive);
-    Optional.ofNullable(standing.remove(receive)).ifPresent(Standing::cancel);
+    Optional.ofNullable(delegated.remove(receive)).ifPresent(DelegatedReceive::cancel);
   }
 
   void close() {
-    Stream.concat(parked.stream(), standing.keySet().stream())
+    Stream.concat(parked.stream(), delegated.keySet().stream())
         .toList()
         .forEach(receive -> receive.result().complete(List.of()));
   }
@@ -156,7 +157,7 @@ final class ReceiveDelegation {
   }
 
   /** A receive that the coordinator has and has not answered. */
-  private final class Standing {
+  private final class DelegatedReceive {
     private final PendingReceive receive;
     private final Heard heard;
     private final long id = uplink.newId();
@@ -164,7 +165,7 @@ final class ReceiveDelegation {
     private final CompletableFuture<Optional<PeerMessage.Reply>> reply;
     private ClaimRequest asked;
 
-    Standing(PendingReceive receive, Heard heard) {
+    DelegatedReceive(PendingReceive receive, Heard heard) {
       this.receive = receive;
       this.heard = heard;
       this.asked = request();
@@ -209,7 +210,7 @@ final class ReceiveDelegation {
 
     private void answered(Optional<PeerMessage.Reply> answer) {
       stall.cancel();
-      standing.remove(receive);
+      delegated.remove(receive);
       PeerMessage.Reply message = answer.orElse(null);
       if (message instanceof PeerMessage.Granted granted && granted.shard() < shards.size()) {
         granted
@@ -218,13 +219,13 @@ final class ReceiveDelegation {
                 grant ->
                     heard.tokens[granted.shard()] =
                         Math.max(heard.tokens[granted.shard()], grant.token()));
-        shards.get(granted.shard()).forwarder().hear(granted.news());
+        shards.get(granted.shard()).uplink().hear(granted.news());
         read(shards.get(granted.shard()), granted);
       } else if (message instanceof PeerMessage.Empty) {
         receive.result().complete(List.of());
       } else {
         if (message instanceof PeerMessage.Declined declined) {
-          shards.get(0).forwarder().declined(declined);
+          shards.get(0).uplink().declined(declined);
         }
         // Only once the connection has ended is no claim still on its way.
         if (uplink.route() != Uplink.Route.CONNECTED) {

@@ -8,9 +8,12 @@ import io.okuri.Settlement;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.commit.Forwarder;
 import io.okuri.engine.commit.GroupCommitter;
+import io.okuri.engine.commit.ShardContext;
+import io.okuri.engine.commit.ShardUplink;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.model.Bytes;
+import io.okuri.engine.model.Comparables;
 import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
@@ -39,7 +42,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 
 /** Claims messages of one shard and reads them, and settles their receipts. */
@@ -54,6 +56,7 @@ public final class ShardConsumer {
   private final ManifestStore manifests;
   private final ShardObjects objects;
   private final GroupCommitter committer;
+  private final ShardUplink uplink;
   private final Forwarder forwarder;
   private final BackgroundWork background;
   private final Supplier<CompletableFuture<Void>> finishMoves;
@@ -64,22 +67,18 @@ public final class ShardConsumer {
   private final PoisonSuspectLimit suspectAllowance = new PoisonSuspectLimit();
 
   public ShardConsumer(
-      NodeContext node,
-      ManifestStore manifests,
-      ShardObjects objects,
-      GroupCommitter committer,
-      Forwarder forwarder,
-      BackgroundWork background,
+      ShardContext shard,
       QueueDefinition definition,
       Supplier<CompletableFuture<Void>> finishMoves) {
+    this.node = shard.node();
+    this.manifests = shard.manifests();
+    this.objects = shard.objects();
+    this.committer = shard.committer();
+    this.uplink = shard.uplink();
+    this.forwarder = shard.forwarder();
+    this.background = shard.background();
     this.finishMoves = finishMoves;
     this.ordering = definition.ordering();
-    this.node = node;
-    this.manifests = manifests;
-    this.objects = objects;
-    this.committer = committer;
-    this.forwarder = forwarder;
-    this.background = background;
     this.incarnation = definition.incarnation();
     this.reader = new ClaimReader(node, manifests, objects, ordering, this::release);
     this.acks = new AckWriter(node, manifests, objects, this::commit);
@@ -138,8 +137,7 @@ public final class ShardConsumer {
     Duration longest =
         grants.stream()
             .map(grant -> grant.visibility().dividedBy(10))
-            .reduce(
-                node.uplink().patience().dividedBy(2), BinaryOperator.minBy(Duration::compareTo));
+            .reduce(node.uplink().patience().dividedBy(2), Comparables::min);
     CompletableFuture<Void> over = node.loop().sleep(longest);
     Futures.whenDone(finishMoves.get(), () -> over.complete(null));
     return over;
@@ -205,8 +203,8 @@ public final class ShardConsumer {
         committer.id() + connection, suspectAllowance.size(), objects.unreadable());
   }
 
-  Forwarder forwarder() {
-    return forwarder;
+  ShardUplink uplink() {
+    return uplink;
   }
 
   long lineage() {
@@ -239,7 +237,10 @@ public final class ShardConsumer {
             .toList();
     // Under a rate the work comes in bursts, and other nodes would wait for a turn that is not
     // taken.
-    committer.expectMoreLike(manifests.state().settings().rate().isPresent() ? 0 : receipts.size());
+    committer
+        .turns()
+        .demand()
+        .count(manifests.state().settings().rate().isPresent() ? 0 : receipts.size());
     SettleOperation settle = new SettleOperation(new Settle(incarnation, ours, verdict));
     return forwarder
         .submit(() -> settle, linger, node.deadline(linger))

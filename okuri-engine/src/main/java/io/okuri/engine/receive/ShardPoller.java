@@ -2,6 +2,7 @@ package io.okuri.engine.receive;
 
 import io.okuri.OkuriException;
 import io.okuri.engine.commit.GroupCommitter;
+import io.okuri.engine.commit.ShardContext;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.port.CoalescingTimer;
@@ -65,18 +66,13 @@ public final class ShardPoller implements GroupCommitter.Observer {
   private MonotonicTime failedAt;
 
   public ShardPoller(
-      NodeContext node,
-      ManifestStore manifests,
-      GroupCommitter committer,
-      ShardConsumer consumer,
-      ReceiveScheduler scheduler,
-      Runnable onActivity) {
+      ShardContext shard, ShardConsumer consumer, ReceiveScheduler scheduler, Runnable onActivity) {
+    this.node = shard.node();
+    this.manifests = shard.manifests();
+    this.committer = shard.committer();
     this.onActivity = onActivity;
-    this.node = node;
-    this.manifests = manifests;
     this.loop = node.loop();
-    this.committer = committer;
-    this.pace = new PollPace(node, manifests, committer);
+    this.pace = new PollPace(shard);
     this.consumer = consumer;
     this.scheduler = scheduler;
     this.tryServeWaiters = new CoalescingTimer(loop, this::tryServeWaiters);
@@ -139,7 +135,9 @@ public final class ShardPoller implements GroupCommitter.Observer {
       return; // A ride must neither delay nor fail the commit.
     }
     boolean onlyAdded = forecast.isNewerThan(manifests.state().lanes());
-    if (onlyAdded && manifests.state().settings().fifo() && committer.crowd() >= FIFO_CROWD) {
+    if (onlyAdded
+        && manifests.state().settings().fifo()
+        && committer.turns().crowd() >= FIFO_CROWD) {
       return;
     }
     if (!forecast.served().isEmpty() && !onlyAdded) {
@@ -245,7 +243,7 @@ public final class ShardPoller implements GroupCommitter.Observer {
     }
     receive.setClaiming(true);
     if (!riding) {
-      committer.noteNeed();
+      committer.turns().demand().noteNeed();
     }
     long winsBefore = wins;
     CompletableFuture<List<ClaimedMessage>> claim =

@@ -7,14 +7,12 @@ import io.okuri.SendResult;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.commit.Forwarder;
 import io.okuri.engine.commit.GroupCommitter;
+import io.okuri.engine.commit.ShardContext;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.format.SegmentCodec;
-import io.okuri.engine.model.EncodedRecord;
 import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Ordering;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.port.CoalescingTimer;
@@ -44,8 +42,6 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class ShardProducer implements GroupCommitter.Observer {
   private static final int PARALLEL_UPLOADS = 8;
-  private static final int UPLOADS_A_COMMIT = 4;
-  private static final Duration MAX_ADAPTIVE_LINGER = Duration.ofSeconds(1);
 
   /** A producer that lingers for longer than this is not worth others' waiting for. */
   private static final Duration BUSY_LINGER = Duration.ofMillis(250);
@@ -58,9 +54,8 @@ public final class ShardProducer implements GroupCommitter.Observer {
   private final BackgroundWork background;
   private final SizeLimits limits;
   private final long incarnation;
-  private final Ordering ordering;
+  private final BatchingPolicy batching;
   private final Runnable onUpload;
-  private final boolean ownDelay;
   private final CoalescingTimer alarm;
 
   /** Oldest first. Only the last may be open. */
@@ -75,35 +70,20 @@ public final class ShardProducer implements GroupCommitter.Observer {
   /** Whether the coming commit takes only uploads, since the manifest has enough riding inside. */
   private boolean uploadsOnly;
 
-  /** Whether the last commit had too much to ride inside the manifest, as the next is likely to. */
-  private boolean tooMuchToInline;
-
-  /** How long the last commit was waited for. */
-  private Duration lastCommitWait = Duration.ZERO;
-
   private int uploads;
-  private long batchesMade;
 
   /** See {@link Append.Batch} for {@code ownDelay}. */
   public ShardProducer(
-      NodeContext node,
-      ManifestStore manifests,
-      ShardObjects objects,
-      GroupCommitter committer,
-      Forwarder forwarder,
-      BackgroundWork background,
-      QueueDefinition definition,
-      boolean ownDelay,
-      Runnable onUpload) {
+      ShardContext shard, QueueDefinition definition, boolean ownDelay, Runnable onUpload) {
+    this.node = shard.node();
+    this.manifests = shard.manifests();
+    this.objects = shard.objects();
+    this.committer = shard.committer();
+    this.forwarder = shard.forwarder();
+    this.background = shard.background();
     this.onUpload = onUpload;
-    this.ordering = definition.ordering();
-    this.node = node;
-    this.manifests = manifests;
-    this.objects = objects;
-    this.committer = committer;
-    this.forwarder = forwarder;
-    this.background = background;
-    this.ownDelay = ownDelay;
+    this.batching = new BatchingPolicy(shard, definition.ordering(), ownDelay);
+
     this.limits = node.limits();
     this.incarnation = definition.incarnation();
     this.alarm = new CoalescingTimer(node.loop(), this::advance);
@@ -111,29 +91,22 @@ public final class ShardProducer implements GroupCommitter.Observer {
 
   public CompletableFuture<SendResult> send(OutgoingMessage outgoing) {
     SendBatch batch = batches.peekLast();
-    if (batch != null && batch.isOpen() && !fitsInBatch(batch, outgoing.encoded())) {
+    if (batch != null && batch.isOpen() && !batching.fitsInBatch(batch, outgoing.encoded())) {
       batch.close();
     }
     if (batch == null || !batch.isOpen()) {
-      batch =
-          new SendBatch(
-              batchesMade++,
-              node.loop().now().plus(linger()),
-              ordering,
-              ownDelay,
-              mayInline(),
-              gatherFrom());
+      batch = batching.newBatch(batches.isEmpty());
       batches.add(batch);
       flushing = false;
       alarm.runSoon();
     }
     if (node.options().linger().compareTo(BUSY_LINGER) <= 0) {
-      committer.expectMoreLike(1);
+      committer.turns().demand().count(1);
     }
-    committer.noteNeed();
-    boolean fittedInline = fitsInline(batch);
+    committer.turns().demand().noteNeed();
+    boolean fittedInline = batching.fitsInline(batch);
     CompletableFuture<SendResult> result = batch.add(outgoing);
-    if (fittedInline != fitsInline(batch) || isFull(batch)) {
+    if (fittedInline != batching.fitsInline(batch) || batching.isFull(batch)) {
       alarm.runSoon();
     }
     return result;
@@ -158,7 +131,7 @@ public final class ShardProducer implements GroupCommitter.Observer {
    */
   @Override
   public void turnIsNear() {
-    long riding = manifests.state().lanes().stream().mapToInt(Lane::inlineBytes).sum();
+    long riding = Lane.inlineBytesOf(manifests.state().lanes());
     SendBatch last = batches.peekLast();
     if (last != null && last.isOpen() && riding + last.bytes() > limits.inlineBatchBytes()) {
       uploadsOnly = true;
@@ -170,7 +143,7 @@ public final class ShardProducer implements GroupCommitter.Observer {
   private void advance() {
     startUploads();
     SendBatch first = batches.peekFirst();
-    if (first == null || !(first.isReady() || (first.isOpen() && fitsInline(first)))) {
+    if (first == null || !(first.isReady() || (first.isOpen() && batching.fitsInline(first)))) {
       return;
     }
     boolean due = first.isReady() || isDue(first);
@@ -187,7 +160,7 @@ public final class ShardProducer implements GroupCommitter.Observer {
       if (uploads == PARALLEL_UPLOADS) {
         return;
       }
-      if (batch.isOpen() && !fitsInline(batch)) {
+      if (batch.isOpen() && !batching.fitsInline(batch)) {
         if (isDue(batch)) {
           batch.close();
         } else {
@@ -231,9 +204,7 @@ public final class ShardProducer implements GroupCommitter.Observer {
         result -> {
           int accepted = result.accepted().size();
           batches.removeAll(offered.subList(0, accepted));
-          lastCommitWait = node.loop().now().since(due);
-          tooMuchToInline =
-              offered.stream().mapToLong(SendBatch::bytes).sum() > limits.inlineBatchBytes();
+          batching.committed(offered, node.loop().now().since(due));
           for (int i = 0; i < accepted; i++) {
             succeed(offered.get(i), result.accepted().get(i));
           }
@@ -267,7 +238,7 @@ public final class ShardProducer implements GroupCommitter.Observer {
   private List<SendBatch> readyBatches() {
     List<SendBatch> ready = new ArrayList<>();
     for (SendBatch batch : batches) {
-      if (batch.isOpen() && fitsInline(batch) && !uploadsOnly) {
+      if (batch.isOpen() && batching.fitsInline(batch) && !uploadsOnly) {
         batch.place(batch.close().inline());
       }
       if (!batch.isReady()) {
@@ -338,50 +309,6 @@ public final class ShardProducer implements GroupCommitter.Observer {
   }
 
   private boolean isDue(SendBatch batch) {
-    return flushing || isFull(batch) || node.loop().hasPassed(batch.lingerEnd());
-  }
-
-  /**
-   * Whether the next batch may ride inside the manifest. It may not if this node is sending more
-   * than that between its commits: the batch would not fit, and would miss a commit.
-   */
-  private boolean mayInline() {
-    return !tooMuchToInline || batches.isEmpty();
-  }
-
-  /** When commits are slow, lingers longer, so that each has only a few uploads to pay for. */
-  private Duration linger() {
-    Duration asked = node.options().linger();
-    Duration longest =
-        Collections.max(
-            List.of(MAX_ADAPTIVE_LINGER, committer.round().dividedBy(UPLOADS_A_COMMIT)));
-    Duration adaptive =
-        Collections.min(List.of(lastCommitWait.dividedBy(UPLOADS_A_COMMIT), longest));
-    return mayInline() || adaptive.compareTo(asked) < 0 ? asked : adaptive;
-  }
-
-  private boolean fitsInline(SendBatch batch) {
-    return batch.mayInline() && batch.bytes() <= limits.inlineBatchBytes();
-  }
-
-  private boolean isFull(SendBatch batch) {
-    return batch.count() >= limits.batchMessages()
-        || batch.keyCount() >= limits.batchKeys()
-        || batch.bytes() >= node.uploads().batchBytes();
-  }
-
-  private boolean fitsInBatch(SendBatch batch, EncodedRecord encoded) {
-    return !isFull(batch)
-        && batch.bytes() + encoded.record().length() <= node.uploads().batchBytes();
-  }
-
-  /**
-   * FIFO groups seldom have lanes, so they stay in the order of their calls if that costs little.
-   */
-  private int gatherFrom() {
-    if (manifests.state().settings().format() < ManifestSections.FIRST_FORMAT) {
-      return Integer.MAX_VALUE;
-    }
-    return ordering == Ordering.BY_GROUP ? limits.backlog() : 0;
+    return flushing || batching.isFull(batch) || node.loop().hasPassed(batch.lingerEnd());
   }
 }

@@ -1,5 +1,7 @@
 package io.okuri.engine.shard;
 
+import static io.okuri.engine.model.Comparables.max;
+import static io.okuri.engine.model.Comparables.min;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.MessageFilter;
@@ -7,6 +9,8 @@ import io.okuri.engine.browse.MessageBrowser;
 import io.okuri.engine.browse.ShardAudit;
 import io.okuri.engine.commit.Forwarder;
 import io.okuri.engine.commit.GroupCommitter;
+import io.okuri.engine.commit.ShardContext;
+import io.okuri.engine.commit.ShardUplink;
 import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.context.Uplink;
@@ -38,7 +42,6 @@ import io.okuri.engine.transition.Transition;
 import io.okuri.engine.transition.Upkeep;
 import io.okuri.engine.wire.Forward;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,7 +63,9 @@ public final class Shard {
   private final ManifestStore manifests;
   private final ShardObjects objects;
   private final GroupCommitter committer;
+  private final ShardUplink uplink;
   private final Forwarder forwarder;
+  private final ShardContext context;
   private final MaintenanceScheduler maintenance;
   private final GarbageCollector collector;
   private Runnable onActivity = () -> {};
@@ -82,9 +87,12 @@ public final class Shard {
             background::report);
     this.committer =
         new GroupCommitter(node, manifests, objects, this::committed, this::foundNoRoom);
-    this.forwarder = new Forwarder(node, manifests, committer);
-    this.maintenance = new MaintenanceScheduler(node, manifests, objects, committer, background);
-    this.collector = new GarbageCollector(node, manifests, objects, committer, background);
+    this.uplink = new ShardUplink(node, manifests, committer.id());
+    this.forwarder = new Forwarder(node, manifests, committer, uplink);
+    this.context =
+        new ShardContext(node, manifests, objects, committer, uplink, forwarder, background);
+    this.maintenance = new MaintenanceScheduler(context);
+    this.collector = new GarbageCollector(context);
   }
 
   public ShardKeys keys() {
@@ -143,8 +151,7 @@ public final class Shard {
   /** Decides another node's forward, together with whatever else is waiting. */
   public CompletableFuture<Optional<Bytes>> submitForward(Forward forward, Duration linger) {
     if (!forward.operations().isEmpty()) {
-      return committer.submitForward(
-          forward, Collections.min(List.of(linger, Forwarder.COORDINATOR_LINGER)));
+      return committer.submitForward(forward, min(linger, Forwarder.COORDINATOR_LINGER));
     }
     // It only asks for news. Old news are an answer too, and the node will ask again.
     boolean stale = !linger.isZero() && node.loop().hasPassed(manifests.confirmedAt().plus(linger));
@@ -159,20 +166,17 @@ public final class Shard {
 
   /** See {@link Forwarder#knownAt}. */
   public MonotonicTime knownAt() {
-    return forwarder.knownAt();
+    return uplink.knownAt();
   }
 
   /** Finds out how the shard stands, for a worker that is too busy to have a receive open. */
   public CompletableFuture<Void> catchUp() {
-    return forwarder.route() == Uplink.Route.CONNECTED ? forwarder.hearNews(NEWS_AGE) : poll();
+    return uplink.route() == Uplink.Route.CONNECTED ? uplink.hearNews(NEWS_AGE) : poll();
   }
 
   /** The marks that this node has read or heard of. */
   public CancelMarks cancelled() {
-    CancelMarks read = state().jobs().cancelled();
-    return forwarder.heardCancelled().isEmpty()
-        ? read
-        : read.plus(forwarder.heardCancelled().byToken());
+    return uplink.cancelled();
   }
 
   /** Reads the manifest, and does the upkeep that a claim would. */
@@ -208,12 +212,9 @@ public final class Shard {
   /** See {@link GroupCommitter#rideWait}. A coordinator's next commit is never far off. */
   public Duration rideWait() {
     Duration linger = node.options().linger();
-    return forwarder.route() == Uplink.Route.CONNECTED
-        ? Collections.max(
-            List.of(
-                linger,
-                Collections.min(List.of(linger.multipliedBy(2), Forwarder.COORDINATOR_LINGER))))
-        : committer.rideWait(state().settings().keep().isPresent());
+    return uplink.route() == Uplink.Route.CONNECTED
+        ? max(linger, min(linger.multipliedBy(2), Forwarder.COORDINATOR_LINGER))
+        : committer.turns().rideWait(state().settings().keep().isPresent());
   }
 
   /** What this node is called in the shard's manifest. */
@@ -251,26 +252,16 @@ public final class Shard {
 
   /** See {@link Append.Batch} for {@code timed}. */
   public ShardProducer newProducer(QueueDefinition definition, boolean timed) {
-    return new ShardProducer(
-        node,
-        manifests,
-        objects,
-        committer,
-        forwarder,
-        background,
-        definition,
-        timed,
-        maintenance::noteBulkSend);
+    return new ShardProducer(context, definition, timed, maintenance::noteBulkSend);
   }
 
   public ShardConsumer newConsumer(
       QueueDefinition definition, Supplier<CompletableFuture<Void>> finishMoves) {
-    return new ShardConsumer(
-        node, manifests, objects, committer, forwarder, background, definition, finishMoves);
+    return new ShardConsumer(context, definition, finishMoves);
   }
 
   public ShardPoller newPoller(ShardConsumer consumer, ReceiveScheduler scheduler) {
-    return new ShardPoller(node, manifests, committer, consumer, scheduler, () -> onActivity.run());
+    return new ShardPoller(context, consumer, scheduler, () -> onActivity.run());
   }
 
   /** See {@link MessageBrowser#MessageBrowser}. */

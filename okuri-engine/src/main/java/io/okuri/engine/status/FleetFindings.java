@@ -5,7 +5,7 @@ import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.fleet.PeerObjects;
 import io.okuri.engine.model.CommitHistory;
 import io.okuri.engine.model.CoordinatorRecord;
-import io.okuri.engine.model.ManifestSections;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.shard.Shard;
 import java.time.Instant;
 import java.util.List;
@@ -53,7 +53,7 @@ final class FleetFindings {
                 FindingText.quoted(record.name()),
                 record.address(),
                 record.term(),
-                shards.get(0).state().settings().format() < ManifestSections.FIRST_FORMAT
+                !Formats.hasV2(shards.get(0).state().settings())
                     ? "This queue has format 1, and cannot use it until 'okuri upgrade'"
                     : "Nodes that have used one for this queue in the last two minutes: " + users));
   }
@@ -68,7 +68,7 @@ final class FleetFindings {
       return Optional.empty();
     }
     String remedy =
-        shards.get(0).state().settings().format() < ManifestSections.FIRST_FORMAT
+        !Formats.hasV2(shards.get(0).state().settings())
             ? "Upgrade the queue, and give the nodes peers (--peers), so that one commits for all"
             : coordinated
                 ? "They do not use the coordinator. Give them peers (--peers), or read in their logs why they cannot"

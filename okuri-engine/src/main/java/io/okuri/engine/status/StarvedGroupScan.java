@@ -20,7 +20,7 @@ import java.util.Set;
  * Finds a FIFO group that no claim can reach, because a few other groups, mixed together, fill all
  * that a claim looks at. Its messages wait however many handlers are idle.
  */
-public final class StarvedGroupScan extends IndexScan {
+final class StarvedGroupScan extends IndexScan {
   /** With this many groups in reach that nobody holds, handlers have enough to do. */
   private static final int FREE_GROUPS = 8;
 
@@ -28,8 +28,7 @@ public final class StarvedGroupScan extends IndexScan {
 
   private final Set<Long> inReach = new HashSet<>();
   private final long maxGroups;
-  private long lookedAt;
-  private long lastShare;
+
   private boolean beyondReach;
   private int segments;
   private Positions found = Positions.NONE;
@@ -40,7 +39,7 @@ public final class StarvedGroupScan extends IndexScan {
   }
 
   /** The first message of such a group. */
-  public static Optional<MessageRecord> find(ManifestState state, LoadedObjectReader reader) {
+  static Optional<MessageRecord> find(ManifestState state, LoadedObjectReader reader) {
     Lane log = state.log();
     if (log.fresh().size() <= SizeLimits.LOOK_AHEAD) {
       return Optional.empty();
@@ -60,8 +59,7 @@ public final class StarvedGroupScan extends IndexScan {
     if (inReach.size() > maxGroups || segments >= MAX_SEGMENTS_READ) {
       return Step.STOP;
     }
-    beyondReach = lookedAt >= SizeLimits.LOOK_AHEAD;
-    lastShare = share.size();
+    beyondReach = isPastLookAhead();
     if (!beyondReach) {
       // A claim passes what a summary describes for nothing.
       inReach.addAll(summary.groups());
@@ -74,7 +72,7 @@ public final class StarvedGroupScan extends IndexScan {
   @Override
   protected boolean reach(Extent segment) {
     segments++;
-    lookedAt += lastShare;
+
     return true;
   }
 

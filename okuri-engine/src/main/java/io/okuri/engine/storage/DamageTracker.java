@@ -1,15 +1,15 @@
 package io.okuri.engine.storage;
 
+import static io.okuri.engine.model.Comparables.min;
+
 import io.okuri.DamagedObjectException;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.read.UnreadableMessages;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -114,7 +114,7 @@ final class DamageTracker {
     Optional<Entry> oldest = entries.values().stream().filter(entry -> entry.refused).findFirst();
     if (refusedSinceRetry && oldest.isPresent()) {
       forget(oldest.get()::equals);
-      retryAfter = Collections.min(List.of(retryAfter.multipliedBy(2), MEMORY));
+      retryAfter = min(retryAfter.multipliedBy(2), MEMORY);
       retrying.runBy(loop.now().plus(retryAfter));
     } else {
       forget(entry -> entry.refused);

@@ -1,20 +1,15 @@
 package io.okuri.engine.storage;
 
 import io.okuri.engine.format.ByteReader;
-import io.okuri.engine.format.DedupKeyCodec;
 import io.okuri.engine.format.ExtentCodec;
-import io.okuri.engine.format.JobRecordCodec;
+import io.okuri.engine.format.RunCodec;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.DedupEntry;
-import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.JobRecord;
+import io.okuri.engine.model.IndexedRun;
 import io.okuri.engine.model.JobResult;
 import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.RecordRun;
 import java.util.List;
 import java.util.OptionalInt;
 
@@ -112,7 +107,8 @@ sealed interface ObjectPart<T> {
     }
   }
 
-  record KeyDirectory(DedupRun run) implements ObjectPart<DedupRunIndex> {
+  record RunIndex<I>(RunCodec<I, ?> codec, IndexedRun run, @Override long weight)
+      implements ObjectPart<I> {
     @Override
     public ObjectId object() {
       return run.object();
@@ -129,18 +125,14 @@ sealed interface ObjectPart<T> {
     }
 
     @Override
-    public DedupRunIndex decode(String key, Bytes bytes) {
-      return DedupKeyCodec.decodeIndex(key, run, bytes);
-    }
-
-    @Override
-    public long weight() {
-      return 256L + length();
+    public I decode(String key, Bytes bytes) {
+      return codec.decodeIndex(key, run, bytes);
     }
   }
 
-  record KeyBlock(ObjectId object, DedupRunIndex.Block block)
-      implements ObjectPart<List<DedupEntry>> {
+  record RunBlock<E>(
+      RunCodec<?, E> codec, ObjectId object, IndexedRun.Block block, @Override long weight)
+      implements ObjectPart<List<E>> {
     @Override
     public int offset() {
       return block.offset();
@@ -152,17 +144,13 @@ sealed interface ObjectPart<T> {
     }
 
     @Override
-    public List<DedupEntry> decode(String key, Bytes bytes) {
-      return DedupKeyCodec.decodeBlock(key, block, bytes);
-    }
-
-    @Override
-    public long weight() {
-      return 4L * length();
+    public List<E> decode(String key, Bytes bytes) {
+      // A copy, or the cached entries would keep all that was read with them.
+      return codec.decodeBlock(key, block, Bytes.wrap(bytes.shared()));
     }
   }
 
-  record AllKeys(DedupRun run) implements ObjectPart<List<DedupEntry>> {
+  record WholeRun<E>(RunCodec<?, E> codec, IndexedRun run) implements ObjectPart<List<E>> {
     @Override
     public ObjectId object() {
       return run.object();
@@ -174,71 +162,8 @@ sealed interface ObjectPart<T> {
     }
 
     @Override
-    public List<DedupEntry> decode(String key, Bytes bytes) {
-      return DedupKeyCodec.decodeAll(key, run, bytes);
-    }
-
-    @Override
-    public long weight() {
-      return 0;
-    }
-  }
-
-  record RecordDirectory(RecordRun run) implements ObjectPart<List<RecordRun.Block>> {
-    @Override
-    public ObjectId object() {
-      return run.object();
-    }
-
-    @Override
-    public int length() {
-      return run.indexSize();
-    }
-
-    @Override
-    public int fetchLength() {
-      return run.size() <= SMALL_OBJECT ? run.size() : length();
-    }
-
-    @Override
-    public List<RecordRun.Block> decode(String key, Bytes bytes) {
-      return JobRecordCodec.decodeIndex(key, run, bytes);
-    }
-  }
-
-  record RecordBlock(ObjectId object, RecordRun.Block block)
-      implements ObjectPart<List<JobRecord>> {
-    @Override
-    public int offset() {
-      return block.offset();
-    }
-
-    @Override
-    public int length() {
-      return block.length();
-    }
-
-    @Override
-    public List<JobRecord> decode(String key, Bytes bytes) {
-      // A copy, or the cached records would keep all that was read with them.
-      return JobRecordCodec.decodeBlock(key, block, Bytes.wrap(bytes.shared()));
-    }
-  }
-
-  record AllRecords(RecordRun run) implements ObjectPart<List<JobRecord>> {
-    @Override
-    public ObjectId object() {
-      return run.object();
-    }
-
-    @Override
-    public int length() {
-      return run.size();
-    }
-
-    @Override
-    public List<JobRecord> decode(String key, Bytes bytes) {
-      return JobRecordCodec.decodeAll(key, run, bytes);
+    public List<E> decode(String key, Bytes bytes) {
+      return codec.decodeAll(key, run, bytes);
     }
 
     @Override

@@ -5,6 +5,8 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.DamagedObjectException;
 import io.okuri.StoreException;
+import io.okuri.engine.format.DedupKeyCodec;
+import io.okuri.engine.format.JobRecordCodec;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.format.ShardKeys;
 import io.okuri.engine.model.Bytes;
@@ -13,6 +15,7 @@ import io.okuri.engine.model.DedupRun;
 import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.IndexedRun;
 import io.okuri.engine.model.JobRecord;
 import io.okuri.engine.model.JobResult;
 import io.okuri.engine.model.ObjectId;
@@ -130,32 +133,35 @@ final class PinnedObjects implements LoadedObjectReader {
 
   @Override
   public DedupRunIndex keyIndex(DedupRun run) {
-    return get(new ObjectPart.KeyDirectory(run));
+    return get(new ObjectPart.RunIndex<>(DedupKeyCodec.RUNS, run, 256L + run.indexSize()));
   }
 
   @Override
-  public List<DedupEntry> keyBlock(DedupRun run, DedupRunIndex.Block block) {
-    return get(new ObjectPart.KeyBlock(run.object(), block));
+  public List<DedupEntry> keyBlock(DedupRun run, IndexedRun.Block block) {
+    return get(
+        new ObjectPart.RunBlock<>(DedupKeyCodec.RUNS, run.object(), block, 4L * block.length()));
   }
 
   @Override
   public List<DedupEntry> keys(DedupRun run) {
-    return get(new ObjectPart.AllKeys(run));
+    return get(new ObjectPart.WholeRun<>(DedupKeyCodec.RUNS, run));
   }
 
   @Override
-  public List<RecordRun.Block> recordIndex(RecordRun run) {
-    return get(new ObjectPart.RecordDirectory(run));
+  public List<RecordRun.IndexedBlock> recordIndex(RecordRun run) {
+    return get(new ObjectPart.RunIndex<>(JobRecordCodec.RUNS, run, 256 + 8L * run.indexSize()));
   }
 
   @Override
-  public List<JobRecord> recordBlock(RecordRun run, RecordRun.Block block) {
-    return get(new ObjectPart.RecordBlock(run.object(), block));
+  public List<JobRecord> recordBlock(RecordRun run, IndexedRun.Block block) {
+    return get(
+        new ObjectPart.RunBlock<>(
+            JobRecordCodec.RUNS, run.object(), block, 256 + 8L * block.length()));
   }
 
   @Override
   public List<JobRecord> jobRecords(RecordRun run) {
-    return get(new ObjectPart.AllRecords(run));
+    return get(new ObjectPart.WholeRun<>(JobRecordCodec.RUNS, run));
   }
 
   @Override

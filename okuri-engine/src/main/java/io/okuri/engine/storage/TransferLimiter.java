@@ -1,5 +1,6 @@
 package io.okuri.engine.storage;
 
+import static io.okuri.engine.model.Comparables.min;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.engine.model.SizeLimits;
@@ -10,7 +11,6 @@ import io.okuri.engine.port.Ports;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.OptionalLong;
@@ -59,7 +59,7 @@ public final class TransferLimiter {
   public TransferLimiter(Ports ports, SizeLimits limits) {
     this.ports = ports;
     this.limits = limits;
-    this.target = Collections.min(List.of(LONGEST_TARGET, ports.timeout().dividedBy(6)));
+    this.target = min(LONGEST_TARGET, ports.timeout().dividedBy(6));
     this.admission = new CoalescingTimer(ports.loop(), this::admit);
     this.progressAt = ports.loop().now();
   }

@@ -120,7 +120,7 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
     List<Lane> lanes = draft.lanes();
     ExtentSummary summary = summaryOf(draft, batch);
     DedupTable seen = batch.keys().isEmpty() ? DedupTable.NONE : draft.keys().liveAt(draft.now());
-    return lanes.stream().mapToInt(Lane::objectCount).sum() <= limits.objects(lanes)
+    return Lane.objectCountOf(lanes) <= limits.objects(lanes)
         && seen.recent().size() + batch.keys().size() <= limits.recentKeys()
         && seen.runs().size() < SizeLimits.KEY_RUNS
         && (!isDelayed(draft, summary)
@@ -136,8 +136,7 @@ public record Append(long incarnation, List<Batch> batches) implements Transitio
   private static boolean admits(ManifestDraft draft, Extent.Content content) {
     return content.match(
         inline ->
-            draft.lanes().stream().mapToInt(Lane::inlineBytes).sum() + inline.segment().length()
-                <= draft.inlineBytes(),
+            Lane.inlineBytesOf(draft.lanes()) + inline.segment().length() <= draft.inlineBytes(),
         segment -> draft.admits(segment.object()),
         page -> {
           throw new IllegalArgumentException("a batch is never a page");

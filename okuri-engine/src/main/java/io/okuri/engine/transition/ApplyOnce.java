@@ -4,7 +4,6 @@ import io.okuri.OkuriException;
 import io.okuri.UnsafeStoreException;
 import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.ForwardRecord;
-import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.TimeWindow;
 import java.time.Duration;
 import java.util.Optional;
@@ -35,7 +34,7 @@ public record ApplyOnce(Id id, Transition<Bytes> work) implements Transition<Opt
   @Override
   public Optional<Bytes> apply(ManifestDraft draft) {
     draft.definition().requireLive(id.incarnation());
-    if (draft.settings().format() < ManifestSections.FIRST_FORMAT) {
+    if (!draft.hasFormat2()) {
       throw new OkuriException("a queue of format 1 cannot take a forward");
     }
     if (id.knownToken() > draft.nextToken()) {

@@ -6,7 +6,6 @@ import io.okuri.engine.model.CancelMarks;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.JobRecord;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.read.MessageCounts;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -34,9 +33,7 @@ public record Cancellation(long incarnation, long lane, Positions positions, boo
     Positions fresh = draft.lane(lane).fresh().intersect(positions);
     requireRoomForGaps(draft, lane, fresh);
     Map<Hold, Positions> held = draft.holds().sharesOf(lane, positions);
-    Set<Hold> kept =
-        MessageCounts.keptAmong(
-            held.keySet(), draft.settings().format(), draft.now(), draft.reader());
+    Set<Hold> kept = draft.liveAmong(held.keySet());
     JobRecorder recorder = JobRecorder.forCall(draft);
     recorder.discarded(lane, fresh, JobRecord.Outcome.CANCELLED);
     List<JobEffect> effects =

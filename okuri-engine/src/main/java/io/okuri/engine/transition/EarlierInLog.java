@@ -5,7 +5,6 @@ import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.read.IndexScan;
 import io.okuri.engine.read.LoadedObjectReader;
 import java.util.Collections;
@@ -21,8 +20,6 @@ final class EarlierInLog extends IndexScan {
   private final LoadedObjectReader reader;
   private final Set<Long> unseen;
   private final Set<Long> found = new HashSet<>();
-  private long lookedAt;
-  private long lastShare;
 
   private EarlierInLog(LoadedObjectReader reader, Set<Long> groups) {
     super(reader);
@@ -48,16 +45,16 @@ final class EarlierInLog extends IndexScan {
     if (!summary.groups().isEmpty() && Collections.disjoint(unseen, summary.groups())) {
       return unseen.isEmpty() ? Step.STOP : Step.SKIP;
     }
-    if (lookedAt >= SizeLimits.LOOK_AHEAD) {
+    if (isPastLookAhead()) {
       presume(List.copyOf(unseen));
     }
-    lastShare = share.size();
+
     return unseen.isEmpty() ? Step.STOP : Step.ENTER;
   }
 
   @Override
   protected boolean reach(Extent segment) {
-    lookedAt += lastShare;
+
     return !Collections.disjoint(unseen, reader.groups(segment));
   }
 

@@ -1,20 +1,13 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SizeLimits;
-import io.okuri.engine.read.IndexScan;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 
 /**
@@ -25,13 +18,10 @@ import java.util.function.LongFunction;
  * and an expired claim is taken over even if later messages of its group are still kept.
  */
 final class FifoSelector {
-  /** With something picked, a claim does not go through more segments than this for one more. */
-  private static final int BARREN_SEGMENTS = 8;
-
-  /** To fill a claim from one group, how many of a lane's positions are searched. */
-  private static final int GROUP_SEARCH = 2_000;
-
-  /** Each search may be that long, so the rest of a large claim is filled in the usual way. */
+  /**
+   * A search for more of one group may be long, so the rest of a large claim is filled in the usual
+   * way.
+   */
   private static final int MAX_GROUP_SEARCHES = 10;
 
   private final ManifestDraft draft;
@@ -109,7 +99,11 @@ final class FifoSelector {
   private void takeFresh(long laneId) {
     while (admission.admitsFresh() && !isHeld(draft.lane(laneId).key().group())) {
       boolean oneGroup = mayFillFromOneGroup();
-      if (take(new FreeGroupScan(draft.lane(laneId), oneGroup)) == 0 || !oneGroup) {
+      if (take(
+                  laneId,
+                  oneGroup ? FreeGroupScan::pickFromFirstGroup : FreeGroupScan::pickFromAnyGroups)
+              == 0
+          || !oneGroup) {
         return;
       }
     }
@@ -119,9 +113,14 @@ final class FifoSelector {
     return sqsRules && groupSearches++ < MAX_GROUP_SEARCHES;
   }
 
-  private long take(FreeGroupScan scan) {
-    scan.run(scan.lane, scan.lane.fresh());
-    long taken = claim.takeFresh(scan.lane.id(), scan.picked);
+  private long take(long laneId, Function<FreeGroupScan, List<IndexEntry>> pick) {
+    FreeGroupScan.Need need =
+        new FreeGroupScan.Need(admission.messagesLeft(), perGroup, hasGranted);
+    long taken =
+        claim.takeFresh(
+            laneId,
+            pick.apply(
+                new FreeGroupScan(draft, draft.lane(laneId), unreadable.apply(laneId), need)));
     hasGranted |= sqsRules && taken > 0;
     return taken;
   }
@@ -153,113 +152,8 @@ final class FifoSelector {
       List<Hold> left = draft.holds().oldestFirst(group);
       left.stream().filter(inFlight.takeable()::contains).forEach(claim::fence);
       if (left.isEmpty() && admission.admitsFresh() && mayFillFromOneGroup()) {
-        take(new FreeGroupScan(draft.lane(group.get(0).lane()), group.get(0).group()));
+        take(group.get(0).lane(), scan -> scan.pickFrom(group.get(0).group()));
       }
-    }
-  }
-
-  /** Picks the oldest fresh messages of a lane's groups that nobody holds. */
-  private final class FreeGroupScan extends IndexScan {
-    private final Lane lane;
-    private final Positions damaged;
-    private final long wanted;
-    private final boolean keepsToFirstGroup;
-    private final Set<Long> closed = new HashSet<>();
-    private final Map<Long, Integer> counts = new HashMap<>();
-    private final List<IndexEntry> picked = new ArrayList<>();
-    private long lookedAt;
-    private long lastShare;
-    private int barren;
-
-    /** The only group that it picks from, if it has settled on one. */
-    private long only = DeliveryMetadata.NO_GROUP;
-
-    /** Where it gives up looking for more of that group. */
-    private long end = Long.MAX_VALUE;
-
-    FreeGroupScan(Lane lane, boolean keepsToFirstGroup) {
-      super(draft.reader());
-      this.lane = lane;
-      this.damaged = unreadable.apply(lane.id());
-      this.keepsToFirstGroup = keepsToFirstGroup;
-      this.wanted =
-          Math.min(admission.messagesLeft(), lane.key().isOfOneGroup() ? perGroup : Long.MAX_VALUE);
-    }
-
-    /** For the messages that follow those of a group that this claim has taken over. */
-    FreeGroupScan(Lane lane, long group) {
-      this(lane, true);
-      if (!lane.fresh().isEmpty()) {
-        keepTo(group, lane.fresh().first());
-      }
-    }
-
-    private void keepTo(long group, long from) {
-      only = group;
-      end = from + GROUP_SEARCH;
-    }
-
-    @Override
-    protected Step approach(ExtentSummary summary, Positions share) {
-      if (share.first() >= end) {
-        return Step.STOP;
-      }
-      if (!summary.groups().isEmpty() && areClosed(summary.groups())) {
-        return lane.key().isOfOneGroup() ? Step.STOP : Step.SKIP;
-      }
-      if (summary.allHidden().contains(draft.now())) {
-        return passOver(summary) ? Step.SKIP : Step.STOP;
-      }
-      lastShare = share.size();
-      return barren < BARREN_SEGMENTS && lookedAt < SizeLimits.LOOK_AHEAD ? Step.ENTER : Step.STOP;
-    }
-
-    @Override
-    protected boolean reach(Extent segment) {
-      lookedAt += lastShare;
-      barren += picked.isEmpty() && !hasGranted ? 0 : 1;
-      return !areClosed(draft.reader().groups(segment));
-    }
-
-    @Override
-    protected boolean visitEntry(IndexEntry entry) {
-      Long group = entry.metadata().group();
-      if (isClosed(group)) {
-        return entry.position() < end;
-      }
-      if (entry.metadata().hidden().contains(draft.now()) || damaged.contains(entry.position())) {
-        closed.add(group);
-        return true;
-      }
-      if (counts.merge(group, 1, Integer::sum) == perGroup) {
-        closed.add(group);
-      }
-      if (keepsToFirstGroup && only == DeliveryMetadata.NO_GROUP) {
-        keepTo(group, entry.position());
-      }
-      picked.add(entry);
-      barren = 0;
-      return picked.size() < wanted;
-    }
-
-    @Override
-    protected boolean visitDamage(ExtentSummary summary, Positions share) {
-      return passOver(summary);
-    }
-
-    private boolean areClosed(List<Long> groups) {
-      return groups.stream().allMatch(this::isClosed);
-    }
-
-    private boolean isClosed(long group) {
-      return closed.contains(group)
-          || (only == DeliveryMetadata.NO_GROUP ? isHeld(group) : group != only);
-    }
-
-    /** Leaves an extent behind, which is safe only if it is known whose messages are in it. */
-    private boolean passOver(ExtentSummary summary) {
-      closed.addAll(summary.groups());
-      return !summary.groups().isEmpty();
     }
   }
 }

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.okuri.QueueName;
 import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.DeliveryMetadata;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.Positions;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -66,7 +66,7 @@ public final class HoldTable {
     }
     long span = positions.end() - positions.first();
     int bytesPerRange = 2 + (Long.SIZE - Long.numberOfLeadingZeros(span)) / 7;
-    return (format < ManifestSections.FIRST_FORMAT ? ENTRY_BYTES : DELTA_ENTRY_BYTES)
+    return (format < Formats.V2 ? ENTRY_BYTES : DELTA_ENTRY_BYTES)
         + Math.min(span / 8, positions.size() * bytesPerRange);
   }
 

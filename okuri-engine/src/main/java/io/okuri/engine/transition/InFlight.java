@@ -3,7 +3,6 @@ package io.okuri.engine.transition;
 import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.read.MessageCounts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -27,8 +26,7 @@ final class InFlight {
   InFlight(ManifestDraft draft, Optional<ClaimRequest.Claimant> worker) {
     this.draft = draft;
     List<Hold> exposed = draft.holds().exposed();
-    Set<Hold> renewed =
-        MessageCounts.keptAmong(exposed, draft.settings().format(), draft.now(), draft.reader());
+    Set<Hold> renewed = draft.liveAmong(exposed);
     worker.ifPresent(self -> exposed.stream().filter(self::holds).forEach(renewed::add));
     renewed.forEach(
         hold ->

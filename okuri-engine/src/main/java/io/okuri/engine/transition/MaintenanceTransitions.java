@@ -79,7 +79,7 @@ public final class MaintenanceTransitions {
         return false;
       }
       List<RecordRun> runs = Stream.concat(old.runs().stream(), Stream.of(run)).toList();
-      draft.put(draft.jobs().with(new JobRecords(recent, runs, old.resultEpochs())));
+      draft.put(new JobRecords(recent, runs, old.resultEpochs()));
       return true;
     };
   }

@@ -7,9 +7,11 @@ import io.okuri.QueueSettings;
 import io.okuri.engine.model.DedupTable;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.ForwardRecord;
 import io.okuri.engine.model.ForwardTable;
 import io.okuri.engine.model.Hold;
+import io.okuri.engine.model.JobRecords;
 import io.okuri.engine.model.JobSections;
 import io.okuri.engine.model.Lane;
 import io.okuri.engine.model.LaneKey;
@@ -25,10 +27,11 @@ import io.okuri.engine.model.RecordRun;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.model.Totals;
+import io.okuri.engine.read.LiveHolds;
 import io.okuri.engine.read.LoadedObjectReader;
-import io.okuri.engine.read.MessageCounts;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -190,7 +193,7 @@ public final class ManifestDraft {
   }
 
   boolean hasFormat2() {
-    return settings().format() >= ManifestSections.FIRST_FORMAT;
+    return Formats.hasV2(settings());
   }
 
   ManifestSections sections() {
@@ -215,8 +218,12 @@ public final class ManifestDraft {
     put(sections.with(next));
   }
 
+  void put(JobRecords next) {
+    put(jobs().with(next));
+  }
+
   void dropExpiredRecords() {
-    put(jobs().with(jobs().records().keptAt(now, settings().keep())));
+    put(jobs().records().keptAt(now, settings().keep()));
   }
 
   /** Adds to the totals what has just been changed, if the shard's format keeps them. */
@@ -282,8 +289,9 @@ public final class ManifestDraft {
     return holds;
   }
 
-  Set<Hold> keptHolds() {
-    return MessageCounts.keptAmong(holds.asMap().keySet(), settings().format(), now, reader);
+  /** See {@link LiveHolds}. */
+  Set<Hold> liveAmong(Collection<Hold> some) {
+    return LiveHolds.among(some, settings().format(), now, reader);
   }
 
   /** What holds may fill. Blocked FIFO groups leave gaps in the log, which share this room. */
@@ -292,7 +300,7 @@ public final class ManifestDraft {
     return (int) Math.max(left, limits.claimBytes() / 8);
   }
 
-  public DedupTable keys() {
+  DedupTable keys() {
     return keys;
   }
 
@@ -375,7 +383,7 @@ public final class ManifestDraft {
       }
       try {
         put(lane.splice(index, index + 1, reader.page(extent)));
-      } catch (DamagedObjectException reportedByTheLibrary) {
+      } catch (DamagedObjectException alreadyReported) {
         return extent.span();
       }
       drop(extent);
@@ -385,8 +393,7 @@ public final class ManifestDraft {
 
   /** Whether only sends may add more objects to the manifest, until some are folded. */
   boolean listsEnoughObjects() {
-    return lanes.values().stream().mapToInt(Lane::objectCount).sum()
-        > limits.unfoldObjects(lanes());
+    return Lane.objectCountOf(lanes()) > limits.unfoldObjects(lanes());
   }
 
   /** Settles positions, whatever their standing, and counts those that were not settled yet. */

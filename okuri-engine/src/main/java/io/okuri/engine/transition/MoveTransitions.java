@@ -45,7 +45,7 @@ public final class MoveTransitions {
       if (draft.findLane(laneId).isEmpty()) {
         return Positions.NONE;
       }
-      Set<Hold> kept = draft.keptHolds();
+      Set<Hold> kept = draft.liveAmong(draft.holds().asMap().keySet());
       Cancellation.finishAbandoned(draft, draft.holds().matching(hold -> !kept.contains(hold)));
       Lane lane = draft.lane(laneId);
       Set<Long> behind = EarlierInLog.groupsAmong(List.of(lane), draft);

@@ -7,7 +7,6 @@ import io.okuri.engine.model.IndexEntry;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.model.TimeWindow;
 import io.okuri.engine.read.IndexEntries;
-import io.okuri.engine.read.MessageCounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +26,7 @@ public record RetryNow(long incarnation, long lane, Positions positions)
       return List.of();
     }
     Map<Hold, Positions> held = draft.holds().sharesOf(lane, positions);
-    Set<Hold> kept =
-        MessageCounts.keptAmong(
-            held.keySet(), draft.settings().format(), draft.now(), draft.reader());
+    Set<Hold> kept = draft.liveAmong(held.keySet());
     List<JobEffect> effects = new ArrayList<>(readyFresh(draft));
     held.forEach(
         (hold, some) ->

@@ -5,7 +5,6 @@ import io.okuri.engine.model.Hold;
 import io.okuri.engine.model.JobSections;
 import io.okuri.engine.model.ManifestState;
 import io.okuri.engine.model.Positions;
-import io.okuri.engine.read.MessageCounts;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.Set;
@@ -41,8 +40,7 @@ public final class Upkeep {
       }
       Set<Hold> holds =
           new HashSet<>(draft.holds().sharesOf(lane, Positions.of(position)).keySet());
-      holds.removeAll(
-          MessageCounts.keptAmong(holds, draft.settings().format(), draft.now(), draft.reader()));
+      holds.removeAll(draft.liveAmong(holds));
       return Cancellation.finishAbandoned(draft, holds)
           || Expiry.clearInBacklog(draft, lane, position);
     };

@@ -134,10 +134,8 @@ public record AppendOperation(Append append) implements Operation<Append.Result>
   }
 
   private static Map<LaneKey, Positions> parts(ByteReader in, int count) {
-    Map<LaneKey, Positions> parts = new LinkedHashMap<>();
-    for (int left = in.count(); left > 0; left--) {
-      parts.put(LaneCodec.key(in), ValueCodec.positions(in));
-    }
+    Map<LaneKey, Positions> parts =
+        in.entries(new LinkedHashMap<>(), () -> LaneCodec.key(in), () -> ValueCodec.positions(in));
     in.require(
         Positions.union(parts.values()).equals(Positions.range(0, count))
             && parts.values().stream().mapToLong(Positions::size).sum() == count,
@@ -147,14 +145,10 @@ public record AppendOperation(Append append) implements Operation<Append.Result>
 
   private static Append.Placement placement(ByteReader in) {
     long first = in.varint();
-    Map<Long, Long> firstOfGroup = new HashMap<>();
-    for (int left = in.count(); left > 0; left--) {
-      firstOfGroup.put(in.i64(), in.varint());
-    }
-    Map<Integer, DedupEntry> repeats = new HashMap<>();
-    for (int left = in.count(); left > 0; left--) {
-      repeats.put(in.atMost(Integer.MAX_VALUE), DedupKeyCodec.seenKey(in));
-    }
+    Map<Long, Long> firstOfGroup = in.entries(new HashMap<>(), in::i64, in::varint);
+    Map<Integer, DedupEntry> repeats =
+        in.entries(
+            new HashMap<>(), () -> in.atMost(Integer.MAX_VALUE), () -> DedupKeyCodec.seenKey(in));
     return new Append.Placement(first, firstOfGroup, repeats);
   }
 }

@@ -1,18 +1,18 @@
 package io.okuri.engine.wire;
 
+import static io.okuri.engine.model.Comparables.min;
+
 import io.okuri.ReceiveOptions;
 import io.okuri.engine.format.ByteReader;
 import io.okuri.engine.format.ByteWriter;
 import io.okuri.engine.format.HoldCodec;
 import io.okuri.engine.format.ValueCodec;
+import io.okuri.engine.model.Formats;
 import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.ManifestSections;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.transition.ClaimGrant;
 import io.okuri.engine.transition.ClaimRequest;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
@@ -24,7 +24,7 @@ final class ClaimCodec {
   private ClaimCodec() {}
 
   static Duration duration(ByteReader in) {
-    return Collections.min(List.of(in.duration(), LONGEST));
+    return min(in.duration(), LONGEST);
   }
 
   static void write(ByteWriter out, ClaimRequest request) {
@@ -68,14 +68,14 @@ final class ClaimCodec {
   }
 
   static void write(ByteWriter out, ClaimGrant grant) {
-    HoldCodec.write(out, Map.of(grant.hold(), grant.positions()), ManifestSections.FIRST_FORMAT);
+    HoldCodec.write(out, Map.of(grant.hold(), grant.positions()), Formats.V2);
     out.duration(grant.visibility());
     out.optional(grant.suspectAfter().stream().boxed().findAny(), out::varint);
     out.flag(grant.last());
   }
 
   static ClaimGrant grant(ByteReader in) {
-    Map<Hold, Positions> holds = HoldCodec.read(in, ManifestSections.FIRST_FORMAT);
+    Map<Hold, Positions> holds = HoldCodec.read(in, Formats.V2);
     in.require(holds.size() == 1, "a grant is not one hold");
     Map.Entry<Hold, Positions> held = holds.entrySet().iterator().next();
     in.require(held.getValue().size() <= ReceiveOptions.MAX_MESSAGES, "a grant is too large");

@@ -116,10 +116,9 @@ public record SettleOperation(Settle settle) implements Operation<List<Settlemen
   }
 
   private static Map<ClaimedPosition, JobResult> results(ByteReader in) {
-    Map<ClaimedPosition, JobResult> results = new LinkedHashMap<>();
-    for (int left = in.count(); left > 0; left--) {
-      results.put(new ClaimedPosition(in.varint(), in.varint()), JobRecordCodec.result(in));
-    }
-    return results;
+    return in.entries(
+        new LinkedHashMap<>(),
+        () -> new ClaimedPosition(in.varint(), in.varint()),
+        () -> JobRecordCodec.result(in));
   }
 }

@@ -1,11 +1,11 @@
 package io.okuri.engine.worker;
 
+import static io.okuri.engine.model.Comparables.min;
+
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.transition.ClaimGrant;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.List;
 
 /**
  * When a worker must act on a claim, by its own monotonic clock.
@@ -20,8 +20,7 @@ record ClaimDeadlines(MonotonicTime renewBy, MonotonicTime startBy) {
 
   static ClaimDeadlines of(ClaimGrant grant, MonotonicTime arrived, Instant now) {
     Duration left = Duration.between(now, grant.hold().hidden().end());
-    Duration trusted =
-        left.isNegative() ? Duration.ZERO : Collections.min(List.of(left, grant.visibility()));
+    Duration trusted = left.isNegative() ? Duration.ZERO : min(left, grant.visibility());
     return new ClaimDeadlines(
         arrived.plus(trusted).plus(grant.visibility().dividedBy(-2)),
         arrived.plus(LONGEST_WAIT).min(arrived.plus(trusted.dividedBy(2))));

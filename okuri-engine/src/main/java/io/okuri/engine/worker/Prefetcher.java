@@ -1,5 +1,7 @@
 package io.okuri.engine.worker;
 
+import static io.okuri.engine.model.Comparables.max;
+
 import io.okuri.ReceiveOptions;
 import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.CoalescingTimer;
@@ -9,7 +11,6 @@ import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.ClaimRequest;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -172,8 +173,7 @@ final class Prefetcher {
     boolean quiet = worker.isQuiet() && open.isEmpty();
     long before = deliveries;
     // A receive that runs out of time ends with a read, which must not add to a slow idle poll.
-    Duration longPoll =
-        Collections.max(List.of(LONG_POLL, queue.node().options().idlePoll().multipliedBy(2)));
+    Duration longPoll = max(LONG_POLL, queue.node().options().idlePoll().multipliedBy(2));
     Duration wait =
         endless ? longPoll : !quiet ? BUSY_POLL : sawNothing ? QUIET_POLL : Duration.ZERO;
     // Slots are kept for what it expects, so it must say at once if there is no more.

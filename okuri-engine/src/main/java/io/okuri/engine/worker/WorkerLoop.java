@@ -1,7 +1,5 @@
 package io.okuri.engine.worker;
 
-import static java.util.Objects.requireNonNull;
-
 import io.okuri.Durations;
 import io.okuri.OkuriException;
 import io.okuri.QueueNotFoundException;
@@ -23,7 +21,6 @@ import io.okuri.engine.transition.Settle;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,9 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -44,27 +39,16 @@ import java.util.stream.IntStream;
  * its maximum run time, too long a wait for a handler, a cancel before it has started, or the
  * shutdown.
  */
-final class WorkerLoop {
-  /** How long a cancelled call keeps its slot. */
-  private static final Duration GRACE = Duration.ofSeconds(30);
-
-  /**
-   * A call waits for a thread of a lent executor for this long, or its run time if that is more.
-   */
-  private static final Duration LEAST_WAIT_FOR_A_THREAD = Duration.ofMinutes(5);
-
+final class WorkerLoop implements RunningCalls.Owner {
   /** Each call for a FIFO group waits for a commit, so only a few are worth claiming for. */
   private static final int CALLS_A_GROUP = 8;
-
-  /** A call of the handler that has not returned, and so takes up a slot. */
-  private record Call(List<WorkerTask> tasks, MonotonicTime submitted, CoalescingTimer limit) {}
 
   private final WorkerGroup group;
   private final Capacity capacity = new Capacity();
   private final OpenQueue queue;
   private final EventLoop loop;
   private final WorkerSettings settings;
-  private final HandlerRunner runner;
+
   private final TaskQueue unstartedTasks;
   private final PrefetchEstimator estimator;
   private final RetryPolicy retryPolicy;
@@ -75,7 +59,7 @@ final class WorkerLoop {
   private final CoalescingTimer startDeadline;
   private final CoalescingTimer shutdown;
 
-  private final Map<HandlerRunner.Run, Call> calls = new LinkedHashMap<>();
+  private final RunningCalls calls;
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
   private Optional<MonotonicTime> startBy = Optional.empty();
   private Optional<RuntimeException> lastFailure = Optional.empty();
@@ -95,10 +79,11 @@ final class WorkerLoop {
     this.queue = queue;
     this.loop = queue.node().loop();
     this.settings = settings;
-    this.runner = runner;
+
     this.unstartedTasks = new TaskQueue(queue.node().prefetched());
     this.estimator = new PrefetchEstimator(settings.concurrency());
     this.retryPolicy = new RetryPolicy(queue, settings.backoff());
+    this.calls = new RunningCalls(loop, runner, settings.maxRunTime(), retryPolicy, this);
     this.leases = new LeaseRenewer(queue, this::lose, this::abortIfLasting);
     this.watcher = new ClaimWatcher(queue, leases, this::cancelForUser, this::abortIfLasting);
     boolean endless = settings.until() == WorkerSettings.Until.STOPPED;
@@ -125,7 +110,7 @@ final class WorkerLoop {
       stopping = true;
       prefetcher.stop();
       giveBack(unstartedTasks.removeIf(task -> true));
-      List.copyOf(calls.keySet()).forEach(this::withdraw);
+      calls.withdrawIfAny(task -> true);
       settlements.hurry();
       shutdown.runBy(loop.now().plus(settings.shutdownTimeout()));
       advance();
@@ -165,7 +150,8 @@ final class WorkerLoop {
     advance();
   }
 
-  private void advance() {
+  @Override
+  public void advance() {
     giveBackUnstarted();
     startCalls();
     startBy.ifPresent(startDeadline::runBy);
@@ -173,7 +159,7 @@ final class WorkerLoop {
     if (stopping && leases.size() == 0) {
       shutdown.cancel();
       startDeadline.cancel();
-      calls.values().forEach(call -> call.limit().cancel());
+      calls.stopTimers();
       Futures.relay(
           queue.movesEnded().thenRun(() -> stoppedFor.ifPresent(stopped::completeExceptionally)),
           stopped);
@@ -195,28 +181,14 @@ final class WorkerLoop {
     group.slots().fill(capacity);
   }
 
-  private void start(List<WorkerTask> tasks) {
-    HandlerRunner.Run run = runner.start(tasks.stream().map(WorkerTask::message).toList());
-    for (int i = 0; i < tasks.size(); i++) {
-      tasks.get(i).startIn(run, i);
-    }
-    CoalescingTimer limit = new CoalescingTimer(loop, () -> overrun(run));
-    limit.runBy(loop.now().plus(settings.maxRunTime()));
-    calls.put(run, new Call(tasks, loop.now(), limit));
-    Futures.when(run.outcomes(), outcomes -> ended(run, outcomes), this::abort);
-  }
-
-  private void ended(HandlerRunner.Run run, List<Optional<HandlerFailure>> outcomes) {
-    Call call = calls.remove(run);
-    if (call == null) {
-      return;
-    }
-    call.limit().cancel();
-    run.startedAt().ifPresent(began -> estimator.record(call.tasks(), loop.now().since(began)));
+  @Override
+  public void ended(
+      HandlerRunner.Run run, List<WorkerTask> tasks, List<Optional<HandlerFailure>> outcomes) {
+    run.startedAt().ifPresent(began -> estimator.record(tasks, loop.now().since(began)));
     Optional<Throwable> fatal =
-        settings.stopOn().isEmpty() ? Optional.empty() : reasonToStop(call, outcomes);
-    Optional<Duration> holdBack = RetryPolicy.holdBackIn(call.tasks(), outcomes);
-    conclude(call.tasks(), i -> retryPolicy.of(call.tasks().get(i), outcomes.get(i)));
+        settings.stopOn().isEmpty() ? Optional.empty() : reasonToStop(tasks, outcomes);
+    Optional<Duration> holdBack = RetryPolicy.holdBackIn(tasks, outcomes);
+    conclude(tasks, i -> retryPolicy.of(tasks.get(i), outcomes.get(i)));
     holdBack.ifPresent(this::holdBack);
     if (fatal.isPresent() && stoppedFor.isEmpty()) {
       stoppedFor =
@@ -239,9 +211,10 @@ final class WorkerLoop {
     Futures.when(held, committed -> {}, this::failed);
   }
 
-  private Optional<Throwable> reasonToStop(Call call, List<Optional<HandlerFailure>> outcomes) {
+  private Optional<Throwable> reasonToStop(
+      List<WorkerTask> tasks, List<Optional<HandlerFailure>> outcomes) {
     return IntStream.range(0, outcomes.size())
-        .filter(i -> !call.tasks().get(i).isDecided() && !call.tasks().get(i).isCancelledByUser())
+        .filter(i -> !tasks.get(i).isDecided() && !tasks.get(i).isCancelledByUser())
         .mapToObj(outcomes::get)
         .flatMap(Optional::stream)
         .map(HandlerFailure::thrown)
@@ -249,57 +222,9 @@ final class WorkerLoop {
         .findFirst();
   }
 
-  /** Gives back a call's tasks if its handler has not been entered, and says whether it did. */
-  private boolean withdraw(HandlerRunner.Run run) {
-    if (!run.withdraw()) {
-      return false;
-    }
-    Call call = requireNonNull(calls.remove(run));
-    call.limit().cancel();
-    conclude(call.tasks(), i -> RetryPolicy.GIVE_BACK);
-    return true;
-  }
-
-  /** A call's time may be up: its wait for a thread, then its run time, and then its grace. */
-  private void overrun(HandlerRunner.Run run) {
-    Call call = requireNonNull(calls.get(run));
-    String job = "the job for message " + call.tasks().get(0).id();
-    MonotonicTime now = loop.now();
-    MonotonicTime timeUp = run.startedAt().orElse(now).plus(settings.maxRunTime());
-    MonotonicTime waitOver =
-        call.submitted()
-            .plus(Collections.max(List.of(LEAST_WAIT_FOR_A_THREAD, settings.maxRunTime())));
-    if (!now.isBefore(waitOver) && withdraw(run)) {
-      report(new OkuriException(job + " was given back, since its executor did not start it"));
-    } else if (call.tasks().stream().allMatch(WorkerTask::isDecided)) {
-      // A handler that ignores its cancellation must not stop the worker for good.
-      calls.remove(run);
-      report(new OkuriException(job + " ignores its cancellation, and has lost its slot"));
-    } else if (now.isBefore(timeUp)) {
-      call.limit().runBy(timeUp);
-    } else {
-      String error = "it ran for longer than " + Durations.format(settings.maxRunTime());
-      report(new OkuriException(job + " was cancelled, since " + error));
-      cancel(call, task -> true, task -> retryPolicy.retry(task, error));
-    }
-    advance();
-  }
-
-  private void cancel(
-      Call call, Predicate<WorkerTask> which, Function<WorkerTask, Settle.Verdict> verdict) {
-    List<WorkerTask> tasks =
-        call.tasks().stream().filter(t -> which.test(t) && !t.isDecided()).toList();
-    tasks.forEach(WorkerTask::cancel);
-    conclude(tasks, i -> verdict.apply(tasks.get(i)));
-    if (call.tasks().stream().allMatch(WorkerTask::isDecided)) {
-      call.limit().runBy(loop.now().plus(GRACE));
-    }
-  }
-
-  /**
-   * Decides the tasks of one call. After one that is not acked, the rest of its group goes back.
-   */
-  private void conclude(List<WorkerTask> tasks, IntFunction<Settle.Verdict> verdictAt) {
+  /** After a task that is not acked, the rest of its FIFO group goes back. */
+  @Override
+  public void conclude(List<WorkerTask> tasks, IntFunction<Settle.Verdict> verdictAt) {
     Set<Long> broken = new HashSet<>();
     for (int i = 0; i < tasks.size(); i++) {
       WorkerTask task = tasks.get(i);
@@ -319,13 +244,7 @@ final class WorkerLoop {
   private void cancelForUser(List<WorkerTask> marked) {
     marked.forEach(WorkerTask::cancelForUser);
     giveBack(unstartedTasks.removeIf(WorkerTask::isCancelledByUser));
-    new LinkedHashMap<>(calls)
-        .forEach(
-            (run, call) -> {
-              if (call.tasks().stream().anyMatch(WorkerTask::isCancelledByUser)) {
-                withdraw(run);
-              }
-            });
+    calls.withdrawIfAny(WorkerTask::isCancelledByUser);
     advance();
   }
 
@@ -340,9 +259,7 @@ final class WorkerLoop {
     giveBack(unstartedTasks.removeIf(gone::contains));
     Set<Long> groups = new HashSet<>();
     lost.stream().filter(task -> queue.isFifo()).forEach(task -> groups.add(task.group()));
-    for (Call call : calls.values()) {
-      cancel(call, t -> gone.contains(t) || groups.contains(t.group()), t -> RetryPolicy.GIVE_BACK);
-    }
+    calls.cancelAndGiveBack(task -> gone.contains(task) || groups.contains(task.group()));
     advance();
   }
 
@@ -379,18 +296,14 @@ final class WorkerLoop {
       return;
     }
     outOfTime = true;
-    long cut =
-        calls.values().stream()
-            .flatMap(call -> call.tasks().stream())
-            .filter(task -> !task.isDecided())
-            .count();
+    long cut = calls.undecidedTasks();
     if (cut > 0) {
       report(
           new OkuriException(
               "a worker's shutdown timeout of %s ran out. Jobs cancelled and given back, with no attempt spent: %d"
                   .formatted(Durations.format(settings.shutdownTimeout()), cut)));
     }
-    calls.values().forEach(call -> cancel(call, task -> true, task -> RetryPolicy.GIVE_BACK));
+    calls.cancelAndGiveBack(task -> true);
     shutdown.runBy(queue.node().deadline(Duration.ZERO));
   }
 
@@ -413,11 +326,13 @@ final class WorkerLoop {
     return lasting;
   }
 
-  private void report(RuntimeException fault) {
+  @Override
+  public void report(RuntimeException fault) {
     new BackgroundWork(queue.node(), queue.name()).report(fault);
   }
 
-  void abort(RuntimeException reason) {
+  @Override
+  public void abort(RuntimeException reason) {
     stopping = true;
     if (stopped.completeExceptionally(reason)) {
       report(new OkuriException("a worker has stopped: " + reason.getMessage(), reason));
@@ -427,7 +342,7 @@ final class WorkerLoop {
     unstartedTasks.removeIf(task -> true);
 
     List<WorkerTask> unsettled = leases.tasks();
-    calls.keySet().forEach(HandlerRunner.Run::withdraw);
+    calls.abandon();
     unsettled.forEach(WorkerTask::cancel);
     unsettled.forEach(WorkerTask::decide);
     forget(unsettled);
@@ -445,7 +360,7 @@ final class WorkerLoop {
     public boolean startCall() {
       boolean has = hasTask();
       if (has) {
-        start(unstartedTasks.take(settings.batch()));
+        calls.start(unstartedTasks.take(settings.batch()));
       }
       return has;
     }

@@ -15,11 +15,11 @@ import io.okuri.engine.model.Bytes;
 import io.okuri.engine.model.DecodedReceipt;
 import io.okuri.engine.model.DedupEntry;
 import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.DedupRunIndex;
 import io.okuri.engine.model.Extent;
 import io.okuri.engine.model.ExtentSummary;
 import io.okuri.engine.model.IdRange;
 import io.okuri.engine.model.IndexEntry;
+import io.okuri.engine.model.IndexedRun;
 import io.okuri.engine.model.KeyDigest;
 import io.okuri.engine.model.Manifest;
 import io.okuri.engine.model.ManifestInvariants;
@@ -188,7 +188,7 @@ class FuzzTest {
         },
         (mutator, bytes) -> reframed(ObjectFrame.KEYS, mutator, bytes),
         b ->
-            DedupKeyCodec.decodeIndex(
+            DedupKeyCodec.RUNS.decodeIndex(
                 KEY,
                 new DedupRun(
                     OBJECT, 1, b.length(), b.length(), ObjectFrame.checksumOf(b), TimeWindow.NEVER),
@@ -205,7 +205,8 @@ class FuzzTest {
   void aBlockOfARunOfKeys() {
     Function<Bytes, List<DedupEntry>> decode =
         b ->
-            DedupKeyCodec.decodeBlock(KEY, new DedupRunIndex.Block(0, b.length(), b.checksum()), b);
+            DedupKeyCodec.RUNS.decodeBlock(
+                KEY, new IndexedRun.Block(0, b.length(), b.checksum()), b);
     Function<List<DedupEntry>, Bytes> encode =
         keys -> {
           DedupKeyCodec.Encoded run = DedupKeyCodec.encode(keys);
@@ -229,7 +230,7 @@ class FuzzTest {
         },
         (mutator, bytes) -> reframed(ObjectFrame.RECORDS, mutator, bytes),
         b ->
-            JobRecordCodec.decodeIndex(
+            JobRecordCodec.RUNS.decodeIndex(
                 KEY,
                 new RecordRun(
                     OBJECT,
@@ -244,6 +245,7 @@ class FuzzTest {
                 b),
         blocks ->
             assertThat(blocks)
+                .map(RecordRun.IndexedBlock::block)
                 .allMatch(
                     block ->
                         block.offset() > 0 && block.offset() + block.length() > block.offset()));

@@ -63,7 +63,8 @@ class GoldenBytesTest {
 
     assertRewritten(
         ".*\\.keys",
-        (key, bytes) -> DedupKeyCodec.encode(DedupKeyCodec.decodeAll(key, run, bytes)).bytes());
+        (key, bytes) ->
+            DedupKeyCodec.encode(DedupKeyCodec.RUNS.decodeAll(key, run, bytes)).bytes());
   }
 
   private static Bytes rewriteSegment(String key, Bytes bytes) {

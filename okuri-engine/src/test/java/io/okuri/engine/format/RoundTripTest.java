@@ -90,17 +90,17 @@ class RoundTripTest {
           Bytes bytes = encoded.bytes();
           DedupRun run = encoded.storedAs(samples.object(ObjectId.Kind.KEYS));
           DedupRunIndex index =
-              DedupKeyCodec.decodeIndex(KEY, run, bytes.slice(0, run.indexSize()));
+              DedupKeyCodec.RUNS.decodeIndex(KEY, run, bytes.slice(0, run.indexSize()));
 
-          assertThat(DedupKeyCodec.decodeAll(KEY, run, bytes)).isEqualTo(keys);
+          assertThat(DedupKeyCodec.RUNS.decodeAll(KEY, run, bytes)).isEqualTo(keys);
           for (DedupEntry key :
               List.of(keys.get(0), keys.get(keys.size() / 2), keys.get(keys.size() - 1))) {
             assertThat(
                     index.blocksFor(key.key()).stream()
                         .flatMap(
                             b ->
-                                DedupKeyCodec.decodeBlock(
-                                    KEY, b, bytes.slice(b.offset(), b.length()))
+                                DedupKeyCodec.RUNS
+                                    .decodeBlock(KEY, b, bytes.slice(b.offset(), b.length()))
                                     .stream()))
                 .contains(key);
           }
@@ -116,15 +116,18 @@ class RoundTripTest {
           Bytes bytes = encoded.bytes();
           RecordRun run = encoded.storedAs().apply(samples.object(ObjectId.Kind.RECORDS));
 
-          assertThat(JobRecordCodec.decodeAll(KEY, run, bytes))
+          assertThat(JobRecordCodec.RUNS.decodeAll(KEY, run, bytes))
               .containsExactlyInAnyOrderElementsOf(records);
           assertThat(records).allMatch(record -> run.ids().contains(record.key().id()));
           assertThat(
-                  JobRecordCodec.decodeIndex(KEY, run, bytes.slice(0, run.indexSize())).stream()
+                  JobRecordCodec.RUNS
+                      .decodeIndex(KEY, run, bytes.slice(0, run.indexSize()))
+                      .stream()
+                      .map(RecordRun.IndexedBlock::block)
                       .flatMap(
                           b ->
-                              JobRecordCodec.decodeBlock(
-                                      KEY, b, bytes.slice(b.offset(), b.length()))
+                              JobRecordCodec.RUNS
+                                  .decodeBlock(KEY, b, bytes.slice(b.offset(), b.length()))
                                   .stream()
                                   .map(record -> record.key().id())
                                   .distinct()))

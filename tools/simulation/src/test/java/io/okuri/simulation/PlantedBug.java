@@ -55,9 +55,9 @@ enum PlantedBug {
       "Fenced",
       "Intact"),
   FIFO_GROUP_UNLOCKED_EARLY(
-      "transition/FifoSelector",
-      "return draft.holds().hasGroup(group);",
-      "return draft.holds().ofGroup(group).size() > 1;",
+      "transition/FreeGroupScan",
+      "draft.holds().hasGroup(group)",
+      "draft.holds().ofGroup(group).size() > 1",
       "Ordered"),
   FIFO_OLD_HOLDER_NOT_FENCED(
       "transition/FifoSelector", "if (taken > 0) {", "if (false) {", "Ordered"),

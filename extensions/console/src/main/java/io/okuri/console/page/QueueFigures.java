@@ -54,7 +54,9 @@ record QueueFigures(
         rates.map(some -> DisplayText.rate(some.inPerSecond())).orElse(NOTHING),
         rates.map(some -> DisplayText.rate(some.outPerSecond())).orElse(NOTHING),
         rates.map(QueueFigures::drains).orElse(NOTHING),
-        rates.map(some -> DisplayText.rate(OptionalDouble.of(some.commitsPerSecond()))).orElse(NOTHING),
+        rates
+            .map(some -> DisplayText.rate(OptionalDouble.of(some.commitsPerSecond())))
+            .orElse(NOTHING),
         rates.map(some -> DisplayText.dollars(some.leastDollarsAMonth())).orElse(NOTHING));
   }
 
@@ -69,8 +71,8 @@ record QueueFigures(
                     point.at().getEpochSecond(),
                     point.ready(),
                     point.inFlight(),
-                    point.inPerSecond(),
-                    point.outPerSecond()))
+                    point.in(),
+                    point.out()))
         .collect(Collectors.joining(",", "[", "]"))
         .replace("NaN", "null");
   }
