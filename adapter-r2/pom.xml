@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.okuri</groupId>
     <artifactId>okuri-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0-SNAPSHOT</version>
   </parent>
 
   <artifactId>okuri-adapter-r2</artifactId>

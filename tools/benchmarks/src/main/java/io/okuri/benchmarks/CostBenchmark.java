@@ -50,9 +50,11 @@ final class CostBenchmark {
       }
     }
     return new Report(
-        List.of(target(cells, 100, 1.00), target(cells, 1_000, 0.15), target(cells, 10_000, 0.03)),
-        List.of(prices(), costs(cells), breakEvens(cells)),
-        Map.of());
+            List.of(
+                target(cells, 100, 1.00), target(cells, 1_000, 0.15), target(cells, 10_000, 0.03)),
+            List.of(prices(), costs(cells), breakEvens(cells)),
+            Map.of())
+        .withFiguresInTables();
   }
 
   /** What tenants and priorities add. */
@@ -73,11 +75,13 @@ final class CostBenchmark {
               Unit.MILLIS.format(shared.delivery().millisAt(99))));
     }
     return new Report(
-        List.of(Measurement.of("Shared against plain, at 1,000/s", ratio, Unit.TIMES).atMost(1.5)),
-        List.of(
-            new Table(
-                List.of("Rate", "A million, plain", "Shared", "Shared, to handler p99"), rows)),
-        Map.of());
+            List.of(
+                Measurement.of("Shared against plain, at 1,000/s", ratio, Unit.TIMES).atMost(1.5)),
+            List.of(
+                new Table(
+                    List.of("Rate", "A million, plain", "Shared", "Shared, to handler p99"), rows)),
+            Map.of())
+        .withFiguresInTables();
   }
 
   /** What records and results add. */
@@ -115,7 +119,7 @@ final class CostBenchmark {
             "A million, plain",
             "Tracked",
             "Tracked, to handler p99");
-    return new Report(figures, List.of(new Table(heads, rows)), Map.of());
+    return new Report(figures, List.of(new Table(heads, rows)), Map.of()).withFiguresInTables();
   }
 
   private static double requestsAJob(Outcome run) {

@@ -60,9 +60,11 @@ final class ExpiredClaims {
             drain(scale.count(2_000), ATTEMPTS, Consumer.RECEIVERS).row("Receivers"),
             drain(scale.count(100), EXPIRIES + 1, Consumer.WORKER).row("Worker, last attempt"));
     return new Report(
-        List.of(Measurement.of("A worker drains 2,000", first.seconds(), Unit.SECONDS).atMost(20)),
-        List.of(new Table(List.of("Consumer", "Messages", "Drained in", "Rate", "PUTs"), rows)),
-        Map.of());
+            List.of(
+                Measurement.of("A worker drains 2,000", first.seconds(), Unit.SECONDS).atMost(20)),
+            List.of(new Table(List.of("Consumer", "Messages", "Drained in", "Rate", "PUTs"), rows)),
+            Map.of())
+        .withFiguresInTables();
   }
 
   private static Drain drain(int count, int maxAttempts, Consumer consumer)

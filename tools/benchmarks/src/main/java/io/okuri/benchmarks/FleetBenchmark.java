@@ -158,6 +158,6 @@ final class FleetBenchmark {
             "To handler p50",
             "p99",
             "Failed sends");
-    return new Report(figures, List.of(new Table(header, rows)), Map.of());
+    return new Report(figures, List.of(new Table(header, rows)), Map.of()).withFiguresInTables();
   }
 }

@@ -44,12 +44,13 @@ public final class Main {
           try {
             Report report = benchmark.run(RunSize.FULL);
             long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
-            out.println(report.markdown() + "\n\nTook " + seconds + " s.");
+            out.println(report.withTargets() + "\n\nTook " + seconds + " s.");
             if (report.figures().stream().anyMatch(Measurement::missed)) {
               missed.add(name);
             }
             if (publish) {
-              page.publish(name, report, machine);
+              page.publish(name, report);
+              page.replace("machine", machine);
             }
           } catch (Exception e) {
             e.printStackTrace(out);

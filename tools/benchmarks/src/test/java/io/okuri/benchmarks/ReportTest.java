@@ -39,17 +39,18 @@ class ReportTest {
   void publishingReplacesOnlyTheBenchmarksOwnPart(@TempDir Path docs) throws IOException {
     Path file = docs.resolve("page.md");
     Files.writeString(file, "before\n<!-- begin a -->\nstale\n<!-- end a -->\nafter\n");
-    Report report = Report.of(Measurement.of("fresh", 1, Unit.PLAIN));
+    Report report = Report.of(Measurement.of("fresh", 1, Unit.PLAIN).atMost(0));
     Page page = new Page(file);
 
-    page.publish("a", report, "here");
-    page.publish("a", report, "here");
+    page.publish("a", report);
+    page.publish("a", report);
 
     assertThat(Files.readString(file))
         .startsWith("before\n<!-- begin a -->")
         .containsOnlyOnce("fresh")
-        .doesNotContain("stale")
+        .doesNotContain("stale", "Target", "missed")
         .endsWith("<!-- end a -->\nafter\n");
-    assertThatThrownBy(() -> page.publish("b", report, "here")).hasMessageContaining("end b");
+    assertThat(report.withTargets()).contains("missed");
+    assertThatThrownBy(() -> page.publish("b", report)).hasMessageContaining("end b");
   }
 }

@@ -38,10 +38,10 @@ class SuiteTest {
   void runsAtATinySize(String name) throws Exception {
     Report report = Suite.all(ROOT).get(name).run(RunSize.TINY);
     Path page = Files.copy(ROOT.resolve("docs/performance.md"), docs.resolve("page.md"));
-    new Page(page).publish(name, report, "a test");
+    new Page(page).publish(name, report);
 
     assertThat(report.figures()).anyMatch(figure -> figure.target().isPresent());
-    assertThat(Files.readString(page)).contains(report.markdown());
+    assertThat(Files.readString(page)).contains(report.withTargets());
     for (String chart : report.files().keySet()) {
       DocumentBuilderFactory xml = DocumentBuilderFactory.newInstance();
       assertThat(
