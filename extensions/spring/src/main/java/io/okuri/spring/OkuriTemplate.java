@@ -58,7 +58,7 @@ public interface OkuriTemplate {
 
   /** A job's result, if it has succeeded with one. */
   default <T> Optional<T> result(String queue, UUID id, Class<T> type) {
-    return status(queue, id).flatMap(status -> result(status, type));
+    return job(queue, id).flatMap(status -> result(status, type));
   }
 
   /** The result that a status has, if any. */

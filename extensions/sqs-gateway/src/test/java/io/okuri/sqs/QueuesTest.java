@@ -274,6 +274,8 @@ class QueuesTest extends BothProtocolsTestBase {
     assertRefused(
         "InvalidParameterValue",
         () -> sqs.tagQueue(r -> r.queueUrl(url).tags(Map.of("more", "v"))));
+    assertRefused(
+        "InvalidParameterValue", () -> sqs.tagQueue(r -> r.queueUrl(url).tags(Map.of("t0", "\7"))));
     assertRefused("MissingParameter", () -> sqs.tagQueue(r -> r.queueUrl(url).tags(Map.of())));
     assertRefused(
         "MissingParameter", () -> sqs.untagQueue(r -> r.queueUrl(url).tagKeys(List.of())));

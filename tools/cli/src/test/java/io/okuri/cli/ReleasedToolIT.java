@@ -8,6 +8,7 @@ import io.okuri.cli.Processes.Running;
 import io.okuri.fixtures.s3.MinioBucket;
 import io.okuri.fixtures.s3.MinioExtension;
 import io.okuri.fixtures.server.Skips;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -92,6 +93,24 @@ final class ReleasedToolIT extends ProcessTestBase {
         .containsExactly("poison");
   }
 
+  /** The old tool is a program that was compiled against the release's API. */
+  @Test
+  void aProgramAndABucketOfTheReleaseWorkUnchangedOnThePresentLibraries() throws Exception {
+    released("create", "jobs").ok();
+    released("send", "jobs", "before").ok();
+
+    onPresentLibraries("send", "jobs", "after").ok();
+    onPresentLibraries(
+            "work", "jobs", "--until-empty", "--", "sh", "-c", "cat >> handled; echo >> handled")
+        .ok();
+
+    assertThat(Files.readAllLines(directory.resolve("handled")))
+        .containsExactlyInAnyOrder("before", "after");
+    // Only the present engine can open this one, which shows that it is the engine in use.
+    processes.okuri("create", "modern", "--format", "2").ok();
+    onPresentLibraries("stats", "modern").ok();
+  }
+
   @Test
   void bothWorkOneQueueUntilAnUpgradeShutsTheReleaseOut() throws Exception {
     released("create", "jobs", "--visibility", "5s").ok();
@@ -166,6 +185,23 @@ final class ReleasedToolIT extends ProcessTestBase {
 
   private RunResult released(String... args) throws Exception {
     return processes.startOkuriFrom(release, args).result();
+  }
+
+  private RunResult onPresentLibraries(String... args) throws Exception {
+    String classPath =
+        Path.of("target/lib").toAbsolutePath()
+            + "/*"
+            + File.pathSeparator
+            + release.resolve("okuri-cli.jar");
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    return processes
+        .start(
+            Stream.concat(
+                    Stream.of(
+                        java, "-XX:TieredStopAtLevel=1", "-cp", classPath, "io.okuri.cli.Main"),
+                    Stream.of(args))
+                .toArray(String[]::new))
+        .result();
   }
 
   private Running startWorker(Path build, String name) throws IOException {

@@ -155,7 +155,8 @@ final class MoveTaskActions {
     task.destination().ifPresent(queue -> entry.put(DESTINATION, addresses.arn(queue)));
     task.rate().ifPresent(rate -> entry.put(RATE, rate));
     entry.put(MOVED, task.progress().moved());
-    entry.put("ApproximateNumberOfMessagesToMove", task.toMove());
+    entry.put(
+        "ApproximateNumberOfMessagesToMove", Math.max(task.toMove(), task.progress().moved()));
     task.progress().failure().ifPresent(reason -> entry.put("FailureReason", reason));
     entry.put("StartedTimestamp", task.startedAt().toEpochMilli());
     return entry;

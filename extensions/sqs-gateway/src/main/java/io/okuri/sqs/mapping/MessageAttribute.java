@@ -41,7 +41,13 @@ record MessageAttribute(String type, String value) {
       throw invalid(name, "must have a " + memberFor(type) + " that is not empty");
     }
     if (!attribute.fitsItsType()) {
-      throw invalid(name, "has a value that its type does not allow");
+      throw invalid(
+          name,
+          switch (type.charAt(0)) {
+            case 'S' -> "has a character that a message may not have";
+            case 'N' -> "must be a number of up to 38 digits, from 1e-128 to 1e126";
+            default -> "must be in Base64";
+          });
     }
     return attribute.canonical();
   }

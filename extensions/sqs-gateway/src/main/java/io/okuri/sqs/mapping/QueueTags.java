@@ -38,6 +38,10 @@ public final class QueueTags {
       if (length(tag.getValue()) > MAX_VALUE) {
         throw SqsError.INVALID_PARAMETER.because("A tag's value may have 256 characters at most.");
       }
+      if (!SqsText.isAllowed(tag.getKey() + tag.getValue())) {
+        throw SqsError.INVALID_PARAMETER.because(
+            "A tag may have only the characters that a message may.");
+      }
       options = options.withTag(checked(tag.getKey()), tag.getValue());
     }
     return options;

@@ -180,7 +180,11 @@ public final class MoveTaskRunner implements AutoCloseable {
         }
         return failed(SqsError.UNAVAILABLE.code());
       } catch (ExecutionException e) {
-        return failed(errors.explain(requireNonNull(e.getCause())).error().code());
+        // A stop interrupts both threads, and the redrive may be the first to notice.
+        return failed(
+            threads.isShutdown()
+                ? MoveTask.GATEWAY_LOST
+                : errors.explain(requireNonNull(e.getCause())).error().code());
       } catch (InterruptedException stopping) {
         return failed(MoveTask.GATEWAY_LOST);
       } finally {

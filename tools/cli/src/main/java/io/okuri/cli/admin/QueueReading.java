@@ -73,7 +73,7 @@ sealed interface QueueReading {
       figures.put(
           "timeToDrainMillis",
           rates.flatMap(QueueRates::timeToDrain).map(Duration::toMillis).orElse(null));
-      figures.put("commitsPerSecond", rates.map(r -> rounded(r.commits())).orElse(null));
+      figures.put("commitsPerSecond", rates.map(r -> rounded(r.commitsPerSecond())).orElse(null));
       figures.put(
           "leastDollarsAMonth", rates.map(r -> rounded(r.leastDollarsAMonth())).orElse(null));
       return figures;
