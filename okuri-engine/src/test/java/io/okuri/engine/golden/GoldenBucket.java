@@ -1,19 +1,29 @@
 package io.okuri.engine.golden;
 
 import static io.okuri.engine.world.TestQueue.large;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
 import io.okuri.Message;
+import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
+import io.okuri.Rate;
+import io.okuri.ReceiveOptions;
+import io.okuri.RedriveOptions;
+import io.okuri.Schedule;
+import io.okuri.engine.model.JobRecords;
 import io.okuri.engine.model.Lane;
+import io.okuri.engine.model.Progress;
 import io.okuri.engine.model.QueueDefinition;
 import io.okuri.engine.model.SizeLimits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.queue.ScheduleOperations;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.virtual.RequestFault;
@@ -25,10 +35,13 @@ import io.okuri.engine.world.World;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -42,10 +55,15 @@ final class GoldenBucket {
   private static final Predicate<StorePort.Request<?>> TO_DEAD_LETTERS =
       Wire.is(StorePort.Verb.PUT, "manifests/jobs-dlq/");
 
+  private static final QueueOptions KEEP = QueueOptions.none().withKeep(ofDays(7));
+
   private final World world = new World(new SizeLimits(1024, 32, 4, 512, 2, 2, 5120, 4));
 
   /** By body, the queue that a message must turn up in, and its id. */
   private final Map<String, String> expected = new TreeMap<>();
+
+  /** By body, the id of each message, whether or not it is still to be delivered. */
+  private final Map<String, UUID> ids = new TreeMap<>();
 
   private String receipt;
 
@@ -68,6 +86,20 @@ final class GoldenBucket {
     fifoQueueInTheMiddleOfAPause();
     rewrittenSegments();
     ringAndTombstone();
+    if (format >= 2) {
+      upgradedQueue();
+      claimWithEveryOtherMessageAcked();
+      tenantsAndPriorities();
+      groupsWithLanes();
+      limitsAndAHoldBack();
+      expiries();
+      finishedJobs();
+      unfinishedJobs();
+      redriveInTheMiddleOfAMove();
+      objectsSetAside();
+      schedules();
+      coordinatedQueue();
+    }
     return world;
   }
 
@@ -190,9 +222,238 @@ final class GoldenBucket {
     messages("ring", 6, message -> message).forEach(message -> send(queue, List.of(message)));
   }
 
+  /** Its first segment and its claim are from before the upgrade, and have no ids. */
+  private void upgradedQueue() {
+    TestQueue queue = world.node().create("upgraded", QueueOptions.none().withFormat(1));
+    send(queue, messages("before", 4, GoldenBucket::padded));
+    queue.receiveOne();
+    queue.operate(AdminOperations::upgrade);
+    queue.configure(KEEP);
+    send(queue, List.of(Message.of("after")));
+    queue.node().kill();
+  }
+
+  /** What is left of the claim is stored as a bitmap. */
+  private void claimWithEveryOtherMessageAcked() {
+    TestQueue queue = create(world.node(), "scattered");
+    send(queue, messages("scattered", 20, message -> message));
+    List<ClaimedMessage> claimed = queue.receive(20);
+    List<ClaimedMessage> acked = IntStream.range(0, 10).mapToObj(i -> claimed.get(2 * i)).toList();
+    queue.settle(acked, new Settle.Ack());
+    acked.forEach(message -> expected.remove(message.text()));
+    queue.node().kill();
+  }
+
+  /** Lanes that grow side by side share their segments, and then their pages. */
+  private void tenantsAndPriorities() {
+    TestQueue queue = create(world.node(), "tenants");
+    for (int i = 0; i < 26; i++) {
+      send(
+          queue,
+          List.of(
+              padded(Message.of("acme" + i).withTenant("açme")),
+              padded(Message.of("globex" + i).withTenant("globex"))));
+      world.run(ofMillis(600));
+    }
+    send(
+        queue,
+        List.of(
+            Message.of("high0").withPriority(1),
+            Message.of("high1").withPriority(1),
+            Message.of("low").withPriority(5),
+            Message.of("plain")));
+    send(queue, messages("minor", 4, message -> message.withTenant(textOf(message))));
+    send(queue, List.of(Message.of("tonight").withTenant("globex").withDelay(ofHours(2))));
+    queue.receive(ReceiveOptions.upTo(5).withVisibility(ofHours(1)));
+    queue.node().kill();
+  }
+
+  private void groupsWithLanes() {
+    TestQueue queue = create(world.node(), "groups", QueueOptions.none().withFifo(true));
+    send(queue, List.of(Message.of("big0").withGroup("big")));
+    for (int round = 1; round <= 2; round++) {
+      List<Message> batch = new ArrayList<>();
+      for (String group : List.of("big", "vast")) {
+        batch.addAll(messages(group + round, 4, message -> message.withGroup(group)));
+      }
+      send(queue, batch);
+    }
+    queue.nack(queue.receiveOne(), ofHours(1));
+    queue.node().kill();
+  }
+
+  /** The second node's clock is behind, which gives the rate's window a lag. */
+  private void limitsAndAHoldBack() {
+    QueueOptions options =
+        QueueOptions.none()
+            .withVisibility(ofHours(1))
+            .withMaxInFlight(7)
+            .withMaxInFlightPerTenant(6)
+            .withRate(Rate.perHour(5));
+    TestQueue queue = create(world.node(), "limited", options);
+    send(queue, messages("limited", 4, message -> message));
+    queue.receive(2);
+    TestQueue behind = world.node().withClockOffBy(ofMinutes(-2)).open("limited");
+    behind.receiveOne();
+    behind.node().kill();
+    queue.operate(admin -> admin.holdBack(ofMinutes(20)));
+    queue.node().kill();
+  }
+
+  private void expiries() {
+    QueueOptions options = KEEP.withExpireAfter(ofDays(1)).withDropExpired(true);
+    TestQueue queue = create(world.node(), "expiring", options);
+    send(queue, List.of(Message.of("expired").withExpireAfter(ofSeconds(1))));
+    world.run(ofSeconds(2));
+    queue.receive(1);
+    send(
+        queue,
+        List.of(
+            Message.of("own expiry").withExpireAfter(ofHours(1)), Message.of("default expiry")));
+    send(queue, List.of(Message.of("delayed expiry").withDelay(ofHours(2))));
+    expected.keySet().removeAll(List.of("expired", "own expiry"));
+    queue.node().kill();
+  }
+
+  /** The first records spill to runs, and the last stay in the manifest. */
+  private void finishedJobs() {
+    TestNode node = world.node();
+    TestQueue queue = create(node, "finished", KEEP);
+    TestQueue target = create(node, "sorted", KEEP);
+    succeed(queue, "spilled inline", "42");
+    succeed(queue, "spilled upload", "long ".repeat(40));
+    fail(queue, "redriven");
+    queue.redrive(RedriveOptions.fromDeadLetterQueue());
+    queue.ack(queue.receiveOne());
+    expected.remove("redriven");
+    send(queue, List.of(Message.of("cancelled")));
+    queue.cancel(ids.get("cancelled"));
+    expected.remove("cancelled");
+    send(queue, List.of(Message.of("moved")));
+    queue.redrive(RedriveOptions.to("sorted"));
+    target.ack(target.receiveOne());
+    expected.remove("moved");
+    for (int i = 0; !records("finished").recent().isEmpty(); i++) {
+      succeed(queue, "filler" + i, "");
+    }
+    succeed(queue, "recent inline", "43");
+    succeed(queue, "recent upload", "wide ".repeat(40));
+    fail(queue, "failed0");
+    fail(queue, "failed1");
+    node.kill();
+  }
+
+  /** Relocation takes the first errors into an index. The last stays in the manifest. */
+  private void unfinishedJobs() {
+    TestQueue queue = create(world.node(), "unfinished", KEEP.withVisibility(ofHours(1)));
+    send(queue, messages("relocated", 8, message -> message));
+    for (int i = 0; i < 8; i++) {
+      queue.settle(queue.receiveOne(), new Settle.Nack(ofHours(1), "no route"));
+    }
+    world.run(ofSeconds(2));
+    send(queue, List.of(Message.of("retrying"), Message.of("cancelling"), Message.of("running")));
+    queue.settle(queue.receiveOne(), new Settle.Nack(ofHours(1), "timed out"));
+    queue.receiveOne();
+    queue.cancel(ids.get("cancelling"));
+    expected.remove("cancelling");
+    queue
+        .worker(message -> Act.succeedAfter(ofDays(1)))
+        .progress(elapsed -> new Progress(40, "page 2 of 5"))
+        .start();
+    world.run(ofSeconds(5));
+    send(queue, List.of(Message.of("nacked")));
+    queue.nack(queue.receiveOne(), Duration.ZERO);
+    queue.node().kill();
+  }
+
+  private void redriveInTheMiddleOfAMove() {
+    TestQueue queue = create(world.node(), "moving");
+    send(queue, List.of(Message.of("leaving")));
+    Wire.Trap stall =
+        queue
+            .wire()
+            .always(Wire.is(StorePort.Verb.PUT, "manifests/sorted/"), RequestFault.REQUEST_LOST);
+    Futures.whenDone(queue.startRedrive(RedriveOptions.to("sorted")), () -> {});
+    stall.awaitSprung();
+    expected.put("leaving", "sorted " + ids.get("leaving"));
+    queue.node().kill();
+  }
+
+  /** A run of job records, a run of keys and a page. None of its messages is left. */
+  private void objectsSetAside() {
+    TestQueue queue = create(world.node(), "repaired", KEEP);
+    queue.send(12, i -> Message.of("settled").withDedupKey("key" + i));
+    queue.drain();
+    while (world.keys("data/repaired/").stream().noneMatch(key -> key.endsWith(".page"))) {
+      queue.send("lost" + " ".repeat(256));
+      world.run(ofMillis(600));
+    }
+    queue.node().kill();
+    world.keys("data/repaired/").stream()
+        .filter(key -> !key.endsWith(".segment"))
+        .forEach(key -> world.overwrite(key, new byte[3]));
+    TestQueue operator = world.node().open("repaired");
+    operator.operate(AdminOperations::repair);
+    operator.drain();
+    operator.node().kill();
+  }
+
+  private void schedules() {
+    TestQueue queue = create(world.node(), "scheduled");
+    Schedule nightly = Schedule.cron("30 2 * * *").withZone(ZoneId.of("Asia/Tokyo"));
+    Message report =
+        Message.of("report")
+            .withAttribute("kind", "pdf")
+            .withTenant("globex")
+            .withPriority(2)
+            .withExpireAfter(ofDays(2));
+    Schedule often = Schedule.every(ofSeconds(2)).withOverlap(true).withCatchUp(false);
+    queue.schedules(all -> all.put("often", often, Message.of("tick")));
+    world.run(ofSeconds(2));
+    ClaimedMessage tick = queue.receiveOne();
+    queue.schedules(all -> all.setPaused("often", true));
+    queue.ack(tick);
+    queue.drain();
+    ids.put("tick", queue.schedules(ScheduleOperations::list).get(0).lastId().orElseThrow());
+    queue.schedules(all -> all.put("nightly", nightly, report));
+    queue.node().kill();
+  }
+
+  /** The nodes die with a forward on record, a claim made for the follower, and a proof left. */
+  private void coordinatedQueue() {
+    TestNode leader = world.peer(OkuriOptions.defaults());
+    TestNode follower = world.peer(OkuriOptions.defaults());
+    for (TestNode node : List.of(leader, follower)) {
+      node.wire.always(Wire.is(StorePort.Verb.DELETE, "peers/"), RequestFault.FORBIDDEN);
+    }
+    leader.join(true);
+    TestQueue queue = create(follower.join(false), "coordinated");
+    send(queue, messages("forwarded", 2, message -> message));
+    queue.receiveOne();
+    follower.kill();
+    leader.kill();
+  }
+
+  private void succeed(TestQueue queue, String body, String result) {
+    send(queue, List.of(Message.of(body)));
+    queue.ack(queue.receiveOne(), result.getBytes(UTF_8));
+    expected.remove(body);
+    world.run(ofSeconds(1));
+  }
+
+  private void fail(TestQueue queue, String body) {
+    send(queue, List.of(Message.of(body)));
+    deadLetter(queue, queue.receiveOne());
+    world.run(ofSeconds(1));
+  }
+
+  private JobRecords records(String queue) {
+    return world.manifest(queue, 0).state().jobs().records();
+  }
+
   private void deadLetter(TestQueue queue, ClaimedMessage message) {
     queue.settle(message, new Settle.DeadLetterNow("no such customer"));
-    expected.put(message.text(), "jobs-dlq " + message.id());
+    expected.put(message.text(), queue.queue().name() + "-dlq " + message.id());
   }
 
   private void send(TestQueue queue, List<Message> messages) {
@@ -202,7 +463,15 @@ final class GoldenBucket {
   private CompletableFuture<Void> send(TestQueue queue, Message message) {
     return queue
         .startSend(message)
-        .thenAccept(sent -> expected.put(textOf(message), queue.queue().name() + " " + sent.id()));
+        .thenAccept(
+            sent -> {
+              expected.put(textOf(message), queue.queue().name() + " " + sent.id());
+              ids.put(textOf(message), sent.id());
+            });
+  }
+
+  private static Message padded(Message message) {
+    return message.withAttribute("padding", "x".repeat(80));
   }
 
   private static List<Message> messages(String stem, int count, UnaryOperator<Message> with) {
@@ -226,5 +495,8 @@ final class GoldenBucket {
             .map(entry -> entry.getValue() + " " + entry.getKey())
             .toList());
     Files.write(directory.resolve("receipt.txt"), List.of(receipt));
+    Files.write(
+        directory.resolve("ids.txt"),
+        ids.entrySet().stream().map(entry -> entry.getValue() + " " + entry.getKey()).toList());
   }
 }
