@@ -2,7 +2,7 @@ package io.okuri.engine;
 
 import io.okuri.Durations;
 import io.okuri.Message;
-import io.okuri.engine.model.Bytes;
+import io.okuri.engine.value.Bytes;
 import java.time.Duration;
 
 /** Checks of the arguments that no API type has checked. */

@@ -8,7 +8,7 @@ import io.okuri.OkuriException;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueName;
 import io.okuri.UnknownOutcomeException;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.SizeLimits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;

@@ -3,7 +3,7 @@ package io.okuri.engine;
 import io.okuri.OkuriException;
 import io.okuri.PeerOptions;
 import io.okuri.engine.fleet.Membership;
-import io.okuri.engine.model.CoordinatorRecord;
+import io.okuri.engine.manifest.CoordinatorRecord;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.runtime.NodeThreads;
 import io.okuri.engine.transport.PeerNetwork;

@@ -18,7 +18,7 @@ import io.okuri.OkuriOptions;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.QueueStats;
-import io.okuri.engine.model.Lane;
+import io.okuri.engine.lane.Lane;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
 import io.okuri.engine.world.TestNode;

@@ -27,7 +27,7 @@ import io.okuri.Settlement;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.UnsafeStoreException;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.SizeLimits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.receive.ClaimedMessage;

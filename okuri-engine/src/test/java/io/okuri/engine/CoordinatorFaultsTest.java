@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.okuri.OkuriOptions;
 import io.okuri.ReceiveOptions;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.SizeLimits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.TestNode;

@@ -17,7 +17,7 @@ import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
 import io.okuri.Settlement;
-import io.okuri.engine.model.Lane;
+import io.okuri.engine.lane.Lane;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.receive.ClaimedMessage;

@@ -26,7 +26,7 @@ import io.okuri.QueueStats;
 import io.okuri.QueuedMessage;
 import io.okuri.ReceiveOptions;
 import io.okuri.StoreException;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.SizeLimits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;

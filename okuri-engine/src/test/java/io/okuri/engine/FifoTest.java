@@ -17,7 +17,7 @@ import io.okuri.Message;
 import io.okuri.QueueOptions;
 import io.okuri.RetryLaterException;
 import io.okuri.Settlement;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.SizeLimits;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.receive.ClaimedMessage;

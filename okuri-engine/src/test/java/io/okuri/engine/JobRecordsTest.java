@@ -18,17 +18,17 @@ import io.okuri.QueuedMessage;
 import io.okuri.RedriveOptions;
 import io.okuri.SettingsConflictException;
 import io.okuri.Settlement;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.ClaimedPosition;
-import io.okuri.engine.model.JobRecords;
-import io.okuri.engine.model.JobResult;
-import io.okuri.engine.model.JobSections;
-import io.okuri.engine.model.Progress;
-import io.okuri.engine.model.RecordRun;
+import io.okuri.engine.hold.ClaimedPosition;
+import io.okuri.engine.hold.Progress;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.jobstate.JobRecords;
+import io.okuri.engine.jobstate.JobResult;
+import io.okuri.engine.jobstate.JobSections;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.value.Bytes;
 import io.okuri.engine.virtual.RequestFault;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.TestWorker;
@@ -214,7 +214,8 @@ class JobRecordsTest {
 
     JobRecords records = world.manifest("q", 0).state().jobs().records();
     assertThat(records.runs()).hasSizeBetween(1, 16);
-    assertThat(records.recent().size() + records.runs().stream().mapToInt(RecordRun::count).sum())
+    assertThat(
+            records.recent().size() + records.runs().stream().mapToInt(JobRecordRun::count).sum())
         .isEqualTo(60_000);
     for (int i = 0; i < 60_000; i += 1499) {
       TestQueue asker = world.node().open("q");

@@ -44,7 +44,11 @@ class LayeringTest {
           "transition",
           "read",
           "format",
-          "model");
+          "manifest",
+          "jobstate",
+          "hold",
+          "lane",
+          "value");
 
   private static final Pattern USE =
       Pattern.compile("import (?:static )?io\\.okuri\\.engine\\.(?:([a-z]+)\\.)?[A-Z]");

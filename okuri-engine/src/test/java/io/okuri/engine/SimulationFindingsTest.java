@@ -13,7 +13,7 @@ import io.okuri.SendResult;
 import io.okuri.Settlement;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
-import io.okuri.engine.model.Lane;
+import io.okuri.engine.lane.Lane;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.queue.AdminOperations;

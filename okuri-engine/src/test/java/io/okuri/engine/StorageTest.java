@@ -14,7 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.SizeLimits;
 import io.okuri.engine.port.StorePort;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.Settle;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.okuri.Okuri;
 import io.okuri.console.page.PageRouter;
-import io.okuri.console.web.Exchange;
+import io.okuri.console.web.PageRequest;
 import io.okuri.console.web.Templates;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
@@ -35,7 +35,7 @@ public final class ConsoleServlet extends HttpServlet {
   @Override
   protected void service(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    router.handle(new Exchange(request, response, templates, options.readOnly()));
+    router.handle(new PageRequest(request, response, templates, options.readOnly()));
   }
 
   /** Stops its threads, and any redrive or discard that is under way. */

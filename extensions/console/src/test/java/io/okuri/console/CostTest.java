@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.Message;
 import io.okuri.MessageQueue;
-import io.okuri.console.store.Queues;
+import io.okuri.console.store.QueueWatches;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.Collections;
@@ -35,11 +35,11 @@ class CostTest extends ConsoleTestBase {
     }
 
     int listing = 1000;
-    assertThat(costOfTabs(1, "")).isLessThan(listing + 5 * Queues.READ_AT_ONCE);
+    assertThat(costOfTabs(1, "")).isLessThan(listing + 5 * QueueWatches.READ_AT_ONCE);
     post("queues/q0/resume", ""); // After a change, the next page is a refresh.
     requests.set(0);
     assertThat(get("").body()).contains("1,000 queues", "in turn", "Next").hasSizeLessThan(100_000);
-    assertThat(requests).hasValueBetween(Queues.READ_AT_ONCE, 5 * Queues.READ_AT_ONCE);
+    assertThat(requests).hasValueBetween(QueueWatches.READ_AT_ONCE, 5 * QueueWatches.READ_AT_ONCE);
   }
 
   @Test

@@ -227,9 +227,9 @@ public final class SqsGateway implements AutoCloseable {
     /**
      * Whether a message that is not received within its queue's {@code MessageRetentionPeriod} is
      * discarded. By default the attribute has no effect. This sets the {@linkplain
-     * io.okuri.QueueOptions#withExpireAfter expiry} of each queue that the gateway serves, if that has
-     * format 2 and no expiry, and an SQS client created it or set its period. The queue keeps that
-     * expiry until it is removed.
+     * io.okuri.QueueOptions#withExpireAfter expiry} of each queue that the gateway serves, if that
+     * has format 2 and no expiry, and an SQS client created it or set its period. The queue keeps
+     * that expiry until it is removed.
      */
     public Builder enforceRetention(boolean enforce) {
       this.retention = new RetentionPolicy(enforce);

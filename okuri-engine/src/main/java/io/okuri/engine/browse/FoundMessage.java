@@ -2,13 +2,13 @@ package io.okuri.engine.browse;
 
 import io.okuri.DeadLetter;
 import io.okuri.MessageState;
-import io.okuri.engine.model.ExtentExpiry;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.lane.ExtentExpiry;
+import io.okuri.engine.manifest.ManifestState;
 import io.okuri.engine.read.MessageView;
 import io.okuri.engine.read.RecordReadResult;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.time.Instant;
 import java.util.Optional;
 

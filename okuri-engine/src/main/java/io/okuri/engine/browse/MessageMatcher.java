@@ -1,14 +1,14 @@
 package io.okuri.engine.browse;
 
 import io.okuri.MessageFilter;
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.JobIds;
-import io.okuri.engine.model.KeyDigest;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.MessageRecord;
-import io.okuri.engine.model.Ordering;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.KeyDigest;
+import io.okuri.engine.lane.LaneKey;
+import io.okuri.engine.lane.MessageRecord;
+import io.okuri.engine.lane.Ordering;
+import io.okuri.engine.value.JobIds;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;

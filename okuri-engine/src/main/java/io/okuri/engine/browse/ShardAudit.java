@@ -5,13 +5,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.okuri.Damage;
 import io.okuri.DamagedObjectException;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.CommitHistory;
-import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.RecordRun;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.manifest.CommitHistory;
+import io.okuri.engine.manifest.DedupRun;
+import io.okuri.engine.manifest.ManifestState;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.read.ExtentWalk;
@@ -26,6 +24,8 @@ import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.RepairTransitions;
 import io.okuri.engine.transition.Transition;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -54,7 +54,7 @@ public final class ShardAudit {
   private final Set<ObjectId> objectsRead = new HashSet<>();
   private final Map<LossIn, UnreadableMessages> losses = new LinkedHashMap<>();
   private final Map<DedupRun, Damage> damagedKeys = new LinkedHashMap<>();
-  private final Map<RecordRun, Damage> damagedRecords = new LinkedHashMap<>();
+  private final Map<JobRecordRun, Damage> damagedRecords = new LinkedHashMap<>();
   private final List<Damage> damagedSlots = new ArrayList<>();
   private long readable;
   private int steps;
@@ -202,7 +202,10 @@ public final class ShardAudit {
   private boolean stepThroughRuns(ManifestState state, LoadedObjectReader reader) {
     return readNext(state.keys().runs(), DedupRun::object, reader::keys, damagedKeys)
         || readNext(
-            state.jobs().records().runs(), RecordRun::object, reader::jobRecords, damagedRecords);
+            state.jobs().records().runs(),
+            JobRecordRun::object,
+            reader::jobRecords,
+            damagedRecords);
   }
 
   private <R> boolean readNext(

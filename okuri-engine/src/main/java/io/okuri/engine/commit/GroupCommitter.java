@@ -1,14 +1,13 @@
 package io.okuri.engine.commit;
 
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.min;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.Durations;
 import io.okuri.OverloadedException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.manifest.ManifestState;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
@@ -18,6 +17,7 @@ import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
 import io.okuri.engine.transition.ManifestDraft;
 import io.okuri.engine.transition.Transition;
+import io.okuri.engine.value.ObjectId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

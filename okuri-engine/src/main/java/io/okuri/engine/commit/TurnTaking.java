@@ -1,11 +1,11 @@
 package io.okuri.engine.commit;
 
-import static io.okuri.engine.model.Comparables.max;
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.max;
+import static io.okuri.engine.value.Comparables.min;
 
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.CommitHistory;
-import io.okuri.engine.model.Manifest;
+import io.okuri.engine.manifest.CommitHistory;
+import io.okuri.engine.manifest.Manifest;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;

@@ -1,7 +1,7 @@
 package io.okuri.engine.commit;
 
-import io.okuri.engine.model.CommitHistory;
-import io.okuri.engine.model.CommitRecord;
+import io.okuri.engine.manifest.CommitHistory;
+import io.okuri.engine.manifest.CommitRecord;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.MonotonicTime;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package io.okuri.engine.context;
 
 import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.SizeLimits;
 import io.okuri.engine.port.DebugLog;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.MonotonicTime;

@@ -1,6 +1,6 @@
 package io.okuri.engine.context;
 
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.min;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.Durations;

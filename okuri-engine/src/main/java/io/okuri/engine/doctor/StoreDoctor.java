@@ -1,6 +1,6 @@
 package io.okuri.engine.doctor;
 
-import static io.okuri.engine.model.Comparables.max;
+import static io.okuri.engine.value.Comparables.max;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toSet;
 

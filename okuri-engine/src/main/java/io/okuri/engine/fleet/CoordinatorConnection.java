@@ -4,7 +4,7 @@ import io.okuri.Durations;
 import io.okuri.OkuriException;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.context.Uplink;
-import io.okuri.engine.model.CoordinatorRecord;
+import io.okuri.engine.manifest.CoordinatorRecord;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.transport.PeerNetwork;

@@ -1,12 +1,12 @@
 package io.okuri.engine.fleet;
 
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.min;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.OkuriException;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.context.Uplink;
-import io.okuri.engine.model.CoordinatorRecord;
+import io.okuri.engine.manifest.CoordinatorRecord;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
@@ -56,10 +56,10 @@ public final class Membership {
   private final CoalescingTimer endOfWait;
   private Optional<Listening> self = Optional.empty();
   private @Nullable Coordinator serving;
-  private @Nullable Attempt attempt;
+  private @Nullable ConnectionAttempt attempt;
 
   /** The connection to a coordinator that has resigned, in use until its successor can be. */
-  private @Nullable Attempt outgoing;
+  private @Nullable ConnectionAttempt outgoing;
 
   /**
    * The last coordinator that this node was admitted by or was, and the last it has just failed to
@@ -187,7 +187,7 @@ public final class Membership {
       if (outgoing != null) {
         endOfWait.cancel(); // The place is no longer vacant, and calls are being served.
       }
-      attempt = new Attempt(named);
+      attempt = new ConnectionAttempt(named);
     } else if (mayLead && (named == null || takeovers.allowsTakeover())) {
       takeOver(named != null);
     } else if (outgoing != null || (uplink.route() == Uplink.Route.WAITING && reached != null)) {
@@ -321,12 +321,12 @@ public final class Membership {
   }
 
   /** One connection, from the try until its end. */
-  private final class Attempt implements CoordinatorConnection.Owner {
+  private final class ConnectionAttempt implements CoordinatorConnection.Owner {
     private final CoordinatorRecord coordinator;
     private final CoordinatorConnection connection;
     private @Nullable MonotonicTime admittedAt;
 
-    Attempt(CoordinatorRecord coordinator) {
+    ConnectionAttempt(CoordinatorRecord coordinator) {
       this.coordinator = coordinator;
       this.connection = new CoordinatorConnection(node, network, objects, coordinator, this);
     }

@@ -4,11 +4,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.DamagedObjectException;
 import io.okuri.engine.format.CoordinatorCodec;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.CoordinatorRecord;
+import io.okuri.engine.manifest.CoordinatorRecord;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Ports;
 import io.okuri.engine.port.RetryingStore;
+import io.okuri.engine.value.Bytes;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;

@@ -2,7 +2,7 @@ package io.okuri.engine.fleet;
 
 import io.okuri.OkuriException;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.CoordinatorRecord;
+import io.okuri.engine.manifest.CoordinatorRecord;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.transport.PeerNetwork;
 import io.okuri.engine.wire.PeerCodec;

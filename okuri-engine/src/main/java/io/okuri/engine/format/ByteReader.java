@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.okuri.DamagedObjectException;
 import io.okuri.QueueName;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.Positions;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;

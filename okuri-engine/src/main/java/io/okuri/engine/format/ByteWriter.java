@@ -2,7 +2,7 @@ package io.okuri.engine.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.okuri.engine.model.Bytes;
+import io.okuri.engine.value.Bytes;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;

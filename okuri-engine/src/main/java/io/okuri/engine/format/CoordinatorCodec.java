@@ -1,8 +1,8 @@
 package io.okuri.engine.format;
 
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.CoordinatorRecord;
-import io.okuri.engine.model.Formats;
+import io.okuri.engine.manifest.CoordinatorRecord;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.Formats;
 
 /** The object that names a store's coordinator. A later release may add fields at its end. */
 public final class CoordinatorCodec {

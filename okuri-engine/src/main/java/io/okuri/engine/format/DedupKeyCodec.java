@@ -1,14 +1,14 @@
 package io.okuri.engine.format;
 
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.DedupEntry;
-import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.DedupRunIndex;
-import io.okuri.engine.model.DedupTable;
-import io.okuri.engine.model.IndexedRun;
-import io.okuri.engine.model.KeyDigest;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.lane.KeyDigest;
+import io.okuri.engine.manifest.DedupEntry;
+import io.okuri.engine.manifest.DedupRun;
+import io.okuri.engine.manifest.DedupRunIndex;
+import io.okuri.engine.manifest.DedupTable;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.IndexedRun;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.TimeWindow;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

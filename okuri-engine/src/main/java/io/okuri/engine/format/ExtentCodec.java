@@ -1,13 +1,13 @@
 package io.okuri.engine.format;
 
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentExpiry;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.IdRange;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.ExtentExpiry;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.IdRange;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;

@@ -1,11 +1,11 @@
 package io.okuri.engine.format;
 
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.Formats;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.HoldOwner;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.hold.HoldOwner;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.value.Formats;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package io.okuri.engine.format;
 
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.HoldOwner;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.hold.HoldOwner;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

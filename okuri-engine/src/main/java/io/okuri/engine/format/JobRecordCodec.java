@@ -1,15 +1,15 @@
 package io.okuri.engine.format;
 
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Formats;
-import io.okuri.engine.model.IdRange;
-import io.okuri.engine.model.JobIds;
-import io.okuri.engine.model.JobKey;
-import io.okuri.engine.model.JobRecord;
-import io.okuri.engine.model.JobRecords;
-import io.okuri.engine.model.JobResult;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.RecordRun;
+import io.okuri.engine.jobstate.JobRecord;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.jobstate.JobRecords;
+import io.okuri.engine.jobstate.JobResult;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.Formats;
+import io.okuri.engine.value.IdRange;
+import io.okuri.engine.value.JobIds;
+import io.okuri.engine.value.JobKey;
+import io.okuri.engine.value.ObjectId;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,11 +21,12 @@ import java.util.function.Function;
 
 /** Job records: as manifests hold them, and as runs do, in blocks behind a framed index. */
 public final class JobRecordCodec {
-  public static final RunCodec<List<RecordRun.IndexedBlock>, JobRecord> RUNS =
+  public static final RunCodec<List<JobRecordRun.IndexedBlock>, JobRecord> RUNS =
       new RunCodec<>(
           ObjectFrame.RECORDS,
-          (in, nextBlock) -> in.list(() -> new RecordRun.IndexedBlock(in.uuid(), nextBlock.get())),
-          index -> index.stream().map(RecordRun.IndexedBlock::block).toList(),
+          (in, nextBlock) ->
+              in.list(() -> new JobRecordRun.IndexedBlock(in.uuid(), nextBlock.get())),
+          index -> index.stream().map(JobRecordRun.IndexedBlock::block).toList(),
           JobRecordCodec::records);
 
   /** Each is stored as its index here. */
@@ -47,7 +48,7 @@ public final class JobRecordCodec {
   private JobRecordCodec() {}
 
   /** A run that has been encoded, and what the manifest is to say of it once it has a place. */
-  public record Encoded(Bytes bytes, Function<ObjectId, RecordRun> storedAs) {}
+  public record Encoded(Bytes bytes, Function<ObjectId, JobRecordRun> storedAs) {}
 
   /** Encodes at least one record. Those of one id share a block. */
   public static Encoded encode(List<JobRecord> records, int blockBytes) {
@@ -85,7 +86,7 @@ public final class JobRecordCodec {
     return new Encoded(
         run,
         object ->
-            new RecordRun(
+            new JobRecordRun(
                 object,
                 count,
                 run.length(),
@@ -198,7 +199,7 @@ public final class JobRecordCodec {
         : new JobResult.Inline(in.sized());
   }
 
-  private static void write(ByteWriter out, RecordRun run) {
+  private static void write(ByteWriter out, JobRecordRun run) {
     RunCodec.writeReference(out, run);
     ValueCodec.write(out, run.ids());
     out.instant(run.firstFinish());
@@ -206,8 +207,8 @@ public final class JobRecordCodec {
     out.optional(run.firstResultEpoch(), out::varint);
   }
 
-  private static RecordRun run(ByteReader in) {
-    return new RecordRun(
+  private static JobRecordRun run(ByteReader in) {
+    return new JobRecordRun(
         ValueCodec.objectId(in, ObjectId.Kind.RECORDS),
         ExtentCodec.size(in),
         ExtentCodec.size(in),

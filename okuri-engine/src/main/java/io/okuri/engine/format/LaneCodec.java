@@ -1,10 +1,10 @@
 package io.okuri.engine.format;
 
 import io.okuri.Message;
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.Formats;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.LaneKey;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.LaneKey;
+import io.okuri.engine.value.Formats;
 import java.util.List;
 import java.util.stream.LongStream;
 

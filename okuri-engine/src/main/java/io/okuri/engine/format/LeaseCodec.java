@@ -1,10 +1,10 @@
 package io.okuri.engine.format;
 
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.ClaimedPosition;
-import io.okuri.engine.model.Formats;
-import io.okuri.engine.model.Progress;
-import io.okuri.engine.model.WorkerLease;
+import io.okuri.engine.hold.ClaimedPosition;
+import io.okuri.engine.hold.Progress;
+import io.okuri.engine.hold.WorkerLease;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.Formats;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

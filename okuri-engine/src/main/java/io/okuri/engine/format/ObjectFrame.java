@@ -3,7 +3,7 @@ package io.okuri.engine.format;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.okuri.UnsupportedFormatException;
-import io.okuri.engine.model.Bytes;
+import io.okuri.engine.value.Bytes;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;

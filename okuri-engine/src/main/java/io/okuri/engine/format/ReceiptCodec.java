@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.okuri.DamagedObjectException;
 import io.okuri.QueueName;
 import io.okuri.Receipt;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.hold.DecodedReceipt;
+import io.okuri.engine.value.Bytes;
 import java.util.Base64;
 
 /**

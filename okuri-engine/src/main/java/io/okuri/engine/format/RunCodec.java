@@ -1,7 +1,7 @@
 package io.okuri.engine.format;
 
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.IndexedRun;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.IndexedRun;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;

@@ -1,10 +1,10 @@
 package io.okuri.engine.format;
 
 import io.okuri.Message;
-import io.okuri.engine.model.MessageRecord;
-import io.okuri.engine.model.ScheduleCursor;
-import io.okuri.engine.model.ScheduleRule;
-import io.okuri.engine.model.StoredSchedule;
+import io.okuri.engine.jobstate.ScheduleCursor;
+import io.okuri.engine.jobstate.ScheduleRule;
+import io.okuri.engine.jobstate.StoredSchedule;
+import io.okuri.engine.lane.MessageRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,13 +16,13 @@ public final class ScheduleCodec {
 
   public static StoredSchedule.Template templateOf(Message message) {
     return new StoredSchedule.Template(
-        RecordCodec.encode(new UUID(0, 0), Instant.EPOCH, message),
+        MessageCodec.encode(new UUID(0, 0), Instant.EPOCH, message),
         message.expireAfter().map(time -> Duration.ofMillis(time.toMillis())));
   }
 
   public static Message messageOf(StoredSchedule schedule) {
     MessageRecord record =
-        RecordCodec.decode("the schedule " + schedule.name(), schedule.template().record());
+        MessageCodec.decode("the schedule " + schedule.name(), schedule.template().record());
     Message message =
         Message.of(record.body().copy())
             .withAttributes(record.attributes())

@@ -1,7 +1,7 @@
 package io.okuri.engine.format;
 
 import io.okuri.QueueName;
-import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.value.ObjectId;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 package io.okuri.engine.format;
 
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.IdRange;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.IdRange;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;

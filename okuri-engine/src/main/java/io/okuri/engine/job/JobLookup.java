@@ -7,20 +7,20 @@ import io.okuri.MessageState;
 import io.okuri.QueueName;
 import io.okuri.engine.browse.FoundMessage;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.ClaimedPosition;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.JobIds;
-import io.okuri.engine.model.JobKey;
-import io.okuri.engine.model.JobRecord;
-import io.okuri.engine.model.JobResult;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.Progress;
+import io.okuri.engine.hold.ClaimedPosition;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.hold.Progress;
+import io.okuri.engine.jobstate.JobRecord;
+import io.okuri.engine.jobstate.JobResult;
+import io.okuri.engine.manifest.ManifestState;
 import io.okuri.engine.port.Futures;
+import io.okuri.engine.read.JobRecordLookup;
 import io.okuri.engine.read.LoadedObjectReader;
-import io.okuri.engine.read.RecordLookup;
 import io.okuri.engine.shard.Shard;
-import io.okuri.engine.transition.Upkeep;
+import io.okuri.engine.transition.DueWork;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.JobIds;
+import io.okuri.engine.value.JobKey;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -55,10 +55,10 @@ public final class JobLookup {
   }
 
   public CompletableFuture<Optional<JobStatus>> status(UUID id) {
-    return find(id).thenApply(found -> found.map(Sighting::status));
+    return find(id).thenApply(found -> found.map(JobSnapshot::status));
   }
 
-  CompletableFuture<Optional<Sighting>> find(UUID id) {
+  CompletableFuture<Optional<JobSnapshot>> find(UUID id) {
     return find(id, 0);
   }
 
@@ -76,7 +76,7 @@ public final class JobLookup {
             shards,
             shard ->
                 shard.query(
-                    (state, reader) -> RecordLookup.find(id, state, node.ports().now(), reader)))
+                    (state, reader) -> JobRecordLookup.find(id, state, node.ports().now(), reader)))
         .thenApply(
             found ->
                 found.stream()
@@ -87,30 +87,30 @@ public final class JobLookup {
   /**
    * The record in a manifest that has just been read, if it says that the job has ended for good.
    */
-  CompletableFuture<Optional<Sighting>> lastRecordIn(Shard shard, UUID id) {
-    return recordIn(shard, id).thenApply(found -> found.filter(Sighting::isLatest));
+  CompletableFuture<Optional<JobSnapshot>> lastRecordIn(Shard shard, UUID id) {
+    return recordIn(shard, id).thenApply(found -> found.filter(JobSnapshot::isLastCopy));
   }
 
-  private CompletableFuture<Optional<Sighting>> find(UUID id, int hops) {
+  private CompletableFuture<Optional<JobSnapshot>> find(UUID id, int hops) {
     Shard home = shards.get(JobIds.shardOf(id, shards.size()));
     return findIn(home, id)
         .thenCompose(
             first ->
-                first.filter(Sighting::isLatest).isPresent()
+                first.filter(JobSnapshot::isLastCopy).isPresent()
                     ? completedFuture(first)
                     : Futures.each(
                             shards,
                             shard ->
                                 shard.equals(home) ? completedFuture(first) : findIn(shard, id))
-                        .thenApply(all -> Sighting.latest(all.stream())))
+                        .thenApply(all -> JobSnapshot.latest(all.stream())))
         .thenCompose(
             found ->
-                found.filter(Sighting::isElsewhere).isPresent()
+                found.filter(JobSnapshot::isElsewhere).isPresent()
                     ? follow(found.get(), hops)
                     : completedFuture(found));
   }
 
-  private CompletableFuture<Optional<Sighting>> follow(Sighting moved, int hops) {
+  private CompletableFuture<Optional<JobSnapshot>> follow(JobSnapshot moved, int hops) {
     CompletableFuture<Optional<JobLookup>> target =
         hops < MAX_HOPS
             ? queues.find(moved.target().orElseThrow())
@@ -128,11 +128,11 @@ public final class JobLookup {
                     .or(() -> moved.place().map(stillHere -> moved)));
   }
 
-  private CompletableFuture<Optional<Sighting>> findIn(Shard shard, UUID id) {
+  private CompletableFuture<Optional<JobSnapshot>> findIn(Shard shard, UUID id) {
     return lookIn(shard, id).thenCompose(found -> endIfOverdue(shard, id, found));
   }
 
-  private CompletableFuture<Optional<Sighting>> lookIn(Shard shard, UUID id) {
+  private CompletableFuture<Optional<JobSnapshot>> lookIn(Shard shard, UUID id) {
     return shard
         .current(incarnation)
         .thenCompose(state -> lastRecordIn(shard, id))
@@ -141,33 +141,33 @@ public final class JobLookup {
   }
 
   /** The records are asked again after a search, since the job may have finished during it. */
-  private CompletableFuture<Optional<Sighting>> searchThenRecords(Shard shard, UUID id) {
+  private CompletableFuture<Optional<JobSnapshot>> searchThenRecords(Shard shard, UUID id) {
     return search(shard, id)
         .thenCompose(
             found ->
-                found.filter(Sighting::isLatest).isPresent()
+                found.filter(JobSnapshot::isLastCopy).isPresent()
                     ? completedFuture(found)
                     : recordIn(shard, id)
-                        .thenApply(record -> Sighting.latest(Stream.of(found, record))));
+                        .thenApply(record -> JobSnapshot.latest(Stream.of(found, record))));
   }
 
   /** Ends a job whose time is up, and looks again. If it may not write, the job stays as found. */
-  private CompletableFuture<Optional<Sighting>> endIfOverdue(
-      Shard shard, UUID id, Optional<Sighting> found) {
-    Sighting.Place place = found.flatMap(Sighting::place).orElse(null);
+  private CompletableFuture<Optional<JobSnapshot>> endIfOverdue(
+      Shard shard, UUID id, Optional<JobSnapshot> found) {
+    JobSnapshot.Place place = found.flatMap(JobSnapshot::place).orElse(null);
     if (place == null || place.endsAt().filter(at -> !at.isAfter(node.ports().now())).isEmpty()) {
       return completedFuture(found);
     }
     return Futures.either(
-        shard.submit(Upkeep.endOverdue(incarnation, place.lane(), place.position())),
+        shard.submit(DueWork.endOverdue(incarnation, place.lane(), place.position())),
         ended -> lookIn(shard, id),
         mayNotWrite -> completedFuture(found));
   }
 
-  private CompletableFuture<Optional<Sighting>> recordIn(Shard shard, UUID id) {
+  private CompletableFuture<Optional<JobSnapshot>> recordIn(Shard shard, UUID id) {
     return shard.query(
         (state, reader) ->
-            RecordLookup.find(id, state, node.ports().now(), reader)
+            JobRecordLookup.find(id, state, node.ports().now(), reader)
                 .map(
                     record ->
                         sightingOf(
@@ -177,7 +177,7 @@ public final class JobLookup {
                             Optional.empty())));
   }
 
-  private CompletableFuture<Optional<Sighting>> search(Shard shard, UUID id) {
+  private CompletableFuture<Optional<JobSnapshot>> search(Shard shard, UUID id) {
     return searches
         .computeIfAbsent(
             shard,
@@ -189,14 +189,15 @@ public final class JobLookup {
         .find(id);
   }
 
-  private Sighting sightingOf(
+  private JobSnapshot sightingOf(
       Shard shard, FoundMessage message, ManifestState state, LoadedObjectReader reader) {
     JobKey key = message.found().record().key();
     boolean running = message.state() == MessageState.IN_FLIGHT;
     Optional<Instant> endsAt =
         message.isCancelled() && !running ? Optional.of(node.ports().now()) : message.expiresAt();
-    Optional<Sighting.Place> place =
-        Optional.of(new Sighting.Place(shard, message.lane(), message.found().position(), endsAt));
+    Optional<JobSnapshot.Place> place =
+        Optional.of(
+            new JobSnapshot.Place(shard, message.lane(), message.found().position(), endsAt));
     if (isLeaving(message)) {
       return sightingOf(
           shard,
@@ -220,13 +221,13 @@ public final class JobLookup {
                                     .get(
                                         new ClaimedPosition(
                                             claim.status().token(), message.found().position()))));
-    return new Sighting(
+    return new JobSnapshot(
         JobView.of(shard.keys().queue(), message, progress), key.moves(), Optional.empty(), place);
   }
 
-  private static Sighting sightingOf(
-      Shard shard, JobRecord record, Optional<Bytes> result, Optional<Sighting.Place> place) {
-    return new Sighting(
+  private static JobSnapshot sightingOf(
+      Shard shard, JobRecord record, Optional<Bytes> result, Optional<JobSnapshot.Place> place) {
+    return new JobSnapshot(
         JobView.of(shard.keys().queue(), record, result),
         record.key().moves(),
         record.target(),

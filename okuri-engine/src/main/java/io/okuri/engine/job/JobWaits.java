@@ -1,17 +1,17 @@
 package io.okuri.engine.job;
 
-import static io.okuri.engine.model.Comparables.max;
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.max;
+import static io.okuri.engine.value.Comparables.min;
 
 import io.okuri.JobStatus;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.manifest.ManifestState;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.shard.Shard;
+import io.okuri.engine.value.Positions;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -62,7 +62,7 @@ public final class JobWaits {
   private final class Wait {
     final CompletableFuture<Optional<JobStatus>> result = new CompletableFuture<>();
     final MonotonicTime began = loop.now();
-    Optional<Sighting> seen = Optional.empty();
+    Optional<JobSnapshot> seen = Optional.empty();
     private final UUID id;
     private final MonotonicTime end;
     final CoalescingTimer alarm = new CoalescingTimer(loop, this::look);
@@ -78,8 +78,8 @@ public final class JobWaits {
           });
     }
 
-    Sighting.Place place() {
-      return seen.flatMap(Sighting::place).orElseThrow();
+    JobSnapshot.Place place() {
+      return seen.flatMap(JobSnapshot::place).orElseThrow();
     }
 
     void look() {
@@ -97,10 +97,10 @@ public final class JobWaits {
           this::failed);
     }
 
-    private void saw(Optional<Sighting> found) {
+    private void saw(Optional<JobSnapshot> found) {
       seen = found;
       if (found.isEmpty() || found.get().status().state().isFinished() || isOver()) {
-        result.complete(found.map(Sighting::status));
+        result.complete(found.map(JobSnapshot::status));
       } else if (!result.isDone()) {
         alarm.runBy(end);
         place()
@@ -130,7 +130,7 @@ public final class JobWaits {
 
     private void unpark() {
       alarm.cancel();
-      seen.flatMap(Sighting::place)
+      seen.flatMap(JobSnapshot::place)
           .map(place -> pollers.get(place.shard()))
           .ifPresent(poller -> poller.remove(this));
     }
@@ -186,7 +186,7 @@ public final class JobWaits {
                               : state.jobs().cancelled().among(hold, positions),
                       Positions::plus));
       for (Wait wait : List.copyOf(parked)) {
-        Sighting.Place place = wait.place();
+        JobSnapshot.Place place = wait.place();
         if (!unsettled.getOrDefault(place.lane(), Positions.NONE).contains(place.position())) {
           wait.left();
         } else if (ending.getOrDefault(place.lane(), Positions.NONE).contains(place.position())) {

@@ -28,13 +28,15 @@ import org.jspecify.annotations.Nullable;
 final class UnsettledSearch {
   private final EventLoop loop;
   private final Shard shard;
-  private final Function<FoundMessage, CompletableFuture<Sighting>> describe;
+  private final Function<FoundMessage, CompletableFuture<JobSnapshot>> describe;
   private final CoalescingTimer start;
-  private Map<UUID, CompletableFuture<Optional<Sighting>>> waiting = new LinkedHashMap<>();
+  private Map<UUID, CompletableFuture<Optional<JobSnapshot>>> waiting = new LinkedHashMap<>();
   private boolean running;
 
   UnsettledSearch(
-      EventLoop loop, Shard shard, Function<FoundMessage, CompletableFuture<Sighting>> describe) {
+      EventLoop loop,
+      Shard shard,
+      Function<FoundMessage, CompletableFuture<JobSnapshot>> describe) {
     this.loop = loop;
     this.shard = shard;
     this.describe = describe;
@@ -42,7 +44,7 @@ final class UnsettledSearch {
   }
 
   /** Fails if the job is not found and some messages cannot be read, since it may be among them. */
-  CompletableFuture<Optional<Sighting>> find(UUID id) {
+  CompletableFuture<Optional<JobSnapshot>> find(UUID id) {
     start.runSoon();
     return waiting.computeIfAbsent(id, unasked -> new CompletableFuture<>()).copy();
   }
@@ -65,15 +67,15 @@ final class UnsettledSearch {
   }
 
   private final class Search {
-    private final Map<UUID, CompletableFuture<Optional<Sighting>>> unanswered;
+    private final Map<UUID, CompletableFuture<Optional<JobSnapshot>>> unanswered;
     private final MessageBrowser browser;
 
     /** A redrive may have brought a job back while an earlier copy is still leaving. */
-    private final Map<UUID, Sighting> leaving = new HashMap<>();
+    private final Map<UUID, JobSnapshot> leaving = new HashMap<>();
 
     private @Nullable DamagedObjectException damage;
 
-    Search(Map<UUID, CompletableFuture<Optional<Sighting>>> wanted) {
+    Search(Map<UUID, CompletableFuture<Optional<JobSnapshot>>> wanted) {
       this.unanswered = wanted;
       this.browser = shard.newBrowser(MessageFilter.all().withIds(wanted.keySet()));
     }
@@ -91,11 +93,11 @@ final class UnsettledSearch {
               });
     }
 
-    private void saw(Sighting copy) {
+    private void saw(JobSnapshot copy) {
       UUID id = copy.status().id();
-      Optional<Sighting> latest =
-          Sighting.latest(Stream.of(Optional.ofNullable(leaving.get(id)), Optional.of(copy)));
-      if (!copy.isLatest()) {
+      Optional<JobSnapshot> latest =
+          JobSnapshot.latest(Stream.of(Optional.ofNullable(leaving.get(id)), Optional.of(copy)));
+      if (!copy.isLastCopy()) {
         leaving.put(id, latest.orElseThrow());
       } else if (unanswered.containsKey(id)) {
         requireNonNull(unanswered.remove(id)).complete(latest);

@@ -2,13 +2,13 @@ package io.okuri.engine.maintenance;
 
 import io.okuri.DamagedObjectException;
 import io.okuri.engine.format.DedupKeyCodec;
-import io.okuri.engine.model.DedupEntry;
-import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.DedupTable;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.manifest.DedupEntry;
+import io.okuri.engine.manifest.DedupRun;
+import io.okuri.engine.manifest.DedupTable;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.transition.MaintenanceTransitions;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.TimeWindow;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;

@@ -1,15 +1,15 @@
 package io.okuri.engine.maintenance;
 
 import io.okuri.DamagedObjectException;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.LaneKey;
 import io.okuri.engine.read.ExtentWalk;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.read.UnreadableMessages;
 import io.okuri.engine.transition.Relocation;
+import io.okuri.engine.value.Positions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

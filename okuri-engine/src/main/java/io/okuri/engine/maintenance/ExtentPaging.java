@@ -2,13 +2,13 @@ package io.okuri.engine.maintenance;
 
 import io.okuri.engine.format.ByteWriter;
 import io.okuri.engine.format.ExtentCodec;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.Lane;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.transition.MaintenanceTransitions;
 import io.okuri.engine.transition.Transition;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.ObjectId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

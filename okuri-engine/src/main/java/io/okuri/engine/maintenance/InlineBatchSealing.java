@@ -1,7 +1,7 @@
 package io.okuri.engine.maintenance;
 
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.Lane;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.Lane;
 import io.okuri.engine.read.LoadedObjectReader;
 import java.util.Comparator;
 import java.util.List;

@@ -1,14 +1,14 @@
 package io.okuri.engine.maintenance;
 
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.SizeLimits;
+import io.okuri.engine.manifest.ManifestState;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.read.UnreadableMessages;
 import io.okuri.engine.transition.Transition;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -73,8 +73,8 @@ public interface MaintenanceTask {
         new RetryRelocation(),
         new DelayLaneMerge(),
         new DuePromotion(),
-        new RecordSpill(),
-        new RecordRunMerge());
+        new JobRecordSpill(),
+        new JobRecordMerge());
   }
 
   /** Asked after every commit, so it must be quick. */

@@ -1,10 +1,10 @@
 package io.okuri.engine.maintenance;
 
 import io.okuri.engine.format.SegmentCodec;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.LaneKey;
 import io.okuri.engine.transition.Relocation;
+import io.okuri.engine.value.ObjectId;
 import java.util.Comparator;
 import java.util.List;
 

@@ -2,20 +2,20 @@ package io.okuri.engine.maintenance;
 
 import static java.util.Objects.requireNonNull;
 
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.JobDetails;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.RetryErrors;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.hold.RetryErrors;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.JobDetails;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.LaneKey;
 import io.okuri.engine.read.ExtentWalk;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.ReadBudget;
 import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.transition.HoldTable;
 import io.okuri.engine.transition.Relocation;
+import io.okuri.engine.value.Positions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ final class RetryRelocation implements MaintenanceTask {
   private static final int SEGMENTS_A_STEP = 32;
 
   /**
-   * Holds that take fewer bytes still take time in every commit, so no more of them are let gather.
+   * Holds are charged at format 1's size. Format 2's are smaller, but take as long in each commit.
    */
   private static final int OLDEST_FORMAT = 1;
 

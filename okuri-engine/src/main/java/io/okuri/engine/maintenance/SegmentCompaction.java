@@ -1,11 +1,11 @@
 package io.okuri.engine.maintenance;
 
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.manifest.ManifestState;
 import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.okuri.engine.move;
 
 import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
-import io.okuri.engine.model.MessageRecord;
+import io.okuri.engine.lane.MessageRecord;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 

@@ -1,6 +1,6 @@
 package io.okuri.engine.port;
 
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.min;
 
 import io.okuri.Durations;
 import io.okuri.StoreException;

@@ -17,12 +17,11 @@ import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.browse.MessageBrowser;
 import io.okuri.engine.browse.ShardAudit;
 import io.okuri.engine.context.BackgroundWork;
-import io.okuri.engine.job.PageReader;
-import io.okuri.engine.model.Formats;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.SettingsRules;
-import io.okuri.engine.model.Totals;
+import io.okuri.engine.job.SearchPageReader;
+import io.okuri.engine.manifest.ManifestState;
+import io.okuri.engine.manifest.QueueDefinition;
+import io.okuri.engine.manifest.SettingsRules;
+import io.okuri.engine.manifest.Totals;
 import io.okuri.engine.move.MessageMover;
 import io.okuri.engine.move.Redrive;
 import io.okuri.engine.port.Futures;
@@ -32,6 +31,7 @@ import io.okuri.engine.shard.Shard;
 import io.okuri.engine.status.QueueStatus;
 import io.okuri.engine.transition.LifecycleTransitions;
 import io.okuri.engine.transition.Transition;
+import io.okuri.engine.value.Formats;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -212,7 +212,7 @@ public final class AdminOperations {
 
   public CompletableFuture<MessagePage> page(
       MessageFilter filter, int max, Optional<String> token) {
-    return new PageReader(node.context(), shards, incarnation, filter, max).read(token);
+    return new SearchPageReader(node.context(), shards, incarnation, filter, max).read(token);
   }
 
   public CompletableFuture<Long> redrive(RedriveOptions options) {

@@ -4,11 +4,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.okuri.QueueName;
-import io.okuri.engine.model.Formats;
-import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.manifest.SettingsRules;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;
+import io.okuri.engine.value.Formats;
 import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;

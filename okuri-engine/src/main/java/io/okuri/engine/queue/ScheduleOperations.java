@@ -4,7 +4,7 @@ import io.okuri.Message;
 import io.okuri.Schedule;
 import io.okuri.ScheduleStatus;
 import io.okuri.engine.format.ScheduleCodec;
-import io.okuri.engine.model.StoredSchedule;
+import io.okuri.engine.jobstate.StoredSchedule;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.ScheduleTransitions;
 import java.time.Instant;

@@ -6,23 +6,23 @@ import io.okuri.QueueName;
 import io.okuri.QueueSettings;
 import io.okuri.SendResult;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.format.RecordCodec;
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.ExtentExpiry;
-import io.okuri.engine.model.Formats;
-import io.okuri.engine.model.JobDetails;
-import io.okuri.engine.model.JobIds;
-import io.okuri.engine.model.JobKey;
-import io.okuri.engine.model.KeyDigest;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.MessageRecord;
-import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.format.MessageCodec;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.ExtentExpiry;
+import io.okuri.engine.lane.JobDetails;
+import io.okuri.engine.lane.KeyDigest;
+import io.okuri.engine.lane.LaneKey;
+import io.okuri.engine.lane.MessageRecord;
+import io.okuri.engine.manifest.QueueDefinition;
 import io.okuri.engine.send.OutgoingMessage;
 import io.okuri.engine.send.ShardProducer;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.transition.Append;
+import io.okuri.engine.value.Formats;
+import io.okuri.engine.value.JobIds;
+import io.okuri.engine.value.JobKey;
+import io.okuri.engine.value.TimeWindow;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -107,7 +107,7 @@ final class SendRouter {
             new JobKey(id, 0), message.expireAfter(), now, producers.shard().state().settings());
     EncodedRecord encoded =
         new EncodedRecord(
-            metadata(lane, hiddenWhen(message, now), job), RecordCodec.encode(id, now, message));
+            metadata(lane, hiddenWhen(message, now), job), MessageCodec.encode(id, now, message));
     return (isTimed(message) ? producers.ownDelay() : producers.plain())
         .send(new OutgoingMessage(id, encoded, key, lane));
   }
@@ -140,7 +140,7 @@ final class SendRouter {
     ShardProducers producers = producersFor(group, key);
     JobDetails job = JobDetails.of(record.key(), expiresAt, producers.shard().state().settings());
     EncodedRecord encoded =
-        new EncodedRecord(metadata(lane, hidden, job), RecordCodec.encode(record));
+        new EncodedRecord(metadata(lane, hidden, job), MessageCodec.encode(record));
     return (hidden.isEmpty() ? producers.plain() : producers.ownDelay())
         .send(new OutgoingMessage(record.id(), encoded, key, lane));
   }

@@ -1,10 +1,10 @@
 package io.okuri.engine.read;
 
-import io.okuri.engine.model.DedupEntry;
-import io.okuri.engine.model.DedupRunIndex;
-import io.okuri.engine.model.DedupTable;
-import io.okuri.engine.model.IndexedRun;
-import io.okuri.engine.model.KeyDigest;
+import io.okuri.engine.lane.KeyDigest;
+import io.okuri.engine.manifest.DedupEntry;
+import io.okuri.engine.manifest.DedupRunIndex;
+import io.okuri.engine.manifest.DedupTable;
+import io.okuri.engine.value.IndexedRun;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

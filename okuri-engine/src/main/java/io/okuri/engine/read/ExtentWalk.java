@@ -1,11 +1,11 @@
 package io.okuri.engine.read;
 
 import io.okuri.DamagedObjectException;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;

@@ -1,12 +1,12 @@
 package io.okuri.engine.read;
 
 import io.okuri.DamagedObjectException;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.SizeLimits;
+import io.okuri.engine.value.Positions;
 import java.util.List;
 
 /** Goes through a lane's index in order, reading only where a summary leaves something to ask. */

@@ -1,6 +1,6 @@
 package io.okuri.engine.read;
 
-import io.okuri.engine.model.Hold;
+import io.okuri.engine.hold.Hold;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashSet;

@@ -1,19 +1,19 @@
 package io.okuri.engine.read;
 
 import io.okuri.DamagedObjectException;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.DedupEntry;
-import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.DedupRunIndex;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.IndexedRun;
-import io.okuri.engine.model.JobRecord;
-import io.okuri.engine.model.JobResult;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.RecordRun;
-import io.okuri.engine.model.WorkerLease;
+import io.okuri.engine.hold.WorkerLease;
+import io.okuri.engine.jobstate.JobRecord;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.jobstate.JobResult;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.manifest.DedupEntry;
+import io.okuri.engine.manifest.DedupRun;
+import io.okuri.engine.manifest.DedupRunIndex;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.IndexedRun;
+import io.okuri.engine.value.ObjectId;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -45,11 +45,11 @@ public interface LoadedObjectReader {
 
   List<DedupEntry> keys(DedupRun run);
 
-  List<RecordRun.IndexedBlock> recordIndex(RecordRun run);
+  List<JobRecordRun.IndexedBlock> recordIndex(JobRecordRun run);
 
-  List<JobRecord> recordBlock(RecordRun run, IndexedRun.Block block);
+  List<JobRecord> recordBlock(JobRecordRun run, IndexedRun.Block block);
 
-  List<JobRecord> jobRecords(RecordRun run);
+  List<JobRecord> jobRecords(JobRecordRun run);
 
   Bytes result(JobResult.Uploaded result);
 

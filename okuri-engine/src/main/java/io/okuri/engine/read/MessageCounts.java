@@ -1,14 +1,14 @@
 package io.okuri.engine.read;
 
 import io.okuri.QueueStats;
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.manifest.ManifestState;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

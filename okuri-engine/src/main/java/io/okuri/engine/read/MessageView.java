@@ -2,10 +2,10 @@ package io.okuri.engine.read;
 
 import io.okuri.DeadLetter;
 import io.okuri.QueuedMessage;
-import io.okuri.engine.format.RecordCodec;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.MessageRecord;
-import io.okuri.engine.model.Ordering;
+import io.okuri.engine.format.MessageCodec;
+import io.okuri.engine.lane.MessageRecord;
+import io.okuri.engine.lane.Ordering;
+import io.okuri.engine.value.Bytes;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +21,7 @@ public class MessageView implements QueuedMessage {
 
   public MessageView(RecordReadResult.Found found, int attempt, Ordering ordering) {
     // A copy, so that an application that keeps one message does not keep its whole segment.
-    this.record = RecordCodec.decode(found.key(), Bytes.wrap(found.encoded().record().copy()));
+    this.record = MessageCodec.decode(found.key(), Bytes.wrap(found.encoded().record().copy()));
     this.sequence = ordering.sequenceAt(found.position());
     this.attempt = attempt;
     this.size = found.encoded().record().length();

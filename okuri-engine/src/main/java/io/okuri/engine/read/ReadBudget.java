@@ -1,8 +1,8 @@
 package io.okuri.engine.read;
 
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.SizeLimits;
+import io.okuri.engine.value.Positions;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -1,13 +1,13 @@
 package io.okuri.engine.read;
 
 import io.okuri.DamagedObjectException;
-import io.okuri.engine.format.RecordCodec;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.MessageRecord;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.format.MessageCodec;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.MessageRecord;
+import io.okuri.engine.value.Positions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,7 @@ public record RecordReadResult(List<Found> found, List<UnreadableMessages> losse
   /** A message's record, with the key of the object that it came from. */
   public record Found(long position, EncodedRecord encoded, String key) {
     public MessageRecord record() {
-      return RecordCodec.decode(key, encoded.record());
+      return MessageCodec.decode(key, encoded.record());
     }
   }
 

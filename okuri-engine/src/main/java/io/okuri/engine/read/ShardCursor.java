@@ -1,8 +1,8 @@
 package io.okuri.engine.read;
 
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.manifest.ManifestState;
+import io.okuri.engine.value.Positions;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;

@@ -3,8 +3,8 @@ package io.okuri.engine.read;
 import io.okuri.Damage;
 import io.okuri.DamagedObjectException;
 import io.okuri.StoreException;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.value.Positions;
 
 /** Positions that cannot be read, because the object of {@code extent} is damaged. */
 public record UnreadableMessages(

@@ -2,7 +2,7 @@ package io.okuri.engine.receive;
 
 import io.okuri.ReceiveOptions;
 import io.okuri.Settlement;
-import io.okuri.engine.model.DecodedReceipt;
+import io.okuri.engine.hold.DecodedReceipt;
 import io.okuri.engine.transition.ClaimGrant;
 import io.okuri.engine.transition.Settle;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.okuri.engine.receive;
 
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.min;
 
 import io.okuri.engine.commit.GroupCommitter;
 import io.okuri.engine.commit.ShardContext;

@@ -4,7 +4,7 @@ import io.okuri.QueueName;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.manifest.QueueDefinition;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;

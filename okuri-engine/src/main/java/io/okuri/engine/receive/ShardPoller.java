@@ -4,7 +4,7 @@ import io.okuri.OkuriException;
 import io.okuri.engine.commit.GroupCommitter;
 import io.okuri.engine.commit.ShardContext;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.Lane;
+import io.okuri.engine.lane.Lane;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
@@ -163,13 +163,13 @@ public final class ShardPoller implements GroupCommitter.Observer {
     Futures.when(
         consumer.forecast(waitingToClaim.stream().map(PendingReceive::request).toList()),
         forecast -> {
-          boolean holdBack = shouldYield(forecast);
+          boolean deferring = shouldYield(forecast);
           for (int i = 0; i < waitingToClaim.size(); i++) {
             PendingReceive receive = waitingToClaim.get(i);
             Long bytes = forecast.served().get(i);
             if (bytes == null) {
               receive.sawEmpty(manifests, confirmed);
-            } else if (hasRoomFor(receive) && (!holdBack || receive.isOutOfTime())) {
+            } else if (hasRoomFor(receive) && (!deferring || receive.isOutOfTime())) {
               claimFor(receive, bytes, forecast.share(), false);
             }
           }

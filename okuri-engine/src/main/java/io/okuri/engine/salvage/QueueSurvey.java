@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.QueueName;
 import io.okuri.engine.format.ShardKeys;
-import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.manifest.QueueDefinition;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.storage.ManifestSlotScan;

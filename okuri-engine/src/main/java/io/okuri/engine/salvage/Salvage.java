@@ -10,20 +10,20 @@ import io.okuri.QueueSettings;
 import io.okuri.SettingsConflictException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.format.RecordCodec;
+import io.okuri.engine.format.MessageCodec;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.format.ShardKeys;
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.KeyDigest;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.KeyDigest;
+import io.okuri.engine.manifest.QueueDefinition;
+import io.okuri.engine.manifest.SettingsRules;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.storage.ManifestSlotScan;
+import io.okuri.engine.value.ObjectId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -173,7 +173,7 @@ public final class Salvage {
   private static boolean isIndexedByGroup(EncodedRecord encoded) {
     long indexed = encoded.metadata().group();
     return indexed != DeliveryMetadata.NO_GROUP
-        && RecordCodec.decode("a segment", encoded.record())
+        && MessageCodec.decode("a segment", encoded.record())
             .tenant()
             .filter(tenant -> KeyDigest.ofTenant(tenant).asGroup() == indexed)
             .isEmpty();

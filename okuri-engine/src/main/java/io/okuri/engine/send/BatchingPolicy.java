@@ -1,14 +1,14 @@
 package io.okuri.engine.send;
 
-import static io.okuri.engine.model.Comparables.max;
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.max;
+import static io.okuri.engine.value.Comparables.min;
 
 import io.okuri.engine.commit.ShardContext;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.Formats;
-import io.okuri.engine.model.Ordering;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.Ordering;
+import io.okuri.engine.lane.SizeLimits;
+import io.okuri.engine.value.Formats;
 import java.time.Duration;
 import java.util.List;
 

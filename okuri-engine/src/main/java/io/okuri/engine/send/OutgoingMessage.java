@@ -1,7 +1,7 @@
 package io.okuri.engine.send;
 
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.LaneKey;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.LaneKey;
 import io.okuri.engine.transition.Append;
 import java.util.Optional;
 import java.util.UUID;

@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.okuri.SendResult;
 import io.okuri.engine.format.SegmentCodec;
-import io.okuri.engine.model.DedupEntry;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Ordering;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.LaneKey;
+import io.okuri.engine.lane.Ordering;
+import io.okuri.engine.manifest.DedupEntry;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.transition.Append;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -128,8 +128,8 @@ final class SendBatch {
   }
 
   /**
-   * Hears that an upload has finished. Only a first one of its own counts, or it could go on for
-   * ever.
+   * Restarts its timeout when an earlier batch's upload finishes, or its own first one. Its later
+   * uploads do not count, or it might never time out.
    */
   void noteUploadOf(SendBatch uploaded, MonotonicTime now) {
     if (uploaded.number < number || (uploaded.number == number && !uploadedOnce)) {

@@ -1,7 +1,7 @@
 package io.okuri.engine.shard;
 
-import static io.okuri.engine.model.Comparables.max;
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.max;
+import static io.okuri.engine.value.Comparables.min;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.okuri.MessageFilter;
@@ -15,16 +15,13 @@ import io.okuri.engine.context.BackgroundWork;
 import io.okuri.engine.context.NodeContext;
 import io.okuri.engine.context.Uplink;
 import io.okuri.engine.format.ShardKeys;
+import io.okuri.engine.hold.CancelMarks;
+import io.okuri.engine.hold.Hold;
 import io.okuri.engine.maintenance.GarbageCollector;
 import io.okuri.engine.maintenance.MaintenanceScheduler;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.CancelMarks;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Manifest;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.QueueDefinition;
+import io.okuri.engine.manifest.Manifest;
+import io.okuri.engine.manifest.ManifestState;
+import io.okuri.engine.manifest.QueueDefinition;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.RetryingStore;
@@ -38,8 +35,11 @@ import io.okuri.engine.storage.LeaseFile;
 import io.okuri.engine.storage.LostManifestCheck;
 import io.okuri.engine.storage.ManifestStore;
 import io.okuri.engine.storage.ShardObjects;
+import io.okuri.engine.transition.DueWork;
 import io.okuri.engine.transition.Transition;
-import io.okuri.engine.transition.Upkeep;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
 import io.okuri.engine.wire.Forward;
 import java.time.Duration;
 import java.util.List;
@@ -70,7 +70,7 @@ public final class Shard {
   private final GarbageCollector collector;
   private Runnable onActivity = () -> {};
   private CompletableFuture<Void> polling = Futures.done();
-  private CompletableFuture<Boolean> upkeep = completedFuture(false);
+  private CompletableFuture<Boolean> dueWork = completedFuture(false);
 
   public Shard(NodeContext node, ShardKeys keys) {
     this.node = node;
@@ -155,7 +155,7 @@ public final class Shard {
     }
     // It only asks for news. Old news are an answer too, and the node will ask again.
     boolean stale = !linger.isZero() && node.loop().hasPassed(manifests.confirmedAt().plus(linger));
-    return (stale || isUpkeepDue() ? poll() : Futures.done())
+    return (stale || hasDueWork() ? poll() : Futures.done())
         .handle((polled, failure) -> Optional.empty());
   }
 
@@ -182,21 +182,21 @@ public final class Shard {
   /** Reads the manifest, and does the upkeep that a claim would. */
   private CompletableFuture<Void> poll() {
     if (polling.isDone()) {
-      polling = manifests.refresh().thenRun(this::doUpkeep);
+      polling = manifests.refresh().thenRun(this::doDueWork);
     }
     return polling;
   }
 
-  private void doUpkeep() {
-    if (upkeep.isDone() && isUpkeepDue()) {
-      upkeep = submit(Upkeep::apply);
-      background.run(upkeep);
+  private void doDueWork() {
+    if (dueWork.isDone() && hasDueWork()) {
+      dueWork = submit(DueWork::apply);
+      background.run(dueWork);
     }
   }
 
   /** By the manifest that this node knows, which may be old. */
-  public boolean isUpkeepDue() {
-    return Upkeep.isDue(state(), node.ports().now());
+  public boolean hasDueWork() {
+    return DueWork.isDue(state(), node.ports().now());
   }
 
   /** See {@link ManifestStore#lineage}. */

@@ -1,17 +1,17 @@
 package io.okuri.engine.status;
 
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.MessageRecord;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.MessageRecord;
+import io.okuri.engine.lane.SizeLimits;
+import io.okuri.engine.manifest.ManifestState;
 import io.okuri.engine.read.IndexScan;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.RecordReadResult;
+import io.okuri.engine.value.Positions;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;

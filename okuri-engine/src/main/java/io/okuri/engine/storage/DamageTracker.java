@@ -1,12 +1,12 @@
 package io.okuri.engine.storage;
 
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.min;
 
 import io.okuri.DamagedObjectException;
-import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.read.UnreadableMessages;
+import io.okuri.engine.value.Positions;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package io.okuri.engine.storage;
 
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.ObjectId;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;

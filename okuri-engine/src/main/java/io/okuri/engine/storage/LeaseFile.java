@@ -2,10 +2,10 @@ package io.okuri.engine.storage;
 
 import io.okuri.DamagedObjectException;
 import io.okuri.engine.format.LeaseCodec;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.WorkerLease;
+import io.okuri.engine.hold.WorkerLease;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.RetryingStore;
+import io.okuri.engine.value.Bytes;
 import io.okuri.spi.StoredObject;
 import io.okuri.spi.Version;
 import io.okuri.spi.WriteResult;

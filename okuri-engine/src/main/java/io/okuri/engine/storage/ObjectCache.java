@@ -1,6 +1,6 @@
 package io.okuri.engine.storage;
 
-import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.value.ObjectId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -4,12 +4,12 @@ import io.okuri.engine.format.ByteReader;
 import io.okuri.engine.format.ExtentCodec;
 import io.okuri.engine.format.RunCodec;
 import io.okuri.engine.format.SegmentCodec;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.IndexedRun;
-import io.okuri.engine.model.JobResult;
-import io.okuri.engine.model.ObjectId;
+import io.okuri.engine.jobstate.JobResult;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.IndexedRun;
+import io.okuri.engine.value.ObjectId;
 import java.util.List;
 import java.util.OptionalInt;
 

@@ -9,22 +9,22 @@ import io.okuri.engine.format.DedupKeyCodec;
 import io.okuri.engine.format.JobRecordCodec;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.format.ShardKeys;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.DedupEntry;
-import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.DedupRunIndex;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.IndexedRun;
-import io.okuri.engine.model.JobRecord;
-import io.okuri.engine.model.JobResult;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.RecordRun;
-import io.okuri.engine.model.WorkerLease;
+import io.okuri.engine.hold.WorkerLease;
+import io.okuri.engine.jobstate.JobRecord;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.jobstate.JobResult;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.manifest.DedupEntry;
+import io.okuri.engine.manifest.DedupRun;
+import io.okuri.engine.manifest.DedupRunIndex;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.IndexedRun;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -148,19 +148,19 @@ final class PinnedObjects implements LoadedObjectReader {
   }
 
   @Override
-  public List<RecordRun.IndexedBlock> recordIndex(RecordRun run) {
+  public List<JobRecordRun.IndexedBlock> recordIndex(JobRecordRun run) {
     return get(new ObjectPart.RunIndex<>(JobRecordCodec.RUNS, run, 256 + 8L * run.indexSize()));
   }
 
   @Override
-  public List<JobRecord> recordBlock(RecordRun run, IndexedRun.Block block) {
+  public List<JobRecord> recordBlock(JobRecordRun run, IndexedRun.Block block) {
     return get(
         new ObjectPart.RunBlock<>(
             JobRecordCodec.RUNS, run.object(), block, 256 + 8L * block.length()));
   }
 
   @Override
-  public List<JobRecord> jobRecords(RecordRun run) {
+  public List<JobRecord> jobRecords(JobRecordRun run) {
     return get(new ObjectPart.WholeRun<>(JobRecordCodec.RUNS, run));
   }
 

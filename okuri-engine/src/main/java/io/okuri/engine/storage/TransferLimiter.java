@@ -1,9 +1,9 @@
 package io.okuri.engine.storage;
 
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.min;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.SizeLimits;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;

@@ -2,9 +2,9 @@ package io.okuri.engine.transition;
 
 import io.okuri.OkuriException;
 import io.okuri.UnsafeStoreException;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.ForwardRecord;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.manifest.ForwardRecord;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.TimeWindow;
 import java.time.Duration;
 import java.util.Optional;
 

@@ -2,10 +2,10 @@ package io.okuri.engine.transition;
 
 import io.okuri.JobChange;
 import io.okuri.OverloadedException;
-import io.okuri.engine.model.CancelMarks;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.JobRecord;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.hold.CancelMarks;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.jobstate.JobRecord;
+import io.okuri.engine.value.Positions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;

@@ -1,8 +1,8 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.RateWindow;
-import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.hold.RateWindow;
+import io.okuri.engine.manifest.SettingsRules;
+import io.okuri.engine.value.Positions;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -10,7 +10,7 @@ import java.util.function.Consumer;
  * Claims messages for one receiver: first those that were given back or whose claim has expired,
  * then fresh ones. An expired claim that was a last attempt becomes a dead letter on the way.
  *
- * <p>It first does the shard's {@link Upkeep}. If it then meets expired messages, it clears them,
+ * <p>It first does the shard's {@link DueWork}. If it then meets expired messages, it clears them,
  * and if they were all that it met, chooses again.
  *
  * <p>It has three parts. A selector chooses which messages go next, with the {@link FairShare} if
@@ -27,7 +27,7 @@ public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receive
   public List<ClaimGrant> apply(ManifestDraft draft) {
     draft.definition().requireLive(incarnation);
     int changesBefore = draft.changes();
-    Upkeep.apply(draft);
+    DueWork.apply(draft);
     if (draft.settings().paused() || draft.sections().heldBack().contains(draft.now())) {
       return List.of();
     }
@@ -59,7 +59,8 @@ public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receive
     }
     if (admission.granted() > 0) {
       draft.rate().ifPresent(window -> keep(draft, window.plus(admission.granted())));
-      // Their places under the limit may have just been given away, so they must not be revived.
+      // Expired claims no longer count as in flight, and this claim may have taken their room. So
+      // their receipts are made stale, or an extension could take the queue past its limit.
       if (SettingsRules.limitsInFlight(draft.settings())) {
         inFlight.takeable().stream().filter(hold -> !hold.hidden().isEmpty()).forEach(claim::fence);
       }

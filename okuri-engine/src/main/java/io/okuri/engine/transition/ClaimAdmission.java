@@ -1,10 +1,10 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.RateWindow;
-import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.hold.RateWindow;
+import io.okuri.engine.manifest.SettingsRules;
 import io.okuri.engine.read.ReadBudget;
+import io.okuri.engine.value.Positions;
 import java.util.OptionalInt;
 
 /**
@@ -93,7 +93,8 @@ final class ClaimAdmission {
                 ? positions.take(Math.max(0, suspectBatchSize(hold) - suspects))
                 : positions);
     if (!draft.holds().canSplit(hold, admitted, draft.limits().splitBytes())) {
-      // The reserve holds single messages only, which any receiver can take over in turn.
+      // With so little room, split off one message at a time. Any receiver can later take that hold
+      // over without splitting it again.
       admitted = admitted.take(1);
     }
     return draft.holds().canSplit(hold, admitted, draft.limits().takeOverBytes())

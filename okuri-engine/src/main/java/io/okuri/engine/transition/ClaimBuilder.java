@@ -1,14 +1,14 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.HoldOwner;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SettingsRules;
-import io.okuri.engine.model.TimeWindow;
-import io.okuri.engine.model.Totals;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.hold.HoldOwner;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.manifest.SettingsRules;
+import io.okuri.engine.manifest.Totals;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,10 +1,10 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.SizeLimits;
 import io.okuri.engine.read.ReadBudget;
+import io.okuri.engine.value.Positions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

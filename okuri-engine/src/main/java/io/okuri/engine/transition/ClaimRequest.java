@@ -1,8 +1,8 @@
 package io.okuri.engine.transition;
 
 import io.okuri.ReceiveOptions;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.value.Positions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

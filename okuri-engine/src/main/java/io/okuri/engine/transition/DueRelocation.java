@@ -1,10 +1,10 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.LaneKey;
+import io.okuri.engine.value.Positions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

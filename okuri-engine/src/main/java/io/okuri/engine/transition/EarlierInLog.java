@@ -1,12 +1,12 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.Lane;
 import io.okuri.engine.read.IndexScan;
 import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.value.Positions;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;

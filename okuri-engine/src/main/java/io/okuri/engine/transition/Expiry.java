@@ -1,11 +1,11 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.JobRecord;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.jobstate.JobRecord;
+import io.okuri.engine.lane.Lane;
 import io.okuri.engine.read.IndexEntries;
 import io.okuri.engine.read.ReadBudget;
+import io.okuri.engine.value.Positions;
 
 /**
  * Ends the messages that have not started by their expiry. A claim that meets one clears the

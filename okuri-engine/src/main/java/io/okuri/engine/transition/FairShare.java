@@ -1,8 +1,8 @@
 package io.okuri.engine.transition;
 
 import io.okuri.Message;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.LaneRotation;
+import io.okuri.engine.hold.LaneRotation;
+import io.okuri.engine.lane.LaneKey;
 import io.okuri.engine.read.LoadedObjectReader;
 import java.util.ArrayList;
 import java.util.Arrays;

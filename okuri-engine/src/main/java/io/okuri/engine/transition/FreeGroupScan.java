@@ -1,12 +1,12 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.Lane;
 import io.okuri.engine.read.IndexScan;
+import io.okuri.engine.value.Positions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

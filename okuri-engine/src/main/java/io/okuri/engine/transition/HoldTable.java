@@ -3,11 +3,11 @@ package io.okuri.engine.transition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.okuri.QueueName;
-import io.okuri.engine.model.DecodedReceipt;
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.Formats;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.hold.DecodedReceipt;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.value.Formats;
+import io.okuri.engine.value.Positions;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

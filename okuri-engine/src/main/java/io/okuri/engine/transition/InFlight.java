@@ -1,8 +1,8 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.value.Positions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

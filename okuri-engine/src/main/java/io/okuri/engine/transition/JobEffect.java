@@ -2,8 +2,8 @@ package io.okuri.engine.transition;
 
 import io.okuri.JobChange;
 import io.okuri.QueueName;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.value.Positions;
 import java.util.Optional;
 
 /** What a cancel or a retry did to some positions. */

@@ -1,16 +1,16 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.ClaimedPosition;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.JobKey;
-import io.okuri.engine.model.JobRecord;
-import io.okuri.engine.model.JobResult;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.hold.ClaimedPosition;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.jobstate.JobRecord;
+import io.okuri.engine.jobstate.JobResult;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.Lane;
 import io.okuri.engine.read.IndexEntries;
 import io.okuri.engine.read.RecordReadResult;
 import io.okuri.engine.read.UnreadableMessages;
+import io.okuri.engine.value.JobKey;
+import io.okuri.engine.value.Positions;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

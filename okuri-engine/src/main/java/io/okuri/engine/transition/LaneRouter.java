@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.okuri.DamagedObjectException;
 import io.okuri.engine.format.SegmentCodec;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.Ordering;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.LaneKey;
+import io.okuri.engine.lane.Ordering;
+import io.okuri.engine.lane.SizeLimits;
+import io.okuri.engine.value.Positions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -186,8 +186,8 @@ final class LaneRouter {
   }
 
   /**
-   * Floods come in large batches, so the tenants of a small one need not wait behind those that won
-   * no lane.
+   * Whether a small batch's tenants get spare lanes, because the shared lane has a backlog. Floods
+   * come in large batches, so these are probably not flooding.
    */
   private boolean passesBacklog(@Nullable Long mixedLane, int taken) {
     SizeLimits limits = draft.limits();

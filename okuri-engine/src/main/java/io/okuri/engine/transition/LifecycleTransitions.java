@@ -1,14 +1,14 @@
 package io.okuri.engine.transition;
 
 import io.okuri.QueueSettings;
-import io.okuri.engine.model.DedupTable;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.JobSections;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.ManifestSections;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.jobstate.JobSections;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.manifest.DedupTable;
+import io.okuri.engine.manifest.ManifestSections;
+import io.okuri.engine.manifest.QueueDefinition;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
 

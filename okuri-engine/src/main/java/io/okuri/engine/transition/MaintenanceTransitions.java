@@ -1,15 +1,15 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.DedupEntry;
-import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.DedupTable;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.JobRecord;
-import io.okuri.engine.model.JobRecords;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.RecordRun;
+import io.okuri.engine.jobstate.JobRecord;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.jobstate.JobRecords;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.manifest.DedupEntry;
+import io.okuri.engine.manifest.DedupRun;
+import io.okuri.engine.manifest.DedupTable;
 import io.okuri.engine.read.ExtentWalk;
+import io.okuri.engine.value.Positions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -62,7 +62,7 @@ public final class MaintenanceTransitions {
   }
 
   /** Replaces some recent job records with the run that was made of those. */
-  public static Transition<Boolean> spill(List<JobRecord> spilled, RecordRun run) {
+  public static Transition<Boolean> spill(List<JobRecord> spilled, JobRecordRun run) {
     Set<JobRecord> records = new HashSet<>(spilled);
     return draft -> {
       JobRecords old = draft.jobs().records();
@@ -78,16 +78,16 @@ public final class MaintenanceTransitions {
       if (old.recent().size() - recent.size() < Math.max(1, live) || !draft.admits(run.object())) {
         return false;
       }
-      List<RecordRun> runs = Stream.concat(old.runs().stream(), Stream.of(run)).toList();
+      List<JobRecordRun> runs = Stream.concat(old.runs().stream(), Stream.of(run)).toList();
       draft.put(new JobRecords(recent, runs, old.resultEpochs()));
       return true;
     };
   }
 
   /** Replaces neighbouring runs of job records with the one that was made of those. */
-  public static Transition<Boolean> merge(List<RecordRun> merged, RecordRun run) {
+  public static Transition<Boolean> merge(List<JobRecordRun> merged, JobRecordRun run) {
     return draft -> {
-      List<RecordRun> runs = new ArrayList<>(draft.jobs().records().runs());
+      List<JobRecordRun> runs = new ArrayList<>(draft.jobs().records().runs());
       int index = Collections.indexOfSubList(runs, merged);
       if (index < 0 || !draft.admits(run.object())) {
         return false;

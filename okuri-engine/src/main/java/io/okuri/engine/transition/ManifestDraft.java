@@ -4,31 +4,31 @@ import static java.util.Objects.requireNonNull;
 
 import io.okuri.DamagedObjectException;
 import io.okuri.QueueSettings;
-import io.okuri.engine.model.DedupTable;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.Formats;
-import io.okuri.engine.model.ForwardRecord;
-import io.okuri.engine.model.ForwardTable;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.JobRecords;
-import io.okuri.engine.model.JobSections;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.LaneRotation;
-import io.okuri.engine.model.ManifestSections;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.QuarantineEntry;
-import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.RateWindow;
-import io.okuri.engine.model.RecordRun;
-import io.okuri.engine.model.SizeLimits;
-import io.okuri.engine.model.TimeWindow;
-import io.okuri.engine.model.Totals;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.hold.LaneRotation;
+import io.okuri.engine.hold.RateWindow;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.jobstate.JobRecords;
+import io.okuri.engine.jobstate.JobSections;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.LaneKey;
+import io.okuri.engine.lane.SizeLimits;
+import io.okuri.engine.manifest.DedupTable;
+import io.okuri.engine.manifest.ForwardRecord;
+import io.okuri.engine.manifest.ForwardTable;
+import io.okuri.engine.manifest.ManifestSections;
+import io.okuri.engine.manifest.ManifestState;
+import io.okuri.engine.manifest.QuarantineEntry;
+import io.okuri.engine.manifest.QueueDefinition;
+import io.okuri.engine.manifest.Totals;
 import io.okuri.engine.read.LiveHolds;
 import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.value.Formats;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -210,9 +210,9 @@ public final class ManifestDraft {
   }
 
   void put(JobSections next) {
-    List<RecordRun> runs = jobs().records().runs();
+    List<JobRecordRun> runs = jobs().records().runs();
     if (!runs.equals(next.records().runs())) {
-      Set<RecordRun> kept = new HashSet<>(next.records().runs());
+      Set<JobRecordRun> kept = new HashSet<>(next.records().runs());
       runs.stream().filter(run -> !kept.contains(run)).forEach(run -> drop(run.object()));
     }
     put(sections.with(next));

@@ -2,16 +2,16 @@ package io.okuri.engine.transition;
 
 import io.okuri.Damage;
 import io.okuri.OkuriException;
-import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.DedupTable;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.QuarantineEntry;
-import io.okuri.engine.model.RecordRun;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.manifest.DedupRun;
+import io.okuri.engine.manifest.DedupTable;
+import io.okuri.engine.manifest.QuarantineEntry;
 import io.okuri.engine.read.ExtentWalk;
 import io.okuri.engine.read.LoadedObjectReader;
 import io.okuri.engine.read.UnreadableMessages;
+import io.okuri.engine.value.Positions;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -48,10 +48,10 @@ public final class RepairTransitions {
   }
 
   /** Forgets a damaged run's job records. */
-  public static Transition<Damage> of(long incarnation, RecordRun run, Damage damage) {
+  public static Transition<Damage> of(long incarnation, JobRecordRun run, Damage damage) {
     return draft -> {
       draft.definition().requireLive(incarnation);
-      List<RecordRun> runs = new ArrayList<>(draft.jobs().records().runs());
+      List<JobRecordRun> runs = new ArrayList<>(draft.jobs().records().runs());
       if (runs.remove(run)) {
         draft.put(draft.jobs().with(draft.jobs().records().withRuns(runs)));
         keep(draft, new QuarantineEntry(run.object(), 0));

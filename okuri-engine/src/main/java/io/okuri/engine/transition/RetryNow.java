@@ -1,12 +1,12 @@
 package io.okuri.engine.transition;
 
 import io.okuri.JobChange;
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.IndexEntry;
 import io.okuri.engine.read.IndexEntries;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -4,24 +4,24 @@ import io.okuri.Message;
 import io.okuri.Schedule;
 import io.okuri.Schedules;
 import io.okuri.SettingsConflictException;
-import io.okuri.engine.format.RecordCodec;
+import io.okuri.engine.format.MessageCodec;
 import io.okuri.engine.format.ScheduleCodec;
 import io.okuri.engine.format.SegmentCodec;
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.JobDetails;
-import io.okuri.engine.model.JobIds;
-import io.okuri.engine.model.JobKey;
-import io.okuri.engine.model.JobSections;
-import io.okuri.engine.model.KeyDigest;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.ScheduleCursor;
-import io.okuri.engine.model.ScheduleRule;
-import io.okuri.engine.model.StoredSchedule;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.jobstate.JobSections;
+import io.okuri.engine.jobstate.ScheduleCursor;
+import io.okuri.engine.jobstate.ScheduleRule;
+import io.okuri.engine.jobstate.StoredSchedule;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.JobDetails;
+import io.okuri.engine.lane.KeyDigest;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.LaneKey;
+import io.okuri.engine.value.JobIds;
+import io.okuri.engine.value.JobKey;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -171,7 +171,7 @@ public final class ScheduleTransitions {
             List.of(
                 new EncodedRecord(
                     new DeliveryMetadata(0, TimeWindow.NEVER, key.group(), details),
-                    RecordCodec.encode(id, draft.now(), message))));
+                    MessageCodec.encode(id, draft.now(), message))));
     Extent.Inline content = segment.inline();
     Append.Batch batch =
         new Append.Batch(

@@ -1,14 +1,14 @@
 package io.okuri.engine.transition;
 
 import io.okuri.Settlement;
-import io.okuri.engine.model.ClaimedPosition;
-import io.okuri.engine.model.DecodedReceipt;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.JobResult;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.TimeWindow;
-import io.okuri.engine.model.Totals;
+import io.okuri.engine.hold.ClaimedPosition;
+import io.okuri.engine.hold.DecodedReceipt;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.jobstate.JobResult;
+import io.okuri.engine.manifest.Totals;
 import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;

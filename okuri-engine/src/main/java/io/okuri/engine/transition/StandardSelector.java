@@ -1,15 +1,15 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.LaneKey;
 import io.okuri.engine.read.IndexScan;
 import io.okuri.engine.read.SearchLookahead;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,12 +1,12 @@
 package io.okuri.engine.transition;
 
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.LaneKey;
 import io.okuri.engine.read.IndexEntries;
 import io.okuri.engine.read.LoadedObjectReader;
+import io.okuri.engine.value.Positions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

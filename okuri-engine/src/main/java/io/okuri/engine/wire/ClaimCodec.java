@@ -1,17 +1,17 @@
 package io.okuri.engine.wire;
 
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.min;
 
 import io.okuri.ReceiveOptions;
 import io.okuri.engine.format.ByteReader;
 import io.okuri.engine.format.ByteWriter;
 import io.okuri.engine.format.HoldCodec;
 import io.okuri.engine.format.ValueCodec;
-import io.okuri.engine.model.Formats;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.hold.Hold;
 import io.okuri.engine.transition.ClaimGrant;
 import io.okuri.engine.transition.ClaimRequest;
+import io.okuri.engine.value.Formats;
+import io.okuri.engine.value.Positions;
 import java.time.Duration;
 import java.util.Map;
 import java.util.OptionalLong;

@@ -3,10 +3,10 @@ package io.okuri.engine.wire;
 import io.okuri.OkuriException;
 import io.okuri.engine.format.ByteReader;
 import io.okuri.engine.format.ByteWriter;
-import io.okuri.engine.model.Bytes;
 import io.okuri.engine.transition.ApplyOnce;
 import io.okuri.engine.transition.ManifestDraft;
 import io.okuri.engine.transition.Transition;
+import io.okuri.engine.value.Bytes;
 import java.util.List;
 import java.util.Optional;
 

@@ -2,7 +2,7 @@ package io.okuri.engine.wire;
 
 import io.okuri.engine.format.ByteReader;
 import io.okuri.engine.format.ByteWriter;
-import io.okuri.engine.model.Bytes;
+import io.okuri.engine.value.Bytes;
 import io.okuri.engine.wire.PeerMessage.Amend;
 import io.okuri.engine.wire.PeerMessage.Cancel;
 import io.okuri.engine.wire.PeerMessage.Challenge;

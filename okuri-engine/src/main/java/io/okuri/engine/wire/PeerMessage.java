@@ -1,9 +1,9 @@
 package io.okuri.engine.wire;
 
 import io.okuri.QueueName;
-import io.okuri.engine.model.Bytes;
 import io.okuri.engine.transition.ClaimGrant;
 import io.okuri.engine.transition.ClaimRequest;
+import io.okuri.engine.value.Bytes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

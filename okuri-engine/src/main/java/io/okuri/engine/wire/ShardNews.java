@@ -3,8 +3,8 @@ package io.okuri.engine.wire;
 import io.okuri.engine.format.ByteReader;
 import io.okuri.engine.format.ByteWriter;
 import io.okuri.engine.format.ValueCodec;
-import io.okuri.engine.model.CancelMarks;
-import io.okuri.engine.model.ManifestState;
+import io.okuri.engine.hold.CancelMarks;
+import io.okuri.engine.manifest.ManifestState;
 
 /**
  * What a node that no longer reads a shard's manifest must still hear of it.

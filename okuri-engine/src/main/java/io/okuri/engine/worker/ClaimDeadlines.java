@@ -1,6 +1,6 @@
 package io.okuri.engine.worker;
 
-import static io.okuri.engine.model.Comparables.min;
+import static io.okuri.engine.value.Comparables.min;
 
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.transition.ClaimGrant;

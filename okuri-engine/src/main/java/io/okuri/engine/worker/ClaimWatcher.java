@@ -1,6 +1,6 @@
 package io.okuri.engine.worker;
 
-import io.okuri.engine.model.CancelMarks;
+import io.okuri.engine.hold.CancelMarks;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.Futures;
@@ -75,7 +75,7 @@ final class ClaimWatcher {
     }
     tick.runBy(loop.now().plus(INTERVAL));
     busy.forEach(this::catchUpIfStale);
-    if (shards.get(0).isUpkeepDue()) {
+    if (shards.get(0).hasDueWork()) {
       catchUp(0);
     }
     leases.reportProgress();

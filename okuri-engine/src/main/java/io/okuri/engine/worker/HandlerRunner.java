@@ -1,9 +1,9 @@
 package io.okuri.engine.worker;
 
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Progress;
+import io.okuri.engine.hold.Progress;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.receive.ClaimedMessage;
+import io.okuri.engine.value.Bytes;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -1,14 +1,11 @@
 package io.okuri.engine.worker;
 
 import io.okuri.engine.context.BackgroundWork;
-import io.okuri.engine.model.ClaimedPosition;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.Progress;
-import io.okuri.engine.model.TimeWindow;
-import io.okuri.engine.model.WorkerLease;
+import io.okuri.engine.hold.ClaimedPosition;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.hold.Progress;
+import io.okuri.engine.hold.WorkerLease;
+import io.okuri.engine.manifest.ManifestState;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;
@@ -16,6 +13,9 @@ import io.okuri.engine.port.Ports;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.shard.Shard;
 import io.okuri.engine.storage.LeaseFile;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -115,12 +115,12 @@ final class LeaseRenewer {
   }
 
   /** The tasks of one token that are left, and when their claim needs renewing. */
-  private static final class Claim {
+  private static final class ClaimTasks {
     final Set<WorkerTask> tasks;
     final Duration visibility;
     MonotonicTime renewBy;
 
-    Claim(List<WorkerTask> all) {
+    ClaimTasks(List<WorkerTask> all) {
       WorkerTask first = all.get(0);
       tasks = new LinkedHashSet<>(all);
       visibility = first.grant().visibility();
@@ -134,7 +134,7 @@ final class LeaseRenewer {
     private final Shard shard;
     private final LeaseFile file;
     private final CoalescingTimer alarm;
-    private final Map<Long, Claim> claims = new TreeMap<>();
+    private final Map<Long, ClaimTasks> claims = new TreeMap<>();
     private final Runnable onNews = this::renewIfOutdated;
     private long writes;
 
@@ -156,7 +156,7 @@ final class LeaseRenewer {
 
     void add(List<WorkerTask> claim) {
       WorkerTask task = claim.get(0);
-      claims.put(task.decodedReceipt().token(), new Claim(claim));
+      claims.put(task.decodedReceipt().token(), new ClaimTasks(claim));
       if (!writing && failures == 0) {
         alarm.runBy(task.renewBy());
       }
@@ -164,7 +164,7 @@ final class LeaseRenewer {
 
     boolean remove(WorkerTask task) {
       long token = task.decodedReceipt().token();
-      Claim claim = claims.get(token);
+      ClaimTasks claim = claims.get(token);
       if (claim == null || !claim.tasks.remove(task)) {
         return false;
       }
@@ -184,7 +184,7 @@ final class LeaseRenewer {
     private Map<ClaimedPosition, Progress> progress() {
       Map<ClaimedPosition, Progress> progress = new LinkedHashMap<>();
       if (shard.state().settings().keep().isPresent()) {
-        for (Claim claim : claims.values()) {
+        for (ClaimTasks claim : claims.values()) {
           for (WorkerTask task : claim.tasks) {
             task.progress()
                 .filter(some -> progress.size() < MAX_REPORTS)
@@ -208,7 +208,7 @@ final class LeaseRenewer {
       MonotonicTime began = ports.loop().now();
 
       Map<ClaimedPosition, Progress> progress = progress();
-      List<Claim> listed = List.copyOf(claims.values());
+      List<ClaimTasks> listed = List.copyOf(claims.values());
       Duration term = listed.stream().map(c -> c.visibility).min(Duration::compareTo).orElseThrow();
       Positions tokens = Positions.of(claims.keySet().stream().mapToLong(token -> token));
       int format = shard.state().settings().format();

@@ -1,7 +1,7 @@
 package io.okuri.engine.worker;
 
 import io.okuri.QueueSettings;
-import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.manifest.SettingsRules;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,15 +1,15 @@
 package io.okuri.engine.worker;
 
-import static io.okuri.engine.model.Comparables.max;
+import static io.okuri.engine.value.Comparables.max;
 
 import io.okuri.ReceiveOptions;
-import io.okuri.engine.model.Positions;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.Ports;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.ClaimRequest;
+import io.okuri.engine.value.Positions;
 import java.time.Duration;
 import java.util.List;
 import java.util.NavigableMap;

@@ -1,6 +1,6 @@
 package io.okuri.engine.worker;
 
-import static io.okuri.engine.model.Comparables.max;
+import static io.okuri.engine.value.Comparables.max;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.Durations;

@@ -2,9 +2,9 @@ package io.okuri.engine.worker;
 
 import io.okuri.Settlement;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.model.ClaimedPosition;
-import io.okuri.engine.model.JobResult;
-import io.okuri.engine.model.SettingsRules;
+import io.okuri.engine.hold.ClaimedPosition;
+import io.okuri.engine.jobstate.JobResult;
+import io.okuri.engine.manifest.SettingsRules;
 import io.okuri.engine.port.CoalescingTimer;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.MonotonicTime;

@@ -3,7 +3,7 @@ package io.okuri.engine.worker;
 import static java.util.Objects.requireNonNull;
 
 import io.okuri.engine.context.ByteQuota;
-import io.okuri.engine.model.DeliveryMetadata;
+import io.okuri.engine.lane.DeliveryMetadata;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.receive.ClaimedMessage;
 import java.util.ArrayDeque;

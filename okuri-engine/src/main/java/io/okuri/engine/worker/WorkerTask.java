@@ -2,14 +2,14 @@ package io.okuri.engine.worker;
 
 import static java.util.Objects.requireNonNull;
 
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.DecodedReceipt;
-import io.okuri.engine.model.Ordering;
-import io.okuri.engine.model.Progress;
+import io.okuri.engine.hold.DecodedReceipt;
+import io.okuri.engine.hold.Progress;
+import io.okuri.engine.lane.Ordering;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.receive.ClaimedMessage;
 import io.okuri.engine.transition.ClaimGrant;
 import io.okuri.engine.transition.ClaimRequest;
+import io.okuri.engine.value.Bytes;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

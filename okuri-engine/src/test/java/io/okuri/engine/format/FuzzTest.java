@@ -11,27 +11,27 @@ import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.Receipt;
 import io.okuri.UnsupportedFormatException;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.DecodedReceipt;
-import io.okuri.engine.model.DedupEntry;
-import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.IdRange;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.IndexedRun;
-import io.okuri.engine.model.KeyDigest;
-import io.okuri.engine.model.Manifest;
-import io.okuri.engine.model.ManifestInvariants;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.RecordRun;
-import io.okuri.engine.model.SettingsRules;
-import io.okuri.engine.model.SizeLimits;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.hold.DecodedReceipt;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.KeyDigest;
+import io.okuri.engine.lane.SizeLimits;
+import io.okuri.engine.manifest.DedupEntry;
+import io.okuri.engine.manifest.DedupRun;
+import io.okuri.engine.manifest.Manifest;
+import io.okuri.engine.manifest.ManifestInvariants;
+import io.okuri.engine.manifest.ManifestState;
+import io.okuri.engine.manifest.SettingsRules;
 import io.okuri.engine.transition.LifecycleTransitions;
 import io.okuri.engine.transition.ManifestDraft;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.IdRange;
+import io.okuri.engine.value.IndexedRun;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import io.okuri.engine.wire.PeerCodec;
 import io.okuri.engine.wire.PeerMessage;
 import java.lang.management.ManagementFactory;
@@ -153,10 +153,10 @@ class FuzzTest {
   @Test
   void records() {
     fuzz(
-        s -> RecordCodec.encode(s.record()),
+        s -> MessageCodec.encode(s.record()),
         Mutator::mutate,
-        b -> RecordCodec.decode(KEY, b),
-        rewritable(b -> RecordCodec.decode(KEY, b), RecordCodec::encode));
+        b -> MessageCodec.decode(KEY, b),
+        rewritable(b -> MessageCodec.decode(KEY, b), MessageCodec::encode));
   }
 
   @Test
@@ -232,7 +232,7 @@ class FuzzTest {
         b ->
             JobRecordCodec.RUNS.decodeIndex(
                 KEY,
-                new RecordRun(
+                new JobRecordRun(
                     OBJECT,
                     1,
                     b.length(),
@@ -245,7 +245,7 @@ class FuzzTest {
                 b),
         blocks ->
             assertThat(blocks)
-                .map(RecordRun.IndexedBlock::block)
+                .map(JobRecordRun.IndexedBlock::block)
                 .allMatch(
                     block ->
                         block.offset() > 0 && block.offset() + block.length() > block.offset()));

@@ -4,19 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.okuri.UnsupportedFormatException;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.Manifest;
-import io.okuri.engine.model.ManifestInvariants;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.RecordRun;
-import io.okuri.engine.model.TimeWindow;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.manifest.DedupRun;
+import io.okuri.engine.manifest.Manifest;
+import io.okuri.engine.manifest.ManifestInvariants;
+import io.okuri.engine.manifest.ManifestState;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -118,7 +118,7 @@ class GoldenBytesTest {
 
   @Test
   void runsOfJobRecords() throws IOException {
-    List<RecordRun> runs =
+    List<JobRecordRun> runs =
         states().stream().flatMap(state -> state.jobs().records().runs().stream()).toList();
 
     assertRewritten(
@@ -126,7 +126,7 @@ class GoldenBytesTest {
         (key, bytes) ->
             JobRecordCodec.encode(
                     JobRecordCodec.RUNS.decodeAll(
-                        key, storedAt(key, runs, RecordRun::object), bytes),
+                        key, storedAt(key, runs, JobRecordRun::object), bytes),
                     RECORD_BLOCK_BYTES)
                 .bytes());
   }
@@ -177,7 +177,7 @@ class GoldenBytesTest {
           SegmentCodec.encoded(key, entry, bytes.slice(entry.offset(), entry.length()));
       records.add(
           new EncodedRecord(
-              stored.metadata(), RecordCodec.encode(RecordCodec.decode(key, stored.record()))));
+              stored.metadata(), MessageCodec.encode(MessageCodec.decode(key, stored.record()))));
     }
     return SegmentCodec.encode(
             records, List.of(Positions.of(index.stream().mapToLong(IndexEntry::position))))

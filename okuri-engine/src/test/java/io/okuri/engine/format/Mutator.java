@@ -1,6 +1,6 @@
 package io.okuri.engine.format;
 
-import io.okuri.engine.model.Bytes;
+import io.okuri.engine.value.Bytes;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;

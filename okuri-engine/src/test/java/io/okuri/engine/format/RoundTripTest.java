@@ -3,21 +3,21 @@ package io.okuri.engine.format;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.okuri.QueueName;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.DecodedReceipt;
-import io.okuri.engine.model.DedupEntry;
-import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.DedupRunIndex;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.IndexEntry;
-import io.okuri.engine.model.JobRecord;
-import io.okuri.engine.model.Manifest;
-import io.okuri.engine.model.MessageRecord;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.RecordRun;
-import io.okuri.engine.model.WorkerLease;
+import io.okuri.engine.hold.DecodedReceipt;
+import io.okuri.engine.hold.WorkerLease;
+import io.okuri.engine.jobstate.JobRecord;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.IndexEntry;
+import io.okuri.engine.lane.MessageRecord;
+import io.okuri.engine.manifest.DedupEntry;
+import io.okuri.engine.manifest.DedupRun;
+import io.okuri.engine.manifest.DedupRunIndex;
+import io.okuri.engine.manifest.Manifest;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
@@ -114,7 +114,7 @@ class RoundTripTest {
           List<JobRecord> records = samples.jobRecords();
           JobRecordCodec.Encoded encoded = JobRecordCodec.encode(records, 512);
           Bytes bytes = encoded.bytes();
-          RecordRun run = encoded.storedAs().apply(samples.object(ObjectId.Kind.RECORDS));
+          JobRecordRun run = encoded.storedAs().apply(samples.object(ObjectId.Kind.RECORDS));
 
           assertThat(JobRecordCodec.RUNS.decodeAll(KEY, run, bytes))
               .containsExactlyInAnyOrderElementsOf(records);
@@ -123,7 +123,7 @@ class RoundTripTest {
                   JobRecordCodec.RUNS
                       .decodeIndex(KEY, run, bytes.slice(0, run.indexSize()))
                       .stream()
-                      .map(RecordRun.IndexedBlock::block)
+                      .map(JobRecordRun.IndexedBlock::block)
                       .flatMap(
                           b ->
                               JobRecordCodec.RUNS
@@ -150,7 +150,7 @@ class RoundTripTest {
     forSeeds(
         samples -> {
           MessageRecord record = samples.record();
-          assertThat(RecordCodec.decode(KEY, RecordCodec.encode(record))).isEqualTo(record);
+          assertThat(MessageCodec.decode(KEY, MessageCodec.encode(record))).isEqualTo(record);
         });
   }
 

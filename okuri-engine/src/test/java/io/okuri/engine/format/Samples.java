@@ -8,60 +8,60 @@ import io.okuri.QueueName;
 import io.okuri.QueueOptions;
 import io.okuri.QueueSettings;
 import io.okuri.Rate;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.CancelMarks;
-import io.okuri.engine.model.ClaimedPosition;
-import io.okuri.engine.model.CommitHistory;
-import io.okuri.engine.model.CommitRecord;
-import io.okuri.engine.model.CoordinatorRecord;
-import io.okuri.engine.model.DecodedReceipt;
-import io.okuri.engine.model.DedupEntry;
-import io.okuri.engine.model.DedupRun;
-import io.okuri.engine.model.DedupTable;
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.EncodedRecord;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ExtentExpiry;
-import io.okuri.engine.model.ExtentSummary;
-import io.okuri.engine.model.ForwardRecord;
-import io.okuri.engine.model.ForwardTable;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.HoldOwner;
-import io.okuri.engine.model.IdRange;
-import io.okuri.engine.model.JobDetails;
-import io.okuri.engine.model.JobIds;
-import io.okuri.engine.model.JobKey;
-import io.okuri.engine.model.JobRecord;
-import io.okuri.engine.model.JobRecords;
-import io.okuri.engine.model.JobResult;
-import io.okuri.engine.model.JobSections;
-import io.okuri.engine.model.KeyDigest;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.LaneKey;
-import io.okuri.engine.model.LaneRotation;
-import io.okuri.engine.model.Manifest;
-import io.okuri.engine.model.ManifestSections;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.MessageRecord;
-import io.okuri.engine.model.ObjectId;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.Progress;
-import io.okuri.engine.model.QuarantineEntry;
-import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.RateWindow;
-import io.okuri.engine.model.RecordRun;
-import io.okuri.engine.model.RetryErrors;
-import io.okuri.engine.model.ScheduleCursor;
-import io.okuri.engine.model.ScheduleRule;
-import io.okuri.engine.model.StoredSchedule;
-import io.okuri.engine.model.TimeWindow;
-import io.okuri.engine.model.Totals;
-import io.okuri.engine.model.WorkerLease;
+import io.okuri.engine.hold.CancelMarks;
+import io.okuri.engine.hold.ClaimedPosition;
+import io.okuri.engine.hold.DecodedReceipt;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.hold.HoldOwner;
+import io.okuri.engine.hold.LaneRotation;
+import io.okuri.engine.hold.Progress;
+import io.okuri.engine.hold.RateWindow;
+import io.okuri.engine.hold.RetryErrors;
+import io.okuri.engine.hold.WorkerLease;
+import io.okuri.engine.jobstate.JobRecord;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.jobstate.JobRecords;
+import io.okuri.engine.jobstate.JobResult;
+import io.okuri.engine.jobstate.JobSections;
+import io.okuri.engine.jobstate.ScheduleCursor;
+import io.okuri.engine.jobstate.ScheduleRule;
+import io.okuri.engine.jobstate.StoredSchedule;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.EncodedRecord;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.ExtentExpiry;
+import io.okuri.engine.lane.ExtentSummary;
+import io.okuri.engine.lane.JobDetails;
+import io.okuri.engine.lane.KeyDigest;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.LaneKey;
+import io.okuri.engine.lane.MessageRecord;
+import io.okuri.engine.manifest.CommitHistory;
+import io.okuri.engine.manifest.CommitRecord;
+import io.okuri.engine.manifest.CoordinatorRecord;
+import io.okuri.engine.manifest.DedupEntry;
+import io.okuri.engine.manifest.DedupRun;
+import io.okuri.engine.manifest.DedupTable;
+import io.okuri.engine.manifest.ForwardRecord;
+import io.okuri.engine.manifest.ForwardTable;
+import io.okuri.engine.manifest.Manifest;
+import io.okuri.engine.manifest.ManifestSections;
+import io.okuri.engine.manifest.ManifestState;
+import io.okuri.engine.manifest.QuarantineEntry;
+import io.okuri.engine.manifest.QueueDefinition;
+import io.okuri.engine.manifest.Totals;
 import io.okuri.engine.transition.Append;
 import io.okuri.engine.transition.ApplyOnce;
 import io.okuri.engine.transition.ClaimGrant;
 import io.okuri.engine.transition.ClaimRequest;
 import io.okuri.engine.transition.Settle;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.IdRange;
+import io.okuri.engine.value.JobIds;
+import io.okuri.engine.value.JobKey;
+import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Positions;
+import io.okuri.engine.value.TimeWindow;
 import io.okuri.engine.wire.AppendOperation;
 import io.okuri.engine.wire.Forward;
 import io.okuri.engine.wire.Operation;
@@ -188,8 +188,8 @@ final class Samples {
         : new JobResult.Uploaded(object(ObjectId.Kind.RESULTS), size(), size(), random.nextInt());
   }
 
-  private RecordRun recordRun() {
-    return new RecordRun(
+  private JobRecordRun recordRun() {
+    return new JobRecordRun(
         object(ObjectId.Kind.RECORDS),
         size(),
         size(),
@@ -245,7 +245,7 @@ final class Samples {
         () ->
             new EncodedRecord(
                 new DeliveryMetadata(count(), window(), group(), details()),
-                RecordCodec.encode(record())));
+                MessageCodec.encode(record())));
   }
 
   private JobDetails details() {

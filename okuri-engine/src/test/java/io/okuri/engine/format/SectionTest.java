@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.okuri.UnsupportedFormatException;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.CommitHistory;
-import io.okuri.engine.model.CommitRecord;
-import io.okuri.engine.model.Manifest;
+import io.okuri.engine.manifest.CommitHistory;
+import io.okuri.engine.manifest.CommitRecord;
+import io.okuri.engine.manifest.Manifest;
 import io.okuri.engine.queue.AdminOperations;
+import io.okuri.engine.value.Bytes;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.World;
 import java.util.List;

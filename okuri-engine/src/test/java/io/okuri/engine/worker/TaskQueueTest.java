@@ -3,7 +3,7 @@ package io.okuri.engine.worker;
 import static io.okuri.engine.world.TestQueue.numbered;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.okuri.engine.model.Ordering;
+import io.okuri.engine.lane.Ordering;
 import io.okuri.engine.world.TestQueue;
 import io.okuri.engine.world.World;
 import java.util.List;

@@ -7,7 +7,7 @@ import io.okuri.OkuriListener;
 import io.okuri.OkuriOptions;
 import io.okuri.QueueName;
 import io.okuri.QueueOptions;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.lane.SizeLimits;
 import io.okuri.engine.port.EventLoop;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.port.Ports;

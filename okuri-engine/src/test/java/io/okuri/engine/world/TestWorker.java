@@ -5,11 +5,11 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Progress;
+import io.okuri.engine.hold.Progress;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.receive.ClaimedMessage;
+import io.okuri.engine.value.Bytes;
 import io.okuri.engine.worker.Backoff;
 import io.okuri.engine.worker.HandlerFailure;
 import io.okuri.engine.worker.HandlerRunner;

@@ -73,14 +73,14 @@ enum PlantedBug {
   FIFO_JOBS_GO_ON_AFTER_A_FAILURE(
       "worker/WorkerLoop", "giveBack(unstartedTasks.removeGroup(task.group()));", "", "Ordered"),
   MOVE_RESETS_THE_SEND_TIME(
-      "model/MessageRecord",
+      "lane/MessageRecord",
       "new MessageRecord(id, sentAt,",
       "new MessageRecord(id, Instant.EPOCH,",
       "Intact"),
   FIFO_SEND_GOES_ON_AFTER_A_FAILURE(
       "send/ShardProducer", "= removeFollowers(failed);", "= List.of();", "Ordered"),
   MOVE_DEDUPLICATED_BY_ID_ALONE(
-      "model/KeyDigest", ", Long.toString(arriving.moves())", "", "Durable"),
+      "lane/KeyDigest", ", Long.toString(arriving.moves())", "", "Durable"),
   MOVE_RETIRED_BEFORE_IT_ARRIVES(
       "move/MessageMover",
       "target.accept(load.records()).thenApply(in -> load)",
@@ -94,12 +94,12 @@ enum PlantedBug {
       "if (draft.findLane(source.lane()).isPresent()) {",
       "One ack"),
   LEASE_IGNORED(
-      "model/WorkerLease",
+      "hold/WorkerLease",
       "return live.contains(now) && tokens.contains(token);",
       "return false;",
       "Timely"),
   STAMP_FROM_THE_FUTURE_BELIEVED(
-      "model/TimeWindow",
+      "value/TimeWindow",
       "return from <= reading && reading < until;",
       "return !isEmpty() && reading < until;",
       "Live"),
@@ -118,7 +118,7 @@ enum PlantedBug {
       "false ? uploadInlineSegments()",
       "Salvaged"),
   SUSPECT_LOTS_NEVER_GROW("receive/PoisonSuspectLimit", "return size;", "return 0;", "Live"),
-  PAUSE_NOT_SPREAD("model/QueueDefinition", "changed.shards() > 1", "false", "Obedient"),
+  PAUSE_NOT_SPREAD("manifest/QueueDefinition", "changed.shards() > 1", "false", "Obedient"),
   SWEEP_SKIPS_LEASES(
       "format/ShardKeys",
       "Stream.of(ObjectId.Kind.values())",
@@ -181,7 +181,7 @@ enum PlantedBug {
   TENANT_LIMIT_SKIPS_SHARED_LANES(
       "transition/TenantLimit", "max < Long.MAX_VALUE && lane.key().isMixed()", "false", "Limited"),
   RATE_FORGETS_EARLIER_CLAIMS(
-      "model/RateWindow", "new ArrayList<>(live().toList())", "new ArrayList<>()", "Limited"),
+      "hold/RateWindow", "new ArrayList<>(live().toList())", "new ArrayList<>()", "Limited"),
 
   HOLD_BACK_IGNORED(
       "transition/Claim", "|| draft.sections().heldBack().contains(draft.now())", "", "Limited"),
@@ -204,11 +204,11 @@ enum PlantedBug {
       "Live",
       "Durable"),
   SPILLED_RECORDS_FORGOTTEN(
-      "read/RecordLookup", "run.ids().contains(id) &&", "false &&", "Tracked"),
+      "read/JobRecordLookup", "run.ids().contains(id) &&", "false &&", "Tracked"),
   SUCCESS_WITHOUT_ITS_RESULT(
       "transition/Settle", "if (resultsLeftOut ||", "if (false &&", "Tracked"),
   SEARCH_TRUSTS_THE_FIRST_ID_OF_A_PAGE(
-      "model/ExtentSummary", "ids = ids.hull(part.ids);", "", "Tracked"),
+      "lane/ExtentSummary", "ids = ids.hull(part.ids);", "", "Tracked"),
   CANCELLED_JOB_RETRIED("transition/Settle", "(givesUp ?", "(false ?", "Cancelled"),
   CANCELLED_CLAIM_TAKEN_OVER(
       "transition/Claim",
@@ -224,9 +224,9 @@ enum PlantedBug {
   EXPIRED_MESSAGE_DELIVERED(
       "transition/ClaimBuilder", "return !expired.isEmpty();", "return false;", "Expired"),
   TICK_FIRED_TWICE(
-      "model/ScheduleCursor", "ticks.size() - REMEMBERED", "ticks.size()", "Scheduled"),
+      "jobstate/ScheduleCursor", "ticks.size() - REMEMBERED", "ticks.size()", "Scheduled"),
   SCHEDULE_WAITS_FOR_A_FUTURE_CURSOR(
-      "model/ScheduleCursor", "|| now.plus(TOLERATED_SKEW).isBefore(setAt)", "", "Scheduled");
+      "jobstate/ScheduleCursor", "|| now.plus(TOLERATED_SKEW).isBefore(setAt)", "", "Scheduled");
 
   private static final Path ENGINE = Path.of("../../okuri-engine/src/main/java/io/okuri/engine");
 

@@ -1,19 +1,19 @@
 package io.okuri.console.page;
 
 import io.okuri.QueueStats;
-import io.okuri.console.store.Queues;
+import io.okuri.console.store.QueueWatches;
 import io.okuri.console.store.SharedReads;
-import io.okuri.console.web.Exchange;
 import io.okuri.console.web.PageException;
+import io.okuri.console.web.PageRequest;
 import java.io.IOException;
 import java.util.List;
 
 /** Asks before anything is destroyed, and says how much. */
-record Confirmations(SharedReads reads, Queues queues, DeadLetters deadLetters) {
+record Confirmations(SharedReads reads, QueueWatches queues, DeadLetters deadLetters) {
   /** The form is posted to the same address. Going {@code back} is below the queue's. */
   record Model(String consequence, String quote, String button, List<Fact> fields, String back) {}
 
-  void show(Exchange exchange, String name, String action) throws IOException {
+  void show(PageRequest exchange, String name, String action) throws IOException {
     exchange.set("action", action);
     switch (action) {
       case "purge" -> exchange.render("confirm", "Purge " + name + "?", purge(name));

@@ -11,10 +11,10 @@ import io.okuri.MessageState;
 import io.okuri.QueueNotFoundException;
 import io.okuri.QueuedMessage;
 import io.okuri.RedriveOptions;
-import io.okuri.console.store.Queues;
+import io.okuri.console.store.BackgroundTasks;
+import io.okuri.console.store.QueueWatches;
 import io.okuri.console.store.SharedReads;
-import io.okuri.console.store.Tasks;
-import io.okuri.console.web.Exchange;
+import io.okuri.console.web.PageRequest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,7 +29,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A queue's dead letters, in groups that have the same error but for its numbers and ids. */
-record DeadLetters(SharedReads reads, Queues queues, MessageContents contents) {
+record DeadLetters(SharedReads reads, QueueWatches queues, MessageContents contents) {
   /** Stands for every group. */
   static final String ALL = "all";
 
@@ -71,7 +71,7 @@ record DeadLetters(SharedReads reads, Queues queues, MessageContents contents) {
     }
   }
 
-  void show(Exchange exchange, String name) throws IOException {
+  void show(PageRequest exchange, String name) throws IOException {
     exchange.set("onDeadLetters", true);
     exchange.render("dead-letters", "Dead letters of " + name, of(name));
   }
@@ -80,13 +80,13 @@ record DeadLetters(SharedReads reads, Queues queues, MessageContents contents) {
     return reads.read(List.of("dead letters", name), () -> read(name));
   }
 
-  void redrive(String name, String key, Tasks.Task task) {
+  void redrive(String name, String key, BackgroundTasks.Task task) {
     RedriveOptions options =
         RedriveOptions.toSource().withProgress(ids -> task.advance(ids.size()));
     inBatches(name, key, task, (dead, ids) -> dead.admin().redrive(options.withIds(ids)));
   }
 
-  void discard(String name, String key, Tasks.Task task) {
+  void discard(String name, String key, BackgroundTasks.Task task) {
     inBatches(
         name,
         key,
@@ -98,7 +98,10 @@ record DeadLetters(SharedReads reads, Queues queues, MessageContents contents) {
   }
 
   private void inBatches(
-      String name, String key, Tasks.Task task, BiConsumer<MessageQueue, List<UUID>> change) {
+      String name,
+      String key,
+      BackgroundTasks.Task task,
+      BiConsumer<MessageQueue, List<UUID>> change) {
     MessageQueue dead = queues.use(deadLetterQueueOf(name), queue -> queue);
     try (Stream<QueuedMessage> all = dead.peek(READY)) {
       List<UUID> ids = new ArrayList<>();

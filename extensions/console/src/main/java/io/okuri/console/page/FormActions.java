@@ -4,11 +4,11 @@ import io.okuri.JobChange;
 import io.okuri.MessageQueue;
 import io.okuri.OkuriException;
 import io.okuri.RedriveOptions;
-import io.okuri.console.store.Queues;
+import io.okuri.console.store.BackgroundTasks;
+import io.okuri.console.store.QueueWatches;
 import io.okuri.console.store.SharedReads;
-import io.okuri.console.store.Tasks;
-import io.okuri.console.web.Exchange;
 import io.okuri.console.web.PageException;
+import io.okuri.console.web.PageRequest;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
@@ -17,10 +17,11 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Carries out a form's request, logs who made it, and sends the browser on. */
-record FormActions(SharedReads reads, Queues queues, DeadLetters deadLetters, Tasks tasks) {
+record FormActions(
+    SharedReads reads, QueueWatches queues, DeadLetters deadLetters, BackgroundTasks tasks) {
   private static final System.Logger LOG = System.getLogger("io.okuri.console");
 
-  void apply(Exchange exchange, String name, String action) throws IOException {
+  void apply(PageRequest exchange, String name, String action) throws IOException {
     Request request = new Request(this, exchange, name, action);
     switch (action) {
       case "pause" -> request.ofQueue(queue -> queue.admin().pause(), Notice.PAUSED);
@@ -42,13 +43,13 @@ record FormActions(SharedReads reads, Queues queues, DeadLetters deadLetters, Ta
   }
 
   /** Before the change, since one whose outcome is unknown may have been made. */
-  static void log(Exchange exchange, String what) {
+  static void log(PageRequest exchange, String what) {
     LOG.log(
         System.Logger.Level.INFO,
         (exchange.user() + " asks for " + what).replaceAll("\\p{Cc}|\\R", "?"));
   }
 
-  private record Request(FormActions changes, Exchange exchange, String name, String action) {
+  private record Request(FormActions changes, PageRequest exchange, String name, String action) {
     void ofQueue(Consumer<MessageQueue> change, Notice notice) {
       carryOut(
           "",
@@ -107,7 +108,7 @@ record FormActions(SharedReads reads, Queues queues, DeadLetters deadLetters, Ta
       String group = PageRouter.required(exchange, "group");
       DeadLetters dead = changes.deadLetters();
       long expected = exchange.parameter("expected").map(Long::valueOf).orElse(0L);
-      Tasks.Task task =
+      BackgroundTasks.Task task =
           action.equals("redrive")
               ? changes
                   .tasks()

@@ -6,10 +6,10 @@ import io.okuri.MessageFilter;
 import io.okuri.MessageQueue;
 import io.okuri.MessageState;
 import io.okuri.QueuedMessage;
-import io.okuri.console.store.Queues;
+import io.okuri.console.store.QueueWatches;
 import io.okuri.console.store.SharedReads;
-import io.okuri.console.web.Exchange;
 import io.okuri.console.web.PageException;
+import io.okuri.console.web.PageRequest;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One message while its queue has it, and its record afterwards. */
-record JobPage(SharedReads reads, Queues queues, MessageContents contents) {
+record JobPage(SharedReads reads, QueueWatches queues, MessageContents contents) {
   record Model(
       String id,
       String stateWord,
@@ -40,7 +40,7 @@ record JobPage(SharedReads reads, Queues queues, MessageContents contents) {
       MessageContents.@Nullable Shown body,
       MessageContents.@Nullable Shown result) {}
 
-  void show(Exchange exchange, String name, UUID id) throws IOException {
+  void show(PageRequest exchange, String name, UUID id) throws IOException {
     exchange.set("onMessages", true);
     exchange.render(
         "job",
@@ -49,7 +49,7 @@ record JobPage(SharedReads reads, Queues queues, MessageContents contents) {
   }
 
   /** As a file, which no browser will run. */
-  void download(Exchange exchange, String name, UUID id, String part) throws IOException {
+  void download(PageRequest exchange, String name, UUID id, String part) throws IOException {
     if (contents.hidden()) {
       throw new PageException(403, "Hidden", "This console shows no bodies or results.");
     }

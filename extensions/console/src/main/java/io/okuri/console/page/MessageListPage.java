@@ -4,9 +4,9 @@ import io.okuri.MessageFilter;
 import io.okuri.MessagePage;
 import io.okuri.MessageState;
 import io.okuri.QueuedMessage;
-import io.okuri.console.store.Queues;
+import io.okuri.console.store.QueueWatches;
 import io.okuri.console.store.SharedReads;
-import io.okuri.console.web.Exchange;
+import io.okuri.console.web.PageRequest;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A page of a queue's messages. Each request searches only one stretch, so a search can stop. */
-record MessageListPage(SharedReads reads, Queues queues, MessageContents contents) {
+record MessageListPage(SharedReads reads, QueueWatches queues, MessageContents contents) {
   private static final int ROWS = 50;
   private static final int ERROR = 160;
 
@@ -40,7 +40,7 @@ record MessageListPage(SharedReads reads, Queues queues, MessageContents content
     }
 
     String query(String inState, String page) {
-      return Exchange.query(
+      return PageRequest.query(
           "state", inState, "tenant", tenant, "attribute", attribute, "page", page);
     }
   }
@@ -68,7 +68,7 @@ record MessageListPage(SharedReads reads, Queues queues, MessageContents content
       String first,
       String next) {}
 
-  void show(Exchange exchange, String name) throws IOException {
+  void show(PageRequest exchange, String name) throws IOException {
     Optional<String> id = exchange.parameter("id");
     if (id.isPresent()) {
       exchange.redirect("/queues/" + name + "/messages/" + PageRouter.idOf(id.get()));

@@ -1,9 +1,9 @@
 package io.okuri.console.page;
 
 import io.okuri.console.store.QueueReading;
-import io.okuri.console.store.Queues;
+import io.okuri.console.store.QueueWatches;
 import io.okuri.console.store.SharedReads;
-import io.okuri.console.web.Exchange;
+import io.okuri.console.web.PageRequest;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.OptionalDouble;
 
 /** Every queue at a glance, with those that need someone first. */
-record OverviewPage(SharedReads reads, Queues queues) {
+record OverviewPage(SharedReads reads, QueueWatches queues) {
   private static final int ROWS = 50;
 
   record Model(
@@ -30,8 +30,8 @@ record OverviewPage(SharedReads reads, Queues queues) {
       String previous,
       String next) {}
 
-  void show(Exchange exchange) throws IOException {
-    Queues.Overview overview = reads.read(List.of("overview"), queues::overview);
+  void show(PageRequest exchange) throws IOException {
+    QueueWatches.Overview overview = reads.read(List.of("overview"), queues::overview);
     List<QueueReading> all = overview.queues();
     List<QueueFigures> figures = all.stream().map(QueueFigures::of).toList();
     String search = exchange.parameter("q").orElse("");
@@ -63,7 +63,9 @@ record OverviewPage(SharedReads reads, Queues queues) {
             QueueFigures.points(overview.history()),
             search,
             matching.stream().skip((page - 1L) * ROWS).limit(ROWS).toList(),
-            all.size() > Queues.READ_AT_ONCE ? DisplayText.number(Queues.READ_AT_ONCE) : "",
+            all.size() > QueueWatches.READ_AT_ONCE
+                ? DisplayText.number(QueueWatches.READ_AT_ONCE)
+                : "",
             page > 1 ? link(search, page - 1) : "",
             (long) page * ROWS < matching.size() ? link(search, page + 1) : ""));
   }
@@ -87,7 +89,7 @@ record OverviewPage(SharedReads reads, Queues queues) {
   }
 
   private static String link(String search, int page) {
-    return Exchange.query("q", search, "page", Integer.toString(page));
+    return PageRequest.query("q", search, "page", Integer.toString(page));
   }
 
   private static String lower(String text) {

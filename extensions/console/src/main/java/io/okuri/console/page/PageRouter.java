@@ -6,12 +6,12 @@ import io.okuri.QueueName;
 import io.okuri.QueueNotFoundException;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
-import io.okuri.console.store.Queues;
+import io.okuri.console.store.BackgroundTasks;
+import io.okuri.console.store.QueueWatches;
 import io.okuri.console.store.SharedReads;
-import io.okuri.console.store.Tasks;
 import io.okuri.console.web.Assets;
-import io.okuri.console.web.Exchange;
 import io.okuri.console.web.PageException;
+import io.okuri.console.web.PageRequest;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -20,20 +20,20 @@ import java.util.UUID;
 /** Finds the page or the change for an address, and turns failures into pages. */
 public final class PageRouter implements AutoCloseable {
   private final SharedReads reads;
-  private final Queues queues;
-  private final Tasks tasks;
+  private final QueueWatches queues;
+  private final BackgroundTasks tasks;
   private final MessageContents contents;
   private final DeadLetters deadLetters;
 
   public PageRouter(Okuri node, boolean hideBodies) {
     this.reads = new SharedReads(node);
-    this.queues = new Queues(node);
-    this.tasks = new Tasks(reads);
+    this.queues = new QueueWatches(node);
+    this.tasks = new BackgroundTasks(reads);
     this.contents = new MessageContents(hideBodies);
     this.deadLetters = new DeadLetters(reads, queues, contents);
   }
 
-  public void handle(Exchange exchange) throws IOException {
+  public void handle(PageRequest exchange) throws IOException {
     try {
       exchange.admit();
       route(exchange, exchange.path());
@@ -57,13 +57,13 @@ public final class PageRouter implements AutoCloseable {
     }
   }
 
-  static String required(Exchange exchange, String parameter) {
+  static String required(PageRequest exchange, String parameter) {
     return exchange
         .parameter(parameter)
         .orElseThrow(() -> new IllegalArgumentException("the request has no " + parameter));
   }
 
-  private void route(Exchange exchange, List<String> path) throws IOException {
+  private void route(PageRequest exchange, List<String> path) throws IOException {
     exchange
         .parameter("done")
         .flatMap(Notice::textOf)
@@ -82,7 +82,7 @@ public final class PageRouter implements AutoCloseable {
     }
   }
 
-  private void ofQueue(Exchange exchange, String name, List<String> path) throws IOException {
+  private void ofQueue(PageRequest exchange, String name, List<String> path) throws IOException {
     String page = String.join("/", path);
     if (exchange.isPost()) {
       new FormActions(reads, queues, deadLetters, tasks).apply(exchange, name, page);
@@ -105,8 +105,8 @@ public final class PageRouter implements AutoCloseable {
     }
   }
 
-  private void task(Exchange exchange, String id) throws IOException {
-    Tasks.Task task =
+  private void task(PageRequest exchange, String id) throws IOException {
+    BackgroundTasks.Task task =
         tasks
             .find(id)
             .orElseThrow(

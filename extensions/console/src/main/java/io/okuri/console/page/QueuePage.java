@@ -5,9 +5,9 @@ import io.okuri.Finding;
 import io.okuri.QueueSettings;
 import io.okuri.QueueStats;
 import io.okuri.console.store.QueueReading;
-import io.okuri.console.store.Queues;
+import io.okuri.console.store.QueueWatches;
 import io.okuri.console.store.SharedReads;
-import io.okuri.console.web.Exchange;
+import io.okuri.console.web.PageRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** One queue: its figures, what is wrong with it and what mends that, and its settings. */
-record QueuePage(SharedReads reads, Queues queues) {
+record QueuePage(SharedReads reads, QueueWatches queues) {
   private static final Pattern ID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
@@ -49,7 +49,7 @@ record QueuePage(SharedReads reads, Queues queues) {
       List<Tenant> tenants,
       List<Fact> settings) {}
 
-  void show(Exchange exchange, String name) throws IOException {
+  void show(PageRequest exchange, String name) throws IOException {
     exchange.set("live", true).set("onSummary", true);
     QueueReading reading = reads.read(List.of("stats", name), () -> queues.read(name));
     Examination examined =
@@ -82,7 +82,7 @@ record QueuePage(SharedReads reads, Queues queues) {
                 tenant ->
                     new Tenant(
                         tenant.name(),
-                        Exchange.query("tenant", tenant.name()),
+                        PageRequest.query("tenant", tenant.name()),
                         DisplayText.number(tenant.ready()),
                         DisplayText.number(tenant.inFlight())))
             .toList(),

@@ -3,9 +3,9 @@ package io.okuri.console.page;
 import io.okuri.Durations;
 import io.okuri.Schedule;
 import io.okuri.ScheduleStatus;
-import io.okuri.console.store.Queues;
+import io.okuri.console.store.QueueWatches;
 import io.okuri.console.store.SharedReads;
-import io.okuri.console.web.Exchange;
+import io.okuri.console.web.PageRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,7 +15,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's recurring jobs. */
-record SchedulesPage(SharedReads reads, Queues queues, MessageContents contents) {
+record SchedulesPage(SharedReads reads, QueueWatches queues, MessageContents contents) {
   /** A run that is this late shows that no node is receiving. */
   private static final Duration OVERDUE = Duration.ofSeconds(30);
 
@@ -30,7 +30,7 @@ record SchedulesPage(SharedReads reads, Queues queues, MessageContents contents)
       DisplayText.@Nullable Time last,
       String lastId) {}
 
-  void show(Exchange exchange, String name) throws IOException {
+  void show(PageRequest exchange, String name) throws IOException {
     List<Row> rows =
         reads.read(
             List.of("schedules", name),

@@ -2,14 +2,14 @@ package io.okuri.console.page;
 
 import io.okuri.Durations;
 import io.okuri.Message;
-import io.okuri.console.web.Exchange;
+import io.okuri.console.web.PageRequest;
 import java.io.IOException;
 
 /** What has been typed into the form that sends a message. */
 record SendForm(
     String body, String attributes, String tenant, String group, String priority, String delay) {
 
-  static SendForm of(Exchange exchange) {
+  static SendForm of(PageRequest exchange) {
     return new SendForm(
         exchange.parameter("body").orElse("").replace("\r\n", "\n"), // A browser adds the CRs.
         exchange.parameter("attributes").orElse(""),
@@ -19,7 +19,7 @@ record SendForm(
         exchange.parameter("delay").orElse("").strip());
   }
 
-  void show(Exchange exchange, String queue) throws IOException {
+  void show(PageRequest exchange, String queue) throws IOException {
     exchange.set("onSend", true).render("send", "Send to " + queue, this);
   }
 

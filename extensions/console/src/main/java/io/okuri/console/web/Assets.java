@@ -22,7 +22,7 @@ public final class Assets {
 
   private Assets() {}
 
-  public static void serve(Exchange exchange, String name) throws IOException {
+  public static void serve(PageRequest exchange, String name) throws IOException {
     Asset asset = BY_NAME.get(name);
     if (asset == null) {
       throw PageException.notFound("There is no such file.");

@@ -16,7 +16,7 @@ import io.okuri.Settlement;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.UnsafeStoreException;
-import io.okuri.engine.model.Bytes;
+import io.okuri.engine.value.Bytes;
 import io.okuri.simulation.check.DeliveredMessage;
 import io.okuri.simulation.check.Reply;
 import io.okuri.simulation.check.Request;

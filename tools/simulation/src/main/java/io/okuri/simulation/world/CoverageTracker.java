@@ -4,24 +4,24 @@ import io.okuri.engine.format.CoordinatorCodec;
 import io.okuri.engine.format.LeaseCodec;
 import io.okuri.engine.format.ManifestCodec;
 import io.okuri.engine.format.ShardKeys;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.CommitHistory;
-import io.okuri.engine.model.CommitRecord;
-import io.okuri.engine.model.CoordinatorRecord;
-import io.okuri.engine.model.DedupTable;
-import io.okuri.engine.model.DeliveryMetadata;
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.ForwardRecord;
-import io.okuri.engine.model.ForwardTable;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Manifest;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.Positions;
-import io.okuri.engine.model.QueueDefinition;
-import io.okuri.engine.model.RecordRun;
-import io.okuri.engine.model.SizeLimits;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.jobstate.JobRecordRun;
+import io.okuri.engine.lane.DeliveryMetadata;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.lane.SizeLimits;
+import io.okuri.engine.manifest.CommitHistory;
+import io.okuri.engine.manifest.CommitRecord;
+import io.okuri.engine.manifest.CoordinatorRecord;
+import io.okuri.engine.manifest.DedupTable;
+import io.okuri.engine.manifest.ForwardRecord;
+import io.okuri.engine.manifest.ForwardTable;
+import io.okuri.engine.manifest.Manifest;
+import io.okuri.engine.manifest.ManifestState;
+import io.okuri.engine.manifest.QueueDefinition;
 import io.okuri.engine.transition.HoldTable;
+import io.okuri.engine.value.Bytes;
+import io.okuri.engine.value.Positions;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -273,7 +273,7 @@ final class CoverageTracker {
     }
   }
 
-  private void compareRecords(List<RecordRun> last, List<RecordRun> next) {
+  private void compareRecords(List<JobRecordRun> last, List<JobRecordRun> next) {
     if (!new HashSet<>(last).containsAll(next)) {
       saw(
           next.size() > last.size()

@@ -5,7 +5,7 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
 import io.okuri.engine.format.ShardKeys;
-import io.okuri.engine.model.Manifest;
+import io.okuri.engine.manifest.Manifest;
 import io.okuri.engine.queue.AdminOperations;
 import io.okuri.simulation.check.Event;
 import io.okuri.simulation.check.Request;

@@ -2,12 +2,12 @@ package io.okuri.simulation.world;
 
 import static java.util.stream.Collectors.joining;
 
-import io.okuri.engine.model.Extent;
-import io.okuri.engine.model.Hold;
-import io.okuri.engine.model.Lane;
-import io.okuri.engine.model.Manifest;
-import io.okuri.engine.model.ManifestState;
-import io.okuri.engine.model.Positions;
+import io.okuri.engine.hold.Hold;
+import io.okuri.engine.lane.Extent;
+import io.okuri.engine.lane.Lane;
+import io.okuri.engine.manifest.Manifest;
+import io.okuri.engine.manifest.ManifestState;
+import io.okuri.engine.value.Positions;
 import java.util.Map;
 
 /** A manifest on one line of a trace. */

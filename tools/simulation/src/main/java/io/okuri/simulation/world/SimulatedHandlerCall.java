@@ -5,10 +5,10 @@ import static java.time.Duration.ofSeconds;
 
 import io.okuri.PermanentFailureException;
 import io.okuri.RetryLaterException;
-import io.okuri.engine.model.Bytes;
-import io.okuri.engine.model.Progress;
+import io.okuri.engine.hold.Progress;
 import io.okuri.engine.port.MonotonicTime;
 import io.okuri.engine.receive.ClaimedMessage;
+import io.okuri.engine.value.Bytes;
 import io.okuri.engine.worker.HandlerFailure;
 import io.okuri.engine.worker.HandlerRunner;
 import io.okuri.simulation.check.QueueIncarnation;

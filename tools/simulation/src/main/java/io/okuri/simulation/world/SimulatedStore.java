@@ -1,6 +1,6 @@
 package io.okuri.simulation.world;
 
-import io.okuri.engine.model.Bytes;
+import io.okuri.engine.value.Bytes;
 import io.okuri.spi.ConditionalObjectStore;
 import io.okuri.spi.KeyPage;
 import io.okuri.spi.ReadResult;

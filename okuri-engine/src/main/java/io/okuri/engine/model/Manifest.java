@@ -1,8 +1,0 @@
-package io.okuri.engine.model;
-
-/** The sole authority on one shard, as of one commit. */
-public record Manifest(CommitHistory history, ManifestState state) {
-  public long sequence() {
-    return history.sequence();
-  }
-}

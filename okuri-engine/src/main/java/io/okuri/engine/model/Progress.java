@@ -1,4 +1,0 @@
-package io.okuri.engine.model;
-
-/** How far a running job has got, in its handler's words. */
-public record Progress(int percent, String note) {}
