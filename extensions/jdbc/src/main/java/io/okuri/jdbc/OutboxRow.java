@@ -118,10 +118,12 @@ record OutboxRow(
 
   /**
    * An expiry counts from the enqueue, so that an outage of the relays does not prolong it. A row
-   * whose time is up is still sent, so that its queue dead-letters or drops it like any other.
+   * whose time is up is still sent, so that its queue dead-letters or drops it like any other. The
+   * queue would refuse one that expires before it is due, so that expires just afterwards.
    */
   private Duration leftOf(Duration expiry) {
     Duration left = age.isNegative() ? expiry : expiry.minus(age);
-    return left.compareTo(SHORTEST_EXPIRY) < 0 ? SHORTEST_EXPIRY : left;
+    Duration least = delay == null ? SHORTEST_EXPIRY : delay.plus(SHORTEST_EXPIRY);
+    return left.compareTo(least) < 0 ? least : left;
   }
 }

@@ -117,6 +117,22 @@ class OutboxTest extends PostgresTestBase {
   }
 
   @Test
+  void aRowWhoseDelayNoLongerFitsItsExpiryIsStillSentAndExpires() throws SQLException {
+    MessageQueue jobs = okuri.openOrCreate("jobs");
+    commit(
+        "jobs",
+        Message.of("late").withDelay(Duration.ofHours(2)).withExpireAfter(Duration.ofHours(3)));
+    execute("UPDATE okuri_outbox SET enqueued_at = enqueued_at - interval '2 hours'");
+
+    relay().drain();
+    assertThat(jobs.stats().delayed()).isOne();
+    clock.advance(Duration.ofHours(2).plusSeconds(1));
+
+    assertThat(outbox.backlog().rows()).isZero();
+    assertThat(jobs.receive(Duration.ZERO)).isEmpty();
+  }
+
+  @Test
   void severalQueuesEachGetARowOfTheirOwn() throws SQLException {
     List<MessageQueue> queues = List.of(okuri.openOrCreate("mail"), okuri.openOrCreate("audit"));
     List<UUID> ids;
