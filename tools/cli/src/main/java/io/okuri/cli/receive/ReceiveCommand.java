@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 @Command(
     description = {
       "Claim messages, and print them as JSON Lines.",
-      "Each line has id, body (bodyBase64 if it is not UTF-8), attributes, group, attempt, sentAt"
+      "Each line has id, body (bodyBase64 if it is not UTF-8), attributes, group, tenant, priority, attempt, sentAt"
           + " and receipt. A dead letter also has deadLetter, with its source, attempts and error. Each delivery spends an attempt, and a message that is not acked in time is offered again: to look without that, use peek. Finding none is no"
           + " error. Damaged messages are reported and passed over, and the exit code is then 1."
     },

@@ -63,7 +63,7 @@ public final class SendCommand extends QueueSubcommand {
       paramLabel = "FILE",
       description =
           "One message for each line of JSON: an object with body or bodyBase64, and optionally"
-              + " attributes, group, tenant, priority, dedupKey, delay and expireAfter, which win over the options. The output of peek and receive is accepted.")
+              + " attributes, group, tenant, priority, dedupKey, delay, dueAt and expireAfter, which win over the options. The output of peek and receive is accepted.")
   @Nullable String jsonl;
 
   @Option(
