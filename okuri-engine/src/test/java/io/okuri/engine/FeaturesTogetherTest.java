@@ -246,7 +246,7 @@ class FeaturesTogetherTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aWaitForAJobThatIsPurgedFindsNothing(boolean redriven) {
+  void aWaitForAJobThatIsPurgedEnds(boolean redriven) {
     TestQueue queue = world.node().create("q", KEEP);
     UUID id = queue.send(Message.of("job")).id();
     if (redriven) {
@@ -259,7 +259,9 @@ class FeaturesTogetherTest {
     queue.operate(AdminOperations::purge);
     world.run(ofSeconds(2));
 
-    assertThat(wait).isCompletedWithValue(Optional.empty());
+    // A purge leaves no record, so the last that is known of a redriven job is its failure.
+    assertThat(wait.getNow(null).map(JobStatus::state))
+        .isEqualTo(redriven ? Optional.of(State.FAILED) : Optional.empty());
   }
 
   @Test
@@ -288,7 +290,7 @@ class FeaturesTogetherTest {
 
     assertThat(queue.retry(batch.get(0).id()).outcome()).isEqualTo(Outcome.READY);
 
-    assertThat(queue.drain()).isIn(List.of("m0"), List.of("m0", "m1", "m2"));
+    assertThat(queue.drain()).containsExactly("m0", "m1", "m2");
   }
 
   @ParameterizedTest

@@ -31,4 +31,14 @@ public record MessageRecord(
   public MessageRecord moved(Optional<DeadLetter> why) {
     return new MessageRecord(id, sentAt, attributes, group, tenant, priority, moves + 1, why, body);
   }
+
+  /**
+   * As a salvage restores it. This copy may have moved on before, and its target would take a
+   * second move with the same count for a repeat. So the count leaps past any that real moves
+   * reach.
+   */
+  public MessageRecord salvaged() {
+    return new MessageRecord(
+        id, sentAt, attributes, group, tenant, priority, moves + (1 << 20), deadLetter, body);
+  }
 }

@@ -123,9 +123,12 @@ final class SendRouter {
    * Takes a salvaged message, once within the dedup window, with the wait and expiry that it had.
    */
   CompletableFuture<SendResult> restore(MessageRecord record, DeliveryMetadata had) {
-    boolean mayExpire = had.attempts() == 0 && Formats.hasV2(preferred.shard().state().settings());
+    QueueSettings settings = preferred.shard().state().settings();
+    // It may have started in time, which only the lost manifest knew.
+    boolean wouldBeDropped = settings.dropExpired() && had.isExpiredAt(node.ports().now());
+    boolean mayExpire = had.attempts() == 0 && Formats.hasV2(settings) && !wouldBeDropped;
     return send(
-        record,
+        record.salvaged(),
         !fifo && had.hidden().contains(node.ports().now()) ? had.hidden() : TimeWindow.NEVER,
         mayExpire ? had.job().expiresAt() : ExtentExpiry.NEVER,
         false);

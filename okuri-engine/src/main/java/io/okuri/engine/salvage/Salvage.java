@@ -10,12 +10,6 @@ import io.okuri.QueueSettings;
 import io.okuri.SettingsConflictException;
 import io.okuri.UnknownOutcomeException;
 import io.okuri.engine.context.NodeContext;
-import io.okuri.engine.format.MessageCodec;
-import io.okuri.engine.format.SegmentCodec;
-import io.okuri.engine.format.ShardKeys;
-import io.okuri.engine.lane.DeliveryMetadata;
-import io.okuri.engine.lane.EncodedRecord;
-import io.okuri.engine.lane.KeyDigest;
 import io.okuri.engine.manifest.QueueDefinition;
 import io.okuri.engine.manifest.SettingsRules;
 import io.okuri.engine.port.Futures;
@@ -23,10 +17,9 @@ import io.okuri.engine.port.RetryingStore;
 import io.okuri.engine.queue.Node;
 import io.okuri.engine.queue.OpenQueue;
 import io.okuri.engine.storage.ManifestSlotScan;
-import io.okuri.engine.value.ObjectId;
+import io.okuri.engine.value.Formats;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -114,14 +107,21 @@ public final class Salvage {
     }
     int shards =
         survey.broken().stream().mapToInt(ring -> ring.keys().shard() + 1).max().orElseThrow();
-    return (keep ? wasFifo(survey) : completedFuture(Optional.<Boolean>empty()))
-        // In format 1 unless the options choose, since only an upgrade may lock older releases out.
-        .thenApply(fifo -> latest.createdWith(inferSettings(options, shards, fifo)));
+    SettingsEvidence evidence = new SettingsEvidence(bucket, context.loop(), name);
+    return (keep ? evidence.gather(survey) : Futures.done())
+        .thenApply(gathered -> latest.createdWith(inferSettings(options, shards, evidence)));
   }
 
-  private QueueSettings inferSettings(QueueOptions options, int shards, Optional<Boolean> fifo) {
+  private QueueSettings inferSettings(QueueOptions options, int shards, SettingsEvidence evidence) {
+    Optional<Boolean> fifo = evidence.fifo();
+    // In doubt it is format 1, since only an upgrade may lock older releases out.
     QueueSettings shown =
-        SettingsRules.of(name, QueueOptions.none().withShards(shards).withFifo(fifo.orElse(false)));
+        SettingsRules.of(
+            name,
+            QueueOptions.none()
+                .withShards(shards)
+                .withFifo(fifo.orElse(false))
+                .withFormat(evidence.format2() ? Formats.V2 : 1));
     QueueSettings settings = SettingsRules.apply(name, options, shown);
     if (settings.shards() < shards || settings.fifo() != fifo.orElse(settings.fifo())) {
       throw new SettingsConflictException(
@@ -135,55 +135,6 @@ public final class Salvage {
             "no manifest was left to tell them, so check these: "
                 + SettingsRules.describe(settings)));
     return settings;
-  }
-
-  /** Only a FIFO queue's indexes have groups. The first readable segment tells. */
-  private CompletableFuture<Optional<Boolean>> wasFifo(QueueSurvey survey) {
-    List<EncodedRecord> sample = new ArrayList<>();
-    survey
-        .broken()
-        .forEach(
-            ring ->
-                ring.inlineSegments()
-                    .forEach(
-                        inline ->
-                            sample.addAll(
-                                SegmentCodec.salvage(ring.keys().manifest(0), inline).intact())));
-    return bucket
-        .list(
-            ShardKeys.objectsOf(name),
-            keys -> {
-              Iterator<String> segments = keys.stream().filter(this::isSegment).iterator();
-              return Futures.repeat(
-                  context.loop(),
-                  () ->
-                      !sample.isEmpty() || !segments.hasNext()
-                          ? completedFuture(false)
-                          : SegmentRecovery.read(bucket, segments.next(), refusal -> {})
-                              .thenApply(
-                                  remains -> {
-                                    remains.ifPresent(some -> sample.addAll(some.intact()));
-                                    return true;
-                                  }));
-            })
-        .thenApply(listed -> sample.stream().findFirst().map(Salvage::isIndexedByGroup));
-  }
-
-  /** A standard queue's index has the tenant in the group's place. */
-  private static boolean isIndexedByGroup(EncodedRecord encoded) {
-    long indexed = encoded.metadata().group();
-    return indexed != DeliveryMetadata.NO_GROUP
-        && MessageCodec.decode("a segment", encoded.record())
-            .tenant()
-            .filter(tenant -> KeyDigest.ofTenant(tenant).asGroup() == indexed)
-            .isEmpty();
-  }
-
-  private boolean isSegment(String key) {
-    return ShardKeys.ownerOf(name, key)
-        .flatMap(owner -> owner.parse(key))
-        .filter(object -> object.kind() == ObjectId.Kind.SEGMENT)
-        .isPresent();
   }
 
   private CompletableFuture<Void> recover(OpenQueue queue) {

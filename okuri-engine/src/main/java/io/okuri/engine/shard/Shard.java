@@ -153,10 +153,9 @@ public final class Shard {
     if (!forward.operations().isEmpty()) {
       return committer.submitForward(forward, min(linger, Forwarder.COORDINATOR_LINGER));
     }
-    // It only asks for news. Old news are an answer too, and the node will ask again.
+    // It only asks for news. If the read fails, the node must hear that, and read for itself.
     boolean stale = !linger.isZero() && node.loop().hasPassed(manifests.confirmedAt().plus(linger));
-    return (stale || hasDueWork() ? poll() : Futures.done())
-        .handle((polled, failure) -> Optional.empty());
+    return (stale || hasDueWork() ? poll() : Futures.done()).thenApply(polled -> Optional.empty());
   }
 
   /** When the read or commit began that last showed {@link #state} to be the newest. */

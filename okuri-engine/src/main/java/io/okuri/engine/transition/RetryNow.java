@@ -81,6 +81,20 @@ public record RetryNow(long incarnation, long lane, Positions positions)
   }
 
   private static JobEffect endWait(ManifestDraft draft, Hold hold, Positions some) {
+    if (draft.settings().fifo()) {
+      // A group is delivered only once none of its messages waits.
+      for (Hold ofGroup : draft.holds().ofGroup(hold.group())) {
+        if (ofGroup.status() instanceof Hold.Waiting) {
+          draft
+              .holds()
+              .move(
+                  ofGroup,
+                  ofGroup.withHidden(TimeWindow.NEVER),
+                  draft.holds().positionsOf(ofGroup));
+        }
+      }
+      return new JobEffect(some, JobChange.Outcome.READY);
+    }
     Hold ready = hold.withHidden(TimeWindow.NEVER);
     if (!draft.holds().canMove(hold, ready, some, draft.limits().splitBytes())) {
       throw new ManifestFullException();

@@ -7,6 +7,7 @@ import io.okuri.SettingsConflictException;
 import io.okuri.engine.format.MessageCodec;
 import io.okuri.engine.format.ScheduleCodec;
 import io.okuri.engine.format.SegmentCodec;
+import io.okuri.engine.hold.Hold;
 import io.okuri.engine.jobstate.JobSections;
 import io.okuri.engine.jobstate.ScheduleCursor;
 import io.okuri.engine.jobstate.ScheduleRule;
@@ -125,25 +126,33 @@ public final class ScheduleTransitions {
             step -> {
               StoredSchedule moved = schedule.with(step.cursor());
               return step.due().isEmpty()
-                      || (!schedule.rule().overlap() && isUnsettled(draft, schedule.last()))
+                      || (!schedule.rule().overlap()
+                          && schedule.last().filter(run -> isUnfinished(draft, run)).isPresent())
                   ? Optional.of(moved)
                   : send(draft, schedule, step.due().get()).map(moved::with);
             });
   }
 
-  private static boolean isUnsettled(ManifestDraft draft, Optional<StoredSchedule.Run> last) {
-    return last.flatMap(
-            run ->
-                draft
-                    .findLane(run.lane())
-                    .filter(
-                        lane ->
-                            lane.fresh().contains(run.position())
-                                || draft
-                                    .holds()
-                                    .positionsIn(lane.id(), hold -> !hold.isLeaving())
-                                    .contains(run.position())))
-        .isPresent();
+  /**
+   * Ticks fire before a claim clears anything. So a run also counts as finished if that claim is
+   * about to end it, because it has expired, or its holder has gone and it gets no other attempt.
+   */
+  private static boolean isUnfinished(ManifestDraft draft, StoredSchedule.Run run) {
+    Positions at = Positions.of(run.position());
+    Optional<Hold> hold = draft.holds().sharesOf(run.lane(), at).keySet().stream().findAny();
+    if (hold.isEmpty() || hold.get().isUnstarted()) {
+      boolean waits =
+          hold.isPresent()
+              || draft
+                  .findLane(run.lane())
+                  .filter(lane -> lane.fresh().contains(run.position()))
+                  .isPresent();
+      return waits && Expiry.among(draft, run.lane(), at).isEmpty();
+    }
+    boolean last =
+        MoveTransitions.isExhausted(draft, hold.get())
+            || !draft.jobs().cancelled().among(hold.get(), at).isEmpty();
+    return !hold.get().isLeaving() && !(last && draft.liveAmong(List.of(hold.get())).isEmpty());
   }
 
   /**

@@ -118,7 +118,12 @@ final class History {
 
   /** Whether a retry may have ended a message's wait before some time. */
   boolean mayBeHurried(MessageHistory message, long by) {
-    return mayHaveActed(Request.ById.Action.RETRY, message, by, Set.of("READY"));
+    // A retry ends the wait of a whole FIFO group.
+    String group = message.send().group();
+    return (group == null
+            ? Stream.of(message)
+            : messages().stream().filter(other -> group.equals(other.send().group())))
+        .anyMatch(other -> mayHaveActed(Request.ById.Action.RETRY, other, by, Set.of("READY")));
   }
 
   /** The least time after its send at which a message may expire, if it may. */
