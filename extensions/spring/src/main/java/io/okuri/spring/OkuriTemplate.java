@@ -27,7 +27,8 @@ import org.springframework.core.ParameterizedTypeReference;
  * is. With the outbox on, a send inside a transaction commits or rolls back with it.
  *
  * <p>A queue is created only if a worker or a property names it. For any other that does not exist,
- * each method throws {@link QueueNotFoundException}.
+ * each method throws {@link QueueNotFoundException}. A queue that is deleted while the application
+ * runs is opened again. But {@link #sendAll} and the methods that return a future fail first, once.
  */
 public interface OkuriTemplate {
   /** Sends a payload, and returns once it is durable or is part of the transaction. */

@@ -246,6 +246,22 @@ class WorkerTest extends Applications {
     assertThat(okuri.queue("q").stats().delayed()).isOne();
   }
 
+  @Test
+  void anApplicationThatNeverBlocksAlsoGetsItsDeletedQueueBack() {
+    start();
+
+    okuri.queue("q").admin().delete();
+    assertThatThrownBy(okuri.sendAsync("q", SCAN)::join)
+        .hasCauseInstanceOf(QueueNotFoundException.class);
+    UUID id = okuri.sendAsync("q", SCAN).join().id();
+    assertThat(okuri.job("q", id)).isPresent();
+
+    okuri.queue("q").admin().delete();
+    assertThatThrownBy(okuri.awaitJob("q", id, Duration.ZERO)::join)
+        .hasCauseInstanceOf(QueueNotFoundException.class);
+    assertThat(okuri.awaitJob("q", id, Duration.ZERO).join()).isEmpty();
+  }
+
   private static long keepAliveThreads() {
     return Thread.getAllStackTraces().keySet().stream()
         .filter(thread -> thread.getName().equals("okuri-keep-alive") && !thread.isDaemon())

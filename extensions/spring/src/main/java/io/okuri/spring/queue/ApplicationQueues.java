@@ -7,6 +7,8 @@ import io.okuri.QueueOptions;
 import io.okuri.SettingsConflictException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -57,6 +59,23 @@ public final class ApplicationQueues {
       open.remove(name, queue);
       return action.apply(get(name));
     }
+  }
+
+  /**
+   * Starts a call on a queue. If the queue has been deleted the call fails, and the next one opens
+   * it again. A second try would let later sends overtake this one.
+   */
+  <T> CompletableFuture<T> start(String name, Function<MessageQueue, CompletableFuture<T>> call) {
+    MessageQueue queue = get(name);
+    return call.apply(queue)
+        .whenComplete(
+            (result, failure) -> {
+              Throwable cause =
+                  failure instanceof CompletionException ? failure.getCause() : failure;
+              if (cause instanceof QueueNotFoundException) {
+                open.remove(name, queue);
+              }
+            });
   }
 
   private MessageQueue open(String name) {

@@ -72,7 +72,7 @@ public final class DefaultOkuriTemplate implements OkuriTemplate {
     Message message = options.apply(payloads.toMessage(payload));
     return enqueue(queue, message)
         .map(CompletableFuture::completedFuture)
-        .orElseGet(() -> observed.sendAsync(queues.get(queue), message));
+        .orElseGet(() -> queues.start(queue, open -> observed.sendAsync(open, message)));
   }
 
   @Override
@@ -98,13 +98,15 @@ public final class DefaultOkuriTemplate implements OkuriTemplate {
   @Override
   public CompletableFuture<Optional<JobStatus>> awaitJob(String queue, UUID id, Duration wait) {
     long end = System.nanoTime() + wait.toNanos();
-    MessageQueue open = queues.get(queue);
-    return relayed(queue, id, end)
-        .thenCompose(
-            sent ->
-                sent
-                    ? open.awaitJob(id, Duration.ofNanos(Math.max(0, end - System.nanoTime())))
-                    : completedFuture(pending(queue, id)));
+    return queues.start(
+        queue,
+        open ->
+            relayed(queue, id, end)
+                .thenCompose(
+                    sent ->
+                        sent
+                            ? open.awaitJob(id, until(end))
+                            : completedFuture(pending(queue, id))));
   }
 
   @Override
@@ -158,6 +160,10 @@ public final class DefaultOkuriTemplate implements OkuriTemplate {
 
   private static Optional<JobStatus> pending(String queue, UUID id) {
     return Optional.of(new PendingJobStatus(id, new QueueName(queue)));
+  }
+
+  private static Duration until(long end) {
+    return Duration.ofNanos(Math.max(0, end - System.nanoTime()));
   }
 
   private static <T> T join(CompletableFuture<T> future) {
