@@ -95,6 +95,12 @@ final class QueueCommandsTest {
     assertThat(okuri.run("list").lines()).containsExactly("jobs");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"peek", "redrive", "stats"})
+  void aMissingDeadLetterQueueIsAnErrorThatSaysWhenItAppears(String command) {
+    okuri.run(command, "jobs-dlq").failed(1, "created with its first dead letter");
+  }
+
   @Test
   void statsCountEachState() {
     okuri.sendNumbers(6);

@@ -107,7 +107,10 @@ public final class CommandContext implements AutoCloseable {
       return requireNonNull(node).queue(name.value());
     } catch (QueueNotFoundException e) {
       throw CommandFailure.of(e)
-          .and("Create it with 'okuri create " + name + "', or see 'okuri list'");
+          .and(
+              name.value().endsWith("-dlq")
+                  ? "A dead-letter queue is created with its first dead letter. See 'okuri list'"
+                  : "Create it with 'okuri create " + name + "', or see 'okuri list'");
     }
   }
 
