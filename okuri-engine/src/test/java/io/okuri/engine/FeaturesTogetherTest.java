@@ -73,6 +73,25 @@ class FeaturesTogetherTest {
   }
 
   @Test
+  void aCoordinatorsFailedReadForNewsCostsNoConnection() {
+    TestNode leader = peer(true);
+    TestNode follower = peer(false);
+    TestQueue queue = follower.create("q", KEEP.withVisibility(ofMinutes(10)));
+    TestQueue other = follower.create("other");
+    queue.send("job");
+    queue.worker(job -> LONG).start().awaitStarted(1);
+    world.run(ofSeconds(5));
+
+    leader.wire.once(Wire.POLL, RequestFault.FORBIDDEN).awaitSprung();
+    world.run(ofSeconds(1));
+    follower.wire.resetCounts();
+    other.send("through the coordinator");
+
+    assertThat(follower.wire.count(Wire.COMMIT)).isZero();
+    assertThat(follower.peerFaults).singleElement().asString().contains("declined a request for");
+  }
+
+  @Test
   void aJobThatIsCancelledWhileItsGrantIsLostWithTheCoordinatorNeverStarts() {
     TestNode leader = peer(true);
     TestQueue queue = peer(false).create("q", KEEP);

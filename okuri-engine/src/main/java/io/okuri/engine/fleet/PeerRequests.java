@@ -102,6 +102,7 @@ final class PeerRequests {
   }
 
   private CompletableFuture<?> commit(PeerMessage.Commit commit) {
+    boolean writes = !commit.forward().operations().isEmpty();
     CompletableFuture<PeerMessage.Reply> reply =
         Futures.either(
             find(commit.queue(), commit.forward().id().incarnation())
@@ -117,7 +118,7 @@ final class PeerRequests {
                         completedFuture(
                             declined(
                                 commit.id(),
-                                !(failure instanceof QueueNotFoundException),
+                                writes && !(failure instanceof QueueNotFoundException),
                                 failure))),
             failure -> completedFuture(declined(commit.id(), false, failure)));
     Futures.when(reply, this::send, bug -> send(declined(commit.id(), true, bug)));

@@ -134,8 +134,8 @@ public final class ScheduleTransitions {
   }
 
   /**
-   * Ticks fire before a claim clears anything. So a run also counts as finished if that claim is
-   * about to end it, because it has expired, or its holder has gone and it gets no other attempt.
+   * Ticks fire before a claim clears anything. So a run also counts as finished if the next claim
+   * will end it, because it has expired, or its holder has gone and it gets no other attempt.
    */
   private static boolean isUnfinished(ManifestDraft draft, StoredSchedule.Run run) {
     Positions at = Positions.of(run.position());
