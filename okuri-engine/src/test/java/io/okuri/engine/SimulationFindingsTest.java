@@ -6,13 +6,17 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.okuri.DamagedObjectException;
+import io.okuri.JobChange;
 import io.okuri.Message;
+import io.okuri.MessageFilter;
 import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
 import io.okuri.SendResult;
 import io.okuri.Settlement;
 import io.okuri.StoreException;
 import io.okuri.UnknownOutcomeException;
+import io.okuri.engine.job.JobChanges;
 import io.okuri.engine.lane.Lane;
 import io.okuri.engine.port.Futures;
 import io.okuri.engine.port.StorePort;
@@ -27,6 +31,7 @@ import io.okuri.engine.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -198,6 +203,27 @@ class SimulationFindingsTest {
         .filteredOn(message -> message.text().equals("fetched"))
         .extracting(ClaimedMessage::attempt)
         .containsExactly(2);
+  }
+
+  @Test
+  void aRetryThatCannotReadTheJobsNewSegmentDoesNotCallItGone() {
+    World tiny = new World(World.TINY);
+    TestQueue sender = tiny.node().create("q", QueueOptions.none().withDelay(ofMinutes(5)));
+    UUID id = sender.send(Message.of("job")).id();
+    TestQueue operator = tiny.node().open("q");
+    Wire.Trap commit = operator.wire().once(Wire.COMMIT, RequestFault.REQUEST_HELD);
+    JobChanges retry = operator.queue().retrying(MessageFilter.all().withIds(List.of(id)));
+    var step = operator.startStep(retry);
+    commit.awaitSprung();
+    // These move the job out of the manifest, and into a segment.
+    TestQueue.numbered(20).forEach(sender::send);
+    Wire.Trap reads = operator.wire().always(Wire.DOWNLOAD, RequestFault.FORBIDDEN);
+
+    commit.release();
+
+    assertThatThrownBy(() -> tiny.await(step)).isInstanceOf(DamagedObjectException.class);
+    reads.release();
+    assertThat(sender.retry(id).outcome()).isEqualTo(JobChange.Outcome.READY);
   }
 
   private TestQueue withMessagesInBothShards() {

@@ -1,5 +1,6 @@
 package io.okuri.engine.read;
 
+import io.okuri.DamagedObjectException;
 import io.okuri.engine.lane.ExtentSummary;
 import io.okuri.engine.lane.IndexEntry;
 import io.okuri.engine.lane.Lane;
@@ -41,6 +42,20 @@ public final class IndexEntries {
 
   public static List<IndexEntry> at(Lane lane, Positions positions, LoadedObjectReader reader) {
     return at(lane, positions, summary -> true, reader);
+  }
+
+  /**
+   * As {@link #at}, for a caller that must not take an unreadable message for one that has gone.
+   *
+   * @throws DamagedObjectException if an entry cannot be read
+   */
+  public static List<IndexEntry> allAt(Lane lane, Positions positions, LoadedObjectReader reader) {
+    ExtentWalk walk = ExtentWalk.over(lane, positions, Integer.MAX_VALUE, reader);
+    if (!walk.losses().isEmpty()) {
+      throw walk.losses().get(0).cause();
+    }
+    LoadedObjectReader.forEach(walk.pieces(), piece -> reader.index(piece.segment()));
+    return at(lane, positions, reader);
   }
 
   public static Positions positionsOf(Stream<IndexEntry> entries) {

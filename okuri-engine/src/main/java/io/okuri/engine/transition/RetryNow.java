@@ -47,15 +47,14 @@ public record RetryNow(long incarnation, long lane, Positions positions)
   /** Those that are not due get a hold that hides nothing, which a claim takes first. */
   private List<JobEffect> readyFresh(ManifestDraft draft) {
     Positions fresh = draft.lane(lane).fresh().intersect(positions);
-    List<IndexEntry> entries = IndexEntries.at(draft.lane(lane), fresh, draft.reader());
+    List<IndexEntry> entries = IndexEntries.allAt(draft.lane(lane), fresh, draft.reader());
     Map<Integer, Positions.Builder> byAttempts = new TreeMap<>();
     List<IndexEntry> hidden =
         entries.stream().filter(entry -> entry.metadata().hidden().contains(draft.now())).toList();
     Positions notDue = IndexEntries.positionsOf(hidden.stream());
-    Positions readable = IndexEntries.positionsOf(entries.stream());
     if (draft.settings().fifo()) {
       return List.of(
-          new JobEffect(readable.minus(notDue), JobChange.Outcome.READY),
+          new JobEffect(fresh.minus(notDue), JobChange.Outcome.READY),
           new JobEffect(notDue, JobChange.Outcome.DELAYED));
     }
     Cancellation.requireRoomForGaps(draft, lane, notDue);
@@ -77,7 +76,7 @@ public record RetryNow(long incarnation, long lane, Positions positions)
                   new Hold(lane, attempts, DeliveryMetadata.NO_GROUP, TimeWindow.NEVER, waiting),
                   some.build());
         });
-    return List.of(new JobEffect(readable, JobChange.Outcome.READY));
+    return List.of(new JobEffect(fresh, JobChange.Outcome.READY));
   }
 
   private static JobEffect endWait(ManifestDraft draft, Hold hold, Positions some) {

@@ -158,8 +158,12 @@ public record TestQueue(World world, TestNode node, OpenQueue queue) {
     return change(queue.retrying(MessageFilter.all().withIds(List.of(id)))).get(0);
   }
 
+  public CompletableFuture<Optional<JobChanges.Step>> startStep(JobChanges changes) {
+    return node.call(changes::next);
+  }
+
   public List<JobChange> change(JobChanges changes) {
-    return Stream.generate(() -> world.await(node.call(changes::next)))
+    return Stream.generate(() -> world.await(startStep(changes)))
         .takeWhile(Optional::isPresent)
         .flatMap(step -> step.orElseThrow().changes().stream())
         .toList();
