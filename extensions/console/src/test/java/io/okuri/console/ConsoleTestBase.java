@@ -26,6 +26,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.server.Server;
 import org.junit.jupiter.api.AfterEach;
@@ -36,6 +38,13 @@ abstract class ConsoleTestBase {
   static final QueueOptions KEEP = QueueOptions.none().withKeep(Duration.ofHours(1));
   private static final OkuriOptions QUICK =
       OkuriOptions.defaults().withLinger(Duration.ZERO).withIdlePoll(Duration.ofMillis(50));
+
+  /** These tests fail jobs by the thousand, and each failure would log its stack trace. */
+  private static final Logger ENGINE_LOG = Logger.getLogger("io.okuri");
+
+  static {
+    ENGINE_LOG.setLevel(Level.SEVERE);
+  }
 
   enum Mount {
     STANDALONE,

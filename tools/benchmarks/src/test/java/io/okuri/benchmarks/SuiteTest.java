@@ -41,7 +41,7 @@ class SuiteTest {
     new Page(page).publish(name, report);
 
     assertThat(report.figures()).anyMatch(figure -> figure.target().isPresent());
-    assertThat(Files.readString(page)).contains(report.withTargets());
+    assertThat(Files.readString(page)).contains(report.forThePage());
     for (String chart : report.files().keySet()) {
       DocumentBuilderFactory xml = DocumentBuilderFactory.newInstance();
       assertThat(

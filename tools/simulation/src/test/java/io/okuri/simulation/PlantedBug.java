@@ -74,8 +74,8 @@ enum PlantedBug {
       "worker/WorkerLoop", "giveBack(unstartedTasks.removeGroup(task.group()));", "", "Ordered"),
   MOVE_RESETS_THE_SEND_TIME(
       "lane/MessageRecord",
-      "new MessageRecord(id, sentAt,",
-      "new MessageRecord(id, Instant.EPOCH,",
+      "sentAt, attributes, group, tenant, priority, moves + 1,",
+      "Instant.EPOCH, attributes, group, tenant, priority, moves + 1,",
       "Intact"),
   FIFO_SEND_GOES_ON_AFTER_A_FAILURE(
       "send/ShardProducer", "= removeFollowers(failed);", "= List.of();", "Ordered"),
