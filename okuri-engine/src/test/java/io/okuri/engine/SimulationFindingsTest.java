@@ -10,6 +10,7 @@ import io.okuri.DamagedObjectException;
 import io.okuri.JobChange;
 import io.okuri.Message;
 import io.okuri.MessageFilter;
+import io.okuri.QueueNotFoundException;
 import io.okuri.QueueOptions;
 import io.okuri.ReceiveOptions;
 import io.okuri.SendResult;
@@ -224,6 +225,20 @@ class SimulationFindingsTest {
     assertThatThrownBy(() -> tiny.await(step)).isInstanceOf(DamagedObjectException.class);
     reads.release();
     assertThat(sender.retry(id).outcome()).isEqualTo(JobChange.Outcome.READY);
+  }
+
+  @Test
+  void aCancelThatIsOvertakenByADeletionSaysThatTheQueueIsGone() {
+    TestQueue queue = world.node().create("q", QueueOptions.none().withKeep(ofMinutes(60)));
+    UUID id = queue.send(Message.of("job")).id();
+    queue.drain();
+    JobChanges cancel = queue.queue().cancelling(MessageFilter.all().withIds(List.of(id)));
+    world.await(queue.startStep(cancel)); // It has searched, and will look in the records next.
+
+    world.node().delete("q");
+    assertThatThrownBy(queue::stats).isInstanceOf(QueueNotFoundException.class);
+
+    assertThatThrownBy(() -> queue.change(cancel)).isInstanceOf(QueueNotFoundException.class);
   }
 
   private TestQueue withMessagesInBothShards() {

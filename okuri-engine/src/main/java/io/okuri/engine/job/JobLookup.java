@@ -72,11 +72,7 @@ public final class JobLookup {
 
   /** A job's latest record, in the manifests that this node has seen. */
   CompletableFuture<Optional<JobRecord>> recordOf(UUID id) {
-    return Futures.each(
-            shards,
-            shard ->
-                shard.query(
-                    (state, reader) -> JobRecordLookup.find(id, state, node.ports().now(), reader)))
+    return Futures.each(shards, shard -> shard.query((state, reader) -> record(id, state, reader)))
         .thenApply(
             found ->
                 found.stream()
@@ -167,7 +163,7 @@ public final class JobLookup {
   private CompletableFuture<Optional<JobSnapshot>> recordIn(Shard shard, UUID id) {
     return shard.query(
         (state, reader) ->
-            JobRecordLookup.find(id, state, node.ports().now(), reader)
+            record(id, state, reader)
                 .map(
                     record ->
                         sightingOf(
@@ -175,6 +171,12 @@ public final class JobLookup {
                             record,
                             record.result().map(result -> bytesOf(result, reader)),
                             Optional.empty())));
+  }
+
+  /** Every search that finds nothing ends here, so this notices a deletion during the search. */
+  private Optional<JobRecord> record(UUID id, ManifestState state, LoadedObjectReader reader) {
+    state.definition().requireLive(incarnation);
+    return JobRecordLookup.find(id, state, node.ports().now(), reader);
   }
 
   private CompletableFuture<Optional<JobSnapshot>> search(Shard shard, UUID id) {
