@@ -222,7 +222,7 @@ enum PlantedBug {
       "Cancelled",
       "Tracked"),
   EXPIRED_MESSAGE_DELIVERED(
-      "transition/ClaimBuilder", "return !expired.isEmpty();", "return false;", "Expired"),
+      "lane/DeliveryMetadata", "job.expiresAt() <= now.toEpochMilli()", "false", "Expired"),
   TICK_FIRED_TWICE(
       "jobstate/ScheduleCursor", "ticks.size() - REMEMBERED", "ticks.size()", "Scheduled"),
   SCHEDULE_WAITS_FOR_A_FUTURE_CURSOR(
