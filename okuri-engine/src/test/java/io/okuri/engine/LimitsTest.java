@@ -145,6 +145,22 @@ class LimitsTest {
     assertThat(queue.extend(old, Duration.ofHours(1))).isEqualTo(Settlement.STALE);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aClaimThatWasHiddenForNoTimeIsFencedLikeAnExpiredOne(boolean byExtension) {
+    Duration visibility = byExtension ? SECOND : Duration.ZERO;
+    queue.configure(QueueOptions.none().withMaxInFlight(1).withVisibility(visibility));
+    queue.send(Message.of("old"));
+    ClaimedMessage old = queue.receiveOne();
+    if (byExtension) {
+      assertThat(queue.extend(old, Duration.ZERO)).isEqualTo(Settlement.APPLIED);
+    }
+    queue.send(Message.of("urgent").withPriority(1));
+
+    assertThat(queue.receiveOne().text()).isEqualTo("urgent");
+    assertThat(queue.extend(old, Duration.ofHours(1))).isEqualTo(Settlement.STALE);
+  }
+
   @Test
   void aWorkerThatIsBusyWithAnotherQueueTakesNoPlaceUnderALimit() {
     TestQueue slow = queue.node().create("slow");

@@ -60,9 +60,10 @@ public record Claim(long incarnation, ClaimRequest request, ClaimRequest.Receive
     if (admission.granted() > 0) {
       draft.rate().ifPresent(window -> keep(draft, window.plus(admission.granted())));
       // Expired claims no longer count as in flight, and this claim may have taken their room. So
-      // their receipts are made stale, or an extension could take the queue past its limit.
+      // their receipts are made stale, or an extension could take the queue past its limit. Nothing
+      // tells a fenced claim from one with a visibility of zero, so a claim may be fenced again.
       if (SettingsRules.limitsInFlight(draft.settings())) {
-        inFlight.takeable().stream().filter(hold -> !hold.hidden().isEmpty()).forEach(claim::fence);
+        inFlight.takeable().forEach(claim::fence);
       }
     }
     return claim.grants();

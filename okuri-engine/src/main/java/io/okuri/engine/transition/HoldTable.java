@@ -227,6 +227,7 @@ public final class HoldTable {
   private void index(Hold hold, boolean present) {
     if (hold.status() instanceof Hold.Claimed claimed) {
       put(byToken.computeIfAbsent(claimed.token(), t -> new LinkedHashSet<>(2)), hold, present);
+      byToken.remove(claimed.token(), Set.of());
     }
     if (hold.group() != DeliveryMetadata.NO_GROUP) {
       put(byGroup.computeIfAbsent(hold.group(), g -> new ArrayList<>(1)), hold, present);
