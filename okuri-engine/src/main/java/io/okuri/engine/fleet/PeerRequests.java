@@ -102,7 +102,7 @@ final class PeerRequests {
   }
 
   private CompletableFuture<?> commit(PeerMessage.Commit commit) {
-    boolean writes = !commit.forward().operations().isEmpty();
+    boolean writes = commit.forward().writes();
     CompletableFuture<PeerMessage.Reply> reply =
         Futures.either(
             find(commit.queue(), commit.forward().id().incarnation())

@@ -1,5 +1,6 @@
 package io.okuri.engine.maintenance;
 
+import io.okuri.DamagedObjectException;
 import io.okuri.engine.format.SegmentCodec;
 import io.okuri.engine.hold.Hold;
 import io.okuri.engine.lane.ExtentSummary;
@@ -138,7 +139,8 @@ final class DuePromotion implements MaintenanceTask {
       }
 
       @Override
-      protected boolean visitDamage(ExtentSummary summary, Positions share) {
+      protected boolean visitDamage(
+          ExtentSummary summary, Positions share, DamagedObjectException cause) {
         return true;
       }
     }.run(lane, perhapsOverdue(input, lane));

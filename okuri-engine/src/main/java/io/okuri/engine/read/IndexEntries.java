@@ -7,6 +7,7 @@ import io.okuri.engine.lane.Lane;
 import io.okuri.engine.value.Positions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -20,6 +21,39 @@ public final class IndexEntries {
       Positions positions,
       Predicate<ExtentSummary> worthReading,
       LoadedObjectReader reader) {
+    return scan(lane, positions, worthReading, reader, alreadyReported -> {});
+  }
+
+  public static List<IndexEntry> at(Lane lane, Positions positions, LoadedObjectReader reader) {
+    return at(lane, positions, summary -> true, reader);
+  }
+
+  /**
+   * As {@link #at}, for a caller that must not take an unreadable message for one that has gone.
+   *
+   * @throws DamagedObjectException if an entry cannot be read
+   */
+  public static List<IndexEntry> allAt(Lane lane, Positions positions, LoadedObjectReader reader) {
+    return scan(
+        lane,
+        positions,
+        summary -> true,
+        reader,
+        damage -> {
+          throw damage;
+        });
+  }
+
+  public static Positions positionsOf(Stream<IndexEntry> entries) {
+    return Positions.of(entries.mapToLong(IndexEntry::position));
+  }
+
+  private static List<IndexEntry> scan(
+      Lane lane,
+      Positions positions,
+      Predicate<ExtentSummary> worthReading,
+      LoadedObjectReader reader,
+      Consumer<DamagedObjectException> onDamage) {
     List<IndexEntry> entries = new ArrayList<>();
     new IndexScan(reader) {
       @Override
@@ -33,32 +67,12 @@ public final class IndexEntries {
       }
 
       @Override
-      protected boolean visitDamage(ExtentSummary summary, Positions share) {
+      protected boolean visitDamage(
+          ExtentSummary summary, Positions share, DamagedObjectException cause) {
+        onDamage.accept(cause);
         return true;
       }
     }.run(lane, positions);
     return entries;
-  }
-
-  public static List<IndexEntry> at(Lane lane, Positions positions, LoadedObjectReader reader) {
-    return at(lane, positions, summary -> true, reader);
-  }
-
-  /**
-   * As {@link #at}, for a caller that must not take an unreadable message for one that has gone.
-   *
-   * @throws DamagedObjectException if an entry cannot be read
-   */
-  public static List<IndexEntry> allAt(Lane lane, Positions positions, LoadedObjectReader reader) {
-    ExtentWalk walk = ExtentWalk.over(lane, positions, Integer.MAX_VALUE, reader);
-    if (!walk.losses().isEmpty()) {
-      throw walk.losses().get(0).cause();
-    }
-    LoadedObjectReader.forEach(walk.pieces(), piece -> reader.index(piece.segment()));
-    return at(lane, positions, reader);
-  }
-
-  public static Positions positionsOf(Stream<IndexEntry> entries) {
-    return Positions.of(entries.mapToLong(IndexEntry::position));
   }
 }

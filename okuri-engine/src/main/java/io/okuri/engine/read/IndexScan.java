@@ -38,7 +38,8 @@ public abstract class IndexScan {
   protected abstract boolean visitEntry(IndexEntry entry);
 
   /** Hears that an extent cannot be entered, and says whether to go on. */
-  protected abstract boolean visitDamage(ExtentSummary summary, Positions share);
+  protected abstract boolean visitDamage(
+      ExtentSummary summary, Positions share, DamagedObjectException cause);
 
   /** Whether it has gone through as many segments' messages as a FIFO claim looks at. */
   protected final boolean isPastLookAhead() {
@@ -74,7 +75,7 @@ public abstract class IndexScan {
       }
       return true;
     } catch (DamagedObjectException alreadyReported) {
-      return visitDamage(extent.summary(), share);
+      return visitDamage(extent.summary(), share, alreadyReported);
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.okuri.engine.read;
 
+import io.okuri.DamagedObjectException;
 import io.okuri.QueueStats;
 import io.okuri.engine.hold.Hold;
 import io.okuri.engine.lane.DeliveryMetadata;
@@ -194,7 +195,8 @@ public final class MessageCounts {
       }
 
       @Override
-      protected boolean visitDamage(ExtentSummary summary, Positions share) {
+      protected boolean visitDamage(
+          ExtentSummary summary, Positions share, DamagedObjectException cause) {
         due.add(share);
         return true;
       }

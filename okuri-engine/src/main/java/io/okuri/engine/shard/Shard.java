@@ -150,10 +150,10 @@ public final class Shard {
 
   /** Decides another node's forward, together with whatever else is waiting. */
   public CompletableFuture<Optional<Bytes>> submitForward(Forward forward, Duration linger) {
-    if (!forward.operations().isEmpty()) {
+    if (forward.writes()) {
       return committer.submitForward(forward, min(linger, Forwarder.COORDINATOR_LINGER));
     }
-    // It only asks for news. If the read fails, the node must hear that, and read for itself.
+    // If the read for news fails, the node must hear that, and read for itself.
     boolean stale = !linger.isZero() && node.loop().hasPassed(manifests.confirmedAt().plus(linger));
     return (stale || hasDueWork() ? poll() : Futures.done()).thenApply(polled -> Optional.empty());
   }

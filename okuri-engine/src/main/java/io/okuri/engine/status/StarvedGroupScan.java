@@ -1,5 +1,6 @@
 package io.okuri.engine.status;
 
+import io.okuri.DamagedObjectException;
 import io.okuri.engine.hold.Hold;
 import io.okuri.engine.lane.Extent;
 import io.okuri.engine.lane.ExtentSummary;
@@ -87,7 +88,8 @@ final class StarvedGroupScan extends IndexScan {
   }
 
   @Override
-  protected boolean visitDamage(ExtentSummary summary, Positions share) {
+  protected boolean visitDamage(
+      ExtentSummary summary, Positions share, DamagedObjectException cause) {
     return true;
   }
 }

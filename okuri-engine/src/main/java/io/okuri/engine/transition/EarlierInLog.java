@@ -1,5 +1,6 @@
 package io.okuri.engine.transition;
 
+import io.okuri.DamagedObjectException;
 import io.okuri.engine.lane.Extent;
 import io.okuri.engine.lane.ExtentSummary;
 import io.okuri.engine.lane.IndexEntry;
@@ -65,7 +66,8 @@ final class EarlierInLog extends IndexScan {
   }
 
   @Override
-  protected boolean visitDamage(ExtentSummary summary, Positions share) {
+  protected boolean visitDamage(
+      ExtentSummary summary, Positions share, DamagedObjectException cause) {
     presume(summary.groups().isEmpty() ? List.copyOf(unseen) : summary.groups());
     return true;
   }

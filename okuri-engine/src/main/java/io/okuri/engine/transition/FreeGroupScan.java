@@ -1,5 +1,6 @@
 package io.okuri.engine.transition;
 
+import io.okuri.DamagedObjectException;
 import io.okuri.engine.lane.DeliveryMetadata;
 import io.okuri.engine.lane.Extent;
 import io.okuri.engine.lane.ExtentSummary;
@@ -114,7 +115,8 @@ final class FreeGroupScan extends IndexScan {
   }
 
   @Override
-  protected boolean visitDamage(ExtentSummary summary, Positions share) {
+  protected boolean visitDamage(
+      ExtentSummary summary, Positions share, DamagedObjectException cause) {
     return passOver(summary);
   }
 

@@ -1,5 +1,6 @@
 package io.okuri.engine.transition;
 
+import io.okuri.DamagedObjectException;
 import io.okuri.engine.hold.Hold;
 import io.okuri.engine.lane.DeliveryMetadata;
 import io.okuri.engine.lane.ExtentSummary;
@@ -193,7 +194,8 @@ final class StandardSelector {
     }
 
     @Override
-    protected boolean visitDamage(ExtentSummary summary, Positions share) {
+    protected boolean visitDamage(
+        ExtentSummary summary, Positions share, DamagedObjectException cause) {
       notDue = TimeWindow.NEVER;
       return true;
     }

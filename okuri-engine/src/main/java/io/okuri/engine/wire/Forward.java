@@ -21,6 +21,11 @@ public record Forward(ApplyOnce.Id id, List<Operation<?>> operations)
     return new ApplyOnce(id, this::applyEach).apply(draft);
   }
 
+  /** With no operations, it only asks for the shard's news. */
+  public boolean writes() {
+    return !operations.isEmpty();
+  }
+
   /** Reads the next operation's part of an outcome: its result, or nothing if it was refused. */
   public static <R> Optional<R> resultOf(Operation<R> operation, ByteReader outcome) {
     return outcome.optional(() -> operation.readResult(outcome));

@@ -87,7 +87,8 @@ public final class RedriveCommand extends QueueSubcommand {
     if (target != null) {
       return RedriveOptions.to(target.value());
     }
-    return !name.value().endsWith("-dlq") && context.hasQueue(admin.settings().deadLetterQueue())
+    return !CommandContext.isNamedForDeadLetters(name)
+            && context.hasQueue(admin.settings().deadLetterQueue())
         ? RedriveOptions.fromDeadLetterQueue()
         : RedriveOptions.toSource();
   }

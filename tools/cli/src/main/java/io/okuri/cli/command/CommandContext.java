@@ -101,6 +101,11 @@ public final class CommandContext implements AutoCloseable {
     return existing(name);
   }
 
+  /** Whether it ends as the name of a default dead-letter queue does. */
+  public static boolean isNamedForDeadLetters(QueueName name) {
+    return name.value().endsWith("-dlq");
+  }
+
   /** Asks the node, which must be open, for a queue that must exist. */
   public MessageQueue existing(QueueName name) {
     try {
@@ -108,7 +113,7 @@ public final class CommandContext implements AutoCloseable {
     } catch (QueueNotFoundException e) {
       throw CommandFailure.of(e)
           .and(
-              name.value().endsWith("-dlq")
+              isNamedForDeadLetters(name)
                   ? "A dead-letter queue is created with its first dead letter. See 'okuri list'"
                   : "Create it with 'okuri create " + name + "', or see 'okuri list'");
     }
